@@ -1,0 +1,24 @@
+/* The recent values of one target's `trend` columns, for sparklines. */
+#pragma once
+
+#include "core/model/snapshot.h"
+
+#define JT_HISTORY_LENGTH 120
+
+typedef struct {
+    int length;
+    double values[JT_HISTORY_LENGTH]; /* oldest first; NAN where unknown */
+} JtSeries;
+
+typedef struct JtHistory JtHistory;
+
+JtHistory *jt_history_new(void);
+void jt_history_free(JtHistory *history);
+/* Appends a sample, and forgets the rows that it no longer has. */
+void jt_history_add(JtHistory *history, const JtSnapshot *snapshot);
+/* Never NULL: a row with no history gives an empty series. */
+const JtSeries *jt_history_series(const JtHistory *history, const JtRow *row, int column);
+
+void jt_series_append(JtSeries *series, double value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtHistory, jt_history_free)

@@ -1,0 +1,129 @@
+#include "core/model/json.h"
+
+#define LARGEST_EXACT_INTEGER 9007199254740992.0
+
+json_t *jt_json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string_nocheck(valid);
+}
+
+json_t *jt_json_number(double number)
+{
+    if (!isfinite(number))
+        return json_null();
+    bool whole = number == floor(number) && fabs(number) <= LARGEST_EXACT_INTEGER;
+    return whole ? json_integer((json_int_t)number) : json_real(number);
+}
+
+const char *jt_json_get_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+double jt_json_get_number(const json_t *object, const char *key)
+{
+    const json_t *member = json_object_get(object, key);
+    return json_is_number(member) ? json_number_value(member) : NAN;
+}
+
+static json_t *encode_time(gint64 microseconds)
+{
+    return microseconds ? json_string(jt_format_timestamp(microseconds).text) : json_null();
+}
+
+static json_t *encode_cell(const JtRow *row, int column)
+{
+    JtUnit unit = row->schema->columns[column].unit;
+    JtValue value = row->cells[column];
+    if (jt_row_is_null(row, column))
+        return json_null();
+    if (jt_unit_is_text(unit))
+        return json_string_nocheck(value.text);
+    return unit == JT_FLAG ? json_boolean(value.number != 0) : jt_json_number(value.number);
+}
+
+static json_t *encode_table(const JtTable *table, const JtQuery *query, bool detail);
+
+static json_t *encode_row(const JtRow *row, bool detail)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "key", json_string_nocheck(row->key));
+    for (int i = 0; i < row->schema->width; i++)
+        json_object_set_new(object, row->schema->columns[i].id, encode_cell(row, i));
+    if (detail && row->children) {
+        json_t *children = json_object();
+        for (guint i = 0; i < row->children->len; i++) {
+            const JtTable *child = row->children->pdata[i];
+            json_object_set_new(children, child->schema->id, encode_table(child, &(JtQuery){0}, false));
+        }
+        json_object_set_new(object, "detail", children);
+    }
+    return object;
+}
+
+static json_t *encode_table(const JtTable *table, const JtQuery *query, bool detail)
+{
+    json_t *object = json_pack("{ss}", "state", jt_pane_state_name(table->state));
+    if (table->reason)
+        json_object_set_new(object, "reason", jt_json_text(table->reason));
+    if (table->partial)
+        json_object_set_new(object, "partial", jt_json_text(table->partial));
+    json_object_set_new(object, "total_rows", json_integer(table->rows->len));
+    json_t *encoded = json_array();
+    g_autoptr(GPtrArray) rows = jt_query_run(query, table);
+    for (guint i = 0; i < rows->len; i++)
+        json_array_append_new(encoded, encode_row(rows->pdata[i], detail));
+    json_object_set_new(object, "rows", encoded);
+    return object;
+}
+
+static json_t *encode_alert(const JtAlert *alert)
+{
+    return json_pack("{ss ss ss ss so so ss}", "rule", alert->rule, "subject", alert->subject, "severity",
+                     jt_severity_name(alert->severity), "state", alert->until ? "resolved" : "firing", "since",
+                     encode_time(alert->since), "until", encode_time(alert->until), "message", alert->message);
+}
+
+static json_t *encode_snapshot(const JtSnapshot *snapshot, const JtSelection *selection)
+{
+    json_t *panes = json_object();
+    for (guint i = 0; i < selection->schemas->len; i++) {
+        const JtSchema *schema = selection->schemas->pdata[i];
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        if (pane)
+            json_object_set_new(panes, schema->id, encode_table(pane, &selection->query, selection->detail));
+    }
+    json_t *alerts = json_array();
+    for (guint i = 0; i < snapshot->alerts->len; i++)
+        json_array_append_new(alerts, encode_alert(snapshot->alerts->pdata[i]));
+    const JtIdentity *who = &snapshot->identity;
+    return json_pack("{ss ss? so so ss? ss? ss? ss so so}", "id", who->id, "host", who->host, "pid",
+                     who->pid ? json_integer(who->pid) : json_null(), "started", encode_time(who->started), "name",
+                     who->name, "runtime", who->runtime, "version", who->version, "state",
+                     jt_target_state_name(snapshot->state), "panes", panes, "alerts", alerts);
+}
+
+json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelection *selection)
+{
+    json_t *targets = json_array();
+    for (guint i = 0; i < snapshots->len; i++)
+        json_array_append_new(targets, encode_snapshot(snapshots->pdata[i], selection));
+    return json_pack("{si so so}", "schema", JT_JSON_SCHEMA, "time", encode_time(time), "targets", targets);
+}
+
+static int append_to_string(const char *buffer, size_t size, void *string)
+{
+    g_string_append_len(string, buffer, (gssize)size);
+    return 0;
+}
+
+char *jt_json_line(const json_t *value)
+{
+    GString *line = g_string_new(NULL);
+    json_dump_callback(value, append_to_string, line, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    g_string_replace(line, "\177", "\\u007F", 0);
+    return g_string_free(line, FALSE);
+}

@@ -1,0 +1,32 @@
+/* Snapshots as JSON, in the shape that docs/json.md fixes. */
+#pragma once
+
+#include "core/model/query.h"
+#include "core/model/snapshot.h"
+
+#include <jansson.h>
+
+#define JT_JSON_SCHEMA 1
+
+/* What to print of a snapshot. */
+typedef struct {
+    const GPtrArray *schemas; /* the panes, of JtSchema */
+    JtQuery query;
+    bool detail;
+} JtSelection;
+
+json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelection *selection);
+
+/* One line of ASCII, so that no byte from a target reaches a terminal as it is. */
+char *jt_json_line(const json_t *value);
+
+/* A string from any bytes, or null. */
+json_t *jt_json_text(const char *text);
+/* An integer where the number is whole, and null for NAN. */
+json_t *jt_json_number(double number);
+
+/* A member of an object, or NULL / NAN where it is missing or of another type. */
+const char *jt_json_get_text(const json_t *object, const char *key);
+double jt_json_get_number(const json_t *object, const char *key);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

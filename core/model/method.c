@@ -1,0 +1,102 @@
+#include "core/model/method.h"
+
+#include "core/model/text.h"
+
+#include <string.h>
+
+/* Reads one `\uXXXX`, which is how HotSpot prints a symbol's characters outside ASCII. */
+static bool read_escape(const char **cursor, gunichar *unit)
+{
+    const char *at = *cursor;
+    if (at[0] != '\\' || at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+        return false;
+    *unit = 0;
+    for (int i = 2; i < 6; i++)
+        *unit = *unit * 16 + g_ascii_xdigit_value(at[i]);
+    *cursor += 6;
+    return true;
+}
+
+static GString *unescape(const char *text)
+{
+    GString *out = g_string_sized_new(strlen(text) + 1);
+    while (*text) {
+        const char *next = text;
+        gunichar character = 0;
+        gunichar low = 0;
+        if (read_escape(&next, &character) && (character & 0xFC00) == 0xD800 && read_escape(&next, &low))
+            character = 0x10000 + ((character & 0x3FF) << 10) + (low & 0x3FF);
+        if (character >= 0x80 && g_unichar_validate(character)) {
+            g_string_append_unichar(out, character);
+            text = next;
+        } else {
+            g_string_append_c(out, *text++);
+        }
+    }
+    return out;
+}
+
+char *jt_method_canonical(const char *text)
+{
+    GString *name = unescape(text);
+    size_t signature = strcspn(name->str, "(");
+    if (g_str_has_prefix(name->str + signature, "((") && name->str[name->len - 1] == ')') {
+        g_string_truncate(name, name->len - 1);
+        g_string_erase(name, (gssize)signature, 1);
+    }
+
+    /* hsperfdata parts class and method with a blank, and has no dot. */
+    const char *separator = g_strstr_len(name->str, (gssize)signature, "::");
+    if (!separator)
+        separator = memrchr(name->str, '.', signature);
+    if (!separator)
+        separator = memchr(name->str, ' ', signature);
+    if (!separator)
+        return g_string_free(name, FALSE);
+    size_t class_length = separator - name->str;
+    if (*separator != ':') {
+        name->str[class_length] = ':';
+        g_string_insert_c(name, (gssize)class_length, ':');
+    }
+
+    /* A hidden class ends in `/0x...` in Java and in `+0x...` inside HotSpot. */
+    for (char *at = name->str; at < name->str + class_length; at++) {
+        if (*at == '/' && !g_ascii_isdigit(at[1]))
+            *at = '.';
+        else if (g_str_has_prefix(at, "+0x"))
+            *at = '/';
+    }
+    return g_string_free(name, FALSE);
+}
+
+char *jt_method_without_signature(const char *method)
+{
+    const char *name = strstr(method, "::");
+    return name ? g_strndup(method, name - method + strcspn(name, "(")) : g_strdup(method);
+}
+
+/* Where the class's own name starts. */
+static const char *after_packages(const char *method)
+{
+    const char *end = strstr(method, "::");
+    const char *dot = memrchr(method, '.', end ? (size_t)(end - method) : 0);
+    return dot ? dot + 1 : method;
+}
+
+char *jt_method_shorten(const char *method, int width)
+{
+    if (jt_text_width(method) <= width)
+        return g_strdup(method);
+    g_autofree char *bare = jt_method_without_signature(method);
+    const char *class = after_packages(bare);
+    g_autoptr(GString) name = g_string_new(NULL);
+    const char *rest = bare;
+    while (rest < class && jt_text_width(name->str) + jt_text_width(rest) > width) {
+        if (*rest != '.')
+            g_string_append_unichar(name, g_utf8_get_char(rest));
+        g_string_append_c(name, '.');
+        rest = strchr(rest, '.') + 1;
+    }
+    g_string_append(name, rest);
+    return g_strdup(jt_text_width(name->str) <= width ? name->str : class);
+}

@@ -1,0 +1,102 @@
+#include "core/model/query.h"
+
+#include <string.h>
+
+/* The sort value stands beside its row, so that comparing numbers touches no row. */
+typedef struct {
+    JtValue value;
+    JtRow *row;
+} Entry;
+
+typedef struct {
+    bool text;
+    int direction;
+} Order;
+
+static int compare_entries(const void *left, const void *right, void *data)
+{
+    const Entry *a = left;
+    const Entry *b = right;
+    const Order *order = data;
+    bool a_null = order->text ? !a->value.text : isnan(a->value.number);
+    bool b_null = order->text ? !b->value.text : isnan(b->value.number);
+    int result = a_null - b_null;
+    if (!a_null && !b_null)
+        result = order->direction * (order->text
+                                         ? strcasecmp(a->value.text, b->value.text)
+                                         : (a->value.number < b->value.number) - (a->value.number > b->value.number));
+    return result ? result : strcmp(a->row->key, b->row->key);
+}
+
+void jt_rows_sort(GPtrArray *rows, int column, bool reverse)
+{
+    if (rows->len < 2 || column == JT_UNSORTED)
+        return;
+    g_autofree Entry *entries = g_new(Entry, rows->len);
+    for (guint i = 0; i < rows->len; i++) {
+        JtRow *row = rows->pdata[i];
+        entries[i] = (Entry){row->cells[column], row};
+    }
+    Order order = {jt_unit_is_text(entries->row->schema->columns[column].unit), reverse ? -1 : 1};
+    qsort_r(entries, rows->len, sizeof *entries, compare_entries, &order);
+    for (guint i = 0; i < rows->len; i++)
+        rows->pdata[i] = entries[i].row;
+}
+
+GPtrArray *jt_rows_filter(const JtTable *table, const JtFilter *filter)
+{
+    GPtrArray *rows = g_ptr_array_sized_new(table->rows->len);
+    for (guint i = 0; i < table->rows->len; i++)
+        if (!filter || jt_filter_keeps(filter, jt_table_row(table, i)))
+            g_ptr_array_add(rows, table->rows->pdata[i]);
+    return rows;
+}
+
+static bool check_filter(const char *expression, const GPtrArray *schemas, GError **error)
+{
+    g_autoptr(GError) best = NULL;
+    for (guint i = 0; i < schemas->len; i++) {
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(JtFilter) filter = jt_filter_new(schemas->pdata[i], expression, &cause);
+        if (filter)
+            return true;
+        /* A pane that has the column knows best what is wrong. */
+        if (!best || (jt_error_is(best, JT_ERROR_NOT_FOUND) && !jt_error_is(cause, JT_ERROR_NOT_FOUND))) {
+            g_clear_error(&best);
+            best = g_steal_pointer(&cause);
+        }
+    }
+    return !best || jt_fail(error, JT_ERROR_USAGE, "wrong filter: %s", best->message);
+}
+
+bool jt_query_check(const JtQuery *query, const GPtrArray *schemas, GError **error)
+{
+    if (query->top < 0)
+        return jt_fail(error, JT_ERROR_USAGE, "the number of top rows cannot be negative");
+    if (!check_filter(query->filter, schemas, error))
+        return false;
+    for (guint i = 0; query->sort && i < schemas->len; i++)
+        if (jt_schema_find(schemas->pdata[i], query->sort) >= 0)
+            return true;
+    if (!query->sort)
+        return true;
+    if (schemas->len == 1)
+        return jt_schema_require(schemas->pdata[0], query->sort, error) >= 0;
+    return jt_fail(error, JT_ERROR_USAGE, "no pane has a column '%s' to sort by; name one pane to see its columns",
+                   query->sort);
+}
+
+GPtrArray *jt_query_run(const JtQuery *query, const JtTable *table)
+{
+    const JtSchema *schema = table->schema;
+    g_autoptr(JtFilter) filter = jt_filter_new(schema, query->filter, NULL);
+    GPtrArray *rows = filter ? jt_rows_filter(table, filter) : g_ptr_array_new();
+    int column = query->sort ? jt_schema_find(schema, query->sort) : -1;
+    if (column >= 0)
+        jt_rows_sort(rows, column, query->reverse);
+    else
+        jt_rows_sort(rows, schema->sort, query->reverse != schema->reverse);
+    if (query->top > 0 && rows->len > (guint)query->top)
+        g_ptr_array_set_size(rows, query->top);
+    return rows;
+}

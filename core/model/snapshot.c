@@ -1,0 +1,110 @@
+#include "core/model/snapshot.h"
+
+#define ID_LENGTH 12
+
+static char *valid_copy(const char *text)
+{
+    return text ? g_utf8_make_valid(text, -1) : NULL;
+}
+
+void jt_identity_copy(JtIdentity *to, const JtIdentity *from)
+{
+    *to = (JtIdentity){
+        .id = valid_copy(from->id),
+        .host = valid_copy(from->host),
+        .pid = from->pid,
+        .started = from->started,
+        .name = valid_copy(from->name),
+        .runtime = valid_copy(from->runtime),
+        .version = valid_copy(from->version),
+    };
+}
+
+void jt_identity_clear(JtIdentity *identity)
+{
+    g_free(identity->id);
+    g_free(identity->host);
+    g_free(identity->name);
+    g_free(identity->runtime);
+    g_free(identity->version);
+    *identity = (JtIdentity){0};
+}
+
+char *jt_identity_digest(const char *unique)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, unique, -1);
+    return g_strndup(digest, ID_LENGTH);
+}
+
+JtAlert *jt_alert_copy(const JtAlert *alert)
+{
+    JtAlert *copy = g_memdup2(alert, sizeof *alert);
+    copy->rule = valid_copy(alert->rule);
+    copy->subject = valid_copy(alert->subject);
+    copy->message = valid_copy(alert->message);
+    return copy;
+}
+
+void jt_alert_free(JtAlert *alert)
+{
+    g_free(alert->rule);
+    g_free(alert->subject);
+    g_free(alert->message);
+    g_free(alert);
+}
+
+const char *jt_severity_name(JtSeverity severity)
+{
+    return severity == JT_CRITICAL ? "critical" : "warning";
+}
+
+JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gint64 time)
+{
+    JtSnapshot *snapshot = g_atomic_rc_box_new0(JtSnapshot);
+    jt_identity_copy(&snapshot->identity, identity);
+    snapshot->state = state;
+    snapshot->time = time;
+    snapshot->panes = g_ptr_array_new_with_free_func((GDestroyNotify)jt_table_unref);
+    snapshot->alerts = g_ptr_array_new_with_free_func((GDestroyNotify)jt_alert_free);
+    return snapshot;
+}
+
+JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot)
+{
+    return g_atomic_rc_box_acquire((JtSnapshot *)snapshot);
+}
+
+static void clear_snapshot(void *data)
+{
+    JtSnapshot *snapshot = data;
+    jt_identity_clear(&snapshot->identity);
+    g_ptr_array_unref(snapshot->panes);
+    g_ptr_array_unref(snapshot->alerts);
+}
+
+void jt_snapshot_unref(JtSnapshot *snapshot)
+{
+    g_atomic_rc_box_release_full(snapshot, clear_snapshot);
+}
+
+const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id)
+{
+    for (guint i = 0; snapshot && i < snapshot->panes->len; i++) {
+        const JtTable *pane = snapshot->panes->pdata[i];
+        if (g_str_equal(pane->schema->id, id))
+            return pane;
+    }
+    return NULL;
+}
+
+const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id)
+{
+    const JtTable *pane = jt_snapshot_pane(snapshot, id);
+    return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
+}
+
+const char *jt_target_state_name(JtTargetState state)
+{
+    static const char *const names[] = {"live", "file", "gone"};
+    return names[state];
+}

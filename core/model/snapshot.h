@@ -1,0 +1,59 @@
+/* All that is known of one target at one moment. Like a table, it never changes once it is shared. */
+#pragma once
+
+#include "core/model/table.h"
+
+typedef struct {
+    char *id; /* opaque; differs across hosts and restarts */
+    char *host;
+    int pid;        /* 0 if unknown */
+    gint64 started; /* microseconds since 1970; 0 if unknown */
+    char *name;
+    char *runtime;
+    char *version;
+} JtIdentity;
+
+typedef enum { JT_WARNING, JT_CRITICAL } JtSeverity;
+
+typedef struct {
+    char *rule;
+    char *subject;
+    char *message;
+    JtSeverity severity;
+    gint64 since;
+    gint64 until; /* 0 while it is firing */
+} JtAlert;
+
+typedef enum {
+    JT_TARGET_LIVE,
+    JT_TARGET_FILE,
+    JT_TARGET_GONE, /* the panes hold its last data */
+} JtTargetState;
+
+typedef struct {
+    JtIdentity identity;
+    JtTargetState state;
+    gint64 time;       /* microseconds since 1970 */
+    GPtrArray *panes;  /* of JtTable */
+    GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones */
+} JtSnapshot;
+
+void jt_identity_copy(JtIdentity *to, const JtIdentity *from);
+void jt_identity_clear(JtIdentity *identity);
+/* An opaque id from whatever makes a target unique. */
+char *jt_identity_digest(const char *unique);
+
+JtAlert *jt_alert_copy(const JtAlert *alert);
+void jt_alert_free(JtAlert *alert);
+const char *jt_severity_name(JtSeverity severity);
+
+JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gint64 time);
+JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot);
+void jt_snapshot_unref(JtSnapshot *snapshot);
+/* NULL if the pane was not collected, or `snapshot` is NULL. */
+const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id);
+/* The first row of a pane, or NULL. */
+const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id);
+const char *jt_target_state_name(JtTargetState state);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtSnapshot, jt_snapshot_unref)

@@ -1,0 +1,126 @@
+/* Columns, rows and tables. A row or table is filled by its maker and never changes once it is shared,
+ * so threads pass them by reference and a plugin can reuse a row from sample to sample. */
+#pragma once
+
+#include "core/model/style.h"
+#include "core/model/units.h"
+
+#include <math.h>
+
+typedef enum {
+    JT_EXACT,
+    JT_ESTIMATED,
+    JT_ESTIMATED_IF_FLAGGED, /* in rows whose `estimated` column is true */
+} JtPrecision;
+
+/* A value of a text column that deserves a colour. */
+typedef struct {
+    const char *text;
+    JtStyle style;
+} JtWord;
+
+/* One declaration drives a column's display, sorting, filtering, thresholds, output and help. */
+typedef struct {
+    const char *id;
+    const char *title;
+    JtUnit unit;
+    int keep;   /* 1 to 9: the higher, the longer it stays on a narrowing screen. 0: only in the detail view */
+    bool bar;   /* drawn with a bar: of the whole for a share, else of the largest value */
+    bool trend; /* its recent values are kept for sparklines */
+    JtPrecision precision;
+    const char *limit;   /* the column whose value is marked on the bar */
+    const char *unit_by; /* the column that names this one's unit, where that differs by row */
+    const JtWord *words; /* ends with an empty entry */
+    const char *help;
+} JtColumn;
+
+typedef struct {
+    const char *id;
+    const char *help;
+    const JtColumn *columns;
+    int width;    /* the number of columns */
+    int name;     /* the text column that names a row; on screen it comes last and takes the spare room */
+    int sort;     /* the default sort column, or JT_UNSORTED */
+    bool reverse; /* of the default sort */
+} JtSchema;
+
+#define JT_UNSORTED (-1)
+#define JT_COLUMNS(array) .columns = (array), .width = G_N_ELEMENTS(array)
+
+/* The column's unit says which member holds. Unknown is NAN or NULL. */
+typedef union {
+    double number;
+    char *text; /* valid UTF-8, but not safe for a terminal */
+} JtValue;
+
+typedef struct {
+    const JtSchema *schema;
+    char *key;
+    GPtrArray *children; /* of JtTable, or NULL */
+    JtValue cells[];
+} JtRow;
+
+typedef enum { JT_PANE_OK, JT_PANE_STALE, JT_PANE_UNAVAILABLE } JtPaneState;
+
+typedef struct {
+    const JtSchema *schema;
+    JtPaneState state;
+    bool failed;   /* not ok because a read failed, rather than because the target has no such data */
+    char *reason;  /* why it is not ok; when ok and empty, what would fill it */
+    char *partial; /* what the source leaves out */
+    GPtrArray *rows;
+} JtTable;
+
+/* The column with this id or title, in any letter case, or -1. */
+int jt_schema_find(const JtSchema *schema, const char *name);
+
+/* The same, with an error that lists the columns. */
+int jt_schema_require(const JtSchema *schema, const char *name, GError **error);
+
+/* A row of unknowns. The key must be unique in its table and stable from sample to sample. */
+JtRow *jt_row_new(const JtSchema *schema, const char *key);
+/* A copy that can be changed, with the same children. */
+JtRow *jt_row_copy(const JtRow *row);
+JtRow *jt_row_ref(const JtRow *row);
+void jt_row_unref(JtRow *row);
+void jt_row_set(JtRow *row, int column, double number);
+void jt_row_set_text(JtRow *row, int column, const char *text);
+/* Takes over the reference to `child`. */
+void jt_row_add_child(JtRow *row, JtTable *child);
+
+bool jt_row_is_null(const JtRow *row, int column);
+bool jt_row_is_estimate(const JtRow *row, int column);
+JtUnit jt_row_unit(const JtRow *row, int column);
+const char *jt_row_name(const JtRow *row);
+
+/* Reading by column id, for a row of another pane. A NULL row or a missing column reads as unknown. */
+double jt_row_number(const JtRow *row, const char *id);
+const char *jt_row_text(const JtRow *row, const char *id);
+const JtTable *jt_row_child(const JtRow *row, const char *id);
+
+/* A cell as people read it: "-" when unknown, "~" before an estimate. `scratch` holds it if it is a number. */
+const char *jt_row_display(const JtRow *row, int column, JtFigure *scratch);
+
+JtTable *jt_table_new(const JtSchema *schema);
+JtTable *jt_table_ref(const JtTable *table);
+void jt_table_unref(JtTable *table);
+/* Appends a new row, which the table owns. */
+JtRow *jt_table_add(JtTable *table, const char *key);
+/* Appends a reference to a finished row. */
+void jt_table_share(JtTable *table, const JtRow *row);
+/* The rows of `previous` marked stale or, with none to keep, an unavailable table. */
+JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previous, const char *reason);
+
+/* These accept a NULL table. */
+guint jt_table_length(const JtTable *table);
+const JtRow *jt_table_find(const JtTable *table, const char *key);
+
+static inline const JtRow *jt_table_row(const JtTable *table, guint index)
+{
+    return table->rows->pdata[index];
+}
+
+const char *jt_pane_state_name(JtPaneState state);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtRow, jt_row_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtTable, jt_table_unref)

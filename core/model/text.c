@@ -1,0 +1,131 @@
+#include "core/model/text.h"
+
+#include <math.h>
+#include <string.h>
+
+#define REPLACEMENT 0xFFFD
+
+char *jt_next_line(char **cursor)
+{
+    char *line = *cursor;
+    if (!line || !*line)
+        return NULL;
+    char *end = strchrnul(line, '\n');
+    *cursor = *end ? end + 1 : end;
+    while (end > line && g_ascii_isspace(end[-1]))
+        end--;
+    *end = '\0';
+    return line;
+}
+
+char *jt_next_word(char **cursor)
+{
+    char *word = *cursor + strspn(*cursor, " \t");
+    char *end = word + strcspn(word, " \t");
+    *cursor = *end ? end + 1 : end;
+    *end = '\0';
+    return *word ? word : NULL;
+}
+
+const char *jt_after(const char *text, const char *marker)
+{
+    const char *found = text ? strstr(text, marker) : NULL;
+    return found ? found + strlen(marker) : NULL;
+}
+
+double jt_leading_number(const char *text)
+{
+    if (!text)
+        return NAN;
+    text += strspn(text, " \t");
+    if (!g_ascii_isdigit(*text))
+        return NAN;
+    double value = 0;
+    for (; g_ascii_isdigit(*text); text++)
+        value = value * 10 + (*text - '0');
+    if (*text == '.') {
+        double digits = 0;
+        double scale = 1;
+        for (text++; g_ascii_isdigit(*text) && scale < 1e15; text++) {
+            digits = digits * 10 + (*text - '0');
+            scale *= 10;
+        }
+        value += digits / scale;
+    }
+    return isfinite(value) ? value : NAN;
+}
+
+void jt_strip_colours(char *text)
+{
+    char *out = strchr(text, '\033');
+    if (!out)
+        return;
+    for (const char *in = out; *in;) {
+        size_t parameters = in[0] == '\033' && in[1] == '[' ? strspn(in + 2, "0123456789;") : 0;
+        if (in[0] == '\033' && in[1] == '[' && in[2 + parameters] == 'm')
+            in += parameters + 3;
+        else
+            *out++ = *in++;
+    }
+    *out = '\0';
+}
+
+gunichar jt_printable(gunichar character)
+{
+    if (character >= ' ' && character < 0x7F)
+        return character;
+    if (character == '\t' || character == '\n')
+        return ' ';
+    switch (g_unichar_type(character)) {
+    case G_UNICODE_CONTROL:
+    case G_UNICODE_FORMAT:
+    case G_UNICODE_SURROGATE:
+    case G_UNICODE_UNASSIGNED:
+    case G_UNICODE_LINE_SEPARATOR:
+    case G_UNICODE_PARAGRAPH_SEPARATOR:
+        return REPLACEMENT;
+    default:
+        return character;
+    }
+}
+
+int jt_character_width(gunichar character)
+{
+    if (character < 0x300)
+        return 1;
+    if (g_unichar_iszerowidth(character))
+        return 0;
+    return g_unichar_iswide(character) ? 2 : 1;
+}
+
+int jt_text_width(const char *text)
+{
+    int width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += (guchar)*text < 0x80 ? 1 : jt_character_width(jt_printable(g_utf8_get_char(text)));
+    return width;
+}
+
+char *jt_text_printable(const char *text, bool keep_newlines)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_sized_new(strlen(valid));
+    for (const char *at = valid; *at; at = g_utf8_next_char(at))
+        g_string_append_unichar(out, keep_newlines && *at == '\n' ? '\n' : jt_printable(g_utf8_get_char(at)));
+    return g_string_free(out, FALSE);
+}
+
+char *jt_shell_word(const char *text)
+{
+    bool plain = *text != '\0';
+    for (const char *at = text; *at && plain; at++)
+        plain = g_ascii_isalnum(*at) || strchr("-_+=:,./@%", *at);
+    return plain ? g_strdup(text) : g_shell_quote(text);
+}
+
+void jt_set_text(char **slot, const char *text)
+{
+    char *copy = g_strdup(text);
+    g_free(*slot);
+    *slot = copy;
+}

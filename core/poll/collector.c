@@ -1,0 +1,251 @@
+#include "core/poll/collector.h"
+
+/* Even an idle compiler's figures are read again this often. */
+#define MAX_IDLE_SECONDS 10
+
+typedef struct {
+    const JtPlugin *plugin;
+    void *state;
+    JtTable *table; /* the latest */
+    bool current;   /* that table belongs to the sample under way */
+} Slot;
+
+typedef struct {
+    char *text; /* NULL if the JVM lacks the command */
+    GError *error;
+    double seconds;
+} Reply;
+
+struct JtCollector {
+    JtSource *source;
+    const JtSettings *settings;
+    GHashTable *replies; /* by command */
+    GError *end;         /* why the source will give no more */
+    bool recognised;     /* some plugin has understood a line */
+    double jit_work;     /* a sum that moves whenever the compiler does */
+    double jit_active_at;
+    int count;
+    Slot slots[];
+};
+
+JtMoment jt_moment_now(void)
+{
+    return (JtMoment){(double)g_get_monotonic_time() / G_USEC_PER_SEC, g_get_real_time()};
+}
+
+static void free_reply(void *data)
+{
+    Reply *reply = data;
+    g_free(reply->text);
+    g_clear_error(&reply->error);
+    g_free(reply);
+}
+
+JtCollector *jt_collector_new(JtSource *source, const JtSettings *settings)
+{
+    int count = jt_plugins_count(settings->plugins);
+    JtCollector *collector = g_malloc0(sizeof *collector + count * sizeof *collector->slots);
+    collector->source = source;
+    collector->settings = settings;
+    collector->replies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_reply);
+    collector->count = count;
+    for (int i = 0; i < count; i++) {
+        Slot *slot = &collector->slots[i];
+        slot->plugin = settings->plugins[i];
+        slot->state = g_malloc0(slot->plugin->state_size);
+        if (slot->plugin->init)
+            slot->plugin->init(slot->state);
+    }
+    return collector;
+}
+
+void jt_collector_free(JtCollector *collector)
+{
+    for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
+        if (slot->plugin->clear)
+            slot->plugin->clear(slot->state);
+        g_free(slot->state);
+        g_clear_pointer(&slot->table, jt_table_unref);
+    }
+    g_hash_table_unref(collector->replies);
+    g_clear_error(&collector->end);
+    g_free(collector);
+}
+
+bool jt_sample_can_attach(const JtSample *sample, GError **error)
+{
+    if (!sample->source->ops->command)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this needs a running JVM");
+    if (sample->settings->no_attach)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this needs the JVM's attach socket, which --no-attach forbids");
+    return sample->demand.open ||
+           jt_fail(error, JT_ERROR_UNSUPPORTED, "jittop attaches only to a target that you name or open");
+}
+
+char *jt_sample_run(JtSample *sample, const char *command, GError **error)
+{
+    if (!jt_sample_can_attach(sample, error))
+        return NULL;
+    g_autoptr(GError) cause = sample->failure ? g_error_copy(sample->failure) : NULL;
+    JtDeadline deadline = jt_deadline(sample->settings->timeout, &sample->source->cancelled);
+    char *reply = cause ? NULL : sample->source->ops->command(sample->source, command, &deadline, &cause);
+    if (jt_error_is(cause, JT_ERROR_TIMEOUT) && !sample->failure)
+        sample->failure = g_error_copy(cause);
+    if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return reply;
+}
+
+char *jt_sample_query(JtSample *sample, const char *command, double max_age, GError **error)
+{
+    if (!jt_sample_can_attach(sample, error))
+        return NULL;
+    Reply *reply = g_hash_table_lookup(sample->collector->replies, command);
+    bool lacking = reply && jt_error_is(reply->error, JT_ERROR_UNSUPPORTED);
+    if (sample->demand.whole || (reply && reply->error))
+        max_age = 0;
+    if (!reply || (!lacking && sample->now.seconds - reply->seconds > max_age)) {
+        reply = g_new0(Reply, 1);
+        reply->seconds = sample->now.seconds;
+        reply->text = jt_sample_run(sample, command, &reply->error);
+        g_hash_table_insert(sample->collector->replies, g_strdup(command), reply);
+    }
+    if (reply->error)
+        g_propagate_error(error, g_error_copy(reply->error));
+    return g_strdup(reply->text);
+}
+
+const JtPerfData *jt_sample_counters(const JtSample *sample)
+{
+    return sample->source->jvm ? sample->source->jvm->counters : NULL;
+}
+
+static JtTable *table_for_error(const Slot *slot, const GError *error)
+{
+    bool lacking = jt_error_is(error, JT_ERROR_UNSUPPORTED);
+    JtTable *table = jt_table_new_without_data(slot->plugin->schema, lacking ? NULL : slot->table, error->message);
+    table->failed = !lacking;
+    return table;
+}
+
+static const JtTable *collect(JtSample *sample, Slot *slot)
+{
+    if (slot->current)
+        return slot->table;
+    const GError *end = sample->collector->end;
+    g_autoptr(GError) error = NULL;
+    JtTable *table = end ? NULL : slot->plugin->collect(slot->state, sample, &error);
+    if (!table)
+        table = table_for_error(slot, end ? end : error);
+    g_clear_pointer(&slot->table, jt_table_unref);
+    slot->table = table;
+    slot->current = true;
+    return table;
+}
+
+const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin)
+{
+    Slot *slot = sample->collector->slots;
+    while (slot->plugin != plugin)
+        slot++;
+    return collect(sample, slot);
+}
+
+static bool offer_line(const JtLine *line, void *data)
+{
+    JtSample *sample = data;
+    JtCollector *collector = sample->collector;
+    const char *runtime = NULL;
+    for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
+        const char *found = slot->plugin->read_line ? slot->plugin->read_line(slot->state, sample, line) : NULL;
+        runtime = runtime ? runtime : found;
+    }
+    if (runtime && !sample->source->identity.runtime)
+        sample->source->identity.runtime = g_strdup(runtime);
+    collector->recognised |= runtime != NULL;
+    return runtime != NULL;
+}
+
+static void read_lines(JtCollector *collector, JtSample *sample)
+{
+    JtSource *source = collector->source;
+    if (!source->ops->read_lines(source, sample->demand.whole, offer_line, sample, &collector->end))
+        g_prefix_error(&collector->end, "cannot read the file: ");
+    else if (sample->demand.whole && !collector->recognised && source->state == JT_TARGET_FILE)
+        g_set_error(&collector->end, JT_ERROR, JT_ERROR_MALFORMED,
+                    "the file holds nothing that jittop reads; `jittop --help` lists the kinds");
+}
+
+static double jit_idle_seconds(JtCollector *collector, JtMoment now)
+{
+    const JtJvm *jvm = collector->source->jvm;
+    if (!jvm)
+        return 0;
+    double work = jt_perfdata_number(jvm->counters, "sun.ci.totalCompiles") +
+                  jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts") + jvm->compilers->cpu;
+    bool active = work != collector->jit_work; /* also when unknown */
+    for (guint i = 0; i < jvm->compilers->threads->len; i++)
+        active |= g_array_index(jvm->compilers->threads, JtThread, i).stat.state != 'S';
+    collector->jit_work = work;
+    if (active)
+        collector->jit_active_at = now.seconds;
+    return MIN(now.seconds - collector->jit_active_at, MAX_IDLE_SECONDS);
+}
+
+static JtSample begin(JtCollector *collector, JtDemand demand, JtMoment now)
+{
+    JtSource *source = collector->source;
+    for (int i = 0; i < collector->count; i++)
+        collector->slots[i].current = false;
+    if (source->state != JT_TARGET_GONE) {
+        if (source->ops->refresh) {
+            g_clear_error(&collector->end);
+            source->ops->refresh(source, &collector->end);
+        }
+        if (jt_error_is(collector->end, JT_ERROR_GONE))
+            source->state = JT_TARGET_GONE;
+    }
+    return (JtSample){source, collector->settings, demand, now, jit_idle_seconds(collector, now), collector, NULL};
+}
+
+JtSnapshot *jt_collector_sample(JtCollector *collector, JtDemand demand, JtMoment now)
+{
+    JtSource *source = collector->source;
+    JtSample sample = begin(collector, demand, now);
+    if (source->ops->read_lines && !collector->end)
+        read_lines(collector, &sample);
+    for (int i = 0; i < collector->count; i++)
+        if (demand.panes & JT_PANE_BIT(i) || source->state == JT_TARGET_GONE)
+            collect(&sample, &collector->slots[i]);
+    g_clear_error(&sample.failure);
+    JtSnapshot *snapshot = jt_snapshot_new(&source->identity, source->state, now.time);
+    for (int i = 0; i < collector->count; i++)
+        if (collector->slots[i].current)
+            g_ptr_array_add(snapshot->panes, jt_table_ref(collector->slots[i].table));
+    return snapshot;
+}
+
+static bool run_action(JtCollector *collector, Slot *slot, const JtAction *action, const json_t *arguments,
+                       bool dry_run, JtOutcome *outcome, GError **error)
+{
+    JtSample sample = begin(collector, (JtDemand){.open = true, .whole = true}, jt_moment_now());
+    if (collector->end) {
+        g_propagate_error(error, g_error_copy(collector->end));
+        return false;
+    }
+    bool done = action->run(slot->state, &sample, arguments, dry_run, outcome, error);
+    g_clear_error(&sample.failure);
+    g_hash_table_remove_all(collector->replies);
+    return done;
+}
+
+bool jt_collector_act(JtCollector *collector, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+{
+    const char *id = jt_json_get_text(request, "action");
+    for (Slot *slot = collector->slots; id && slot < collector->slots + collector->count; slot++)
+        for (const JtAction *action = slot->plugin->actions; action && action->id; action++)
+            if (g_str_equal(action->id, id))
+                return run_action(collector, slot, action, json_object_get(request, "arguments"), dry_run, outcome,
+                                  error);
+    return jt_fail(error, JT_ERROR_USAGE, "there is no action '%s'", id ? id : "");
+}

@@ -1,0 +1,58 @@
+#include "core/poll/plugin.h"
+
+int jt_plugins_count(const JtPlugin *const *plugins)
+{
+    int count = 0;
+    while (plugins[count])
+        count++;
+    return count;
+}
+
+int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error)
+{
+    for (int i = 0; plugins[i]; i++)
+        if (g_ascii_strcasecmp(plugins[i]->schema->id, id) == 0)
+            return i;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (int i = 0; plugins[i]; i++)
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", plugins[i]->schema->id);
+    g_set_error(error, JT_ERROR, JT_ERROR_USAGE, "there is no pane '%s'; the panes are %s", id, ids->str);
+    return -1;
+}
+
+const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id)
+{
+    for (; *plugins; plugins++)
+        for (const JtRule *rule = (*plugins)->rules; rule && rule->id; rule++)
+            if (g_ascii_strcasecmp(rule->id, id) == 0)
+                return rule;
+    return NULL;
+}
+
+json_t *jt_request_new(const char *action, json_t *arguments)
+{
+    return json_pack("{ss so}", "action", action, "arguments", arguments);
+}
+
+void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!outcome->notes)
+        outcome->notes = g_ptr_array_new_with_free_func(g_free);
+    if (g_ptr_array_find_with_equal_func(outcome->notes, note, g_str_equal, NULL))
+        g_free(note);
+    else
+        g_ptr_array_add(outcome->notes, note);
+}
+
+void jt_outcome_clear(JtOutcome *outcome)
+{
+    g_free(outcome->summary);
+    g_clear_pointer(&outcome->notes, g_ptr_array_unref);
+    json_decref(outcome->undo);
+    json_decref(outcome->offer);
+    *outcome = (JtOutcome){0};
+}

@@ -1,0 +1,103 @@
+/* A plugin is one const descriptor: a pane, how it is filled and drawn, and its actions and alert rules.
+ * docs/plugins.md walks through writing one. */
+#pragma once
+
+#include "core/model/canvas.h"
+#include "core/model/history.h"
+#include "core/model/json.h"
+#include "core/source/source.h"
+
+typedef struct JtSample JtSample;   /* core/poll/sample.h */
+typedef struct JtRuleRun JtRuleRun; /* core/poll/alerts.h */
+
+/* All that drawing and keys may read, so that local, remote and replayed targets behave alike. */
+typedef struct {
+    const JtSnapshot *snapshot;
+    const JtHistory *history;
+    const JtTable *pane;
+    const JtRow *row; /* the selected one, or NULL */
+} JtScene;
+
+/* What an action says it will do, or has done. */
+typedef struct {
+    char *summary;
+    GPtrArray *notes; /* of char *: consequences that the user should know before confirming */
+    json_t *undo;     /* the request that reverses it, or NULL */
+    json_t *offer;    /* when it is refused: a request that would work instead, or NULL */
+} JtOutcome;
+
+/* A request is {"action": ID, "arguments": {...}}. */
+typedef struct {
+    const char *id;
+    /* With `dry_run` it passes every guard and fills the outcome, but changes nothing. */
+    bool (*run)(void *state, JtSample *sample, const json_t *arguments, bool dry_run, JtOutcome *outcome,
+                GError **error);
+} JtAction;
+
+typedef enum { JT_INTENT_SET, JT_INTENT_RAISE, JT_INTENT_LOWER, JT_INTENT_EXCLUDE, JT_INTENT_REMOVE } JtIntent;
+
+/* Turns keys on a row, of any pane, into requests. The first control that applies gets the key. */
+typedef struct {
+    bool (*applies)(const JtScene *scene, JtIntent intent);
+    /* For JT_INTENT_SET: what to ask, and the value that Enter alone takes. */
+    char *(*question)(const JtScene *scene, char **suggestion);
+    /* `typed` is the answer, and NULL for the other intents. */
+    json_t *(*request)(const JtScene *scene, JtIntent intent, const char *typed, GError **error);
+} JtControl;
+
+typedef struct {
+    const char *id;
+    JtSeverity severity;
+    JtUnit unit;
+    double level; /* the default */
+    bool below;   /* it fires under the level rather than over it */
+    const char *help;
+    /* Reads the plugin's own pane, which is ok, and calls jt_rule_passed for each subject. */
+    void (*check)(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane);
+} JtRule;
+
+typedef struct {
+    const JtSchema *schema;
+    const char *key;  /* the default key of its tab */
+    const char *tab;  /* its label, where that is not the pane's id */
+    bool continuous;  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
+    bool needs_rates; /* a one-off snapshot looks twice */
+
+    /* Private to one target, and to that target's worker. Zeroed at first. */
+    size_t state_size;
+    void (*init)(void *state);
+    void (*clear)(void *state);
+
+    /* Sees each line of a log, before `collect`. Returns the runtime that wrote it, or NULL if it means nothing. */
+    const char *(*read_line)(void *state, JtSample *sample, const JtLine *line);
+    /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
+    JtTable *(*collect)(void *state, JtSample *sample, GError **error);
+
+    /* All are optional. The header is one line at the top of the screen, drawn from the pane's first row.
+     * The summary stands above the rows, and the detail below them and in the detail view. */
+    void (*draw_header)(JtPen *pen, const JtScene *scene);
+    void (*draw_summary)(JtPen *pen, const JtScene *scene);
+    void (*draw_detail)(JtPen *pen, const JtScene *scene);
+
+    /* What the console says on exit about a running target, or NULL. */
+    char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
+
+    /* The lists end with an empty entry. */
+    const JtAction *actions;
+    const JtRule *rules;
+    const JtControl *control;
+} JtPlugin;
+
+/* Lists of plugins end with NULL, and the first is the one-row pane that describes a target. */
+int jt_plugins_count(const JtPlugin *const *plugins);
+/* The index of a pane, in any letter case, or -1 and an error that lists the panes. */
+int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error);
+const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
+
+/* Takes over `arguments`. */
+json_t *jt_request_new(const char *action, json_t *arguments);
+
+void jt_outcome_note(JtOutcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void jt_outcome_clear(JtOutcome *outcome);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtOutcome, jt_outcome_clear)

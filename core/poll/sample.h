@@ -1,0 +1,47 @@
+/* What a plugin can reach while it collects or acts: the source, and the other panes of the same sample. */
+#pragma once
+
+#include "core/poll/settings.h"
+
+typedef struct {
+    double seconds; /* on a clock that never steps */
+    gint64 time;    /* microseconds since 1970 */
+} JtMoment;
+
+/* What the viewer wants of a target. */
+typedef struct {
+    guint32 panes; /* one bit a plugin, by index */
+    bool open;     /* the user named or opened it, so jittop may attach */
+    bool detail;   /* child tables that cost an extra call are worth fetching */
+    bool whole;    /* a one-off read: skip nothing to save cost, and read a pipe to its end */
+} JtDemand;
+
+#define JT_PANE_BIT(index) (1U << (index))
+
+struct JtSample {
+    JtSource *source;
+    const JtSettings *settings;
+    JtDemand demand;
+    JtMoment now;
+    double jit_idle; /* seconds since the compiler last did anything, up to a limit: a `max_age` for its figures */
+    struct JtCollector *collector;
+    GError *failure; /* a call that went unanswered; the sample's other calls then fail at once */
+};
+
+JtMoment jt_moment_now(void);
+
+/* Another pane of this sample, collected now if it has not been. Never NULL, but perhaps not ok. */
+const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin);
+
+/* Whether diagnostic commands may be sent at all, and if not, why. */
+bool jt_sample_can_attach(const JtSample *sample, GError **error);
+
+/* Sends a diagnostic command, every time. */
+char *jt_sample_run(JtSample *sample, const char *command, GError **error);
+
+/* The reply to a command that only reads. One up to `max_age` seconds old is used again, and so is one from this
+ * sample. Once the JVM has said that it lacks the command, it is not asked again. */
+char *jt_sample_query(JtSample *sample, const char *command, double max_age, GError **error);
+
+/* The JVM's hsperfdata, or NULL. */
+const JtPerfData *jt_sample_counters(const JtSample *sample);

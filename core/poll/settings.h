@@ -1,0 +1,29 @@
+/* What every target of one run shares. Only the thresholds change once polling has begun. */
+#pragma once
+
+#include "core/poll/plugin.h"
+#include "core/poll/thresholds.h"
+
+typedef struct {
+    const JtPlugin *const *plugins;
+    double interval; /* seconds between samples */
+    double timeout;  /* seconds that one call to a target may take */
+    bool no_attach;
+    bool readonly;
+    GHashTable *levels; /* JtRule -> double, where it differs from the default; NAN switches the rule off */
+    JtThresholds *thresholds;
+} JtSettings;
+
+JtSettings *jt_settings_new(const JtPlugin *const *plugins);
+void jt_settings_free(JtSettings *settings);
+
+double jt_settings_level(const JtSettings *settings, const JtRule *rule);
+
+/* These take values as users type them. */
+bool jt_settings_set_interval(JtSettings *settings, const char *text, GError **error);
+bool jt_settings_set_timeout(JtSettings *settings, const char *text, GError **error);
+bool jt_settings_set_level(JtSettings *settings, const char *rule, const char *text, GError **error);
+/* `column` is "PANE.COLUMN". */
+bool jt_settings_set_threshold(JtSettings *settings, const char *column, const char *text, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtSettings, jt_settings_free)

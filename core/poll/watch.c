@@ -1,0 +1,145 @@
+#include "core/poll/watch.h"
+
+#include "core/poll/lock.h"
+
+#include <sys/eventfd.h>
+
+struct JtWatch {
+    JtTarget *target;
+    gint64 interval;
+    int wake;
+    GThread *thread;
+
+    GMutex mutex; /* guards the rest */
+    GCond changed;
+    JtDemand demand;
+    gint64 next_sample;
+    bool stopping;
+    bool acting;
+    GQueue requests; /* of JtAnswer, still empty */
+    GQueue answers;
+    JtSnapshot *snapshot;
+};
+
+void jt_answer_free(JtAnswer *answer)
+{
+    json_decref(answer->request);
+    jt_outcome_clear(&answer->outcome);
+    g_clear_error(&answer->error);
+    answer->time = g_get_real_time();
+    g_free(answer);
+}
+
+/* These two are entered and left with the mutex held. */
+static void act(JtWatch *watch, JtAnswer *answer)
+{
+    watch->acting = !answer->dry_run;
+    g_mutex_unlock(&watch->mutex);
+    jt_target_act(watch->target, answer->request, answer->dry_run, &answer->outcome, &answer->error);
+    g_mutex_lock(&watch->mutex);
+    if (watch->acting)
+        watch->next_sample = 0;
+    watch->acting = false;
+    g_queue_push_tail(&watch->answers, answer);
+}
+
+static void sample(JtWatch *watch)
+{
+    /* Ticks fall on multiples of the interval, so that all targets wake the screen together. */
+    gint64 earliest = g_get_monotonic_time() + watch->interval / 4;
+    watch->next_sample = (earliest / watch->interval + 1) * watch->interval;
+    JtDemand demand = watch->demand;
+    g_mutex_unlock(&watch->mutex);
+    JtSnapshot *snapshot = jt_target_sample(watch->target, demand, jt_moment_now());
+    g_mutex_lock(&watch->mutex);
+    if (snapshot->state == JT_TARGET_GONE)
+        watch->next_sample = G_MAXINT64;
+    g_clear_pointer(&watch->snapshot, jt_snapshot_unref);
+    watch->snapshot = snapshot;
+}
+
+static void *work(void *data)
+{
+    JtWatch *watch = data;
+    JT_LOCK(&watch->mutex);
+    while (!watch->stopping) {
+        if (!g_queue_is_empty(&watch->requests)) {
+            act(watch, g_queue_pop_head(&watch->requests));
+        } else if (g_get_monotonic_time() >= watch->next_sample) {
+            sample(watch);
+        } else {
+            g_cond_wait_until(&watch->changed, &watch->mutex, watch->next_sample);
+            continue;
+        }
+        eventfd_write(watch->wake, 1);
+    }
+    return NULL;
+}
+
+JtWatch *jt_watch_new(JtTarget *target, const JtSettings *settings, JtDemand demand, int wake)
+{
+    JtWatch *watch = g_new0(JtWatch, 1);
+    watch->target = target;
+    watch->interval = (gint64)(settings->interval * G_USEC_PER_SEC);
+    watch->wake = wake;
+    watch->demand = demand;
+    g_mutex_init(&watch->mutex);
+    g_cond_init(&watch->changed);
+    watch->thread = g_thread_new("watch", work, watch);
+    return watch;
+}
+
+void jt_watch_stop(JtWatch *watch)
+{
+    JT_LOCK(&watch->mutex);
+    watch->stopping = true;
+    if (!watch->acting)
+        jt_target_cancel(watch->target);
+    g_cond_signal(&watch->changed);
+}
+
+void jt_watch_free(JtWatch *watch)
+{
+    jt_watch_stop(watch);
+    g_thread_join(watch->thread);
+    g_queue_clear_full(&watch->requests, (GDestroyNotify)jt_answer_free);
+    g_queue_clear_full(&watch->answers, (GDestroyNotify)jt_answer_free);
+    g_clear_pointer(&watch->snapshot, jt_snapshot_unref);
+    jt_target_free(watch->target);
+    g_cond_clear(&watch->changed);
+    g_mutex_clear(&watch->mutex);
+    g_free(watch);
+}
+
+void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
+{
+    JT_LOCK(&watch->mutex);
+    if ((demand.panes & ~watch->demand.panes) || demand.open > watch->demand.open ||
+        demand.detail > watch->demand.detail) {
+        watch->next_sample = 0;
+        g_cond_signal(&watch->changed);
+    }
+    watch->demand = demand;
+}
+
+void jt_watch_request(JtWatch *watch, json_t *request, bool dry_run)
+{
+    JtAnswer *answer = g_new0(JtAnswer, 1);
+    answer->request = json_deep_copy(request);
+    answer->dry_run = dry_run;
+    JT_LOCK(&watch->mutex);
+    g_queue_push_tail(&watch->requests, answer);
+    g_cond_signal(&watch->changed);
+}
+
+JtSnapshot *jt_watch_take_snapshot(JtWatch *watch)
+{
+    JT_LOCK(&watch->mutex);
+    return g_steal_pointer(&watch->snapshot);
+}
+
+JtAnswer *jt_watch_take_answer(JtWatch *watch)
+{
+    JT_LOCK(&watch->mutex);
+    return g_queue_pop_head(&watch->answers);
+}

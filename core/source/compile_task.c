@@ -1,0 +1,63 @@
+#include "core/source/compile_task.h"
+
+#include "core/model/method.h"
+#include "core/model/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *skip_digits(const char *text)
+{
+    while (g_ascii_isdigit(*text))
+        text++;
+    return text;
+}
+
+/* A method's name may hold blanks and parentheses, so its end is the first size that follows it. */
+static const char *find_size(const char *text, JtCompileTask *task)
+{
+    for (const char *size = strstr(text, " ("); size; size = strstr(size + 1, " (")) {
+        const char *unit = skip_digits(size + 2);
+        const char *ending = unit > size + 2 ? " bytes)" : "native)";
+        if (strncmp(unit, ending, strlen(ending)) == 0) {
+            task->bytecodes = jt_leading_number(size + 2);
+            task->message = unit + strlen(ending) + strspn(unit + strlen(ending), " ");
+            return size;
+        }
+    }
+    return NULL;
+}
+
+bool jt_compile_task_parse(const char *text, JtCompileTask *task)
+{
+    text += strspn(text, " ");
+    const char *at = skip_digits(text);
+    if (at == text || *at != ' ')
+        return false;
+    *task = (JtCompileTask){.id = jt_leading_number(text), .tier = NAN};
+    for (size_t flags = 0;; at += flags) {
+        at += strspn(at, " ");
+        flags = strspn(at, "%s!bn");
+        if (!flags || at[flags] != ' ')
+            break;
+        task->osr |= *at == '%';
+    }
+    if ((g_ascii_isdigit(*at) || *at == '-') && at[1] == ' ') {
+        task->tier = jt_leading_number(at);
+        at += 1 + strspn(at + 1, " ");
+    }
+    const char *separator = at + strcspn(at, ": ");
+    const char *end = strncmp(separator, "::", 2) == 0 ? find_size(separator, task) : NULL;
+    if (!end)
+        return false;
+    const char *bci = g_strrstr_len(separator, end - separator, " @ ");
+    task->name = at;
+    task->name_length = (task->osr && bci ? bci : end) - at;
+    return true;
+}
+
+char *jt_compile_task_method(const JtCompileTask *task)
+{
+    g_autofree char *name = g_strndup(task->name, task->name_length);
+    return jt_method_canonical(name);
+}

@@ -1,0 +1,170 @@
+#include "core/source/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
+
+#define TMP "/tmp/"
+
+/* For kernels without openat2: follows no link and never goes up. */
+static int walk_without_links(int start, const char *path)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    int current = fcntl(start, F_DUPFD_CLOEXEC, 0);
+    for (char **part = parts; *part && current >= 0; part++) {
+        if (!**part)
+            continue;
+        g_auto(JtFd) parent = current;
+        errno = ELOOP;
+        current = g_str_equal(*part, "..") ? -1 : openat(parent, *part, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    }
+    return current;
+}
+
+int jt_sandbox_resolve(const JtProcess *process, const char *path)
+{
+    g_auto(JtFd) start = openat(process->directory, *path == '/' ? "root" : "cwd", O_PATH | O_CLOEXEC);
+    if (start < 0)
+        return -1;
+    struct open_how how = {
+        .flags = O_PATH | O_CLOEXEC,
+        .resolve = RESOLVE_NO_MAGICLINKS | (*path == '/' ? RESOLVE_IN_ROOT : RESOLVE_BENEATH),
+    };
+    int handle = (int)syscall(SYS_openat2, start, path, &how, sizeof how);
+    return handle < 0 && (errno == ENOSYS || errno == EPERM) ? walk_without_links(start, path) : handle;
+}
+
+int jt_sandbox_reopen(int handle, int flags)
+{
+    g_auto(JtFd) found = handle;
+    struct stat about;
+    if (found < 0 || fstat(found, &about) < 0)
+        return -1;
+    char path[40];
+    g_snprintf(path, sizeof path, "/proc/self/fd/%d", found);
+    errno = EINVAL;
+    return S_ISREG(about.st_mode) ? open(path, flags | O_NONBLOCK | O_CLOEXEC) : -1;
+}
+
+char *jt_sandbox_read(const JtProcess *process, const char *path, size_t limit)
+{
+    g_auto(JtFd) fd = jt_sandbox_reopen(jt_sandbox_resolve(process, path), O_RDONLY);
+    return fd < 0 ? NULL : jt_read_fd(fd, limit, NULL);
+}
+
+int jt_sandbox_tmp(const JtProcess *process, GError **error)
+{
+    int tmp = jt_sandbox_resolve(process, TMP);
+    JtErrorCode code = jt_error_from_errno(errno);
+    if (tmp < 0 && code == JT_ERROR_PERMISSION) {
+        g_autofree char *user = jt_process_user(process);
+        g_set_error(error, JT_ERROR, code,
+                    "no permission: process %d belongs to %s; run jittop as that user or as root", process->pid, user);
+    } else if (tmp < 0) {
+        g_set_error(error, JT_ERROR, JT_ERROR_FAILED, "cannot reach the /tmp of process %d: %s", process->pid,
+                    g_strerror(errno));
+    }
+    return tmp;
+}
+
+int jt_sandbox_entry(const JtProcess *process, int directory, const char *name, mode_t type)
+{
+    g_auto(JtFd) handle = openat(directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct stat about;
+    if (handle < 0 || fstat(handle, &about) < 0)
+        return -1;
+    errno = EEXIST;
+    bool owned = about.st_uid == process->status.uid || about.st_uid == 0;
+    /* A second link could be to anyone's file. */
+    bool single = type == S_IFDIR || about.st_nlink <= 1;
+    return (about.st_mode & S_IFMT) == type && owned && single ? g_steal_fd(&handle) : -1;
+}
+
+int jt_sandbox_create(const JtProcess *process, int directory, const char *name)
+{
+    g_auto(JtFd) fd = openat(directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0 && geteuid() != process->status.uid && fchown(fd, process->status.uid, process->status.gid) < 0) {
+        int cause = errno;
+        unlinkat(directory, name, 0);
+        errno = cause;
+        return -1;
+    }
+    return g_steal_fd(&fd);
+}
+
+static JtTargetFile *new_file(const JtProcess *process, const char *name, GError **error)
+{
+    int tmp = jt_sandbox_tmp(process, error);
+    if (tmp < 0)
+        return NULL;
+    JtTargetFile *file = g_new(JtTargetFile, 1);
+    *file = (JtTargetFile){tmp, -1, g_strconcat(TMP, name, NULL)};
+    return file;
+}
+
+static void *fail_to_write(const JtProcess *process, const JtTargetFile *file, GError **error)
+{
+    return jt_fail_null(error, errno == EACCES ? JT_ERROR_PERMISSION : JT_ERROR_FAILED,
+                        "cannot write %s of process %d: %s", file->path, process->pid, g_strerror(errno));
+}
+
+JtTargetFile *jt_target_file_new(const JtProcess *process, const char *contents, GError **error)
+{
+    g_autofree char *random = g_uuid_string_random();
+    g_autofree char *name = g_strconcat(".jittop_", random, NULL);
+    g_autoptr(JtTargetFile) file = new_file(process, name, error);
+    if (!file)
+        return NULL;
+    file->fd = jt_sandbox_create(process, file->directory, name);
+    if (file->fd < 0)
+        return fail_to_write(process, file, error);
+    errno = ENOSPC; /* what a short write means */
+    if (write(file->fd, contents, strlen(contents)) != (ssize_t)strlen(contents))
+        return fail_to_write(process, file, error);
+    return g_steal_pointer(&file);
+}
+
+/* The last holder removes the file, so a lock counts only if its file is still there. */
+static bool try_lock(int fd)
+{
+    struct stat about;
+    return fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &about) == 0 && about.st_nlink > 0;
+}
+
+JtTargetFile *jt_target_file_lock(const JtProcess *process, const char *purpose, const JtDeadline *deadline,
+                                  GError **error)
+{
+    g_autofree char *name = g_strdup_printf(".jittop_%s_pid%d", purpose, process->status.inner_pid);
+    g_autoptr(JtTargetFile) file = new_file(process, name, error);
+    if (!file)
+        return NULL;
+    do {
+        g_auto(JtFd) fd = jt_sandbox_create(process, file->directory, name);
+        if (fd < 0 && errno != EEXIST)
+            return fail_to_write(process, file, error);
+        if (fd < 0)
+            fd = jt_sandbox_reopen(jt_sandbox_entry(process, file->directory, name, S_IFREG), O_RDONLY);
+        if (fd < 0 && errno == EEXIST)
+            return jt_fail_null(error, JT_ERROR_REFUSED, "%s of process %d is not a lock that jittop made; remove it",
+                                file->path, process->pid);
+        if (try_lock(fd)) {
+            file->fd = g_steal_fd(&fd);
+            return g_steal_pointer(&file);
+        }
+    } while (jt_deadline_pause(deadline));
+    return jt_fail_null(error, JT_ERROR_TIMEOUT, "another jittop holds %s of process %d; try again when it is done",
+                        file->path, process->pid);
+}
+
+void jt_target_file_free(JtTargetFile *file)
+{
+    if (file->fd >= 0)
+        unlinkat(file->directory, file->path + strlen(TMP), 0);
+    jt_close(&file->fd);
+    close(file->directory);
+    g_free(file->path);
+    g_free(file);
+}

@@ -1,0 +1,48 @@
+/* One way into a target. A source offers abilities; one that it lacks is NULL. One thread uses it at a time. */
+#pragma once
+
+#include "core/model/snapshot.h"
+#include "core/source/jvm.h"
+
+typedef struct JtSource JtSource;
+
+typedef struct {
+    char *text; /* without its line end and colours; a reader must not change it */
+    size_t length;
+} JtLine;
+
+/* Returns whether the line meant anything to it. */
+typedef bool (*JtLineReader)(const JtLine *line, void *data);
+
+typedef struct {
+    /* Starts a sample. Fails with JT_ERROR_GONE once the target has ended. */
+    bool (*refresh)(JtSource *source, GError **error);
+    /* Runs a HotSpot diagnostic command. This is attaching. */
+    char *(*command)(JtSource *source, const char *command, const JtDeadline *deadline, GError **error);
+    /* Hands over the lines that have come since the last call. With `to_the_end`, waits for a pipe to close. */
+    bool (*read_lines)(JtSource *source, bool to_the_end, JtLineReader reader, void *data, GError **error);
+    void (*free)(JtSource *source);
+} JtSourceOps;
+
+struct JtSource {
+    const JtSourceOps *ops;
+    JtIdentity identity;
+    JtTargetState state;
+    JtProcess *process;    /* when it runs on this host */
+    JtJvm *jvm;            /* when that process is a JVM */
+    atomic_bool cancelled; /* set from another thread to end a wait */
+};
+
+/* A local process. Opening only reads /proc, and fails with JT_ERROR_UNSUPPORTED if there is nothing to watch. */
+JtSource *jt_local_source_open(pid_t pid, GError **error);
+
+/* A file, a growing file or a pipe; "-" is standard input. */
+JtSource *jt_file_source_open(const char *path, GError **error);
+
+static inline void jt_source_free(JtSource *source)
+{
+    jt_identity_clear(&source->identity);
+    source->ops->free(source);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtSource, jt_source_free)

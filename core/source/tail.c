@@ -1,0 +1,138 @@
+#include "core/source/tail.h"
+
+#include "core/model/text.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BUFFER_SIZE (4 * (size_t)JT_MAX_LINE)
+#define UTF8_BOM "\xef\xbb\xbf"
+
+struct JtTail {
+    int fd;
+    JtTailOpener opener;
+    void *opener_data;
+    off_t offset;
+    bool skipping;     /* in the rest of an overlong line */
+    bool unterminated; /* the last call ended on a partial line and has not seen more since */
+    size_t used;
+    char buffer[BUFFER_SIZE + 1];
+};
+
+JtTail *jt_tail_new(int fd, JtTailOpener opener, void *data)
+{
+    JtTail *tail = g_new0(JtTail, 1);
+    tail->fd = fd;
+    tail->opener = opener;
+    tail->opener_data = data;
+    return tail;
+}
+
+void jt_tail_free(JtTail *tail)
+{
+    close(tail->fd);
+    g_free(tail);
+}
+
+static void emit(char *text, size_t length, JtLineReader reader, void *data)
+{
+    length = MIN(length, JT_MAX_LINE);
+    while (length && g_ascii_isspace(text[length - 1]))
+        length--;
+    text[length] = '\0';
+    JtLine line = {text, length};
+    if (g_str_has_prefix(text, UTF8_BOM))
+        line = (JtLine){text + strlen(UTF8_BOM), length - strlen(UTF8_BOM)};
+    if (memchr(line.text, '\033', line.length)) {
+        jt_strip_colours(line.text);
+        line.length = strlen(line.text);
+    }
+    reader(&line, data);
+}
+
+static void emit_whole_lines(JtTail *tail, JtLineReader reader, void *data)
+{
+    char *start = tail->buffer;
+    char *end = tail->buffer + tail->used;
+    for (char *newline = NULL; (newline = memchr(start, '\n', end - start)); start = newline + 1) {
+        if (!tail->skipping)
+            emit(start, newline - start, reader, data);
+        tail->skipping = false;
+    }
+    if (end - start >= JT_MAX_LINE) {
+        if (!tail->skipping)
+            emit(start, end - start, reader, data);
+        tail->skipping = true;
+        start = end;
+    }
+    tail->used = end - start;
+    memmove(tail->buffer, start, tail->used);
+}
+
+static void emit_partial_line(JtTail *tail, JtLineReader reader, void *data)
+{
+    if (tail->used && !tail->skipping)
+        emit(tail->buffer, tail->used, reader, data);
+    tail->used = 0;
+    tail->skipping = false;
+}
+
+/* At the end of a regular file: starts again if it was truncated, or moves to the file that took its name. */
+static bool follow_rotation(JtTail *tail)
+{
+    struct stat current;
+    struct stat named;
+    if (fstat(tail->fd, &current) < 0 || !S_ISREG(current.st_mode))
+        return false;
+    if (current.st_size >= tail->offset) {
+        g_auto(JtFd) fd = tail->opener ? tail->opener(tail->opener_data) : -1;
+        if (fd < 0 || fstat(fd, &named) < 0 || !S_ISREG(named.st_mode) ||
+            (named.st_ino == current.st_ino && named.st_dev == current.st_dev))
+            return false;
+        close(tail->fd);
+        tail->fd = g_steal_fd(&fd);
+    }
+    tail->offset = lseek(tail->fd, 0, SEEK_SET);
+    return true;
+}
+
+static bool check_start(const char *bytes, size_t length, GError **error)
+{
+    if (length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2) || (!bytes[0] != !bytes[1])))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "it is UTF-16 or binary; `iconv -f UTF-16 -t UTF-8` converts the first");
+    if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
+        return jt_fail(error, JT_ERROR_MALFORMED, "it is compressed; read it with `zcat FILE | jittop -`");
+    return true;
+}
+
+bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtLineReader reader, void *data,
+                  GError **error)
+{
+    struct pollfd readable = {.fd = tail->fd, .events = POLLIN};
+    while (to_the_end ? jt_wait_fd(tail->fd, POLLIN, deadline)
+                      : !jt_deadline_passed(deadline) && poll(&readable, 1, 0) > 0) {
+        ssize_t count = read(tail->fd, tail->buffer + tail->used, BUFFER_SIZE - tail->used);
+        if (count < 0 && errno != EINTR && errno != EAGAIN)
+            return jt_fail(error, JT_ERROR_FAILED, "%s", g_strerror(errno));
+        if (count > 0) {
+            if (tail->offset == 0 && !check_start(tail->buffer, count, error))
+                return false;
+            tail->offset += count;
+            tail->used += count;
+            tail->unterminated = false;
+            emit_whole_lines(tail, reader, data);
+        } else if (count == 0) {
+            bool rotated = follow_rotation(tail);
+            /* A writer may be in mid-line, so a partial line gets one interval to be finished. */
+            if (rotated || to_the_end || tail->unterminated)
+                emit_partial_line(tail, reader, data);
+            tail->unterminated = tail->used > 0;
+            if (!rotated)
+                break;
+        }
+    }
+    return true;
+}

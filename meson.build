@@ -1,0 +1,38 @@
+project(
+  'jittop',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DJT_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wconversion',
+    '-Wno-sign-conversion',
+    '-Wformat=2',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    # Descriptors name the fields that they use, and leave the rest zero.
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+root = include_directories('.')
+glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+jansson = dependency('jansson', version: '>= 2.13', include_type: 'system')
+
+subdir('share')
+subdir('core')
+subdir('plugins')
+subdir('tui')
+subdir('tests')

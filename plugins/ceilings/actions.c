@@ -1,0 +1,181 @@
+/* The ceiling actions: their arguments, checked and turned into edits. */
+#include "plugins/ceilings/change.h"
+
+/* Below this, the unit was surely left out. */
+#define SMALLEST_MEMORY_CEILING 1024
+
+json_t *jt_ceiling_set_request(const char *pattern, JtKind kind, double value, const char *compiler)
+{
+    return jt_request_new("ceiling.set", json_pack("{so so so*}", "pattern", jt_json_text(pattern), jt_kinds[kind].name,
+                                                   kind == JT_EXCLUDE ? json_true() : jt_json_number(value), "compiler",
+                                                   compiler ? jt_json_text(compiler) : NULL));
+}
+
+static JtPattern *read_pattern(const json_t *arguments, GError **error)
+{
+    const char *text = jt_json_get_text(arguments, "pattern");
+    return text ? jt_pattern_parse(text, error) : jt_fail_null(error, JT_ERROR_USAGE, "a pattern is missing");
+}
+
+/* One bit a compiler. */
+static bool read_compilers(const json_t *arguments, const char *unnamed, unsigned *compilers, GError **error)
+{
+    const json_t *given = json_object_get(arguments, "compiler");
+    const char *name = given && !json_is_null(given) ? json_string_value(given) : unnamed;
+    *compilers = 0;
+    for (int compiler = 0; name && compiler < JT_COMPILER_COUNT; compiler++)
+        if (g_ascii_strcasecmp(name, "all") == 0 || g_ascii_strcasecmp(name, jt_compiler_names[compiler]) == 0)
+            *compilers |= 1U << compiler;
+    return *compilers || jt_fail(error, JT_ERROR_USAGE, "the compiler is c2, c1 or all, not '%s'", name ? name : "?");
+}
+
+static bool check_value(JtKind kind, double value, GError **error)
+{
+    if (kind == JT_MEMORY && value > JT_MEMORY_CEILING_MAX)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "HotSpot stores a memory ceiling of 2G or more as an order to crash; choose 2047M or less");
+    if (kind == JT_NODES && value > JT_NODE_CEILING_MAX)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "a node ceiling over %d overflows in HotSpot and fails every compile; its own limit is 80000",
+                       JT_NODE_CEILING_MAX);
+    if (!(value >= 1) || value != floor(value))
+        return jt_fail(error, JT_ERROR_USAGE, "a %s ceiling is a whole number above 0",
+                       kind == JT_MEMORY ? "memory" : "node");
+    if (kind == JT_MEMORY && value < SMALLEST_MEMORY_CEILING)
+        return jt_fail(error, JT_ERROR_USAGE, "a ceiling of %.0f bytes would stop every compile; did you mean %.0fM?",
+                       value, value);
+    return true;
+}
+
+static bool add_edit(GArray *edits, JtCeiling edit, unsigned compilers, GError **error)
+{
+    if (edit.kind == JT_NODES && compilers == 1U << JT_C1)
+        return jt_fail(error, JT_ERROR_USAGE, "only C2 has nodes; give C1 a memory ceiling, or exclude the method");
+    for (edit.compiler = edit.kind == JT_NODES ? JT_C2 : JT_C1; edit.compiler < JT_COMPILER_COUNT; edit.compiler++)
+        if (compilers & 1U << edit.compiler)
+            jt_ceilings_append(edits, &edit);
+    return true;
+}
+
+static bool edit_set(const json_t *arguments, G_GNUC_UNUSED const GArray *in_force, GArray *edits, GError **error)
+{
+    g_autoptr(JtPattern) pattern = read_pattern(arguments, error);
+    unsigned compilers = 0;
+    if (!pattern || !read_compilers(arguments, "c2", &compilers, error))
+        return false;
+    JtCeiling edit = {.pattern = pattern};
+    int given = 0;
+    for (int kind = 0; kind < JT_KIND_COUNT; kind++) {
+        const json_t *value = json_object_get(arguments, jt_kinds[kind].name);
+        if (!value || json_is_null(value) || json_is_false(value))
+            continue;
+        edit.kind = kind;
+        edit.value = kind == JT_EXCLUDE ? json_is_true(value) : jt_json_get_number(arguments, jt_kinds[kind].name);
+        given++;
+    }
+    if (given != 1)
+        return jt_fail(error, JT_ERROR_USAGE, "give exactly one of memory, nodes and exclude");
+    return check_value(edit.kind, edit.value, error) && add_edit(edits, edit, compilers, error);
+}
+
+static void add_removal(GArray *edits, const JtCeiling *ceiling)
+{
+    JtCeiling edit = *ceiling;
+    edit.value = NAN;
+    jt_ceilings_append(edits, &edit);
+}
+
+static bool edit_remove(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
+{
+    g_autoptr(JtPattern) pattern = read_pattern(arguments, error);
+    const char *kind = jt_json_get_text(arguments, "kind");
+    unsigned compilers = 0;
+    if (!pattern || !read_compilers(arguments, "all", &compilers, error))
+        return false;
+    if (kind && jt_kind_find(kind) < 0)
+        return jt_fail(error, JT_ERROR_USAGE, "the kind is memory, nodes or exclude, not '%s'", kind);
+    /* With no exact match, a pattern without a signature stands for its overloads. */
+    for (int exact = 1; exact >= 0 && edits->len == 0; exact--) {
+        for (guint i = 0; i < in_force->len; i++) {
+            const JtCeiling *ceiling = &g_array_index(in_force, JtCeiling, i);
+            JtPattern other = *ceiling->pattern;
+            other.signature = exact ? other.signature : NULL;
+            if (jt_pattern_equal(pattern, &other) && compilers & 1U << ceiling->compiler &&
+                (!kind || jt_kind_find(kind) == (int)ceiling->kind))
+                add_removal(edits, ceiling);
+        }
+    }
+    g_autofree char *name = jt_pattern_display(pattern);
+    return edits->len || jt_fail(error, JT_ERROR_NOT_FOUND,
+                                 "jittop has no such ceiling on %s, and leaves other people's directives alone; "
+                                 "`jittop ceiling list` shows them all",
+                                 name);
+}
+
+static bool edit_clear(G_GNUC_UNUSED const json_t *arguments, const GArray *in_force, GArray *edits,
+                       G_GNUC_UNUSED GError **error)
+{
+    for (guint i = 0; i < in_force->len; i++)
+        add_removal(edits, &g_array_index(in_force, JtCeiling, i));
+    return true;
+}
+
+static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
+{
+    const json_t *list = json_object_get(arguments, "ceilings");
+    if (!json_array_size(list) || json_array_size(list) > JT_MAX_DIRECTIVES)
+        return jt_fail(error, JT_ERROR_USAGE, "give a list of 1 to %d ceilings", JT_MAX_DIRECTIVES);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        g_autoptr(JtPattern) pattern = read_pattern(item, error);
+        int kind = jt_kind_find(jt_json_get_text(item, "kind"));
+        unsigned compilers = 0;
+        if (!pattern || !read_compilers(item, "c2", &compilers, error))
+            return false;
+        if (kind < 0)
+            return jt_fail(error, JT_ERROR_USAGE, "the kind is memory, nodes or exclude");
+        JtCeiling edit = {.pattern = pattern, .kind = kind, .value = jt_json_get_number(item, "value")};
+        edit.compiler = compilers & 1U << JT_C2 ? JT_C2 : JT_C1;
+        if (isnan(edit.value) && !jt_ceilings_find(in_force, &edit))
+            continue;
+        if ((!isnan(edit.value) && !check_value(kind, edit.value, error)) || !add_edit(edits, edit, compilers, error))
+            return false;
+    }
+    return true;
+}
+
+static bool run_set(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
+                    JtOutcome *outcome, GError **error)
+{
+    /* Wrong arguments are turned down before the JVM is touched. */
+    g_autoptr(GArray) checked = jt_ceilings_new();
+    return edit_set(arguments, NULL, checked, error) &&
+           jt_ceilings_change(sample, edit_set, arguments, dry_run, outcome, error);
+}
+
+static bool run_remove(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
+                       JtOutcome *outcome, GError **error)
+{
+    g_autoptr(JtPattern) checked = read_pattern(arguments, error);
+    return checked && jt_ceilings_change(sample, edit_remove, arguments, dry_run, outcome, error);
+}
+
+static bool run_clear(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
+                      JtOutcome *outcome, GError **error)
+{
+    return jt_ceilings_change(sample, edit_clear, arguments, dry_run, outcome, error);
+}
+
+static bool run_restore(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
+                        JtOutcome *outcome, GError **error)
+{
+    return jt_ceilings_change(sample, edit_restore, arguments, dry_run, outcome, error);
+}
+
+const JtAction jt_ceiling_actions[] = {
+    {"ceiling.set", run_set},
+    {"ceiling.remove", run_remove},
+    {"ceiling.clear", run_clear},
+    {"ceiling.restore", run_restore},
+    {0},
+};

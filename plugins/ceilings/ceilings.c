@@ -1,0 +1,219 @@
+/* The ceilings pane: jittop's ceilings with their hits, and other people's directives beside them. */
+#include "plugins/ceilings/ceilings.h"
+
+#include "plugins/registry.h"
+
+#include <string.h>
+
+/* How soon a change made elsewhere shows. */
+#define MAX_AGE_SECONDS 2.5
+
+enum { KIND, VALUE, UNIT, COMPILER, HITS, OWNER, STATE, SETTINGS, PATTERN };
+
+static const JtWord owner_words[] = {{JT_OWNER_JITTOP, JT_STYLE_ACCENT}, {0}};
+static const JtWord state_words[] = {{"hidden", JT_STYLE_BAD}, {"buried", JT_STYLE_WARNING}, {0}};
+
+static const JtColumn columns[] = {
+    [KIND] = {"kind", "KIND", JT_TEXT, .keep = 8,
+              .help = "memory, nodes, exclude, or other for a directive with no limit"},
+    [VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit", .help = "The limit, in bytes or nodes"},
+    [UNIT] = {"unit", "UNIT", JT_TEXT, .help = "The value's unit"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 5, .help = "The compiler that it binds: c2, c1 or all"},
+    [HITS] = {"hits", "HITS", JT_COUNT, .keep = 7, .help = "Compiles seen to fail under it: a lower bound"},
+    [OWNER] = {"owner", "OWNER", JT_TEXT, .keep = 6, .words = owner_words, .help = "jittop, or other"},
+    [STATE] = {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
+               .help = "active; buried under somebody else's directive, so it cannot be removed; or hidden by one"},
+    [SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .help = "All that somebody else's directive sets"},
+    [PATTERN] = {"pattern", "PATTERN", JT_METHOD, .keep = 9, .help = "The methods that it covers"},
+};
+
+static const JtSchema schema = {"ceilings", "Limits that the JVM enforces", JT_COLUMNS(columns), PATTERN,
+                                .sort = JT_UNSORTED};
+
+/* The JVM names only the last method that failed, so failures are counted as they are seen. */
+typedef struct {
+    GHashTable *failures; /* by row key */
+    double bailouts;
+} State;
+
+static void init(void *data)
+{
+    ((State *)data)->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static void clear(void *data)
+{
+    g_hash_table_unref(((State *)data)->failures);
+}
+
+JtDirectives *jt_ceilings_read(JtSample *sample, GError **error)
+{
+    if (jt_java_release(sample->source->identity.version) == 8 && sample->source->state == JT_TARGET_LIVE)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "JDK 8 has no compiler directives; at the next launch, "
+                            "-XX:CompileCommand=exclude,CLASS::METHOD or -XX:MaxNodeLimit=N limits it");
+    g_autofree char *reply = jt_sample_query(sample, "Compiler.directives_print", MAX_AGE_SECONDS, error);
+    return reply ? jt_directives_parse(reply, error) : NULL;
+}
+
+static JtRow *add_row(JtTable *table, const char *owner, const char *pattern, int kind, double value,
+                      const char *compiler)
+{
+    const char *kind_name = kind >= 0 ? jt_kinds[kind].name : "other";
+    g_autofree char *key = g_strjoin(" ", owner, kind_name, compiler, pattern, NULL);
+    JtRow *row = jt_table_add(table, key);
+    bool numeric = kind == JT_MEMORY || kind == JT_NODES;
+    jt_row_set_text(row, KIND, kind_name);
+    jt_row_set(row, VALUE, numeric ? value : NAN);
+    jt_row_set_text(row, UNIT, numeric ? jt_unit_name(jt_kinds[kind].unit) : NULL);
+    jt_row_set_text(row, COMPILER, compiler);
+    jt_row_set_text(row, OWNER, g_str_equal(owner, JT_OWNER_JITTOP) ? owner : "other");
+    jt_row_set_text(row, STATE, "active");
+    jt_row_set_text(row, PATTERN, pattern);
+    return row;
+}
+
+/* Whether this is the ceiling that a method's compile would hit: they are listed narrowest first. */
+static bool decides(const GArray *ceilings, const JtCeiling *ceiling, const char *name)
+{
+    g_autoptr(JtPattern) method = jt_pattern_from_jvm(name);
+    for (const JtCeiling *other = (const JtCeiling *)(void *)ceilings->data; other <= ceiling; other++)
+        if (other->kind == ceiling->kind && other->compiler == ceiling->compiler &&
+            jt_pattern_matches(other->pattern, method))
+            return other == ceiling;
+    return false;
+}
+
+static double memory_hits(JtSample *sample, const GArray *ceilings, const JtCeiling *ceiling, bool both)
+{
+    const JtTable *pane = jt_sample_pane(sample, &jt_memstat_plugin);
+    int column = jt_schema_find(pane->schema, "hits");
+    double hits = pane->state == JT_PANE_OK ? 0 : NAN;
+    for (guint i = 0; i < pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        if (row->cells[column].number > 0 && decides(ceilings, ceiling, jt_row_name(row)) &&
+            (both || g_strcmp0(jt_row_text(row, "compiler"), jt_compiler_names[ceiling->compiler]) == 0))
+            hits += row->cells[column].number;
+    }
+    return hits;
+}
+
+static double failures(const State *state, const JtSample *sample, const GArray *ceilings, const JtCeiling *ceiling,
+                       const char *key, GHashTable *counted)
+{
+    double bailouts = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalBailouts");
+    const char *failed = jt_perfdata_text(jt_sample_counters(sample), "sun.ci.lastFailedMethod");
+    if (!failed || isnan(ceiling->bailouts))
+        return NAN;
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(state->failures, key));
+    count += bailouts > fmax(ceiling->bailouts, state->bailouts) && decides(ceilings, ceiling, failed);
+    g_hash_table_insert(counted, g_strdup(key), GUINT_TO_POINTER(count));
+    return count;
+}
+
+static void add_own(State *state, JtSample *sample, const JtDirectives *directives, JtTable *table)
+{
+    g_autoptr(GArray) ceilings = jt_directives_ceilings(directives);
+    GHashTable *counted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < ceilings->len; i++) {
+        const JtCeiling *ceiling = &g_array_index(ceilings, JtCeiling, i);
+        JtCeiling like = *ceiling;
+        like.compiler = ceiling->compiler == JT_C1 ? JT_C2 : JT_C1;
+        const JtCeiling *twin = jt_ceilings_find(ceilings, &like);
+        bool both = twin && twin->value == ceiling->value;
+        if (both && ceiling->compiler == JT_C1)
+            continue;
+        g_autofree char *pattern = jt_pattern_display(ceiling->pattern);
+        JtRow *row = add_row(table, JT_OWNER_JITTOP, pattern, (int)ceiling->kind, ceiling->value,
+                             both ? "all" : jt_compiler_names[ceiling->compiler]);
+        const JtDirective *first = jt_directives_match(directives, ceiling->pattern, ceiling->compiler);
+        if (ceiling->buried)
+            jt_row_set_text(row, STATE, first && first->marks->len == 0 ? "hidden" : "buried");
+        if (ceiling->kind != JT_EXCLUDE)
+            jt_row_set(row, HITS,
+                       fmax(failures(state, sample, ceilings, ceiling, row->key, counted),
+                            ceiling->kind == JT_MEMORY ? memory_hits(sample, ceilings, ceiling, both) : NAN));
+    }
+    g_hash_table_unref(state->failures);
+    state->failures = counted;
+    state->bailouts = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalBailouts");
+}
+
+/* `place` counts from the bottom of the stack, and keeps the rows of two like directives apart. */
+static void add_foreign(const JtDirective *directive, guint place, JtTable *table)
+{
+    g_autofree char *owner = g_strdup_printf("%u", place);
+    g_autofree char *pattern = jt_directive_describe(directive);
+    bool alike = directive->enabled[JT_C1] == directive->enabled[JT_C2] &&
+                 json_equal(directive->changes[JT_C1], directive->changes[JT_C2]);
+    for (int compiler = alike ? JT_C2 : JT_C1; compiler < JT_COMPILER_COUNT; compiler++) {
+        if (!alike && !directive->enabled[compiler])
+            continue;
+        g_autofree char *settings = jt_json_line(directive->changes[compiler]);
+        const char *name = alike ? "all" : jt_compiler_names[compiler];
+        guint first = table->rows->len;
+        for (int kind = 0; kind < JT_KIND_COUNT; kind++)
+            if (!isnan(jt_directive_limit(directive, compiler, kind)))
+                add_row(table, owner, pattern, kind, fabs(jt_directive_limit(directive, compiler, kind)), name);
+        if (table->rows->len == first)
+            add_row(table, owner, pattern, -1, NAN, name);
+        for (guint i = first; i < table->rows->len; i++)
+            jt_row_set_text(table->rows->pdata[i], SETTINGS, settings);
+    }
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, error);
+    if (!directives)
+        return NULL;
+    JtTable *table = jt_table_new(&schema);
+    add_own(data, sample, directives, table);
+    for (guint i = 0; i < directives->stack->len; i++)
+        if (((const JtDirective *)directives->stack->pdata[i])->marks->len == 0)
+            add_foreign(directives->stack->pdata[i], directives->stack->len - i, table);
+    if (table->rows->len == 0)
+        table->reason = g_strdup("no ceiling is in force");
+    return table;
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    if (cells[SETTINGS].text)
+        jt_pen_paragraph(pen, JT_STYLE_PLAIN, cells[SETTINGS].text);
+    else if (g_strcmp0(cells[STATE].text, "hidden") == 0)
+        jt_pen_paragraph(pen, JT_STYLE_BAD,
+                         "A later directive hides this ceiling. Set it again to put it back on top.");
+    else
+        jt_pen_paragraph(pen, JT_STYLE_DIM,
+                         "It lasts until the JVM ends. `jittop ceiling export` prints it as launch flags.");
+}
+
+static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
+{
+    int count = 0;
+    for (guint i = 0; i < pane->rows->len; i++)
+        count += g_strcmp0(jt_table_row(pane, i)->cells[OWNER].text, JT_OWNER_JITTOP) == 0;
+    int pid = snapshot->identity.pid;
+    return count ? g_strdup_printf("%d %s in force in %d (%s).\n  Lift:   jittop ceiling clear %d\n"
+                                   "  Keep:   jittop ceiling export %d",
+                                   count, count == 1 ? "ceiling stays" : "ceilings stay", pid, snapshot->identity.name,
+                                   pid, pid)
+                 : NULL;
+}
+
+const JtPlugin jt_ceilings_plugin = {
+    .schema = &schema,
+    .key = "0",
+    .tab = "limits",
+    .continuous = true,
+    .state_size = sizeof(State),
+    .init = init,
+    .clear = clear,
+    .collect = collect,
+    .draw_detail = draw_detail,
+    .farewell = farewell,
+    .actions = jt_ceiling_actions,
+    .control = &jt_ceiling_control,
+};

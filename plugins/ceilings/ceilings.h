@@ -1,0 +1,23 @@
+/* What the ceilings plugin offers to its own files, to other plugins and to the `ceiling` command. */
+#pragma once
+
+#include "core/poll/sample.h"
+#include "plugins/ceilings/directives.h"
+
+#define JT_OWNER_JITTOP "jittop"
+
+/* The JVM's directives, a moment old at most. */
+JtDirectives *jt_ceilings_read(JtSample *sample, GError **error);
+
+/* A "ceiling.set" request; `value` is ignored for JT_EXCLUDE, and `compiler` may be NULL. */
+json_t *jt_ceiling_set_request(const char *pattern, JtKind kind, double value, const char *compiler);
+
+/* The launch flags, of char *, that repeat jittop's rows of a ceilings pane. Where a flag cannot say exactly what
+ * the ceiling does, a note says how it differs. */
+GPtrArray *jt_ceilings_export(const JtTable *pane, JtOutcome *outcome);
+
+/* The same ceilings as the text of a directives file, which says exactly what they do. */
+char *jt_ceilings_export_directives(const JtTable *pane, bool *needs_arming, GError **error);
+
+extern const JtAction jt_ceiling_actions[];
+extern const JtControl jt_ceiling_control;

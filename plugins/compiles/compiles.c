@@ -1,0 +1,159 @@
+/* The compiles pane: what is being compiled now, and how fast it takes memory. */
+#include "core/poll/sample.h"
+#include "plugins/compiles/growth.h"
+#include "plugins/registry.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#define HUGE_PAGE (2 << 20)
+
+enum { GROWTH, AGE, STATE, COMPILER, TIER, BYTECODES, ID, OSR, THREAD, METHOD };
+
+static const JtWord state_words[] = {{"running", JT_STYLE_ACCENT}, {"queued", JT_STYLE_DIM}, {0}};
+
+static const JtColumn columns[] = {
+    [GROWTH] = {"growth", "GROWTH", JT_BYTES, .keep = 9, .bar = true, .trend = true, .precision = JT_ESTIMATED,
+                .help =
+                    "Fresh memory that its thread has touched: a lower bound, and unknown while the owner is in doubt"},
+    [AGE] = {"age", "AGE", JT_SECONDS, .keep = 7, .precision = JT_ESTIMATED,
+             .help = "How long it has been running or queued, at least"},
+    [STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .help = "running or queued"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 6, .help = "Which compiler"},
+    [TIER] = {"tier", "TIER", JT_ID, .keep = 2, .help = "1 to 3 are C1, and 4 is C2"},
+    [BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 3, .help = "Length of the method's own bytecode"},
+    [ID] = {"id", "ID", JT_ID, .keep = 1, .help = "The JVM's number for this compile"},
+    [OSR] = {"osr", "OSR", JT_FLAG, .help = "Compiled to replace a running loop"},
+    [THREAD] = {"thread", "THREAD", JT_ID, .help = "The compiler thread's id on the host"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method; the JVM gives no signature here"},
+};
+
+static const JtSchema schema = {"compiles", "Running and queued compiles", JT_COLUMNS(columns), METHOD, .sort = GROWTH};
+
+typedef struct {
+    JtGrowth *growth;
+    bool looked;
+    bool huge_pages;
+    JtStat process; /* at the last look */
+} State;
+
+static void init(void *data)
+{
+    ((State *)data)->growth = jt_growth_new();
+}
+
+static void clear(void *data)
+{
+    jt_growth_free(((State *)data)->growth);
+}
+
+/* With transparent huge pages always on, a fault brings one page or 512: the process's RSS tells the average. */
+static double fault_size(State *state, const JtProcess *process)
+{
+    if (!state->looked) {
+        g_autofree char *mode = jt_read_at(AT_FDCWD, "/sys/kernel/mm/transparent_hugepage/enabled", NULL);
+        state->huge_pages = mode && strstr(mode, "[always]");
+    }
+    double average =
+        (process->stat.rss - state->process.rss) / (double)(process->stat.minor_faults - state->process.minor_faults);
+    bool weigh = state->looked && state->huge_pages && average > getpagesize();
+    state->looked = true;
+    state->process = process->stat;
+    return weigh ? fmin(average, HUGE_PAGE) : getpagesize();
+}
+
+/* The threads are read again, so that their faults are from the moment of the reply. */
+static void join_threads(JtJvm *jvm, GArray *compiles)
+{
+    bool refreshed = false;
+    for (guint i = 0; i < compiles->len; i++) {
+        JtCompile *compile = &g_array_index(compiles, JtCompile, i);
+        if (!compile->running)
+            continue;
+        if (!refreshed)
+            jt_jvm_refresh(jvm);
+        refreshed = true;
+        compile->thread = jt_threads_find_named(jvm->compilers->threads, compile->thread_name);
+    }
+}
+
+static GArray *read_queue(JtSample *sample, GError **error)
+{
+    /* The command stops the JVM at a safepoint, so an idle compiler is left alone. */
+    g_autofree char *reply = jt_sample_query(sample, "Compiler.queue", sample->jit_idle, error);
+    GArray *compiles = reply ? jt_queue_parse(reply, error) : NULL;
+    if (compiles && sample->source->jvm)
+        join_threads(sample->source->jvm, compiles);
+    return compiles;
+}
+
+static void add_row(JtTable *table, const JtCompile *compile, bool numbered)
+{
+    JtRow *row = jt_table_add(table, jt_format(JT_ID, compile->id).text);
+    jt_row_set(row, GROWTH, compile->growth);
+    jt_row_set(row, AGE, round(compile->age * 1000) / 1000);
+    jt_row_set_text(row, STATE, compile->running ? "running" : "queued");
+    jt_row_set_text(row, COMPILER, compile->compiler);
+    jt_row_set(row, TIER, compile->tier);
+    jt_row_set(row, BYTECODES, compile->bytecodes);
+    jt_row_set(row, ID, numbered ? compile->id : NAN);
+    jt_row_set(row, OSR, numbered ? compile->osr : NAN);
+    jt_row_set(row, THREAD, compile->thread ? (double)compile->thread->id : NAN);
+    jt_row_set_text(row, METHOD, compile->method);
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    const JtJvm *jvm = sample->source->jvm;
+    g_autoptr(GArray) compiles = jvm ? jt_queue_from_counters(jvm->counters, jvm->compilers->threads) : NULL;
+    bool from_counters = compiles != NULL;
+    if (!compiles && !(compiles = read_queue(sample, error)))
+        return NULL;
+    JtLook look = {
+        .seconds = sample->now.seconds,
+        .threads = jvm ? jvm->compilers->threads : NULL,
+        .compile_time = jt_perfdata_number(jt_sample_counters(sample), "java.ci.totalTime") / 1e9,
+        .bailouts = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalBailouts"),
+        .fault_size = jvm ? fault_size(state, jvm->process) : 0,
+    };
+    jt_growth_update(state->growth, &look, compiles);
+
+    JtTable *table = jt_table_new(&schema);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_double_hash, g_double_equal);
+    for (guint i = 0; i < compiles->len; i++) {
+        JtCompile *compile = &g_array_index(compiles, JtCompile, i);
+        if (g_hash_table_add(listed, &compile->id))
+            add_row(table, compile, !from_counters);
+    }
+    if (from_counters)
+        table->partial = g_strdup("JDK 8 names running compiles, but not queued ones");
+    if (compiles->len == 0)
+        table->reason = g_strdup("nothing is being compiled now");
+    return table;
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const JtSeries *series = jt_history_series(scene->history, scene->row, GROWTH);
+    if (g_strcmp0(scene->row->cells[STATE].text, "running") != 0)
+        return;
+    jt_pen_text(pen, JT_STYLE_DIM, "growth ");
+    if (jt_row_is_null(scene->row, GROWTH))
+        jt_pen_text(pen, JT_STYLE_DIM, "is unknown: the thread's page faults cannot be tied to this compile yet");
+    else
+        jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, 0, MIN(series->length, 60));
+    jt_pen_newline(pen);
+}
+
+const JtPlugin jt_compiles_plugin = {
+    .schema = &schema,
+    .key = "3",
+    .continuous = true,
+    .needs_rates = true,
+    .state_size = sizeof(State),
+    .init = init,
+    .clear = clear,
+    .collect = collect,
+    .draw_detail = draw_detail,
+};

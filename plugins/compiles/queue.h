@@ -1,0 +1,22 @@
+/* The compiles that are running or waiting, from `Compiler.queue` or, on JDK 8, from hsperfdata. */
+#pragma once
+
+#include "core/source/jvm.h"
+
+typedef struct {
+    double id; /* unique among a JVM's compiles */
+    double tier;
+    double bytecodes;
+    bool osr;
+    bool running;
+    char *method;
+    char *compiler;
+    char *thread_name;      /* of a running compile */
+    const JtThread *thread; /* that thread in /proc, or NULL */
+    double age, growth;     /* filled in by jt_growth_update */
+} JtCompile;
+
+/* Both return an array of JtCompile. */
+GArray *jt_queue_parse(const char *reply, GError **error);
+/* NULL if these counters do not name the running compiles. */
+GArray *jt_queue_from_counters(const JtPerfData *counters, const GArray *threads);

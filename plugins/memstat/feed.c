@@ -1,0 +1,166 @@
+#include "plugins/memstat/feed.h"
+
+#include "core/model/text.h"
+#include "plugins/registry.h"
+
+#include <string.h>
+
+#define WHOLE_TABLE "Compiler.memory"
+/* JDK 22 to 24 list every method, which takes megabytes and holds up finishing compiles. JDK 25 lacks this option. */
+#define LARGE_ROWS "Compiler.memory -s=1m"
+#define WHOLE_TABLE_SECONDS 60
+#define SMALLEST_ESTIMATE (1 << 20)
+#define FIRST_RELEASE 22
+
+void jt_memory_feed_init(JtMemoryFeed *feed)
+{
+    *feed = (JtMemoryFeed){.ledger = jt_ledger_new()};
+    jt_memory_reader_init(&feed->reader, jt_ledger_add, feed->ledger);
+}
+
+void jt_memory_feed_clear(JtMemoryFeed *feed)
+{
+    jt_memory_reader_clear(&feed->reader);
+    jt_ledger_free(feed->ledger);
+}
+
+/* An hs_err file also says whose it is. */
+static void identify_crash(JtIdentity *identity, const char *line)
+{
+    const char *pid = strstr(line, "Internal Error (") ? jt_after(line, ", pid=") : NULL;
+    const char *version = jt_after(jt_after(line, "# JRE version: "), "(build ");
+    if (!identity->pid && jt_leading_number(pid) < G_MAXINT)
+        identity->pid = (int)jt_leading_number(pid);
+    if (!identity->version && version)
+        identity->version = g_strndup(version, strcspn(version, "+-)"));
+}
+
+bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const char *line)
+{
+    if (strchr(line, '#'))
+        identify_crash(&sample->source->identity, line);
+    bool understood = jt_memory_reader_line(&feed->reader, line);
+    feed->has_lines |= understood;
+    return understood;
+}
+
+/* The cheapest reply that shows the large compiles. *filtered says that it leaves out the small ones. */
+static char *query_table(JtSample *sample, double max_age, bool *filtered, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    char *reply = jt_sample_query(sample, LARGE_ROWS, max_age, &cause);
+    *filtered = reply != NULL;
+    if (jt_error_is(cause, JT_ERROR_UNSUPPORTED))
+        return jt_sample_query(sample, WHOLE_TABLE, max_age, error);
+    if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return reply;
+}
+
+bool jt_memstat_is_armed(JtSample *sample, bool *armed, GError **error)
+{
+    /* This also proves that the JVM answers at all, so that "unsupported" below can only mean the command. */
+    g_autofree char *version = jt_sample_query(sample, "VM.version", INFINITY, error);
+    if (!version)
+        return false;
+    g_autoptr(GError) cause = NULL;
+    bool filtered = false;
+    g_autofree char *reply = query_table(sample, INFINITY, &filtered, &cause);
+    *armed = reply && !strstr(reply, "(unavailable)\n") && !strstr(reply, "statistics disabled") &&
+             (strstr(reply, " #nodes ") || (strstr(reply, "Memory Statistic") && strstr(reply, "No entries")));
+    return !cause || jt_error_is(cause, JT_ERROR_UNSUPPORTED) || jt_fail(error, cause->code, "%s", cause->message);
+}
+
+static bool read_command(JtMemoryFeed *feed, JtSample *sample, const char *command, GError **error)
+{
+    g_autofree char *reply = jt_sample_run(sample, command, error);
+    if (reply)
+        jt_memory_reader_text(&feed->reader, reply);
+    return reply != NULL;
+}
+
+static bool poll_table(JtMemoryFeed *feed, JtSample *sample, GError **error)
+{
+    bool filtered = false;
+    g_autofree char *reply = query_table(sample, sample->jit_idle, &filtered, error);
+    if (!reply)
+        return false;
+    jt_memory_reader_text(&feed->reader, reply);
+    if (!filtered) {
+        if (!sample->demand.detail || feed->phases_at == feed->ledger->changes)
+            return true;
+        bool read = read_command(feed, sample, WHOLE_TABLE " verbose", error);
+        feed->phases_at = feed->ledger->changes;
+        return read;
+    }
+    if (feed->has_whole_table && !sample->demand.whole &&
+        sample->now.seconds - feed->whole_table_at < WHOLE_TABLE_SECONDS)
+        return true;
+    feed->has_whole_table = true;
+    feed->whole_table_at = sample->now.seconds;
+    return read_command(feed, sample, WHOLE_TABLE, error);
+}
+
+static void add_estimates(JtLedger *ledger, const JtTable *compiles)
+{
+    jt_ledger_end_estimates(ledger);
+    for (guint i = 0; i < compiles->rows->len; i++) {
+        const JtRow *row = jt_table_row(compiles, i);
+        if (!(jt_row_number(row, "growth") >= SMALLEST_ESTIMATE))
+            continue;
+        g_auto(JtMemoryRecord) record = jt_memory_record(JT_RECORD_ESTIMATE);
+        record.method = g_strdup(jt_row_text(row, "method"));
+        record.compiler = g_strdup(jt_row_text(row, "compiler"));
+        record.total = jt_row_number(row, "growth");
+        record.id = jt_leading_number(row->key);
+        jt_ledger_add(&record, ledger);
+    }
+}
+
+static bool poll_file(JtMemoryFeed *feed, GError **error)
+{
+    jt_memory_reader_flush(&feed->reader);
+    if (feed->reader.seen_disabled && g_hash_table_size(feed->ledger->entries) == 0)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                       "that JVM kept no compiler memory statistics; launch it with " JT_ARMING_FLAG);
+    return feed->has_lines ||
+           jt_fail(error, JT_ERROR_UNSUPPORTED,
+                   "the file says nothing of compiler memory; save `jcmd PID Compiler.memory`, or launch the JVM "
+                   "with " JT_ARMING_FLAG ",print (JDK 22 or later)");
+}
+
+bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error)
+{
+    if (sample->source->state == JT_TARGET_FILE)
+        return poll_file(feed, error);
+    const JtTable *compiles = jt_sample_pane(sample, &jt_compiles_plugin);
+    if (compiles->state != JT_PANE_OK)
+        return jt_fail(error, compiles->failed ? JT_ERROR_FAILED : JT_ERROR_UNSUPPORTED, "%s", compiles->reason);
+    add_estimates(feed->ledger, compiles);
+    if (jt_java_release(sample->source->identity.version) == 8)
+        return true;
+    return jt_memstat_is_armed(sample, &feed->armed, error) && (!feed->armed || poll_table(feed, sample, error));
+}
+
+void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, JtTable *table)
+{
+    int release = jt_java_release(sample->source->identity.version);
+    bool live = sample->source->state != JT_TARGET_FILE;
+    const char *partial = NULL;
+    if (live && !feed->armed)
+        partial = release && release < FIRST_RELEASE
+                      ? "estimated from page faults, for compiles seen running; exact figures need JDK 22"
+                      : "estimated from page faults; for exact figures launch with " JT_ARMING_FLAG;
+    else if (feed->reader.largest_only && (live || feed->reader.headings))
+        partial = "the JVM keeps only its 64 largest compiles, so LAST and COUNT cover those";
+    else if (feed->reader.one_row_a_method)
+        partial = "JDK 22 keeps a method's last compile only, and counts C1 and C2 together";
+    if (feed->ledger->dropped)
+        table->partial = g_strdup_printf("the smallest methods were dropped to stay under %d rows%s%s",
+                                         JT_LEDGER_MAX_ENTRIES, partial ? "; " : "", partial ? partial : "");
+    else
+        table->partial = g_strdup(partial);
+    if (table->rows->len == 0)
+        table->reason =
+            g_strdup(!live ? "the file lists no compile" : "no compile has grown by 1M since jittop began to watch");
+}

@@ -1,0 +1,24 @@
+/* Fills the ledger from a target: the JVM's table, the compiles pane's estimates, or the lines of a file. */
+#pragma once
+
+#include "plugins/memstat/ledger.h"
+#include "plugins/memstat/memstat.h"
+#include "plugins/memstat/reader.h"
+
+typedef struct {
+    JtLedger *ledger;
+    JtMemoryReader reader;
+    bool armed;
+    bool has_lines;
+    bool has_whole_table;
+    double whole_table_at;
+    guint64 phases_at; /* the ledger's count of changes when phases were last fetched */
+} JtMemoryFeed;
+
+void jt_memory_feed_init(JtMemoryFeed *feed);
+void jt_memory_feed_clear(JtMemoryFeed *feed);
+bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const char *line);
+bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error);
+
+/* Says what the feed leaves out, and why there may be no rows. */
+void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, JtTable *table);

@@ -1,0 +1,229 @@
+/* The memstat pane: compiler memory by method. */
+#include "core/model/method.h"
+#include "core/poll/alerts.h"
+#include "plugins/ceilings/ceilings.h"
+#include "plugins/memstat/feed.h"
+#include "plugins/registry.h"
+
+enum { PEAK, LAST, NODES, COMPILER, RESULT, COUNT, HITS, LIMIT, CEILING, NODE_CEILING, ESTIMATED, METHOD };
+enum { PAST_BYTES, PAST_ID, PAST_TIME, PAST_RESULT };
+
+static const JtWord result_words[] = {
+    {"running", JT_STYLE_ACCENT}, {"oom", JT_STYLE_WARNING}, {"err", JT_STYLE_WARNING}, {"crash", JT_STYLE_BAD}, {0},
+};
+
+static const JtColumn columns[] = {
+    [PEAK] = {"peak", "PEAK", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED_IF_FLAGGED,
+              .limit = "ceiling", .help = "Most arena memory that one compile used"},
+    [LAST] = {"last", "LAST", JT_BYTES, .keep = 5, .precision = JT_ESTIMATED_IF_FLAGGED,
+              .help = "What the latest compile used"},
+    [NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .help = "Live C2 nodes at the peak"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 7, .help = "Which compiler"},
+    [RESULT] = {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words,
+                .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
+    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .help = "Compiles of the method"},
+    [HITS] = {"hits", "HITS", JT_COUNT, .help = "Compiles seen to reach a memory ceiling"},
+    [LIMIT] = {"limit", "CEILING", JT_TEXT, .keep = 8, .help = "What is in force: a size, a node count (n) or exclude"},
+    [CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .help = "The memory ceiling in force"},
+    [NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .help = "The node ceiling in force"},
+    [ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "The sizes come from page faults, and are lower bounds"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method, with all that was inlined into it"},
+};
+
+static const JtSchema schema = {"memstat", "Compiler memory by method", JT_COLUMNS(columns), METHOD, .sort = PEAK};
+
+static const JtColumn past_columns[] = {
+    [PAST_BYTES] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .help = "What the compile used"},
+    [PAST_ID] = {"id", "ID", JT_ID, .keep = 3, .help = "The JVM's number for it"},
+    [PAST_TIME] = {"uptime", "ENDED AT", JT_SECONDS, .keep = 5, .help = "The JVM's uptime when it ended"},
+    [PAST_RESULT] = {"result", "RESULT", JT_TEXT, .keep = 9, .words = result_words, .help = "How it ended"},
+};
+
+static const JtSchema past_schema = {"compiles", "Its latest compiles, oldest first", JT_COLUMNS(past_columns),
+                                     PAST_RESULT, .sort = JT_UNSORTED};
+
+typedef struct {
+    JtMemoryFeed feed;
+    JtDirectives *directives;
+    JtTable *table;   /* reused while nothing changes */
+    guint64 built_at; /* the ledger's count of changes */
+} State;
+
+static void init(void *data)
+{
+    jt_memory_feed_init(&((State *)data)->feed);
+}
+
+static void clear(void *data)
+{
+    State *state = data;
+    jt_memory_feed_clear(&state->feed);
+    g_clear_pointer(&state->directives, jt_directives_free);
+    g_clear_pointer(&state->table, jt_table_unref);
+}
+
+static const char *read_line(void *data, JtSample *sample, const JtLine *line)
+{
+    return jt_memory_feed_line(&((State *)data)->feed, sample, line->text) ? "hotspot" : NULL;
+}
+
+static JtTable *past_compiles(const JtLedgerEntry *entry)
+{
+    JtTable *table = jt_table_new(&past_schema);
+    for (guint i = 0; i < entry->recent->len; i++) {
+        const JtPastCompile *compile = &g_array_index(entry->recent, JtPastCompile, i);
+        JtRow *row = jt_table_add(table, jt_format(JT_ID, i).text);
+        jt_row_set(row, PAST_BYTES, compile->total);
+        jt_row_set(row, PAST_ID, compile->id);
+        jt_row_set(row, PAST_TIME, compile->time);
+        jt_row_set_text(row, PAST_RESULT, compile->result);
+    }
+    return table;
+}
+
+static JtRow *make_row(const JtLedgerEntry *entry, const JtDirectives *directives)
+{
+    JtRow *row = jt_row_new(&schema, entry->key);
+    JtLimits limits = directives ? jt_directives_limits(directives, entry->method, entry->compiler)
+                                 : (JtLimits){.memory = entry->limit, .nodes = NAN};
+    g_autofree char *limit = jt_limits_describe(&limits);
+    jt_row_set(row, PEAK, entry->peak);
+    jt_row_set(row, LAST, jt_ledger_last(entry)->total);
+    jt_row_set(row, NODES, entry->nodes);
+    jt_row_set_text(row, COMPILER, entry->compiler);
+    jt_row_set_text(row, RESULT, entry->running ? "running" : jt_ledger_last(entry)->result);
+    jt_row_set(row, COUNT, entry->count);
+    jt_row_set(row, HITS, entry->estimated ? NAN : entry->hits);
+    jt_row_set_text(row, LIMIT, limit);
+    jt_row_set(row, CEILING, limits.memory);
+    jt_row_set(row, NODE_CEILING, limits.nodes);
+    jt_row_set(row, ESTIMATED, entry->estimated);
+    jt_row_set_text(row, METHOD, entry->method);
+    if (entry->arenas)
+        jt_row_add_child(row, jt_table_ref(entry->arenas));
+    if (entry->phases)
+        jt_row_add_child(row, jt_table_ref(entry->phases));
+    if (entry->recent->len > 1)
+        jt_row_add_child(row, past_compiles(entry));
+    return row;
+}
+
+/* Whether the ceilings differ from those that the rows show. */
+static bool refresh_directives(State *state, JtSample *sample)
+{
+    g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, NULL);
+    if (!directives || (state->directives && g_str_equal(state->directives->text, directives->text)))
+        return false;
+    g_clear_pointer(&state->directives, jt_directives_free);
+    state->directives = g_steal_pointer(&directives);
+    return true;
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    const JtLedger *ledger = state->feed.ledger;
+    if (!jt_memory_feed_poll(&state->feed, sample, error))
+        return NULL;
+    bool new_ceilings = refresh_directives(state, sample);
+    if (state->table && !new_ceilings && state->built_at == ledger->changes)
+        return jt_table_ref(state->table);
+
+    JtTable *table = jt_table_new(&schema);
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, ledger->entries);
+    for (void *value = NULL; g_hash_table_iter_next(&entries, NULL, &value);) {
+        JtLedgerEntry *entry = value;
+        if (new_ceilings)
+            g_clear_pointer(&entry->row, jt_row_unref);
+        if (jt_ledger_is_superseded(ledger, entry))
+            continue;
+        if (!entry->row)
+            entry->row = make_row(entry, state->directives);
+        jt_table_share(table, entry->row);
+    }
+    jt_memory_feed_explain(&state->feed, sample, table);
+    g_clear_pointer(&state->table, jt_table_unref);
+    state->table = jt_table_ref(table);
+    state->built_at = ledger->changes;
+    return table;
+}
+
+static void draw_arenas(JtPen *pen, const JtRow *row, int reserved)
+{
+    const int bar_cells = 16;
+    const JtTable *arenas = jt_row_child(row, "arenas");
+    g_autoptr(GPtrArray) rows = arenas ? jt_query_run(&(JtQuery){.top = 3}, arenas) : g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++) {
+        double bytes = jt_row_number(rows->pdata[i], "bytes");
+        double share = bytes / row->cells[PEAK].number;
+        int cells = share > 0 && share <= 1 ? (int)ceil(share * bar_cells) : 1;
+        if (jt_pen_room(pen) - reserved < cells + 18)
+            break;
+        jt_pen_printf(pen, JT_STYLE_DIM, "%s ", jt_row_name(rows->pdata[i]));
+        jt_pen_bar(pen, JT_STYLE_ACCENT, share * bar_cells / cells, NAN, cells);
+        jt_pen_printf(pen, JT_STYLE_PLAIN, " %s   ", jt_format(JT_BYTES, bytes).text);
+    }
+    if (row->cells[ESTIMATED].number > 0)
+        jt_pen_text(pen, JT_STYLE_DIM, "estimated from page faults: a lower bound   ");
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const JtTable *past = jt_row_child(scene->row, "compiles");
+    double totals[JT_LEDGER_RECENT];
+    int count = (int)MIN(jt_table_length(past), G_N_ELEMENTS(totals));
+    for (int i = 0; i < count; i++)
+        totals[i] = jt_row_number(jt_table_row(past, i), "bytes");
+    draw_arenas(pen, scene->row, count ? 16 : 0);
+    if (count) {
+        jt_pen_text(pen, JT_STYLE_DIM, "by compile ");
+        jt_pen_sparkline(pen, JT_STYLE_ACCENT, totals, count, 0, MIN(count, jt_pen_room(pen)));
+    }
+    jt_pen_newline(pen);
+}
+
+static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
+{
+    double headroom = jt_row_number(jt_snapshot_first_row(snapshot, "targets"), "headroom");
+    g_autofree char *left = isnan(headroom)
+                                ? g_strdup("")
+                                : g_strdup_printf(", and %s remain in the cgroup", jt_format(JT_BYTES, headroom).text);
+    g_autoptr(GPtrArray) large = g_ptr_array_new();
+    for (guint i = 0; i < pane->rows->len; i++)
+        if (jt_table_row(pane, i)->cells[LAST].number >= jt_rule_level(run) * (1 - JT_ALERT_MARGIN))
+            g_ptr_array_add(large, pane->rows->pdata[i]);
+    jt_rows_sort(large, LAST, false);
+    for (guint i = 0; i < large->len; i++) {
+        const JtRow *row = large->pdata[i];
+        g_autofree char *subject = jt_method_without_signature(jt_row_name(row));
+        bool running = g_strcmp0(row->cells[RESULT].text, "running") == 0;
+        bool capped = row->cells[LIMIT].text && snapshot->state != JT_TARGET_FILE;
+        JtFigure size;
+        if ((running || !capped) && jt_rule_passed(run, subject, row->cells[LAST].number))
+            jt_rule_report(run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
+                           jt_row_display(row, LAST, &size), left,
+                           capped ? "its ceiling holds from the next compile, and if that grows too, exclude it"
+                                  : "set a ceiling on it");
+    }
+}
+
+static const JtRule rules[] = {
+    {"compile-memory", JT_WARNING, JT_BYTES, 128 << 20, false, "Memory of a method's running or latest compile",
+     check_compile_memory},
+    {0},
+};
+
+const JtPlugin jt_memstat_plugin = {
+    .schema = &schema,
+    .key = "2",
+    .continuous = true,
+    .needs_rates = true,
+    .state_size = sizeof(State),
+    .init = init,
+    .clear = clear,
+    .read_line = read_line,
+    .collect = collect,
+    .draw_detail = draw_detail,
+    .rules = rules,
+};

@@ -1,0 +1,17 @@
+/* Every plugin, in the order of their tabs. */
+#pragma once
+
+#include "core/poll/plugin.h"
+
+#define JT_EACH_PLUGIN(PLUGIN)                                                                                         \
+    PLUGIN(targets)                                                                                                    \
+    PLUGIN(memstat)                                                                                                    \
+    PLUGIN(compiles)                                                                                                   \
+    PLUGIN(codecache)                                                                                                  \
+    PLUGIN(ceilings)
+
+#define JT_DECLARE_PLUGIN(name) extern const JtPlugin jt_##name##_plugin;
+JT_EACH_PLUGIN(JT_DECLARE_PLUGIN)
+
+/* Ends with NULL. */
+extern const JtPlugin *const jt_plugins[];

@@ -1,0 +1,226 @@
+/* The targets pane: one row that describes a target, and the header's line of sparklines. */
+#include "core/poll/alerts.h"
+#include "core/poll/sample.h"
+#include "core/source/attach_gate.h"
+#include "core/source/cgroup.h"
+#include "plugins/memstat/memstat.h"
+#include "plugins/registry.h"
+
+enum {
+    PID,
+    USER,
+    VERSION,
+    UPTIME,
+    JIT_CPU,
+    COMPILES,
+    COMPILE_RATE,
+    FAILED,
+    RSS,
+    MEMORY_LIMIT,
+    HEADROOM,
+    CODE_CACHE,
+    QUEUE,
+    ARMED,
+    ACCESS,
+    NOTE,
+    NAME,
+};
+
+static const JtWord access_words[] = {
+    {"proc", JT_STYLE_WARNING}, {"counters", JT_STYLE_WARNING}, {"gone", JT_STYLE_BAD}, {0}};
+
+static const JtColumn columns[] = {
+    [PID] = {"pid", "PID", JT_ID, .keep = 9, .help = "Process id on its host"},
+    [USER] = {"user", "USER", JT_TEXT, .keep = 2, .help = "Who it runs as"},
+    [VERSION] = {"version", "VERSION", JT_TEXT, .keep = 6, .help = "The runtime's version"},
+    [UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .help = "Time since it started"},
+    [JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true,
+                 .help = "CPU used by compiler threads; 100% is one core"},
+    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .help = "Compiles finished since it started"},
+    [COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true, .help = "Compiles finished a second"},
+    [FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .help = "Compiles that bailed out"},
+    [RSS] = {"rss", "RSS", JT_BYTES, .keep = 8, .trend = true, .help = "Resident memory"},
+    [MEMORY_LIMIT] = {"memory_limit", "LIMIT", JT_BYTES, .keep = 5, .help = "The memory limit of its cgroup"},
+    [HEADROOM] = {"headroom", "HEADROOM", JT_BYTES, .help = "What the cgroup has left under that limit"},
+    [CODE_CACHE] = {"code_cache", "CODE CACHE", JT_SHARE, .help = "Share of the code cache in use"},
+    [QUEUE] = {"queue", "QUEUE", JT_COUNT, .help = "Compiles waiting for a thread"},
+    [ARMED] = {"armed", "ARMED", JT_FLAG,
+               .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
+    [ACCESS] = {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
+                .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), or file"},
+    [NOTE] = {"note", "NOTE", JT_TEXT, .help = "Why the rest cannot be read"},
+    [NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "Main class, jar, program or file"},
+};
+
+static const JtSchema schema = {"targets",   "What jittop can watch", JT_COLUMNS(columns), NAME,
+                                .sort = PID, .reverse = true};
+
+typedef struct {
+    bool started;
+    JtCgroup *cgroup;
+    char *user;
+    double seconds, cpu, compiles; /* of the last sample */
+} State;
+
+static void clear(void *data)
+{
+    State *state = data;
+    g_clear_pointer(&state->cgroup, jt_cgroup_free);
+    g_free(state->user);
+}
+
+static void describe_process(State *state, const JtProcess *process, JtRow *row)
+{
+    if (!state->started) {
+        state->cgroup = jt_cgroup_of(process);
+        state->user = jt_process_user(process);
+    }
+    JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
+    jt_row_set_text(row, USER, state->user);
+    jt_row_set(row, UPTIME, floor(jt_seconds_since_boot() - process->stat.started));
+    jt_row_set(row, RSS, process->stat.rss);
+    jt_row_set(row, MEMORY_LIMIT, memory.limit);
+    jt_row_set(row, HEADROOM, memory.headroom);
+}
+
+static void describe_access(const JtJvm *jvm, const JtSample *sample, JtRow *row)
+{
+    g_autoptr(GError) barred = NULL;
+    if (jt_attach_possible(jvm, &barred)) {
+        if (jt_java_release(sample->source->identity.version) == 8)
+            g_set_error(&barred, JT_ERROR, JT_ERROR_UNSUPPORTED, "JDK 8 has no compiler commands and no ceilings");
+        else if (sample->settings->no_attach)
+            jt_sample_can_attach(sample, &barred);
+    }
+    const GError *reason = barred ? barred : jvm->counter_error;
+    jt_row_set_text(row, ACCESS, !barred ? "attach" : jvm->counters ? "counters" : "proc");
+    jt_row_set_text(row, NOTE, reason ? reason->message : NULL);
+}
+
+static void describe_jvm(State *state, const JtSample *sample, JtRow *row)
+{
+    const JtJvm *jvm = sample->source->jvm;
+    double compiles = jt_perfdata_number(jvm->counters, "sun.ci.totalCompiles");
+    double cpu = jvm->compilers->threads->len ? jvm->compilers->cpu : NAN;
+    double elapsed = state->started ? sample->now.seconds - state->seconds : NAN;
+    jt_row_set(row, COMPILES, compiles);
+    jt_row_set(row, FAILED, jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts"));
+    jt_row_set(row, COMPILE_RATE, (compiles - state->compiles) / elapsed);
+    /* CPU time comes in ticks of 10 ms, which over a short interval can exceed what the threads could use. */
+    double share = (cpu - state->cpu) / elapsed;
+    jt_row_set(row, JIT_CPU, share > jvm->compilers->threads->len ? jvm->compilers->threads->len : share);
+    state->seconds = sample->now.seconds;
+    state->cpu = cpu;
+    state->compiles = compiles;
+    describe_access(jvm, sample, row);
+}
+
+static void summarise_panes(JtSample *sample, JtRow *row)
+{
+    const JtTable *compiles = jt_sample_pane(sample, &jt_compiles_plugin);
+    const JtTable *heaps = jt_sample_pane(sample, &jt_codecache_plugin);
+    double queued = 0;
+    double used = 0;
+    double size = 0;
+    for (guint i = 0; i < compiles->rows->len; i++)
+        queued += g_strcmp0(jt_row_text(jt_table_row(compiles, i), "state"), "queued") == 0;
+    for (guint i = 0; i < heaps->rows->len; i++) {
+        used += jt_row_number(jt_table_row(heaps, i), "used");
+        size += jt_row_number(jt_table_row(heaps, i), "size");
+    }
+    jt_row_set(row, QUEUE, compiles->state == JT_PANE_OK && !compiles->partial ? queued : NAN);
+    jt_row_set(row, CODE_CACHE, heaps->state == JT_PANE_OK ? used / size : NAN);
+    bool armed = false;
+    if (jt_memstat_is_armed(sample, &armed, NULL))
+        jt_row_set(row, ARMED, armed);
+}
+
+static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **error)
+{
+    State *state = data;
+    const JtSource *source = sample->source;
+    JtTable *table = jt_table_new(&schema);
+    JtRow *row = jt_table_add(table, source->identity.id);
+    jt_row_set(row, PID, source->identity.pid ? (double)source->identity.pid : NAN);
+    jt_row_set_text(row, NAME, source->identity.name);
+    jt_row_set_text(row, VERSION, source->identity.version);
+    jt_row_set_text(row, ACCESS, source->state == JT_TARGET_FILE ? "file" : NULL);
+    if (source->process)
+        describe_process(state, source->process, row);
+    if (source->jvm)
+        describe_jvm(state, sample, row);
+    if (jt_sample_can_attach(sample, NULL))
+        summarise_panes(sample, row);
+    state->started = true;
+    return table;
+}
+
+static void draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width)
+{
+    const JtSeries *series = jt_history_series(scene->history, scene->row, column);
+    JtFigure scratch;
+    jt_pen_printf(pen, JT_STYLE_DIM, "%s ", label);
+    jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, floor, width);
+    jt_pen_printf(pen, JT_STYLE_STRONG, " %4s", jt_row_display(scene->row, column, &scratch));
+}
+
+/* The console draws this line in its header, for the selected target. */
+static void draw_vitals(JtPen *pen, const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    if (isnan(cells[RSS].number) && isnan(cells[JIT_CPU].number))
+        return;
+    bool limited = !isnan(cells[MEMORY_LIMIT].number);
+    int words = limited ? 63 : 55;
+    int width = CLAMP((jt_pen_room(pen) - words) * 2 / 5, 4, 40);
+    draw_trend(pen, scene, JIT_CPU, "JIT cpu", 1, width);
+    draw_trend(pen, scene, RSS, "  RSS", 1, width);
+    if (limited)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, " of %s", jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
+    if (!isnan(cells[CODE_CACHE].number)) {
+        jt_pen_text(pen, JT_STYLE_DIM, "  code cache ");
+        jt_pen_gauge(pen, cells[CODE_CACHE].number, MIN(width / 2, 10));
+        jt_pen_printf(pen, JT_STYLE_STRONG, " %s", jt_format(JT_SHARE, cells[CODE_CACHE].number).text);
+    }
+    if (!isnan(cells[QUEUE].number)) {
+        jt_pen_text(pen, JT_STYLE_DIM, "  queue ");
+        jt_pen_text(pen, JT_STYLE_STRONG, jt_format(JT_COUNT, cells[QUEUE].number).text);
+    }
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const char *note = scene->row->cells[NOTE].text;
+    if (note)
+        jt_pen_paragraph(pen, JT_STYLE_WARNING, note);
+}
+
+static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
+{
+    const JtValue *cells = jt_table_row(pane, 0)->cells;
+    if (jt_rule_passed(run, snapshot->identity.name, cells[HEADROOM].number / cells[MEMORY_LIMIT].number))
+        jt_rule_report(run, snapshot->identity.name,
+                       "only %s of the cgroup's %s remain, and one large compile could get the process killed; "
+                       "see in memstat whether the compiler takes it, and set a ceiling",
+                       jt_format(JT_BYTES, cells[HEADROOM].number).text,
+                       jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
+}
+
+static const JtRule rules[] = {
+    {"memory-headroom", JT_CRITICAL, JT_SHARE, 0.1, true, "Share of the cgroup's memory limit that is left",
+     check_headroom},
+    {0},
+};
+
+const JtPlugin jt_targets_plugin = {
+    .schema = &schema,
+    .key = "1",
+    .continuous = true,
+    .needs_rates = true,
+    .state_size = sizeof(State),
+    .clear = clear,
+    .collect = collect,
+    .draw_header = draw_vitals,
+    .draw_detail = draw_detail,
+    .rules = rules,
+};

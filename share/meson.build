@@ -1,0 +1,8 @@
+embed = find_program('embed.py')
+
+# Compiled in, so that `jittop demo` works wherever the program is.
+demo_source = custom_target(
+  input: 'demo/Demo.java',
+  output: 'demo_source.c',
+  command: [embed, 'jt_demo_source', '@INPUT@', '@OUTPUT@'],
+)

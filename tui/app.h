@@ -1,0 +1,41 @@
+/* What every command starts from: its arguments, the common options and the configuration. */
+#pragma once
+
+#include "core/poll/settings.h"
+#include "tui/console/keys.h"
+
+enum { JT_EXIT_OK, JT_EXIT_FAILED, JT_EXIT_USAGE, JT_EXIT_ALERT };
+
+typedef enum { JT_FORMAT_TEXT, JT_FORMAT_JSON, JT_FORMAT_CSV } JtFormat;
+
+typedef struct {
+    JtSettings *settings;
+    JtKeys *keys;
+    JtFormat format;
+    char **arguments; /* what is left after the command and the options; ends with NULL */
+    int count;
+    int status; /* for a command that succeeds with something other than JT_EXIT_OK */
+} JtApp;
+
+typedef struct {
+    const char *name; /* NULL for the console */
+    const char *usage;
+    const char *summary;
+    const GOptionEntry *options; /* or NULL */
+    bool (*run)(JtApp *app, GError **error);
+} JtCommand;
+
+extern const JtCommand jt_console_command;
+extern const JtCommand jt_list_command;
+extern const JtCommand jt_snapshot_command;
+extern const JtCommand jt_ceiling_command;
+extern const JtCommand jt_demo_command;
+
+/* "jittop: " and a line on standard error, with whatever a target sent made harmless. */
+void jt_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* The one target that a change names. */
+struct JtTarget *jt_app_single_target(const JtApp *app, const char *name, GError **error);
+
+/* Prints what an action did, and its notes. */
+void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity);

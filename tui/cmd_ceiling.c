@@ -1,0 +1,187 @@
+/* jittop ceiling */
+#include "core/model/text.h"
+#include "core/poll/target.h"
+#include "plugins/ceilings/ceilings.h"
+#include "plugins/memstat/memstat.h"
+#include "tui/output.h"
+
+#include <stdio.h>
+
+static struct {
+    char *memory, *nodes, *compiler, *directives;
+    gboolean exclude, dry_run;
+} given;
+
+static const GOptionEntry options[] = {
+    {"memory", 0, 0, G_OPTION_ARG_FILENAME, &given.memory, "set: the most memory that one compile may use", "SIZE"},
+    {"nodes", 0, 0, G_OPTION_ARG_FILENAME, &given.nodes, "set: the most C2 nodes; 15000 is a good start", "N"},
+    {"exclude", 0, 0, G_OPTION_ARG_NONE, &given.exclude, "set: do not compile the method at all", NULL},
+    {"compiler", 0, 0, G_OPTION_ARG_FILENAME, &given.compiler, "set, remove: c2, c1 or all (set: c2)", "NAME"},
+    {"dry-run", 0, 0, G_OPTION_ARG_NONE, &given.dry_run, "Say what a change would do, and leave it", NULL},
+    {"directives", 0, 0, G_OPTION_ARG_FILENAME, &given.directives,
+     "export: write a directives file, and print its flags", "FILE"},
+    {0},
+};
+
+static json_t *set_request(const char *pattern, GError **error)
+{
+    if ((given.memory != NULL) + (given.nodes != NULL) + (given.exclude != 0) != 1)
+        return jt_fail_null(error, JT_ERROR_USAGE, "give exactly one of --memory SIZE, --nodes N and --exclude");
+    JtKind kind = given.memory ? JT_MEMORY : given.nodes ? JT_NODES : JT_EXCLUDE;
+    if (given.nodes && g_str_has_suffix(given.nodes, "n")) /* as the console takes it */
+        given.nodes[strlen(given.nodes) - 1] = '\0';
+    double value = 1;
+    if (kind != JT_EXCLUDE && !jt_parse(jt_kinds[kind].unit, given.memory ? given.memory : given.nodes, &value, error))
+        return NULL;
+    return jt_ceiling_set_request(pattern, kind, value, given.compiler);
+}
+
+static json_t *remove_request(const char *pattern, G_GNUC_UNUSED GError **error)
+{
+    return jt_request_new("ceiling.remove", json_pack("{so so}", "pattern", jt_json_text(pattern), "compiler",
+                                                      jt_json_text(given.compiler)));
+}
+
+static json_t *clear_request(G_GNUC_UNUSED const char *pattern, G_GNUC_UNUSED GError **error)
+{
+    return jt_request_new("ceiling.clear", json_object());
+}
+
+static bool print_ceilings(const JtApp *app, JtSnapshot *snapshot, const JtTable *pane, GError **error)
+{
+    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
+    g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
+    g_ptr_array_add(schemas, (void *)pane->schema);
+    g_ptr_array_add(snapshots, snapshot);
+    if (pane->rows->len == 0 && app->format == JT_FORMAT_TEXT)
+        jt_say("%s in %d (%s)", pane->reason, snapshot->identity.pid, snapshot->identity.name);
+    return jt_output_print(&(JtOutput){app->format, {.schemas = schemas}, .listing = true}, snapshots, error);
+}
+
+static GPtrArray *export_file(const JtTable *pane, GError **error)
+{
+    bool needs_arming = false;
+    g_autofree char *text = jt_ceilings_export_directives(pane, &needs_arming, error);
+    g_autofree char *path = g_canonicalize_filename(given.directives, NULL);
+    if (text && g_file_test(path, G_FILE_TEST_EXISTS))
+        return jt_fail_null(error, JT_ERROR_REFUSED, "%s exists, and jittop overwrites no file; choose another name",
+                            path);
+    if (!text || !g_file_set_contents(path, text, -1, error))
+        return NULL;
+    GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
+    if (needs_arming)
+        g_ptr_array_add(flags, g_strdup(JT_ARMING_FLAG));
+    g_ptr_array_add(flags, g_strdup("-XX:+UnlockDiagnosticVMOptions"));
+    g_ptr_array_add(flags, g_strconcat("-XX:CompilerDirectivesFile=", path, NULL));
+    return flags;
+}
+
+static bool print_flags(const JtApp *app, JtSnapshot *snapshot, const JtTable *pane, GError **error)
+{
+    g_auto(JtOutcome) outcome = {0};
+    g_autoptr(GPtrArray) flags = given.directives ? export_file(pane, error) : jt_ceilings_export(pane, &outcome);
+    if (!flags)
+        return false;
+    g_autoptr(json_t) document = json_pack("{si s[]}", "schema", JT_JSON_SCHEMA, "flags");
+    if (app->format == JT_FORMAT_CSV)
+        puts("flag");
+    for (guint i = 0; i < flags->len; i++) {
+        g_autofree char *flag = jt_text_printable(flags->pdata[i], false);
+        /* A star matches no file here, and unquoted flags also work in $(...). */
+        bool plain = !strpbrk(flag, " !\"#$&'();<>?[\\]^`{|}~");
+        g_autofree char *word = plain ? g_strdup(flag) : g_shell_quote(flag);
+        json_array_append_new(json_object_get(document, "flags"), jt_json_text(flags->pdata[i]));
+        if (app->format != JT_FORMAT_JSON)
+            printf(app->format == JT_FORMAT_CSV ? "\"%s\"\n" : "%s\n", app->format == JT_FORMAT_CSV ? flag : word);
+    }
+    g_autofree char *line = jt_json_line(document);
+    if (app->format == JT_FORMAT_JSON)
+        puts(line);
+    else if (flags->len == 0)
+        jt_say("jittop has no ceiling in %d (%s)", snapshot->identity.pid, snapshot->identity.name);
+    jt_say_outcome(&outcome, &snapshot->identity);
+    return true;
+}
+
+typedef struct {
+    const char *name;
+    bool takes_pattern;
+    json_t *(*request)(const char *pattern, GError **error); /* NULL for a verb that only reads */
+    bool (*print)(const JtApp *app, JtSnapshot *snapshot, const JtTable *pane, GError **error);
+} Verb;
+
+static const Verb verbs[] = {
+    {"set", true, set_request, print_ceilings},
+    {"remove", true, remove_request, print_ceilings},
+    {"clear", false, clear_request, print_ceilings},
+    {"list", false, NULL, print_ceilings},
+    {"export", false, NULL, print_flags},
+};
+
+static const Verb *find_verb(const JtApp *app, GError **error)
+{
+    const Verb *verb = NULL;
+    for (size_t i = 0; app->count && i < G_N_ELEMENTS(verbs); i++)
+        if (g_str_equal(app->arguments[0], verbs[i].name))
+            verb = &verbs[i];
+    if (!verb)
+        return jt_fail_null(error, JT_ERROR_USAGE, "ceiling needs one of set, list, remove, clear and export");
+    if (app->count != 2 + verb->takes_pattern)
+        return jt_fail_null(error, JT_ERROR_USAGE, "ceiling %s takes a TARGET%s", verb->name,
+                            verb->takes_pattern ? " and one PATTERN; quote it, or the shell expands * and $"
+                                                : " and no more");
+    if (verb->request != set_request && (given.memory || given.nodes || given.exclude))
+        return jt_fail_null(error, JT_ERROR_USAGE, "--memory, --nodes and --exclude go with ceiling set");
+    if (given.compiler && !verb->takes_pattern)
+        return jt_fail_null(error, JT_ERROR_USAGE, "--compiler goes with ceiling set and ceiling remove");
+    if (given.directives && verb->print != print_flags)
+        return jt_fail_null(error, JT_ERROR_USAGE, "--directives goes with ceiling export");
+    return verb;
+}
+
+static bool change(JtTarget *target, const json_t *request, GError **error)
+{
+    g_auto(JtOutcome) outcome = {0};
+    const JtIdentity *identity = jt_target_identity(target);
+    g_autoptr(GError) cause = NULL;
+    if (jt_target_act(target, request, given.dry_run, &outcome, &cause)) {
+        jt_say_outcome(&outcome, identity);
+        if (given.dry_run)
+            jt_say("a dry run: nothing was changed");
+        return true;
+    }
+    if (jt_error_is(cause, JT_ERROR_USAGE))
+        return jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
+    return jt_fail(error, cause->code, "cannot change the ceilings of %s: %s",
+                   identity->pid ? jt_format(JT_ID, identity->pid).text : identity->name, cause->message);
+}
+
+static bool run(JtApp *app, GError **error)
+{
+    const Verb *verb = find_verb(app, error);
+    g_autoptr(json_t) request = verb && verb->request ? verb->request(app->arguments[2], error) : NULL;
+    if (!verb || (verb->request && !request))
+        return false;
+    g_autoptr(JtTarget) target = jt_app_single_target(app, app->arguments[1], error);
+    if (!target || (request && !change(target, request, error)))
+        return false;
+    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, "ceilings", NULL)), .open = true,
+                       .whole = true};
+    g_autoptr(JtSnapshot) snapshot = jt_target_sample(target, demand, jt_moment_now());
+    const JtTable *pane = jt_snapshot_pane(snapshot, "ceilings");
+    if (pane->state != JT_PANE_OK)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot read the ceilings of %s: %s", app->arguments[1], pane->reason);
+    return verb->print(app, snapshot, pane, error);
+}
+
+const JtCommand jt_ceiling_command = {
+    "ceiling",
+    "VERB TARGET [PATTERN]",
+    "Set, list, remove or export limits on what a JVM's compiler may use\n\n"
+    "  jittop ceiling set TARGET PATTERN (--memory SIZE | --nodes N | --exclude) [--compiler c2|c1|all]\n"
+    "  jittop ceiling remove TARGET PATTERN\n"
+    "  jittop ceiling list|clear|export TARGET       clear removes only jittop's own\n\n"
+    "A PATTERN is a method, such as 'com.acme.Report::render', 'com.acme.*' or '*' for everything.",
+    options,
+    run,
+};

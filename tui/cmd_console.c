@@ -1,0 +1,28 @@
+/* jittop [TARGET...] */
+#include "core/poll/discovery.h"
+#include "tui/console/loop.h"
+
+static struct {
+    char *pane;
+} given;
+
+static const GOptionEntry options[] = {
+    {"pane", 0, 0, G_OPTION_ARG_FILENAME, &given.pane, "Start the console on this pane", "ID"},
+    {0},
+};
+
+static bool run(JtApp *app, GError **error)
+{
+    JtConsoleStart start = {.pane = -1};
+    if (given.pane && (start.pane = jt_plugins_find(app->settings->plugins, given.pane, error)) < 0)
+        return false;
+    if (app->format != JT_FORMAT_TEXT)
+        return jt_fail(error, JT_ERROR_USAGE, "the console has no --format; `jittop snapshot TARGET` has");
+    g_autoptr(GPtrArray) targets = app->count ? jt_targets_resolve(app->arguments, app->settings, error) : NULL;
+    start.targets = targets;
+    return (targets || !app->count) && jt_console_run(app, &start, error);
+}
+
+const JtCommand jt_console_command = {
+    NULL, "[TARGET...]", "The console: on the targets, or on a list of all on this host", options, run,
+};

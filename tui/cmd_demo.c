@@ -1,0 +1,120 @@
+/* jittop demo: starts a JVM whose compiler misbehaves, opens the console on it, and cleans up. */
+#include "core/poll/discovery.h"
+#include "plugins/memstat/memstat.h"
+#include "tui/console/loop.h"
+#include "tui/demo_java.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <glib/gstdio.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#define START_SECONDS 120
+#define STOP_SECONDS 5
+#define FIRST_ARMED_RELEASE 22
+
+extern const char jt_demo_source[]; /* share/demo/Demo.java */
+
+/* The child keeps running through Ctrl-Z, and never outlives jittop. */
+static void detach_child(G_GNUC_UNUSED void *data)
+{
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static void stop_child(GPid pid)
+{
+    JtDeadline deadline = jt_deadline(STOP_SECONDS, NULL);
+    kill(pid, SIGTERM); /* lets a JVM remove its files in /tmp */
+    while (waitpid(pid, NULL, WNOHANG) == 0)
+        if (!jt_deadline_pause(&deadline))
+            kill(pid, SIGKILL);
+}
+
+static bool wait_until_ready(int output, GError **error)
+{
+    JtDeadline deadline = jt_deadline(START_SECONDS, NULL);
+    g_autoptr(GString) printed = g_string_new(NULL);
+    char buffer[512];
+    ssize_t count = 0;
+    while (jt_wait_fd(output, POLLIN, &deadline) && (count = read(output, buffer, sizeof buffer)) > 0)
+        if (strstr(g_string_append_len(printed, buffer, count)->str, "READY\n"))
+            return true;
+    return jt_fail(error, JT_ERROR_FAILED, "the demo's program did not start: %.1000s", g_strstrip(printed->str));
+}
+
+/* Returns 0 on failure. */
+static GPid start_child(const char *const *arguments, const char *directory, char **environment, GError **error)
+{
+    int ends[2];
+    GPid pid = 0;
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return 0;
+    g_auto(JtFd) output = ends[0];
+    g_spawn_async_with_fds(directory, (char **)arguments, environment, G_SPAWN_DO_NOT_REAP_CHILD, detach_child, NULL,
+                           &pid, -1, ends[1], ends[1], error);
+    close(ends[1]);
+    if (pid && !wait_until_ready(output, error)) {
+        stop_child(pid);
+        return 0;
+    }
+    return pid;
+}
+
+static GPid start_jvm(const char *java, int release, GError **error)
+{
+    g_autofree char *directory = g_dir_make_tmp("jittop-demo-XXXXXX", error);
+    g_autofree char *source = directory ? g_build_filename(directory, "Demo.java", NULL) : NULL;
+    if (!source)
+        return 0;
+    const char *arguments[] = {
+        java,
+        "-Xmx128m",
+        "-XX:+UseSerialGC",
+        "-XX:CompileCommand=quiet",
+        release >= FIRST_ARMED_RELEASE ? JT_ARMING_FLAG : "-XX:+TieredCompilation",
+        source,
+        NULL,
+    };
+    /* glibc would keep the first spike's memory for good, and hide the rest. */
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "MALLOC_MMAP_THRESHOLD_", "16384", TRUE);
+    jt_say("starting the demo on JDK %d (%s)", release, java);
+    GPid pid =
+        g_file_set_contents(source, jt_demo_source, -1, error) ? start_child(arguments, "/", environment, error) : 0;
+    g_unlink(source);
+    g_rmdir(directory);
+    return pid;
+}
+
+static bool run(JtApp *app, GError **error)
+{
+    if (app->count)
+        return jt_fail(error, JT_ERROR_USAGE, "demo takes no target; it starts its own");
+    if (!jt_console_possible(error))
+        return false;
+    int release = 0;
+    g_autofree char *java = jt_find_java(&release);
+    if (!java)
+        return jt_fail(error, JT_ERROR_NOT_FOUND,
+                       "the demo needs a JDK, 11 or later; install default-jdk-headless, or set JAVA_HOME");
+    GPid jvm = start_jvm(java, release, error);
+    if (!jvm)
+        return false;
+    g_autofree char *name = g_strdup_printf("pid:%d", jvm);
+    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){name, NULL}, app->settings, error);
+    JtConsoleStart start = {
+        .targets = targets,
+        .pane = -1,
+        .hint = "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y.",
+        .transient = true,
+    };
+    bool ran = targets && jt_console_run(app, &start, error);
+    stop_child(jvm);
+    return ran;
+}
+
+const JtCommand jt_demo_command = {"demo", "", "Start a JVM whose compiler misbehaves, and open the console on it",
+                                   NULL, run};

@@ -1,0 +1,97 @@
+/* jittop snapshot */
+#include "core/poll/discovery.h"
+#include "tui/output.h"
+#include "tui/sampling.h"
+
+/* Rates and growth need two looks; this is the time between them for the first sample. */
+#define FIRST_GAP_SECONDS 0.25
+
+static struct {
+    char **panes;
+    char *filter, *sort;
+    gboolean reverse, detail;
+    int top, count;
+} given = {.count = 1};
+
+static const GOptionEntry options[] = {
+    {"pane", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.panes, "A pane to print; repeat it for more (all)", "ID"},
+    {"filter", 0, 0, G_OPTION_ARG_FILENAME, &given.filter,
+     "Keep matching rows: text, !text, a|b, peak>10M, method~REGEX", "EXPR"},
+    {"sort", 0, 0, G_OPTION_ARG_FILENAME, &given.sort, "Numbers go largest first, and text A to Z", "COLUMN"},
+    {"reverse", 0, 0, G_OPTION_ARG_NONE, &given.reverse, "Invert the order", NULL},
+    {"top", 0, 0, G_OPTION_ARG_INT, &given.top, "Only the first N rows of each pane", "N"},
+    {"count", 0, 0, G_OPTION_ARG_INT, &given.count, "Print N samples; 0 goes on until the targets end (1)", "N"},
+    {"detail", 0, 0, G_OPTION_ARG_NONE, &given.detail, "Add each row's child tables", NULL},
+    {0},
+};
+
+static bool choose_panes(const JtPlugin *const *plugins, guint32 *panes, GPtrArray *schemas, GError **error)
+{
+    g_autofree char *joined = given.panes ? g_strjoinv(",", given.panes) : NULL;
+    g_auto(GStrv) names = joined ? g_strsplit(joined, ",", -1) : NULL;
+    int count = names ? (int)g_strv_length(names) : jt_plugins_count(plugins);
+    for (int i = 0; i < count; i++) {
+        int pane = names ? jt_plugins_find(plugins, g_strstrip(names[i]), error) : i;
+        if (pane < 0)
+            return false;
+        if (!(*panes & JT_PANE_BIT(pane)))
+            g_ptr_array_add(schemas, (void *)plugins[pane]->schema);
+        *panes |= JT_PANE_BIT(pane);
+    }
+    return count > 0 || jt_plugins_find(plugins, "", error) >= 0;
+}
+
+static bool any_in_state(const GPtrArray *snapshots, JtTargetState state)
+{
+    for (guint i = 0; i < snapshots->len; i++)
+        if (((const JtSnapshot *)snapshots->pdata[i])->state == state)
+            return true;
+    return false;
+}
+
+static GPtrArray *first_sample(const JtApp *app, const GPtrArray *targets, JtDemand demand, const JtOutput *output)
+{
+    bool needs_rates = false;
+    for (int i = 0; app->settings->plugins[i]; i++)
+        needs_rates |= demand.panes & JT_PANE_BIT(i) && app->settings->plugins[i]->needs_rates;
+    GPtrArray *snapshots = jt_sample_all(targets, demand);
+    if (!needs_rates || !any_in_state(snapshots, JT_TARGET_LIVE) || !jt_output_all_read(output, snapshots, NULL))
+        return snapshots;
+    g_ptr_array_unref(snapshots);
+    jt_sleep_until(jt_moment_now().seconds + MIN(FIRST_GAP_SECONDS, app->settings->interval));
+    demand.whole = false;
+    return jt_sample_all(targets, demand);
+}
+
+static bool run(JtApp *app, GError **error)
+{
+    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
+    JtDemand demand = {.open = true, .detail = given.detail, .whole = true};
+    JtOutput output = {.format = app->format,
+                       .selection = {schemas, {given.filter, given.sort, given.reverse, given.top}, given.detail}};
+    if (!app->count)
+        return jt_fail(error, JT_ERROR_USAGE, "snapshot needs a TARGET; `jittop list` shows what is running");
+    if (given.count < 0)
+        return jt_fail(error, JT_ERROR_USAGE, "--count cannot be negative");
+    if (!choose_panes(app->settings->plugins, &demand.panes, schemas, error) || !jt_output_check(&output, error))
+        return false;
+    g_autoptr(GPtrArray) targets = jt_targets_resolve(app->arguments, app->settings, error);
+    if (!targets)
+        return false;
+
+    g_autoptr(GPtrArray) snapshots = first_sample(app, targets, demand, &output);
+    double next = jt_moment_now().seconds;
+    demand.whole = false;
+    while (jt_output_print(&output, snapshots, error)) {
+        bool ended = !any_in_state(snapshots, JT_TARGET_LIVE) && !any_in_state(snapshots, JT_TARGET_FILE);
+        if (output.printed == given.count || ended)
+            return (ended && output.printed > 1) || jt_output_all_read(&output, snapshots, error);
+        next = MAX(next + app->settings->interval, jt_moment_now().seconds);
+        jt_sleep_until(next);
+        g_ptr_array_unref(snapshots);
+        snapshots = jt_sample_all(targets, demand);
+    }
+    return false;
+}
+
+const JtCommand jt_snapshot_command = {"snapshot", "TARGET...", "Print panes as text, JSON or CSV", options, run};

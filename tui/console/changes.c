@@ -1,0 +1,233 @@
+#include "tui/console/changes.h"
+
+#include "core/model/text.h"
+#include "core/store/config.h"
+#include "tui/console/dialog.h"
+
+#include <string.h>
+
+const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
+{
+    JtScene scene = jt_console_scene(console, console->shown[console->half]);
+    for (int i = 0; scene.snapshot && scene.pane && i < console->pane_count; i++) {
+        const JtControl *control = console->settings->plugins[i]->control;
+        if (control && control->applies(&scene, intent))
+            return control;
+    }
+    return NULL;
+}
+
+/* Takes over the request. */
+static void check_request(JtConsole *console, JtMember *member, json_t *request, bool undoing)
+{
+    jt_dialog_open(console, JT_DIALOG_CHECKING, g_strdup("Checking with the target..."), NULL);
+    console->dialog.member = member;
+    console->dialog.request = request;
+    console->dialog.undoing = undoing;
+    jt_watch_request(member->watch, request, true);
+}
+
+static void set_threshold(JtConsole *console, const JtThreshold *threshold, bool undoing)
+{
+    JtThresholds *thresholds = console->settings->thresholds;
+    const char *title = threshold->schema->columns[threshold->column].title;
+    JtUndo undo = {.threshold = jt_thresholds_get(thresholds, threshold->schema, threshold->column)};
+    if (!undoing)
+        g_array_append_val(console->undo, undo);
+    jt_thresholds_set(thresholds, threshold);
+    g_autoptr(GError) error = NULL;
+    if (!jt_config_keep_threshold(threshold, &error))
+        jt_console_say(console, JT_STYLE_BAD, "The threshold holds for this run only: %s", error->message);
+    else if (isnan(threshold->level))
+        jt_console_say(console, JT_STYLE_GOOD, "No threshold on %s.", title);
+    else
+        jt_console_say(console, JT_STYLE_GOOD, "Threshold on %s: %s. Rows past it are marked ! and raise an alert.",
+                       title, jt_threshold_format(threshold).text);
+}
+
+static JtThreshold sort_threshold(const JtConsole *console)
+{
+    const JtView *view = jt_console_view(console);
+    return jt_thresholds_get(console->settings->thresholds, view->schema, view->sort);
+}
+
+static void adjust_threshold(JtConsole *console, JtIntent intent)
+{
+    JtThreshold threshold = sort_threshold(console);
+    if (isnan(threshold.level)) {
+        jt_console_say(
+            console, JT_STYLE_PLAIN, "This row has no ceiling (%s sets one), and the sort column no threshold (%s).",
+            jt_keys_first(console->keys, JT_DO_CEILING).text, jt_keys_first(console->keys, JT_DO_THRESHOLD).text);
+        return;
+    }
+    JtUnit unit = threshold.schema->columns[threshold.column].unit;
+    threshold.level =
+        intent == JT_INTENT_REMOVE ? NAN : jt_step(unit, threshold.level, intent == JT_INTENT_RAISE ? 1 : -1);
+    set_threshold(console, &threshold, false);
+}
+
+static const char *obstacle(const JtConsole *console)
+{
+    if (console->settings->readonly)
+        return "--readonly forbids changes.";
+    if (console->member->snapshot->state == JT_TARGET_GONE)
+        return "The target has ended.";
+    return console->member->snapshot->state == JT_TARGET_FILE
+               ? "This is a file, and only a running target can be changed."
+               : NULL;
+}
+
+void jt_changes_begin(JtConsole *console, JtIntent intent)
+{
+    const JtControl *control = jt_changes_control(console, intent);
+    JtScene scene = jt_console_scene(console, console->shown[console->half]);
+    if (!control && intent != JT_INTENT_SET && intent != JT_INTENT_EXCLUDE) {
+        adjust_threshold(console, intent);
+    } else if (!control || obstacle(console)) {
+        jt_console_say(console, JT_STYLE_BAD, "%s",
+                       control ? obstacle(console) : "Select a row that names a method first.");
+    } else if (intent == JT_INTENT_SET) {
+        char *suggestion = NULL;
+        char *question = control->question(&scene, &suggestion);
+        jt_dialog_open(console, JT_DIALOG_CONTROL, question, suggestion);
+        console->dialog.control = control;
+    } else {
+        g_autoptr(GError) error = NULL;
+        json_t *request = control->request(&scene, intent, NULL, &error);
+        if (request)
+            check_request(console, console->member, request, false);
+        else
+            jt_console_say(console, JT_STYLE_BAD, "%s", error->message);
+    }
+}
+
+void jt_changes_ask_threshold(JtConsole *console)
+{
+    const JtView *view = jt_console_view(console);
+    const JtColumn *column = view->sort == JT_UNSORTED ? NULL : &view->schema->columns[view->sort];
+    if (!column || !jt_unit_is_quantity(column->unit)) {
+        jt_console_say(
+            console, JT_STYLE_BAD, "A threshold is on the sort column; sort by a column of numbers first (%s %s).",
+            jt_keys_first(console->keys, JT_DO_SORT_LEFT).text, jt_keys_first(console->keys, JT_DO_SORT_RIGHT).text);
+        return;
+    }
+    JtThreshold threshold = sort_threshold(console);
+    const JtRow *row = jt_view_row(view);
+    if (isnan(threshold.level) && row && row->cells[view->sort].number > 0)
+        threshold.level = jt_step(column->unit, row->cells[view->sort].number, -1);
+    jt_dialog_open(
+        console, JT_DIALOG_THRESHOLD,
+        g_strdup_printf("Alert threshold on %s of %s\nA value marks the rows over it, <value those under it, "
+                        "and off removes it. The target is not changed.",
+                        column->title, view->schema->id),
+        isnan(threshold.level) ? NULL : g_strdup(jt_threshold_format(&threshold).text));
+}
+
+bool jt_changes_submit(JtConsole *console, const char *answer, GError **error)
+{
+    const JtDialog *dialog = &console->dialog;
+    if (dialog->kind == JT_DIALOG_THRESHOLD) {
+        JtThreshold threshold = sort_threshold(console);
+        if (!jt_threshold_parse(&threshold, answer, error))
+            return false;
+        jt_dialog_close(console);
+        set_threshold(console, &threshold, false);
+        return true;
+    }
+    JtScene scene = {dialog->member->snapshot, dialog->member->history, dialog->pane, dialog->row};
+    json_t *request = dialog->control->request(&scene, JT_INTENT_SET, answer, error);
+    if (request)
+        check_request(console, dialog->member, request, false);
+    return request != NULL;
+}
+
+void jt_changes_confirm(JtConsole *console)
+{
+    JtDialog *dialog = &console->dialog;
+    /* Someone who knows the keys may type ahead; the guards still run, and a refusal still stops it. */
+    dialog->confirmed_early = dialog->kind == JT_DIALOG_CHECKING;
+    if (dialog->confirmed_early)
+        return;
+    console->changed = dialog->member;
+    jt_watch_request(dialog->member->watch, dialog->request, false);
+    g_queue_push_tail(&console->applying, GINT_TO_POINTER(dialog->undoing));
+    if (dialog->undoing)
+        g_array_set_size(console->undo, console->undo->len - 1);
+    jt_dialog_close(console);
+    jt_console_say(console, JT_STYLE_PLAIN, "Applying...");
+}
+
+void jt_changes_undo(JtConsole *console)
+{
+    if (console->undo->len == 0) {
+        jt_console_say(console, JT_STYLE_PLAIN, "Nothing to undo.");
+        return;
+    }
+    const JtUndo *undo = &g_array_index(console->undo, JtUndo, console->undo->len - 1);
+    if (undo->request) {
+        check_request(console, undo->member, json_incref(undo->request), true);
+        return;
+    }
+    set_threshold(console, &undo->threshold, true);
+    g_array_set_size(console->undo, console->undo->len - 1);
+}
+
+static void ask_to_confirm(JtConsole *console, const JtOutcome *outcome)
+{
+    JtDialog *dialog = &console->dialog;
+    const JtIdentity *who = &dialog->member->snapshot->identity;
+    g_free(dialog->question);
+    dialog->question =
+        g_strdup_printf("%s %d (%s): %s?", dialog->undoing ? "Undo in" : "In", who->pid, who->name, outcome->summary);
+    g_autoptr(GString) notes = g_string_new(NULL);
+    for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
+        g_string_append_printf(notes, "%s%s", i ? "\n" : "", (const char *)outcome->notes->pdata[i]);
+    dialog->notes = g_strdup(notes->str);
+    dialog->kind = JT_DIALOG_CONFIRM;
+    if (dialog->confirmed_early)
+        jt_changes_confirm(console);
+}
+
+static void take_dry_run(JtConsole *console, JtMember *member, const JtAnswer *answer)
+{
+    JtDialog *dialog = &console->dialog;
+    if (dialog->kind != JT_DIALOG_CHECKING || dialog->member != member || !json_equal(dialog->request, answer->request))
+        return; /* it was cancelled */
+    if (!answer->error) {
+        ask_to_confirm(console, &answer->outcome);
+    } else if (answer->outcome.offer) {
+        const char *message = answer->error->message;
+        check_request(console, member, json_incref(answer->outcome.offer), false);
+        dialog->problem =
+            g_strdup_printf("This is offered in place of what was refused: %.*s", (int)strcspn(message, "\n"), message);
+    } else {
+        if (dialog->undoing && !jt_error_is(answer->error, JT_ERROR_TIMEOUT)) /* or it would bar the earlier ones */
+            g_array_set_size(console->undo, console->undo->len - 1);
+        jt_dialog_close(console);
+        jt_console_say(console, JT_STYLE_BAD, "Refused: %s", answer->error->message);
+    }
+}
+
+static void take_result(JtConsole *console, JtMember *member, const JtAnswer *answer)
+{
+    bool undoing = g_queue_pop_head(&console->applying) != NULL;
+    console->changed_at = answer->time;
+    if (answer->error) {
+        jt_console_say(console, JT_STYLE_BAD, "Failed: %s", answer->error->message);
+        return;
+    }
+    if (!undoing && answer->outcome.undo)
+        g_array_append_val(console->undo, ((JtUndo){.member = member, .request = json_incref(answer->outcome.undo)}));
+    console->hint = NULL;
+    console->paused = false;
+    jt_console_say(console, JT_STYLE_GOOD, "Done: %s.", answer->outcome.summary);
+}
+
+void jt_changes_take_answers(JtConsole *console)
+{
+    for (guint i = 0; i < console->fleet->members->len; i++) {
+        JtMember *member = console->fleet->members->pdata[i];
+        for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(member->watch)); jt_answer_free(answer))
+            (answer->dry_run ? take_dry_run : take_result)(console, member, answer);
+    }
+}

@@ -1,0 +1,135 @@
+#include "tui/console/console.h"
+
+#include "tui/console/changes.h"
+#include "tui/console/dialog.h"
+
+#define MESSAGE_US ((gint64)8 * G_USEC_PER_SEC)
+
+static void clear_undo(void *data)
+{
+    json_decref(((JtUndo *)data)->request);
+}
+
+JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrArray *targets, int pane)
+{
+    JtConsole *console = g_new0(JtConsole, 1);
+    console->settings = settings;
+    console->keys = keys;
+    console->pane_undecided = pane < 0 && targets && targets->len == 1;
+    console->shown[0] = console->pane_undecided ? 1 : MAX(pane, 0);
+    console->shown[1] = -1;
+    console->fleet = jt_fleet_new(settings, targets);
+    console->pane_count = jt_plugins_count(settings->plugins);
+    console->views = g_new(JtView, console->pane_count);
+    for (int i = 0; i < console->pane_count; i++)
+        jt_view_init(&console->views[i], settings->plugins[i]->schema);
+    console->undo = g_array_new(FALSE, FALSE, sizeof(JtUndo));
+    g_array_set_clear_func(console->undo, clear_undo);
+    console->spots = g_array_new(FALSE, FALSE, sizeof(JtSpot));
+    return console;
+}
+
+void jt_console_free(JtConsole *console)
+{
+    jt_dialog_close(console);
+    for (int i = 0; i < console->pane_count; i++)
+        jt_view_clear(&console->views[i]);
+    jt_fleet_free(console->fleet);
+    g_array_unref(console->undo);
+    g_array_unref(console->spots);
+    g_queue_clear(&console->applying);
+    g_free(console->views);
+    g_free(console->message);
+    g_free(console);
+}
+
+/* The first pane after the list of targets that has something to show. */
+static void decide_pane(JtConsole *console)
+{
+    const JtSnapshot *snapshot = console->member->snapshot;
+    for (int i = 1; i < console->pane_count; i++) {
+        const JtTable *pane = jt_snapshot_pane(snapshot, console->views[i].schema->id);
+        if (pane && (pane->state != JT_PANE_UNAVAILABLE || pane->failed)) {
+            jt_console_show_pane(console, i);
+            return;
+        }
+    }
+}
+
+static void select_member(JtConsole *console)
+{
+    JtView *list = &console->views[0];
+    jt_view_set_table(list, console->fleet->overview);
+    jt_view_select(list, list->selected);
+    const JtRow *row = jt_view_row(list);
+    JtMember *member = row ? jt_fleet_find(console->fleet, row->key) : NULL;
+    for (int i = 1; member != console->member && i < console->pane_count; i++)
+        jt_view_follow_top(&console->views[i]);
+    console->member = member;
+}
+
+void jt_console_update(JtConsole *console)
+{
+    jt_changes_take_answers(console);
+    if (!console->paused)
+        jt_fleet_update(console->fleet, console->member);
+    select_member(console);
+    if (console->pane_undecided && console->member)
+        decide_pane(console);
+    guint32 panes = 0;
+    for (int i = 1; i < console->pane_count; i++) {
+        JtView *view = &console->views[i];
+        bool shown = i == console->shown[0] || i == console->shown[1];
+        panes |= shown || console->pane_undecided ? JT_PANE_BIT(i) : 0;
+        jt_view_set_table(view, shown && console->member ? jt_snapshot_pane(console->member->snapshot, view->schema->id)
+                                                         : NULL);
+    }
+    jt_fleet_demand(console->fleet, console->member, panes, console->page == JT_PAGE_DETAIL);
+    if (console->message_until && g_get_monotonic_time() > console->message_until)
+        g_clear_pointer(&console->message, g_free);
+}
+
+JtView *jt_console_view(const JtConsole *console)
+{
+    return &console->views[console->shown[console->half]];
+}
+
+JtScene jt_console_scene(const JtConsole *console, int pane)
+{
+    const JtMember *member = console->member;
+    const JtView *view = &console->views[pane];
+    return (JtScene){member ? member->snapshot : NULL, member ? member->history : NULL, view->table, jt_view_row(view)};
+}
+
+void jt_console_show_pane(JtConsole *console, int pane)
+{
+    console->pane_undecided = false;
+    if (console->shown[!console->half] == pane)
+        console->half = !console->half;
+    console->shown[console->half] = pane;
+    console->page = JT_PAGE_PANES;
+}
+
+void jt_console_open_target(JtConsole *console)
+{
+    if (!console->member)
+        return;
+    console->member->open = true;
+    console->paused = false;
+    if (console->shown[console->half] != 0)
+        return;
+    bool split = console->shown[1] >= 0;
+    jt_console_show_pane(console, split ? console->shown[!console->half] : 1);
+    console->pane_undecided = !split;
+}
+
+void jt_console_say(JtConsole *console, JtStyle style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(console->message);
+    console->message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    console->message_style = style;
+    console->message_until = style == JT_STYLE_BAD ? 0 : g_get_monotonic_time() + MESSAGE_US;
+}

@@ -1,0 +1,262 @@
+/* The frame of the screen: title, tabs, alerts and the foot. */
+#include "tui/console/draw.h"
+
+#include "core/model/text.h"
+#include "tui/console/changes.h"
+#include "tui/console/dialog.h"
+#include "tui/console/layout.h"
+
+#define MOST_ALERT_LINES 4
+
+void jt_draw_rule(JtPen *pen, const char *label)
+{
+    jt_pen_text(pen, JT_STYLE_DIM, "── ");
+    jt_pen_field(pen, JT_STYLE_STRONG, label, MIN(jt_text_width(label), jt_pen_room(pen) - 1), JT_LEFT);
+    jt_pen_text(pen, JT_STYLE_DIM, " ");
+    jt_pen_repeat(pen, JT_STYLE_DIM, "─", jt_pen_room(pen));
+    jt_pen_newline(pen);
+}
+
+void jt_draw_spot(JtConsole *console, const JtPen *pen, int from, JtSpot spot)
+{
+    spot.box = (JtRect){pen->box.x + from, pen->box.y + pen->y, pen->x - from, MAX(1, spot.box.height)};
+    if (pen->y >= 0 && pen->y < pen->box.height)
+        g_array_append_val(console->spots, spot);
+}
+
+/* What is wrong with the selected target's data, or NULL. */
+static char *target_trouble(const JtConsole *console)
+{
+    const JtMember *member = console->member;
+    double silence = member ? (double)(g_get_monotonic_time() - member->heard_at) / G_USEC_PER_SEC : 0;
+    if (member && member->snapshot->state == JT_TARGET_GONE)
+        return g_strdup_printf("GONE since %s", jt_format_clock(member->snapshot->time).text);
+    if (console->paused)
+        return g_strdup("PAUSED");
+    if (silence > 2 * console->settings->interval + 1)
+        return g_strdup_printf("STALE for %s", jt_format(JT_SECONDS, floor(silence)).text);
+    return NULL;
+}
+
+static void draw_title(const JtConsole *console, JtPen *pen, gint64 time)
+{
+    const JtSettings *settings = console->settings;
+    g_autofree char *trouble = target_trouble(console);
+    g_autofree char *pace = g_strdup_printf("%s%severy %s  %s ", settings->readonly ? "read-only  " : "",
+                                            settings->no_attach ? "no-attach  " : "",
+                                            jt_format(JT_SECONDS, settings->interval).text, jt_format_clock(time).text);
+    int right = pen->box.width >= 70 ? jt_text_width(pace) : 0;
+    JtPen left = jt_pen(pen->canvas, (JtRect){pen->box.x, pen->box.y, pen->box.width - right - 1, pen->box.height});
+    jt_pen_text(&left, JT_STYLE_ACCENT, " jittop  ");
+    if (trouble)
+        jt_pen_printf(&left, JT_STYLE_BAD, "%s  ", trouble);
+    if (console->member) {
+        const JtIdentity *who = &console->member->snapshot->identity;
+        double uptime = jt_row_number(jt_console_scene(console, 0).row, "uptime");
+        if (who->pid)
+            jt_pen_printf(&left, JT_STYLE_STRONG, "%d ", who->pid);
+        jt_pen_text(&left, JT_STYLE_STRONG, who->name);
+        if (who->runtime)
+            jt_pen_printf(&left, JT_STYLE_PLAIN, "  %s %s", who->runtime, who->version ? who->version : "");
+        if (!isnan(uptime))
+            jt_pen_printf(&left, JT_STYLE_PLAIN, "  up %s", jt_format(JT_SECONDS, uptime).text);
+    }
+    pen->x = pen->box.width - right;
+    jt_pen_text(pen, JT_STYLE_DIM, pace);
+}
+
+static void draw_vitals(const JtConsole *console, JtPen *pen)
+{
+    pen->x = 1;
+    for (int i = 0; console->member && i < console->pane_count; i++) {
+        const JtPlugin *plugin = console->settings->plugins[i];
+        const JtSnapshot *snapshot = console->member->snapshot;
+        JtScene scene = {snapshot, console->member->history, jt_snapshot_pane(snapshot, plugin->schema->id),
+                         jt_snapshot_first_row(snapshot, plugin->schema->id)};
+        if (plugin->draw_header && scene.row)
+            plugin->draw_header(pen, &scene);
+    }
+}
+
+/* Labels are cut to `longest`, except those of the panes that are shown. */
+static void draw_tabs_cut(JtConsole *console, JtPen *pen, int longest)
+{
+    for (int i = 0; i < console->pane_count; i++) {
+        const JtPlugin *plugin = console->settings->plugins[i];
+        const char *label = plugin->tab ? plugin->tab : plugin->schema->id;
+        bool shown = i == console->shown[0] || i == console->shown[1];
+        bool current = i == console->shown[console->half];
+        JtFigure key = jt_keys_first(console->keys, JT_DO_PANE + i);
+        int from = pen->x;
+        if (shown) {
+            jt_pen_printf(pen, current ? JT_STYLE_SELECTED : JT_STYLE_STRONG, "%c%s%s%s%c", current ? '[' : '(',
+                          key.text, *key.text ? " " : "", label, current ? ']' : ')');
+        } else {
+            jt_pen_printf(pen, JT_STYLE_ACCENT, " %s", key.text);
+            jt_pen_printf(pen, JT_STYLE_PLAIN, "%s%.*s%s", longest && *key.text ? " " : "", longest, label,
+                          longest > 4 ? " " : "");
+        }
+        jt_draw_spot(console, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .value = JT_DO_PANE + i});
+    }
+}
+
+static void draw_tabs(JtConsole *console, JtPen *pen)
+{
+    static const int cuts[] = {32, 7, 5, 4, 3, 0};
+    size_t cut = 0;
+    for (; cuts[cut]; cut++) {
+        JtPen trial = {pen->canvas, {.width = pen->box.width}, 0, 0};
+        draw_tabs_cut(console, &trial, cuts[cut]);
+        if (trial.x <= pen->box.width)
+            break;
+    }
+    draw_tabs_cut(console, pen, cuts[cut]);
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const JtAlert *a = *(const JtAlert *const *)left;
+    const JtAlert *b = *(const JtAlert *const *)right;
+    return a->severity != b->severity ? (int)b->severity - (int)a->severity
+                                      : (b->since > a->since) - (b->since < a->since);
+}
+
+static void draw_alerts_of(const JtMember *member, bool named, JtPen *pen)
+{
+    g_autoptr(GPtrArray) firing = g_ptr_array_new();
+    for (guint i = 0; i < member->snapshot->alerts->len; i++)
+        if (!((const JtAlert *)member->snapshot->alerts->pdata[i])->until)
+            g_ptr_array_add(firing, member->snapshot->alerts->pdata[i]);
+    g_ptr_array_sort(firing, newest_first);
+    for (guint i = 0; i < firing->len && pen->y < MOST_ALERT_LINES; i++) {
+        const JtAlert *alert = firing->pdata[i];
+        JtStyle style = alert->severity == JT_CRITICAL ? JT_STYLE_BAD : JT_STYLE_WARNING;
+        g_autofree char *text = g_strdup_printf("%s %s%s%s: %s", jt_format_clock(alert->since).text,
+                                                named ? member->snapshot->identity.name : "", named ? " " : "",
+                                                alert->rule, alert->message);
+        jt_pen_text(pen, style, " ! ");
+        jt_pen_paragraph(pen, style, text);
+    }
+}
+
+static void draw_alerts(const JtConsole *console, JtPen *pen)
+{
+    if (console->member)
+        draw_alerts_of(console->member, false, pen);
+    for (guint i = 0; i < console->fleet->members->len && pen->y < MOST_ALERT_LINES; i++)
+        if (console->fleet->members->pdata[i] != console->member)
+            draw_alerts_of(console->fleet->members->pdata[i], true, pen);
+}
+
+typedef struct {
+    int action, second; /* the second's key is shown beside the first's */
+    const char *label;
+    int keep;
+} Prompt;
+
+static void draw_prompts(JtConsole *console, JtPen *pen, const Prompt *prompts, int count, int least)
+{
+    for (const Prompt *prompt = prompts; prompt < prompts + count; prompt++) {
+        JtFigure key = jt_keys_first(console->keys, prompt->action);
+        if (prompt->keep < least || !*key.text)
+            continue;
+        int from = pen->x;
+        jt_pen_printf(pen, JT_STYLE_ACCENT, " %s%s", key.text,
+                      prompt->second ? jt_keys_first(console->keys, prompt->second).text : "");
+        jt_pen_printf(pen, JT_STYLE_PLAIN, " %s ", prompt->label);
+        jt_draw_spot(console, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .value = prompt->action});
+    }
+}
+
+static void draw_key_line(JtConsole *console, JtPen *pen)
+{
+    int on_panes = console->page == JT_PAGE_PANES;
+    int changing = console->page != JT_PAGE_HELP && !console->settings->readonly && console->member &&
+                   console->member->snapshot->state == JT_TARGET_LIVE;
+    bool opens = jt_console_view(console) == console->views || (console->member && !console->member->open);
+    const Prompt prompts[] = {
+        {JT_DO_BACK, 0, "back", 9 * !on_panes},
+        {JT_DO_FILTER, 0, "filter", 6 * on_panes},
+        {JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5 * on_panes},
+        {JT_DO_CEILING, 0, "ceiling", 8 * (changing && jt_changes_control(console, JT_INTENT_SET))},
+        {JT_DO_RAISE, JT_DO_LOWER, "adjust", 4 * (changing && jt_changes_control(console, JT_INTENT_RAISE))},
+        {JT_DO_EXCLUDE, 0, "exclude", 3 * (changing && jt_changes_control(console, JT_INTENT_EXCLUDE))},
+        {JT_DO_REMOVE, 0, "remove", 1 * (changing && jt_changes_control(console, JT_INTENT_REMOVE))},
+        {JT_DO_THRESHOLD, 0, "threshold", 2 * on_panes},
+        {JT_DO_UNDO, 0, "undo", 7 * (console->undo->len > 0)},
+        {JT_DO_OPEN, 0, opens ? "open" : "detail", (opens ? 8 : 5) * on_panes},
+        {JT_DO_HELP, 0, "help", 9},
+        {JT_DO_QUIT, 0, "quit", 9},
+    };
+    int least = 1;
+    for (; least < 9; least++) {
+        JtPen trial = {pen->canvas, {.width = pen->box.width}, 0, 0};
+        draw_prompts(console, &trial, prompts, G_N_ELEMENTS(prompts), least);
+        if (trial.x <= pen->box.width + 1)
+            break;
+    }
+    draw_prompts(console, pen, prompts, G_N_ELEMENTS(prompts), least);
+    jt_pen_newline(pen);
+}
+
+static void draw_foot(JtConsole *console, JtPen *pen, int *cursor_x)
+{
+    const char *message = console->message ? console->message : console->hint;
+    if (console->dialog.kind != JT_DIALOG_NONE) {
+        jt_dialog_draw(console, pen, cursor_x);
+        return;
+    }
+    if (message) {
+        pen->x = 1;
+        jt_pen_paragraph(pen, console->message ? console->message_style : JT_STYLE_STRONG, message);
+    }
+    draw_key_line(console, pen);
+}
+
+/* A page is drawn whole and clipped, so its length is known only from a first pass. */
+static void draw_page(JtConsole *console, JtCanvas *canvas, JtRect box)
+{
+    void (*draw)(const JtConsole *, JtPen *) = console->page == JT_PAGE_HELP ? jt_draw_help : jt_draw_detail;
+    JtPen trial = {canvas, {.width = box.width}, 0, 0};
+    draw(console, &trial);
+    console->page_scroll = MAX(0, MIN(console->page_scroll, trial.y - box.height));
+    console->page_rows = box.height - 1;
+    JtPen pen = jt_pen(canvas, box);
+    pen.y = -console->page_scroll;
+    draw(console, &pen);
+    if (pen.y > box.height) {
+        pen = (JtPen){canvas, pen.box, MAX(0, box.width - 8), box.height - 1};
+        jt_pen_text(&pen, JT_STYLE_SELECTED, " more ▼ ");
+    }
+}
+
+JtCursor jt_console_draw(JtConsole *console, JtCanvas *canvas, gint64 time)
+{
+    JtCursor cursor = {-1, canvas->height - 1};
+    JtPen foot = {canvas, {.width = canvas->width}, 0, 0};
+    JtPen alerts = foot;
+    draw_foot(console, &foot, &cursor.x);
+    draw_alerts(console, &alerts);
+    JtLayout layout = jt_layout_screen(canvas->width, canvas->height, console->shown[1] >= 0,
+                                       MIN(alerts.y, MOST_ALERT_LINES), foot.y, console->dialog.kind != JT_DIALOG_NONE);
+    g_array_set_size(console->spots, 0);
+
+    JtPen pen = jt_pen(canvas, layout.title);
+    draw_title(console, &pen, time);
+    pen = jt_pen(canvas, layout.vitals);
+    draw_vitals(console, &pen);
+    pen = jt_pen(canvas, layout.tabs);
+    draw_tabs(console, &pen);
+    if (console->page != JT_PAGE_PANES)
+        draw_page(console, canvas, layout.body);
+    for (int half = 0; console->page == JT_PAGE_PANES && half < 2 && console->shown[half] >= 0; half++) {
+        pen = jt_pen(canvas, layout.halves[half]);
+        jt_draw_pane(console, &pen, half);
+    }
+    pen = jt_pen(canvas, layout.alerts);
+    draw_alerts(console, &pen);
+    pen = jt_pen(canvas, layout.foot);
+    pen.y = layout.foot.height - foot.y;
+    draw_foot(console, &pen, &cursor.x);
+    return cursor;
+}

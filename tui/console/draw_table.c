@@ -1,0 +1,142 @@
+#include "tui/console/draw_table.h"
+
+#include "core/model/method.h"
+#include "core/model/text.h"
+
+#define WIDEST_TEXT 28
+
+static int last_row(const JtTableLook *look)
+{
+    return MIN(look->first + look->count, (int)look->rows->len);
+}
+
+/* Numbers get room for their usual forms, so that columns hold still as values change. */
+static int measure(const JtTableLook *look, int column)
+{
+    const JtColumn *declared = &look->schema->columns[column];
+    int width = jt_text_width(declared->title) + (column == look->sort);
+    if (jt_unit_is_quantity(declared->unit))
+        width = MAX(width, declared->unit == JT_RATE ? 6 : 5);
+    for (const JtWord *word = declared->words; word && word->text; word++)
+        width = MAX(width, jt_text_width(word->text));
+    for (int i = look->first; i < last_row(look); i++) {
+        JtFigure scratch;
+        width = MAX(width, jt_text_width(jt_row_display(look->rows->pdata[i], column, &scratch)));
+    }
+    return MIN(width, WIDEST_TEXT);
+}
+
+static JtAlign alignment(const JtColumn *column)
+{
+    return jt_unit_is_text(column->unit) ? JT_LEFT : JT_RIGHT;
+}
+
+static void draw_heading(JtPen *pen, const JtTableLook *look, const JtColumns *columns)
+{
+    for (const JtPlacement *place = columns->at; place < columns->at + columns->count; place++) {
+        const JtColumn *column = &look->schema->columns[place->column];
+        bool descending = jt_unit_is_text(column->unit) == look->reverse;
+        g_autofree char *title = g_strconcat(column->title,
+                                             place->column != look->sort ? ""
+                                             : descending                ? "▼"
+                                                                         : "▲",
+                                             NULL);
+        pen->x = place->x;
+        jt_pen_field(pen, JT_STYLE_PLAIN, title, place->width, alignment(column));
+    }
+    jt_pen_restyle_line(pen, look->focused ? JT_STYLE_HEADING : JT_STYLE_STRONG);
+    jt_pen_newline(pen);
+}
+
+/* `column` is -1 for any. */
+static bool is_past_threshold(const JtTableLook *look, const JtRow *row, int column)
+{
+    for (guint i = 0; look->thresholds && i < look->thresholds->len; i++) {
+        const JtThreshold *threshold = &g_array_index(look->thresholds, JtThreshold, i);
+        if ((column < 0 || threshold->column == column) && jt_threshold_passed(threshold, row))
+            return true;
+    }
+    return false;
+}
+
+static JtStyle cell_style(const JtTableLook *look, const JtRow *row, int column)
+{
+    if (jt_row_is_null(row, column))
+        return JT_STYLE_DIM;
+    if (is_past_threshold(look, row, column == look->schema->name ? -1 : column))
+        return JT_STYLE_BAD;
+    for (const JtWord *word = look->schema->columns[column].words; word && word->text; word++)
+        if (g_str_equal(word->text, row->cells[column].text))
+            return word->style;
+    return JT_STYLE_PLAIN;
+}
+
+static double bar_scale(const JtTableLook *look, int column)
+{
+    double largest = look->schema->columns[column].unit == JT_SHARE ? 1 : 0;
+    for (guint i = 0; i < look->rows->len; i++)
+        largest = fmax(largest, ((const JtRow *)look->rows->pdata[i])->cells[column].number);
+    return largest;
+}
+
+static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, const JtPlacement *place, double scale)
+{
+    const JtColumn *column = &look->schema->columns[place->column];
+    JtFigure scratch;
+    const char *text = jt_row_display(row, place->column, &scratch);
+    g_autofree char *shortened = column->unit == JT_METHOD ? jt_method_shorten(text, place->width) : NULL;
+    JtStyle style = cell_style(look, row, place->column);
+    pen->x = place->x;
+    jt_pen_field(pen, style, shortened ? shortened : text, place->width, alignment(column));
+    if (!place->bar_width || jt_row_is_null(row, place->column))
+        return;
+    double share = row->cells[place->column].number / scale;
+    pen->x++;
+    if (column->unit == JT_SHARE && column->limit == NULL)
+        jt_pen_gauge(pen, share, place->bar_width - 1);
+    else
+        jt_pen_bar(pen, style == JT_STYLE_BAD ? style : JT_STYLE_ACCENT, share,
+                   column->limit ? jt_row_number(row, column->limit) / scale : NAN, place->bar_width - 1);
+}
+
+/* A bar in reverse video would read as its own opposite, so the selection leaves bars as they are. */
+static void highlight(JtPen *pen, JtStyle style, const JtColumns *columns)
+{
+    JtPen part = *pen;
+    for (int from = 0, i = 0; i < columns->count; i++) {
+        const JtPlacement *place = &columns->at[i];
+        if (!place->bar_width && i + 1 < columns->count)
+            continue;
+        part.box.x = pen->box.x + from;
+        part.box.width = MIN(place->x + place->width + (place->bar_width > 0), pen->box.width) - from;
+        jt_pen_restyle_line(&part, style);
+        from = place->x + place->width + place->bar_width;
+    }
+}
+
+JtColumns jt_draw_table(JtPen *pen, const JtTableLook *look)
+{
+    g_autofree int *widths = g_new0(int, look->schema->width);
+    for (int column = 0; column < look->schema->width; column++)
+        if (column != look->schema->name && (look->schema->columns[column].keep || column == look->sort))
+            widths[column] = measure(look, column);
+    JtColumns columns = jt_layout_columns(look->schema, widths, look->sort, pen->box.width);
+    double scales[JT_MAX_SHOWN_COLUMNS];
+    for (int i = 0; i < columns.count; i++)
+        scales[i] = columns.at[i].bar_width ? bar_scale(look, columns.at[i].column) : 0;
+
+    draw_heading(pen, look, &columns);
+    for (int index = look->first; index < last_row(look); index++) {
+        const JtRow *row = look->rows->pdata[index];
+        jt_pen_text(pen, JT_STYLE_ACCENT, index == look->selected ? ">" : " ");
+        jt_pen_text(pen, JT_STYLE_BAD, is_past_threshold(look, row, -1) ? "!" : " ");
+        for (int i = 0; i < columns.count; i++)
+            draw_cell(pen, look, row, &columns.at[i], scales[i]);
+        if (look->stale)
+            jt_pen_restyle_line(pen, JT_STYLE_DIM);
+        if (index == look->selected && look->focused)
+            highlight(pen, JT_STYLE_SELECTED, &columns);
+        jt_pen_newline(pen);
+    }
+    return columns;
+}

@@ -1,0 +1,20 @@
+/* Draws any table: a heading, and rows with their bars and marks. */
+#pragma once
+
+#include "core/poll/thresholds.h"
+#include "tui/console/layout.h"
+
+typedef struct {
+    const JtSchema *schema;
+    const GPtrArray *rows;
+    int first, count; /* the rows to draw */
+    int selected;     /* or -1 */
+    int sort;
+    bool reverse;
+    bool focused;
+    bool stale;
+    const GArray *thresholds; /* or NULL */
+} JtTableLook;
+
+/* Returns where it put the columns. */
+JtColumns jt_draw_table(JtPen *pen, const JtTableLook *look);

@@ -1,0 +1,34 @@
+/* Where things go, as pure functions of the room there is. */
+#pragma once
+
+#include "core/model/canvas.h"
+#include "core/model/table.h"
+
+/* A part that does not fit has no height. */
+typedef struct {
+    JtRect title, vitals, tabs;
+    JtRect body; /* all of both halves */
+    JtRect halves[2];
+    JtRect alerts, foot;
+} JtLayout;
+
+/* `foot_lines` and `alert_lines` are what those parts would like. A dialog may crowd out the rest. */
+JtLayout jt_layout_screen(int width, int height, bool split, int alert_lines, int foot_lines, bool dialog);
+
+#define JT_GUTTER 2
+#define JT_MAX_SHOWN_COLUMNS 32
+
+typedef struct {
+    int column;
+    int x;
+    int width;
+    int bar_width;
+} JtPlacement;
+
+typedef struct {
+    int count;
+    JtPlacement at[JT_MAX_SHOWN_COLUMNS]; /* left to right; the name is last */
+} JtColumns;
+
+/* `widths` holds what each column's cells need. The columns of least `keep` go first, and `sort` stays. */
+JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort, int room);

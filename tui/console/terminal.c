@@ -1,0 +1,233 @@
+#include "tui/console/terminal.h"
+
+#include "tui/console/keys.h"
+
+#include <curses.h>
+#include <langinfo.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+#define ESCAPE_WAIT_MS 25
+#define DOUBLE_CLICK_US 400000
+#define LARGEST_SIDE 2000
+
+struct JtTerminal {
+    SCREEN *screen;
+    FILE *input;
+    bool ascii;
+    attr_t attributes[JT_STYLE_COUNT];
+    short pairs[JT_STYLE_COUNT];
+    JtCanvas *shown;
+    JtInput last_click;
+    gint64 last_click_at;
+};
+
+/* What a crash needs to hand the terminal back, made ready while that is still safe. */
+static struct {
+    struct termios modes;
+    char sequence[256];
+} rescue;
+
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
+
+static void rescue_terminal(int number)
+{
+    tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
+    ssize_t written = write(STDOUT_FILENO, rescue.sequence, strlen(rescue.sequence));
+    (void)written;
+    raise(number);
+}
+
+static void set_crash_handler(void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_NODEFER};
+    for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
+        sigaction(crash_signals[i], &action, NULL);
+}
+
+static void prepare_rescue(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    g_strlcpy(rescue.sequence, has_mouse() ? "\033[?1006;1000l" : "", sizeof rescue.sequence);
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
+        const char *sequence = tigetstr(capabilities[i]);
+        if (sequence)
+            g_strlcat(rescue.sequence, sequence, sizeof rescue.sequence);
+    }
+    set_crash_handler(rescue_terminal);
+}
+
+static void choose_styles(JtTerminal *terminal)
+{
+    static const struct {
+        attr_t plain, coloured;
+        short foreground, background;
+    } styles[JT_STYLE_COUNT] = {
+        [JT_STYLE_PLAIN] = {A_NORMAL, A_NORMAL, -1, -1},
+        [JT_STYLE_DIM] = {A_DIM, A_DIM, -1, -1},
+        [JT_STYLE_STRONG] = {A_BOLD, A_BOLD, -1, -1},
+        [JT_STYLE_ACCENT] = {A_NORMAL, A_NORMAL, COLOR_CYAN, -1},
+        [JT_STYLE_GOOD] = {A_NORMAL, A_NORMAL, COLOR_GREEN, -1},
+        [JT_STYLE_WARNING] = {A_BOLD, A_NORMAL, COLOR_YELLOW, -1},
+        [JT_STYLE_BAD] = {A_BOLD, A_BOLD, COLOR_RED, -1},
+        [JT_STYLE_HEADING] = {A_BOLD | A_UNDERLINE, A_NORMAL, COLOR_BLACK, COLOR_GREEN},
+        [JT_STYLE_SELECTED] = {A_REVERSE, A_NORMAL, COLOR_BLACK, COLOR_CYAN},
+    };
+    const char *no_colour = g_getenv("NO_COLOR");
+    bool coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK && use_default_colors() == OK;
+    for (short style = 0; style < JT_STYLE_COUNT; style++) {
+        terminal->attributes[style] = coloured ? styles[style].coloured : styles[style].plain;
+        if (coloured && styles[style].foreground >= 0 &&
+            init_pair(style, styles[style].foreground, styles[style].background) == OK)
+            terminal->pairs[style] = style;
+    }
+}
+
+JtTerminal *jt_terminal_open(GError **error)
+{
+    FILE *input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    if (!input)
+        return jt_fail_null(error, JT_ERROR_FAILED, "the console has no keyboard here; `jittop snapshot` needs none");
+    tcgetattr(STDOUT_FILENO, &rescue.modes);
+    SCREEN *screen = newterm(NULL, stdout, input);
+    if (!screen || !tigetstr("cup")) {
+        if (screen)
+            endwin();
+        if (input != stdin)
+            fclose(input);
+        return jt_fail_null(error, JT_ERROR_FAILED,
+                            "cannot draw on a terminal of type '%s'; try TERM=xterm, or `jittop snapshot`",
+                            g_getenv("TERM") ? g_getenv("TERM") : "");
+    }
+    JtTerminal *terminal = g_new0(JtTerminal, 1);
+    terminal->screen = screen;
+    terminal->input = input;
+    terminal->ascii = !g_str_equal(nl_langinfo(CODESET), "UTF-8");
+    cbreak();
+    noecho();
+    nodelay(stdscr, TRUE);
+    keypad(stdscr, TRUE);
+    typeahead(-1);
+    set_escdelay(ESCAPE_WAIT_MS);
+    mouseinterval(0);
+    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    choose_styles(terminal);
+    prepare_rescue();
+    return terminal;
+}
+
+void jt_terminal_close(JtTerminal *terminal)
+{
+    jt_terminal_release(terminal);
+    set_crash_handler(SIG_DFL);
+    delscreen(terminal->screen);
+    if (terminal->input != stdin)
+        fclose(terminal->input);
+    g_free(terminal);
+}
+
+int jt_terminal_fd(const JtTerminal *terminal)
+{
+    return fileno(terminal->input);
+}
+
+static JtInput read_mouse(JtTerminal *terminal)
+{
+    MEVENT event;
+    JtInput input = {JT_INPUT_KEY, 0, 0, 0};
+    if (getmouse(&event) != OK)
+        return input;
+    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
+        return (JtInput){JT_INPUT_WHEEL, event.bstate & BUTTON4_PRESSED ? -1 : 1, event.x, event.y};
+    if (!(event.bstate & BUTTON1_PRESSED))
+        return input;
+    gint64 now = g_get_monotonic_time();
+    bool again = terminal->last_click.kind == JT_INPUT_CLICK && terminal->last_click.y == event.y &&
+                 now - terminal->last_click_at < DOUBLE_CLICK_US;
+    terminal->last_click = (JtInput){again ? JT_INPUT_DOUBLE_CLICK : JT_INPUT_CLICK, 0, event.x, event.y};
+    terminal->last_click_at = now;
+    return terminal->last_click;
+}
+
+static int translate(wint_t code)
+{
+    static const int keys[][2] = {
+        {KEY_UP, JT_KEY_UP},       {KEY_DOWN, JT_KEY_DOWN},     {KEY_LEFT, JT_KEY_LEFT},
+        {KEY_RIGHT, JT_KEY_RIGHT}, {KEY_PPAGE, JT_KEY_PAGE_UP}, {KEY_NPAGE, JT_KEY_PAGE_DOWN},
+        {KEY_HOME, JT_KEY_HOME},   {KEY_END, JT_KEY_END},       {KEY_BTAB, JT_KEY_BACK_TAB},
+        {KEY_DC, JT_KEY_DELETE},   {KEY_ENTER, JT_KEY_ENTER},   {KEY_BACKSPACE, JT_KEY_BACKSPACE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if ((wint_t)keys[i][0] == code)
+            return keys[i][1];
+    return code >= KEY_F(1) && code <= KEY_F(12) ? JT_KEY_F1 + (int)code - KEY_F(1) : 0;
+}
+
+JtInput jt_terminal_read(JtTerminal *terminal)
+{
+    for (;;) {
+        wint_t code = 0;
+        int kind = get_wch(&code);
+        if (kind == ERR)
+            return (JtInput){JT_INPUT_NONE, 0, 0, 0};
+        JtInput input = {JT_INPUT_KEY, kind == KEY_CODE_YES ? translate(code) : (int)code, 0, 0};
+        if (kind == KEY_CODE_YES && code == KEY_MOUSE)
+            input = read_mouse(terminal);
+        else if (input.key == '\r' || input.key == '\b')
+            input.key = input.key == '\r' ? JT_KEY_ENTER : JT_KEY_BACKSPACE;
+        if (input.kind != JT_INPUT_KEY || input.key)
+            return input;
+    }
+}
+
+JtCanvas *jt_terminal_new_canvas(const JtTerminal *terminal)
+{
+    return jt_canvas_new(CLAMP(COLS, 1, LARGEST_SIDE), CLAMP(LINES, 1, LARGEST_SIDE), terminal->ascii);
+}
+
+static void show_line(const JtTerminal *terminal, const JtCell *cells, int width, int y)
+{
+    move(y, 0);
+    clrtoeol();
+    for (int x = 0; x < width; x++) {
+        if (!cells[x].character || (cells[x].character == ' ' && cells[x].style == JT_STYLE_PLAIN))
+            continue;
+        cchar_t character;
+        setcchar(&character, (wchar_t[]){(wchar_t)cells[x].character, 0}, terminal->attributes[cells[x].style],
+                 terminal->pairs[cells[x].style], NULL);
+        mvadd_wch(y, x, &character);
+    }
+}
+
+void jt_terminal_show(JtTerminal *terminal, JtCanvas *canvas, int cursor_x, int cursor_y)
+{
+    g_autoptr(JtCanvas) before = terminal->shown;
+    terminal->shown = canvas;
+    bool comparable = before && before->width == canvas->width && before->height == canvas->height;
+    for (int y = 0; y < canvas->height; y++) {
+        size_t start = (size_t)y * canvas->width;
+        if (!comparable ||
+            memcmp(&canvas->cells[start], &before->cells[start], canvas->width * sizeof *canvas->cells) != 0)
+            show_line(terminal, &canvas->cells[start], canvas->width, y);
+    }
+    move(cursor_y, CLAMP(cursor_x, 0, canvas->width - 1));
+    refresh();
+    curs_set(cursor_x >= 0);
+}
+
+void jt_terminal_reset(JtTerminal *terminal)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col)
+        resize_term(MIN(size.ws_row, LARGEST_SIDE), MIN(size.ws_col, LARGEST_SIDE));
+    g_clear_pointer(&terminal->shown, jt_canvas_free);
+    clearok(curscr, TRUE);
+}
+
+void jt_terminal_release(JtTerminal *terminal)
+{
+    g_clear_pointer(&terminal->shown, jt_canvas_free);
+    if (!isendwin())
+        endwin();
+}

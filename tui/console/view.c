@@ -1,0 +1,115 @@
+#include "tui/console/view.h"
+
+#include "core/model/text.h"
+
+void jt_view_init(JtView *view, const JtSchema *schema)
+{
+    *view = (JtView){
+        .schema = schema,
+        .sort = schema->sort,
+        .reverse = schema->reverse,
+        .rows = g_ptr_array_new(),
+        .sorted = g_ptr_array_new(),
+    };
+}
+
+void jt_view_clear(JtView *view)
+{
+    g_free(view->filter_text);
+    g_free(view->pinned);
+    g_clear_error(&view->filter_error);
+    g_clear_pointer(&view->filter, jt_filter_free);
+    g_clear_pointer(&view->table, jt_table_unref);
+    g_ptr_array_unref(view->rows);
+    g_ptr_array_unref(view->sorted);
+}
+
+static void refilter(JtView *view)
+{
+    g_ptr_array_set_size(view->rows, 0);
+    int found = -1;
+    for (guint i = 0; i < view->sorted->len; i++) {
+        JtRow *row = view->sorted->pdata[i];
+        if (view->filter && !jt_filter_keeps(view->filter, row))
+            continue;
+        if (view->pinned && found < 0 && g_str_equal(row->key, view->pinned))
+            found = (int)view->rows->len;
+        g_ptr_array_add(view->rows, row);
+    }
+    if (view->pinned)
+        jt_view_select(view, found >= 0 ? found : view->selected);
+    else
+        view->selected = 0;
+}
+
+static void resort(JtView *view)
+{
+    g_ptr_array_unref(view->sorted);
+    view->sorted = view->table ? jt_rows_filter(view->table, NULL) : g_ptr_array_new();
+    jt_rows_sort(view->sorted, view->sort, view->reverse);
+    refilter(view);
+}
+
+void jt_view_set_table(JtView *view, const JtTable *table)
+{
+    if (table == view->table)
+        return;
+    g_clear_pointer(&view->table, jt_table_unref);
+    view->table = table ? jt_table_ref(table) : NULL;
+    resort(view);
+}
+
+void jt_view_set_filter(JtView *view, const char *text)
+{
+    jt_set_text(&view->filter_text, text && *text ? text : NULL);
+    g_clear_error(&view->filter_error);
+    JtFilter *filter = jt_filter_new(view->schema, view->filter_text, &view->filter_error);
+    if (!filter)
+        return;
+    g_clear_pointer(&view->filter, jt_filter_free);
+    view->filter = filter;
+    refilter(view);
+}
+
+void jt_view_sort_by(JtView *view, int column)
+{
+    view->reverse = column == view->sort && !view->reverse;
+    view->sort = column;
+    jt_view_select(view, view->selected);
+    resort(view);
+}
+
+void jt_view_shift_sort(JtView *view, int direction)
+{
+    const JtSchema *schema = view->schema;
+    int column = view->sort == JT_UNSORTED && direction < 0 ? 0 : view->sort;
+    do
+        column = (column + direction + schema->width) % schema->width;
+    while (!schema->columns[column].keep && !jt_unit_is_quantity(schema->columns[column].unit));
+    jt_view_sort_by(view, column);
+}
+
+void jt_view_select(JtView *view, int index)
+{
+    view->selected = MAX(0, MIN(index, (int)view->rows->len - 1));
+    if (view->rows->len)
+        jt_set_text(&view->pinned, jt_view_row(view)->key);
+}
+
+void jt_view_follow_top(JtView *view)
+{
+    view->selected = 0;
+    g_clear_pointer(&view->pinned, g_free);
+}
+
+const JtRow *jt_view_row(const JtView *view)
+{
+    return view->rows->len ? view->rows->pdata[view->selected] : NULL;
+}
+
+void jt_view_fit(JtView *view, int height)
+{
+    view->scroll = MIN(view->scroll, (int)view->rows->len - height);
+    view->scroll = MAX(view->scroll, view->selected - height + 1);
+    view->scroll = MAX(0, MIN(view->scroll, view->selected));
+}

@@ -1,0 +1,160 @@
+/* Reads the command line and the configuration, and runs one command. */
+#include "core/store/config.h"
+#include "plugins/registry.h"
+#include "tui/app.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+static const JtCommand *const commands[] = {
+    &jt_console_command, &jt_list_command, &jt_snapshot_command, &jt_ceiling_command, &jt_demo_command,
+};
+
+static const char targets_help[] =
+    "A TARGET is a pid, part of a process's name, a file, or - for standard input; pid:, name: and file: force one.\n"
+    "A file is a saved `jcmd PID Compiler.memory`, a log with MemStat lines, or an hs_err file.\n"
+    "Exit status: 0 done, 1 failed or refused, 2 wrong usage.";
+
+static struct {
+    char *format, *interval, *timeout, *config;
+    gboolean readonly, no_attach, version;
+} given;
+
+/* G_OPTION_ARG_FILENAME leaves a value's bytes alone, whatever the locale. */
+static const GOptionEntry common_options[] = {
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format, "Print text, json or csv", "FORMAT"},
+    {"interval", 0, 0, G_OPTION_ARG_FILENAME, &given.interval, "Time between samples (1s)", "TIME"},
+    {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &given.timeout, "How long one call to a target may take (5s)", "TIME"},
+    {"readonly", 0, 0, G_OPTION_ARG_NONE, &given.readonly, "Change nothing in any target", NULL},
+    {"no-attach", 0, 0, G_OPTION_ARG_NONE, &given.no_attach, "Read only shared memory and /proc", NULL},
+    {"config", 0, 0, G_OPTION_ARG_FILENAME, &given.config, "Instead of ~/.config/jittop/config.ini", "FILE"},
+    {"version", 'V', 0, G_OPTION_ARG_NONE, &given.version, "Print the version", NULL},
+    {0},
+};
+
+static bool takes_value(const char *argument)
+{
+    for (const GOptionEntry *entry = common_options; entry->long_name; entry++)
+        if (g_str_has_prefix(argument, "--") && g_str_equal(argument + 2, entry->long_name))
+            return entry->arg != G_OPTION_ARG_NONE;
+    return false;
+}
+
+/* The command is the first word that is no option. It is removed from the arguments. */
+static const JtCommand *take_command(int *argc, char **argv)
+{
+    int at = 1;
+    while (at < *argc && argv[at][0] == '-' && argv[at][1] && !g_str_equal(argv[at], "--"))
+        at += takes_value(argv[at]) ? 2 : 1;
+    if (at < *argc && g_str_equal(argv[at], "help")) {
+        argv[at] = (char *)"--help";
+        return take_command(argc, argv);
+    }
+    for (size_t i = 1; at < *argc && i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(argv[at], commands[i]->name)) {
+            memmove(argv + at, argv + at + 1, ((*argc)-- - at) * sizeof *argv);
+            return commands[i];
+        }
+    }
+    return commands[0];
+}
+
+static char *overview(void)
+{
+    GString *text = g_string_new("top for JIT compilers: see which method eats the compiler's memory, and cap it.\n\n"
+                                 "Commands (each takes --help):");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(text, "\n  %-10s %.*s", commands[i]->name ? commands[i]->name : "(none)",
+                               (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
+    return g_string_free(text, FALSE);
+}
+
+static bool parse_options(const JtCommand *command, int *argc, char ***argv, GError **error)
+{
+    g_autofree char *usage = g_strconcat(command->name ? command->name : "[COMMAND]", " ", command->usage, NULL);
+    g_autofree char *summary = command->name ? g_strdup(command->summary) : overview();
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context, targets_help);
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+    g_option_context_add_main_entries(context, common_options, NULL);
+    g_autoptr(GError) cause = NULL;
+    return g_option_context_parse(context, argc, argv, &cause) ||
+           jt_fail(error, JT_ERROR_USAGE, "%s; `jittop %s%s--help` lists the options", cause->message,
+                   command->name ? command->name : "", command->name ? " " : "");
+}
+
+static bool read_other_section(const char *section, const char *name, const char *value, void *data, GError **error)
+{
+    const JtApp *app = data;
+    if (g_str_equal(section, "keys"))
+        return jt_keys_bind(app->keys, name, value, error);
+    return jt_fail(error, JT_ERROR_USAGE, "there is no section [%s]; there are general, keys, alerts and thresholds",
+                   section);
+}
+
+static bool read_format(JtFormat *format, GError **error)
+{
+    static const char *const names[] = {[JT_FORMAT_TEXT] = "text", [JT_FORMAT_JSON] = "json", [JT_FORMAT_CSV] = "csv"};
+    for (*format = 0; *format < G_N_ELEMENTS(names); ++*format)
+        if (!given.format || g_ascii_strcasecmp(given.format, names[*format]) == 0)
+            return true;
+    return jt_fail(error, JT_ERROR_USAGE, "the format is text, json or csv, not '%s'", given.format);
+}
+
+static bool configure(JtApp *app, GError **error)
+{
+    JtSettings *settings = app->settings;
+    if (!jt_config_load(settings, given.config, read_other_section, app, error))
+        return false;
+    settings->readonly |= given.readonly;
+    settings->no_attach |= given.no_attach;
+    return read_format(&app->format, error) &&
+           (!given.interval || jt_settings_set_interval(settings, given.interval, error)) &&
+           (!given.timeout || jt_settings_set_timeout(settings, given.timeout, error));
+}
+
+static bool run(JtApp *app, int argc, char **argv, GError **error)
+{
+    const JtCommand *command = take_command(&argc, argv);
+    if (!parse_options(command, &argc, &argv, error))
+        return false;
+    if (given.version)
+        return puts("jittop " JT_VERSION) >= 0;
+    int skipped = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+    argv[argc] = NULL;
+    app->arguments = argv + skipped;
+    app->count = argc - skipped;
+    return configure(app, error) && command->run(app, error);
+}
+
+static void prepare_process(void)
+{
+    setlocale(LC_CTYPE, ""); /* only characters: numbers keep their point */
+    g_set_prgname("jittop");
+    mallopt(M_ARENA_MAX, 2); /* a thread for each target must not mean a heap for each */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) { /* each target holds a few */
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    prepare_process();
+    g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
+    g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
+    JtApp app = {.settings = settings, .keys = keys};
+    g_autoptr(GError) error = NULL;
+    if (run(&app, argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))
+        g_set_error(&error, JT_ERROR, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
+    if (!error)
+        return app.status;
+    jt_say("%s", error->message);
+    return jt_error_is(error, JT_ERROR_USAGE) ? JT_EXIT_USAGE : JT_EXIT_FAILED;
+}

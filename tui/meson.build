@@ -1,0 +1,37 @@
+curses = dependency('ncursesw', include_type: 'system')
+
+tui_library = static_library(
+  'tui',
+  files(
+    'app.c',
+    'cmd_ceiling.c',
+    'cmd_console.c',
+    'cmd_demo.c',
+    'cmd_list.c',
+    'cmd_snapshot.c',
+    'console/changes.c',
+    'console/console.c',
+    'console/dialog.c',
+    'console/draw.c',
+    'console/draw_detail.c',
+    'console/draw_help.c',
+    'console/draw_pane.c',
+    'console/draw_table.c',
+    'console/fleet.c',
+    'console/input.c',
+    'console/keys.c',
+    'console/layout.c',
+    'console/loop.c',
+    'console/terminal.c',
+    'console/view.c',
+    'demo_java.c',
+    'output.c',
+    'sampling.c',
+  ),
+  demo_source,
+  dependencies: [plugins, curses],
+)
+
+tui = declare_dependency(link_with: tui_library, dependencies: [plugins, curses])
+
+jittop = executable('jittop', 'main.c', dependencies: tui, install: true)

@@ -1,0 +1,213 @@
+#include "tui/output.h"
+
+#include "core/model/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+bool jt_output_check(const JtOutput *output, GError **error)
+{
+    if (output->format == JT_FORMAT_CSV && output->selection.schemas->len != 1)
+        return jt_fail(error, JT_ERROR_USAGE, "CSV holds one table: name exactly one pane with --pane");
+    return jt_query_check(&output->selection.query, output->selection.schemas, error);
+}
+
+static void G_GNUC_PRINTF(1, 2) print_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = jt_text_printable(line, false);
+    puts(g_strchomp(printable));
+}
+
+/* The columns to print as text, with the name last, and each one's width. */
+static int choose_columns(const JtSchema *schema, const GPtrArray *rows, bool listing, int *order, int *widths)
+{
+    int count = 0;
+    for (int column = 0; column < schema->width; column++) {
+        int width = jt_text_width(schema->columns[column].title);
+        bool filled = false;
+        for (guint i = 0; i < rows->len; i++) {
+            JtFigure scratch;
+            width = MAX(width, jt_text_width(jt_row_display(rows->pdata[i], column, &scratch)));
+            filled |= !jt_row_is_null(rows->pdata[i], column);
+        }
+        if (column != schema->name && schema->columns[column].keep && (filled || !listing)) {
+            order[count] = column;
+            widths[count++] = width;
+        }
+    }
+    order[count] = schema->name;
+    widths[count] = 0;
+    return count + 1;
+}
+
+static void print_table(const JtSchema *schema, const GPtrArray *rows, const JtOutput *output, int indent)
+{
+    g_autofree int *order = g_new(int, schema->width);
+    g_autofree int *widths = g_new(int, schema->width);
+    int count = choose_columns(schema, rows, output->listing, order, widths);
+    for (guint i = 0; i <= rows->len; i++) {
+        const JtRow *row = i ? rows->pdata[i - 1] : NULL;
+        g_autoptr(GString) line = g_string_new(NULL);
+        for (int k = 0; k < count; k++) {
+            JtFigure scratch;
+            const char *text = row ? jt_row_display(row, order[k], &scratch) : schema->columns[order[k]].title;
+            int padding = MAX(0, widths[k] - jt_text_width(text));
+            bool left = jt_unit_is_text(schema->columns[order[k]].unit);
+            g_string_append_printf(line, "%*s%s%*s  ", left ? 0 : padding, "", text, left ? padding : 0, "");
+        }
+        const char *note = jt_row_text(row, "note");
+        print_line("%*s%s%s%s%s", indent, "", line->str, note ? "(" : "", note ? note : "", note ? ")" : "");
+        for (guint k = 0; row && output->selection.detail && row->children && k < row->children->len; k++) {
+            const JtTable *child = row->children->pdata[k];
+            g_autoptr(GPtrArray) child_rows = jt_query_run(&(JtQuery){0}, child);
+            print_table(child->schema, child_rows, output, indent + 8);
+        }
+    }
+}
+
+static void print_pane(const JtTable *pane, const JtOutput *output)
+{
+    g_autoptr(GPtrArray) rows = jt_query_run(&output->selection.query, pane);
+    g_autoptr(GString) title = g_string_new(pane->schema->id);
+    if (rows->len != pane->rows->len)
+        g_string_append_printf(title, ", %u of %u rows", rows->len, pane->rows->len);
+    if (pane->state != JT_PANE_OK)
+        g_string_append_printf(title, ", %s", jt_pane_state_name(pane->state));
+    if (pane->reason)
+        g_string_append_printf(title, ": %s", pane->reason);
+    if (pane->partial)
+        g_string_append_printf(title, " (%s)", pane->partial);
+    print_line("%s", "");
+    print_line("%s", title->str);
+    if (rows->len)
+        print_table(pane->schema, rows, output, 0);
+}
+
+static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
+{
+    const JtIdentity *who = &snapshot->identity;
+    print_line("%s%s%s  %s %s  %s%s", who->pid ? jt_format(JT_ID, who->pid).text : "", who->pid ? " " : "", who->name,
+               who->runtime ? who->runtime : "", who->version ? who->version : "", jt_format_clock(snapshot->time).text,
+               snapshot->state == JT_TARGET_GONE ? "  gone" : "");
+    for (guint i = 0; i < output->selection.schemas->len; i++) {
+        const JtSchema *schema = output->selection.schemas->pdata[i];
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        if (pane)
+            print_pane(pane, output);
+    }
+    for (guint i = 0; i < snapshot->alerts->len; i++) {
+        const JtAlert *alert = snapshot->alerts->pdata[i];
+        if (i == 0)
+            print_line("%s", "");
+        print_line("%s %s %s: %s", alert->until ? "resolved" : jt_severity_name(alert->severity),
+                   jt_format_clock(alert->since).text, alert->rule, alert->message);
+    }
+}
+
+static void print_listing(const GPtrArray *snapshots, const JtOutput *output)
+{
+    const JtSchema *schema = output->selection.schemas->pdata[0];
+    g_autoptr(JtTable) all = jt_table_new(schema);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtTable *pane = jt_snapshot_pane(snapshots->pdata[i], schema->id);
+        for (guint k = 0; k < jt_table_length(pane); k++)
+            jt_table_share(all, jt_table_row(pane, k));
+    }
+    g_autoptr(GPtrArray) rows = jt_query_run(&output->selection.query, all);
+    if (rows->len)
+        print_table(schema, rows, output, 0);
+}
+
+/* A spreadsheet would run text that starts like a formula, so that gets a leading apostrophe. */
+static void append_csv_text(GString *line, const char *text)
+{
+    g_autofree char *printable = jt_text_printable(text ? text : "", false);
+    g_autoptr(GString) field = g_string_new(printable);
+    char first = printable[strspn(printable, " ")];
+    if (first && strchr("=+-@", first))
+        g_string_prepend_c(field, '\'');
+    bool quoted = strpbrk(field->str, ",;\"") != NULL;
+    g_string_replace(field, "\"", "\"\"", 0);
+    g_string_append_printf(line, quoted ? ",\"%s\"" : ",%s", field->str);
+}
+
+static void print_csv_row(const JtSnapshot *snapshot, const JtRow *row)
+{
+    g_autoptr(GString) line = g_string_new(jt_format_timestamp(snapshot->time).text);
+    append_csv_text(line,
+                    snapshot->identity.pid ? jt_format(JT_ID, snapshot->identity.pid).text : snapshot->identity.name);
+    for (int column = 0; column < row->schema->width; column++) {
+        JtUnit unit = row->schema->columns[column].unit;
+        if (jt_row_is_null(row, column))
+            g_string_append_c(line, ',');
+        else if (jt_unit_is_text(unit))
+            append_csv_text(line, row->cells[column].text);
+        else if (unit == JT_FLAG)
+            g_string_append(line, row->cells[column].number != 0 ? ",true" : ",false");
+        else
+            g_string_append_printf(line, ",%.15g", row->cells[column].number);
+    }
+    puts(line->str);
+}
+
+static void print_csv(const GPtrArray *snapshots, const JtOutput *output)
+{
+    const JtSchema *schema = output->selection.schemas->pdata[0];
+    for (int column = 0; !output->printed && column < schema->width; column++)
+        printf("%s,%s%s", column ? "" : "time,target", schema->columns[column].id,
+               column + 1 < schema->width ? "" : "\n");
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        g_autoptr(GPtrArray) rows = pane ? jt_query_run(&output->selection.query, pane) : g_ptr_array_new();
+        if (pane && pane->state != JT_PANE_OK && !pane->failed && !output->printed)
+            jt_say("%s of %s: %s", schema->id, snapshot->identity.name, pane->reason);
+        for (guint k = 0; k < rows->len; k++)
+            print_csv_row(snapshot, rows->pdata[k]);
+    }
+}
+
+bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **error)
+{
+    if (output->format == JT_FORMAT_JSON) {
+        gint64 time = snapshots->len ? ((const JtSnapshot *)snapshots->pdata[0])->time : g_get_real_time();
+        g_autoptr(json_t) document = jt_json_document(snapshots, time, &output->selection);
+        g_autofree char *line = jt_json_line(document);
+        puts(line);
+    } else if (output->format == JT_FORMAT_CSV) {
+        print_csv(snapshots, output);
+    } else if (output->listing) {
+        print_listing(snapshots, output);
+    } else {
+        for (guint i = 0; i < snapshots->len; i++) {
+            if (i || output->printed)
+                print_line("%s", "");
+            print_target(snapshots->pdata[i], output);
+        }
+    }
+    output->printed++;
+    return fflush(stdout) == 0 || jt_fail(error, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
+}
+
+bool jt_output_all_read(const JtOutput *output, const GPtrArray *snapshots, GError **error)
+{
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        const JtIdentity *who = &snapshot->identity;
+        for (guint k = 0; k < output->selection.schemas->len; k++) {
+            const JtTable *pane =
+                jt_snapshot_pane(snapshot, ((const JtSchema *)output->selection.schemas->pdata[k])->id);
+            if (!pane || !pane->failed)
+                continue;
+            if (snapshot->state == JT_TARGET_LIVE)
+                return jt_fail(error, JT_ERROR_FAILED, "cannot read %d (%s): %s", who->pid, who->name, pane->reason);
+            return jt_fail(error, JT_ERROR_FAILED, "%s: %s", who->name, pane->reason);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Prints samples on standard output as text, JSON or CSV. */
+#pragma once
+
+#include "tui/app.h"
+
+typedef struct {
+    JtFormat format;
+    JtSelection selection;
+    bool listing; /* text: one table for all targets, without the columns that nothing fills */
+    int printed;  /* samples so far */
+} JtOutput;
+
+/* Checks that the selection suits the format and the panes. */
+bool jt_output_check(const JtOutput *output, GError **error);
+
+/* One sample: a JtSnapshot for each target. */
+bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **error);
+
+/* Fails with the reason if a selected pane of these snapshots could not be read. */
+bool jt_output_all_read(const JtOutput *output, const GPtrArray *snapshots, GError **error);
