@@ -1,1 +1,30 @@
+cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
+if not cmocka.found()
+  subdir_done()
+endif
 
+unit_tests = [
+  'alerts',
+  'canvas',
+  'growth',
+  'memstat',
+  'pattern',
+  'plan',
+  'query',
+  'screen',
+  'sources',
+  'units',
+]
+
+foreach name : unit_tests
+  program = executable(
+    'test_' + name,
+    'unit/test_@0@.c'.format(name),
+    c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+    dependencies: [tui, cmocka],
+  )
+  test(name, program)
+endforeach
+
+# The end-to-end tests preload it; building it here puts it under the same warnings.
+shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_sanitize=none')

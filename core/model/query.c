@@ -13,6 +13,13 @@ typedef struct {
     int direction;
 } Order;
 
+static int compare_values(JtValue a, JtValue b, bool text)
+{
+    if (text)
+        return strcasecmp(a.text, b.text);
+    return (a.number < b.number) - (a.number > b.number);
+}
+
 static int compare_entries(const void *left, const void *right, void *data)
 {
     const Entry *a = left;
@@ -22,9 +29,7 @@ static int compare_entries(const void *left, const void *right, void *data)
     bool b_null = order->text ? !b->value.text : isnan(b->value.number);
     int result = a_null - b_null;
     if (!a_null && !b_null)
-        result = order->direction * (order->text
-                                         ? strcasecmp(a->value.text, b->value.text)
-                                         : (a->value.number < b->value.number) - (a->value.number > b->value.number));
+        result = order->direction * compare_values(a->value, b->value, order->text);
     return result ? result : strcmp(a->row->key, b->row->key);
 }
 

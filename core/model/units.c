@@ -177,7 +177,7 @@ double jt_step(JtUnit unit, double value, int direction)
     if (unit == JT_SHARE)
         return MAX(0.05, (round(value * 20) + direction) / 20);
     bool whole = unit == JT_BYTES || unit == JT_COUNT;
-    if (value <= 0 || (whole && value + direction <= 3))
+    if (value <= 0 || (whole && MAX(value, value + direction) <= (unit == JT_BYTES ? 4 : 10)))
         return MAX(1, value + direction);
     const double *marks = unit == JT_BYTES ? binary : decimal;
     size_t count = unit == JT_BYTES ? G_N_ELEMENTS(binary) : G_N_ELEMENTS(decimal);

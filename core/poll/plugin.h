@@ -1,5 +1,5 @@
 /* A plugin is one const descriptor: a pane, how it is filled and drawn, and its actions and alert rules.
- * docs/plugins.md walks through writing one. */
+ */
 #pragma once
 
 #include "core/model/canvas.h"

@@ -7,7 +7,7 @@
 typedef struct JtSource JtSource;
 
 typedef struct {
-    char *text; /* without its line end and colours; a reader must not change it */
+    char *text; /* never blank, and without its line end and colours; a reader must not change it */
     size_t length;
 } JtLine;
 

@@ -49,13 +49,16 @@ static void emit(char *text, size_t length, JtLineReader reader, void *data)
         jt_strip_colours(line.text);
         line.length = strlen(line.text);
     }
-    reader(&line, data);
+    if (line.length)
+        reader(&line, data);
 }
 
 static void emit_whole_lines(JtTail *tail, JtLineReader reader, void *data)
 {
     char *start = tail->buffer;
     char *end = tail->buffer + tail->used;
+    for (char *at = start; (at = memchr(at, '\r', end - at));)
+        *at = '\n';
     for (char *newline = NULL; (newline = memchr(start, '\n', end - start)); start = newline + 1) {
         if (!tail->skipping)
             emit(start, newline - start, reader, data);

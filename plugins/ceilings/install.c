@@ -52,6 +52,8 @@ static char *complaint_in(const char *reply)
     const char *syntax = strstr(copy, "error on line");
     const char *cause = syntax ? strstr(syntax, ": ") : NULL;
     const char *start = cause ? cause + 2 : copy;
+    if (!cause && strstr(copy, "directives added")) /* JDK 25 drops a pattern that it cannot parse, and adds the rest */
+        return g_strdup("it reads back differently; try the pattern without its signature");
     return *start ? g_strndup(start, MIN(strcspn(start, "\n"), 200)) : g_strdup("no reason given");
 }
 

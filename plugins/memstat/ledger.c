@@ -185,6 +185,11 @@ void jt_ledger_add(const JtMemoryRecord *record, void *data)
     JtLedger *ledger = data;
     JtLedgerEntry *entry = entry_for(ledger, record);
     bool changed = is_new_compile(ledger, entry, record);
+    if (changed && jt_ledger_is_superseded(ledger, entry)) { /* the exact row has the earlier compiles */
+        g_array_set_size(entry->recent, 0);
+        entry->count = 0;
+        entry->peak = -1;
+    }
     if (changed)
         count_compile(entry, record);
     else

@@ -254,14 +254,16 @@ static bool read_phase(JtMemoryReader *reader, const char *line)
     const char *start = line + MIN(reader->phase_indent, strlen(line));
     g_auto(Words) words = split(start, strlen(start));
     int count = (int)g_strv_length(reader->phase_headings);
-    int first = words.count - count; /* a phase's name can be blank */
+    int first = words.count - count; /* a phase's name can be blank, or two words */
     JtTable *phases = reader->pending.phases;
-    if (first < 0 || first > 1 || !g_ascii_isdigit(*words.at[first]) || phases->rows->len >= MAX_PHASES) {
-        g_clear_pointer(&reader->phase_headings, g_strfreev);
+    if (first < 0 || !g_ascii_isdigit(*words.at[first]) || phases->rows->len >= MAX_PHASES) {
+        if (words.count)
+            g_clear_pointer(&reader->phase_headings, g_strfreev);
         return false;
     }
     JtRow *row = jt_table_add(phases, jt_format(JT_ID, phases->rows->len).text);
-    jt_row_set_text(row, JT_PHASE_NAME, first ? words.at[0] : "(unnamed)");
+    g_autofree char *name = g_strstrip(g_strndup(start, words.at[first] - words.text));
+    jt_row_set_text(row, JT_PHASE_NAME, first ? name : "(unnamed)");
     jt_row_set(row, JT_PHASE_BYTES, jt_leading_number(words.at[first]));
     for (int i = 1; i < count; i++) {
         double bytes = jt_leading_number(words.at[first + i]);

@@ -14,7 +14,7 @@ import javax.tools.ToolProvider;
 public class Demo {
     static final int LOCALS = 330;
     static final int CALLS = 1250;
-    static final long ROUND_MILLIS = 8000;
+    static final long ROUND_MILLIS = 10000;
 
     /** Many long locals stay live across many inlined calls, just under HotSpot's limit of 8000 bytes a method. */
     static String hogSource() {

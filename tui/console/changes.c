@@ -4,8 +4,6 @@
 #include "core/store/config.h"
 #include "tui/console/dialog.h"
 
-#include <string.h>
-
 const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
 {
     JtScene scene = jt_console_scene(console, console->shown[console->half]);
@@ -157,6 +155,11 @@ void jt_changes_confirm(JtConsole *console)
     jt_console_say(console, JT_STYLE_PLAIN, "Applying...");
 }
 
+void jt_changes_take_offer(JtConsole *console)
+{
+    check_request(console, console->dialog.member, json_incref(console->dialog.request), false);
+}
+
 void jt_changes_undo(JtConsole *console)
 {
     if (console->undo->len == 0) {
@@ -196,10 +199,11 @@ static void take_dry_run(JtConsole *console, JtMember *member, const JtAnswer *a
     if (!answer->error) {
         ask_to_confirm(console, &answer->outcome);
     } else if (answer->outcome.offer) {
-        const char *message = answer->error->message;
-        check_request(console, member, json_incref(answer->outcome.offer), false);
-        dialog->problem =
-            g_strdup_printf("This is offered in place of what was refused: %.*s", (int)strcspn(message, "\n"), message);
+        dialog->kind = JT_DIALOG_OFFER;
+        g_clear_pointer(&dialog->question, g_free);
+        dialog->problem = g_strconcat("Refused: ", answer->error->message, NULL);
+        json_decref(dialog->request);
+        dialog->request = json_incref(answer->outcome.offer);
     } else {
         if (dialog->undoing && !jt_error_is(answer->error, JT_ERROR_TIMEOUT)) /* or it would bar the earlier ones */
             g_array_set_size(console->undo, console->undo->len - 1);

@@ -13,5 +13,6 @@ void jt_changes_undo(JtConsole *console);
 /* The open dialog's answer. On failure the dialog stays open. */
 bool jt_changes_submit(JtConsole *console, const char *answer, GError **error);
 void jt_changes_confirm(JtConsole *console);
+void jt_changes_take_offer(JtConsole *console);
 
 void jt_changes_take_answers(JtConsole *console);

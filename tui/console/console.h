@@ -13,6 +13,7 @@ typedef enum {
     JT_DIALOG_CONTROL, /* asks for the value of a change */
     JT_DIALOG_THRESHOLD,
     JT_DIALOG_CHECKING, /* waits for the dry run */
+    JT_DIALOG_OFFER,    /* the change was refused, and another would work */
     JT_DIALOG_CONFIRM,
 } JtDialogKind;
 

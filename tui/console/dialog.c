@@ -91,6 +91,9 @@ void jt_dialog_key(JtConsole *console, int key)
         jt_dialog_close(console);
     } else if (kind == JT_DIALOG_CONTROL || kind == JT_DIALOG_THRESHOLD) {
         value_key(console, key);
+    } else if (kind == JT_DIALOG_OFFER && (yes || key == JT_KEY_ENTER)) {
+        if (!yes) /* a `y` typed ahead was meant for what was refused */
+            jt_changes_take_offer(console);
     } else if (yes) {
         jt_changes_confirm(console);
     } else if (key != JT_KEY_ENTER) { /* a second Enter must neither confirm nor lose the question */
@@ -135,6 +138,8 @@ void jt_dialog_draw(const JtConsole *console, JtPen *pen, int *cursor_x)
         jt_pen_paragraph(pen, JT_STYLE_BAD, dialog->problem);
     if (dialog->kind == JT_DIALOG_CONFIRM)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "y confirms, n cancels");
+    else if (dialog->kind == JT_DIALOG_OFFER)
+        jt_pen_paragraph(pen, JT_STYLE_WARNING, "Enter goes on with what works now, Esc cancels");
     else if (dialog->kind != JT_DIALOG_CHECKING)
         draw_input(dialog, pen, cursor_x);
 }

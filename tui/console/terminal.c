@@ -76,11 +76,11 @@ static void choose_styles(JtTerminal *terminal)
     };
     const char *no_colour = g_getenv("NO_COLOR");
     bool coloured = !(no_colour && *no_colour) && has_colors() && start_color() == OK && use_default_colors() == OK;
-    for (short style = 0; style < JT_STYLE_COUNT; style++) {
+    for (int style = 0; style < JT_STYLE_COUNT; style++) {
         terminal->attributes[style] = coloured ? styles[style].coloured : styles[style].plain;
         if (coloured && styles[style].foreground >= 0 &&
-            init_pair(style, styles[style].foreground, styles[style].background) == OK)
-            terminal->pairs[style] = style;
+            init_pair((short)style, styles[style].foreground, styles[style].background) == OK)
+            terminal->pairs[style] = (short)style;
     }
 }
 
@@ -111,7 +111,7 @@ JtTerminal *jt_terminal_open(GError **error)
     typeahead(-1);
     set_escdelay(ESCAPE_WAIT_MS);
     mouseinterval(0);
-    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     choose_styles(terminal);
     prepare_rescue();
     return terminal;

@@ -1,0 +1,104 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import ROOT, java  # noqa: E402
+from harness.terminal import Terminal  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="also JDK 8, 11, 23 and 24, and the slow cases")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        items[:] = [item for item in items if "slow" not in item.keywords]
+
+
+def pytest_terminal_summary(terminalreporter):
+    def count(*outcomes):
+        return sum(len(terminalreporter.stats.get(outcome, [])) for outcome in outcomes)
+
+    (ROOT / "build" / "summary.txt").write_text(f"{count('passed')} passed, {count('failed', 'error')} failed\n")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """Keeps the developer's configuration out of the tests, and the tests out of the developer's state."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    for name in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def configure(tmp_path):
+    def write(text):
+        path = tmp_path / "config" / "jittop" / "config.ini"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def public():
+    """A directory that other users can read."""
+    directory = Path(tempfile.mkdtemp(prefix="jittop-tests-"))
+    directory.chmod(0o755)
+    yield directory
+    shutil.rmtree(directory)
+
+
+@pytest.fixture(scope="session")
+def classes(public):
+    directory = public / "classes"
+    directory.mkdir()
+    java.build_workloads(directory)
+    return directory
+
+
+@pytest.fixture
+def started():
+    programs = []
+    yield programs
+    for program in reversed(programs):
+        program.end()
+
+
+@pytest.fixture
+def spawn(started, tmp_path):
+    def start(*command, **options):
+        started.append(java.Program(command, tmp_path / f"program{len(started)}.log", **options))
+        return started[-1]
+
+    return start
+
+
+@pytest.fixture
+def jvm(started, classes, tmp_path):
+    def start(release, main, *flags, **options):
+        options.setdefault("cwd", tmp_path)
+        started.append(java.Jvm(release, classes, tmp_path / f"jvm{len(started)}.log", main, *flags, **options))
+        return started[-1]
+
+    return start
+
+
+@pytest.fixture
+def terminal(own_home):
+    opened = []
+    with tempfile.TemporaryDirectory() as directory:  # a socket's path must be short
+
+        def open_terminal(width=110, height=30):
+            opened.append(Terminal(f"{directory}/{len(opened)}", width, height))
+            return opened[-1]
+
+        yield open_terminal
+        for each in opened:
+            each.close()

@@ -1,0 +1,184 @@
+"""`jittop ceiling` on real JVMs, and each way in which directives mislead."""
+
+import json
+import re
+import shlex
+import subprocess
+
+import pytest
+from harness import JITTOP, MIB, document, jittop, refusal, rows
+from harness.java import ARMED, any_jdk, on_jdks
+
+WATCHED = "-XX:+PrintCompilation"
+
+
+def listed(target):
+    table = document("ceiling", "list", target)["targets"][0]["panes"]["ceilings"]
+    return [(row["pattern"], row["kind"], row["value"], row["compiler"], row["owner"]) for row in table["rows"]]
+
+
+def add_foreign(target, tmp_path, *directives):
+    path = tmp_path / "theirs.json"
+    path.write_text(json.dumps(directives))
+    assert "added" in target.jcmd("Compiler.directives_add", path)
+
+
+def c2_compiled(target, method):
+    return re.search(rf"\d +4 +{method} ", target.output()) is not None
+
+
+@on_jdks(11, 17, 21, 25, newer=True)
+def test_set_raise_remove_and_clear(jvm, jdk):
+    target = jvm(jdk, "Idle")
+    before = target.directives()
+    assert "outlives jittop" in jittop("ceiling", "set", target, "a.B::c", "--nodes", "15000").stderr
+    jittop("ceiling", "set", target, "a/Größe.计算(I)V", "--exclude", "--compiler", "all")
+    assert "not compiled by C2 again" in jittop("ceiling", "set", target, "a/B.c", "--nodes", "20k").stderr
+    assert listed(target) == [
+        ("a.Größe::计算(I)V", "exclude", None, "all", "jittop"),
+        ("a.B::c", "nodes", 20000, "c2", "jittop"),
+    ]
+    jittop("ceiling", "remove", target, "a.Größe.计算")
+    assert "no such ceiling" in refusal("ceiling", "remove", target, "a.B::other")
+    assert listed(target) == [("a.B::c", "nodes", 20000, "c2", "jittop")]
+    jittop("ceiling", "clear", target)
+    jittop("ceiling", "set", target, "*", "--exclude", "--dry-run")
+    assert target.directives() == before
+    target.assert_unharmed()
+
+
+@on_jdks(11, 17, 21, 22, 23, 24, 25)
+def test_a_ceiling_stops_hog_and_counts_the_hit(jvm, jdk):
+    target = jvm(jdk, "Hog", WATCHED, *(ARMED if jdk >= 22 else []))
+    jittop("ceiling", "set", target, "Hog::hog", *(["--memory", "20M"] if jdk >= 22 else ["--nodes", "15000"]))
+    target.run_hog()
+    assert re.search(r" 1 +Hog::hog ", target.output()), "C1, which needs 29M, must not be bound"
+    assert target.peak_rss() < 125 * MIB
+    assert rows(target, "ceilings")[0]["hits"] == 1
+    if jdk >= 23:
+        row = rows(target, "memstat", "--filter", "result=oom")[0]
+        assert (row["method"], row["ceiling"], row["limit"]) == ("Hog::hog([J)J", 20 * MIB, "20M")
+
+
+@on_jdks(11, 21, 25)
+def test_a_blanket_ceiling_keeps_the_owners_exclusion(jvm, jdk, tmp_path):
+    target = jvm(jdk, "Hog", WATCHED)
+    add_foreign(target, tmp_path, {"match": ["Hog.hog", "x/Y.*"], "inline": ["-a/B.c"], "c2": {"Exclude": True}})
+    theirs = target.directives()
+    assert "keeps its effect" in jittop("ceiling", "set", target, "*", "--nodes", "70000").stderr
+    assert ("Hog::hog, x.Y::*", "exclude", None, "c2", "other") in listed(target)
+    target.run_hog()
+    assert not c2_compiled(target, "Hog::hog")
+    jittop("ceiling", "clear", target)
+    assert target.directives() == theirs
+
+
+@on_jdks(25)
+def test_a_wide_ceiling_set_later_does_not_hide_a_narrow_one(jvm, jdk):
+    target = jvm(jdk, "Hog", WATCHED, *ARMED)
+    jittop("ceiling", "set", target, "Hog::hog", "--memory", "20M")
+    jittop("ceiling", "set", target, "Hog::hog", "--nodes", "70000")
+    jittop("ceiling", "set", target, "*", "--memory", "1G")
+    target.run_hog()
+    assert target.peak_rss() < 125 * MIB
+    assert {row["value"]: row["hits"] for row in rows(target, "ceilings") if row["kind"] == "memory"} == {
+        20 * MIB: 1,
+        1024 * MIB: 0,
+    }
+
+
+def test_a_directive_on_top_is_never_popped(jvm, tmp_path):
+    target = jvm(any_jdk(), "Idle")
+    jittop("ceiling", "set", target, "a.B::c", "--nodes", "15000")
+    add_foreign(target, tmp_path, {"match": "a/*.*", "c2": {"Vectorize": True}})
+    before = target.directives()
+    assert rows(target, "ceilings")[0]["state"] == "hidden"
+    for command in (["clear", target], ["remove", target, "a.B::c"]):
+        assert "somebody else's directive (a.*::*)" in refusal("ceiling", *command)
+    assert target.directives() == before
+    jittop("ceiling", "set", target, "a.B::c", "--nodes", "20000")
+    top = target.directives().split("Directive:")[1].split("c2 directives")[1]
+    assert "Vectorize:true" in top and "MaxNodeLimit:20000" in top
+    assert listed(target) == [("a.B::c", "nodes", 20000, "c2", "jittop"), ("a.*::*", "other", None, "c2", "other")]
+
+
+def test_an_overlap_that_no_pattern_can_name_is_refused(jvm, tmp_path):
+    target = jvm(any_jdk(), "Idle")
+    add_foreign(target, tmp_path, {"match": "*Test.*", "c2": {"Exclude": True}})
+    before = target.directives()
+    assert "would hide part of somebody else's" in refusal("ceiling", "set", target, "com.acme.*", "--nodes", "15000")
+    assert target.directives() == before
+
+
+@on_jdks(17, 25)
+def test_a_full_stack_is_refused_and_can_still_be_changed(jvm, jdk):
+    target = jvm(jdk, "Idle")
+    for index in range(49):
+        jittop("ceiling", "set", target, f"a.B::m{index}", "--nodes", "15000")
+    assert "49 directives" in refusal("ceiling", "set", target, "a.B::more", "--nodes", "15000")
+    jittop("ceiling", "set", target, "a.B::m0", "--nodes", "16000")
+    assert [row[2] for row in listed(target)] == [15000] * 48 + [16000]
+    jittop("ceiling", "clear", target)
+    assert listed(target) == []
+    target.assert_unharmed()
+
+
+@on_jdks(17, 25)
+def test_a_directive_that_the_jvm_turns_down_costs_no_other_ceiling(jvm, jdk):
+    target = jvm(jdk, "Idle")
+    jittop("ceiling", "set", target, "a.B::*", "--nodes", "15000")
+    before = target.directives()
+    message = refusal("ceiling", "set", target, "a.B::print(I)V", "--exclude")
+    assert ("Did not specify any method name" if jdk == 17 else "reads back") in message and "as they were" in message
+    assert target.directives() == before
+
+
+def test_changes_made_at_once_lose_nothing(jvm):
+    target = jvm(any_jdk(), "Idle")
+    patterns = [f"p{index}.*::*" if index % 2 else f"p{index + 1}.B::c" for index in range(12)]
+    commands = [[JITTOP, "ceiling", "set", str(target), pattern, "--nodes", "15000"] for pattern in patterns]
+    clients = [subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for command in commands]
+    assert [client.wait() for client in clients] == [0] * len(patterns)
+    assert {row[0] for row in listed(target)} == set(patterns)
+
+
+@on_jdks(11, 21, 25)
+@pytest.mark.parametrize("limit", [["--nodes", "15000"], ["--exclude"]])
+def test_exported_flags_have_the_same_effect(jvm, jdk, limit):
+    first = jvm(jdk, "Idle")
+    jittop("ceiling", "set", first, "Hog.hog([J)J", *limit)
+    jittop("ceiling", "set", first, "*", "--nodes", "79000")
+    second = jvm(jdk, "Hog", WATCHED, *shlex.split(jittop("ceiling", "export", first).stdout))
+    second.run_hog()
+    assert re.search(r" 1 +Hog::hog ", second.output()) and second.peak_rss() < 125 * MIB
+
+
+@on_jdks(25)
+def test_a_memory_ceiling_exports_as_a_flag_or_exactly_as_a_file(jvm, jdk, tmp_path):
+    first = jvm(jdk, "Idle", *ARMED)
+    jittop("ceiling", "set", first, "Hog::hog", "--memory", "20M")
+    plain = jittop("ceiling", "export", first)
+    assert "-XX:CompileCommand=MemLimit,Hog::hog,20971520\n" in plain.stdout and "binds both" in plain.stderr
+    second = jvm(
+        jdk, "Hog", WATCHED, *document("ceiling", "export", first, "--directives", tmp_path / "c.json")["flags"]
+    )
+    second.run_hog()
+    assert second.peak_rss() < 125 * MIB and listed(second) == listed(first)
+    assert "exists" in refusal("ceiling", "export", first, "--directives", tmp_path / "c.json")
+
+
+@pytest.mark.slow
+@on_jdks(21)
+def test_invokedynamic_escapes_a_node_ceiling_as_the_user_is_told(jvm, jdk):
+    target = jvm(jdk, "LambdaHog", WATCHED)
+    assert "invokedynamic" in jittop("ceiling", "set", target, "LambdaHog::hog", "--nodes", "15000").stderr
+    target.run_hog("LambdaHog::hog")
+    assert target.peak_rss() > 200 * MIB
+
+
+@on_jdks(8)
+def test_jdk_8_is_told_what_it_can_do(jvm, jdk):
+    target = jvm(jdk, "Idle")
+    assert "CompileCommand" in refusal("ceiling", "set", target, "*", "--nodes", "15000")
+    assert document("snapshot", target)["targets"][0]["panes"]["codecache"]["state"] == "unavailable"
+    target.assert_unharmed()

@@ -1,0 +1,122 @@
+"""Finding JVMs: without hsperfdata, of other users, in containers and under a memory limit."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import JITTOP, MIB, document, jittop, refusal, rows
+from harness.java import any_jdk, homes, on_jdks
+
+NOBODY = {"user": 65534, "group": 65534, "extra_groups": [], "cwd": "/"}
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+def listed(pid, **options):
+    found = [target for target in document("list", **options)["targets"] if target["pid"] == pid]
+    return found[0]["panes"]["targets"]["rows"][0]
+
+
+@pytest.fixture
+def public_java():
+    """The cache may lie in a home that other users cannot enter."""
+    javas = [java for java in Path("/usr/lib/jvm").glob("*/bin/java") if (java.parent / "javac").exists()]
+    return str(max(javas)) if javas else pytest.skip("no JDK under /usr/lib/jvm for another user to run")
+
+
+@on_jdks(8, 11, 17, 21, 25, newer=True)
+def test_a_jvm_is_listed_with_or_without_hsperfdata(jvm, jdk):
+    plain, bare = jvm(jdk, "Idle"), jvm(jdk, "Idle", "-XX:-UsePerfData")
+    row = listed(plain.pid)
+    assert row["name"] == "Idle" and row["version"].startswith(str(jdk) if jdk > 8 else "1.8")
+    assert row["rss"] > 10 * MIB and row["compiles"] >= 0 and row["jit_cpu"] is None
+    row = listed(bare.pid)
+    assert (row["name"], row["compiles"]) == ("Idle", None) and row["note"]
+    assert jdk == 8 or ("hsperfdata" in row["note"] and rows(bare, "codecache"))
+    bare.assert_unharmed()
+
+
+def test_rates_come_from_two_looks(jvm):
+    target = jvm(any_jdk(), "JavacLoop", arguments=["60"])
+    row = rows(target, "targets")[0]
+    assert row["jit_cpu"] > 0 and row["compile_rate"] > 0 and 0 < row["code_cache"] < 1
+
+
+def test_names_and_ids(jvm, tmp_path, classes):
+    name = f"app{os.getpid()}"
+    subprocess.run(
+        [homes()[any_jdk()] / "bin/jar", "cfe", tmp_path / f"{name}.jar", "Idle", "-C", classes, "Idle.class"],
+        check=True,
+    )
+    first, second = (jvm(any_jdk(), "ignored", "-jar", tmp_path / f"{name}.jar") for _ in range(2))
+    found = document("snapshot", f"name:{name.upper()}", first.pid, "--pane", "targets")["targets"]
+    assert sorted(target["pid"] for target in found) == sorted([first.pid, second.pid])
+    assert {target["name"] for target in found} == {f"{name}.jar"} and found[0]["id"] != found[1]["id"]
+    assert "matches 2 targets" in refusal("ceiling", "set", name, "*", "--exclude")
+    assert document("snapshot", found[0]["pid"], "--pane", "targets")["targets"][0]["id"] == found[0]["id"]
+
+
+@as_root
+def test_root_changes_another_users_jvm(jvm, public_java):
+    target = jvm(any_jdk(), "Idle", java=public_java, **NOBODY)
+    assert listed(target.pid)["user"] == "nobody"
+    jittop("ceiling", "set", target, "a.B::c", "--nodes", "15000")
+    assert rows(target, "ceilings")[0]["value"] == 15000
+    target.assert_unharmed()
+
+
+@as_root
+def test_another_user_sees_the_jvm_and_why_it_cannot_be_read(jvm, public):
+    target = jvm(any_jdk(), "Idle")
+    options = {**NOBODY, "executable": shutil.copy(JITTOP, public)}
+    row = listed(target.pid, **options)
+    assert (row["name"], row["access"], row["compiles"]) == ("Idle", "proc", None)
+    assert row["rss"] > 0 and "belongs to root" in row["note"]
+    assert "run jittop as that user or as root" in refusal("snapshot", target, **options)
+    target.assert_unharmed()
+
+
+@as_root
+@on_jdks(11, 25)
+def test_a_jvm_in_its_own_pid_and_mount_namespaces(jvm, jdk, classes):
+    if subprocess.run(["unshare", "--pid", "--fork", "--mount", "true"]).returncode:
+        pytest.skip("namespaces are not available")
+    script = f'mount --bind {classes} /mnt && mount -t tmpfs none /tmp && exec "$0" -cp /mnt Idle'
+    wrapper = ["unshare", "--pid", "--kill-child=TERM", "--mount-proc", "sh", "-c", script]
+    outer = jvm(jdk, "Idle", wrapper=wrapper, cwd="/")
+    pid = int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
+    assert listed(pid)["compiles"] > 0
+    jittop("ceiling", "set", pid, "a.B::c", "--nodes", "15000")
+    assert rows(pid, "ceilings")[0]["pattern"] == "a.B::c"
+    assert sorted(os.listdir(f"/proc/{pid}/root/tmp")) == [".java_pid1", "hsperfdata_root"]
+    outer.assert_unharmed()
+
+
+@pytest.fixture
+def limited_cgroup():
+    """A child of the tests' own cgroup, with a memory limit of 512 MiB."""
+    lines = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
+    v1 = "memory" in lines
+    directory = (
+        Path("/sys/fs/cgroup" + ("/memory" + lines["memory"] if v1 else lines[""])) / f"jittop-test-{os.getpid()}"
+    )
+    try:
+        directory.mkdir()
+        (directory / ("memory.limit_in_bytes" if v1 else "memory.max")).write_text(str(512 * MIB))
+        yield directory
+    except OSError as error:
+        pytest.skip(f"cannot make a cgroup with a memory limit: {error}")
+    finally:
+        with contextlib.suppress(OSError):
+            directory.rmdir()
+
+
+def test_the_cgroups_limit_and_headroom(limited_cgroup, jvm, configure):
+    target = jvm(any_jdk(), "Idle", wrapper=["sh", "-c", f'echo $$ > {limited_cgroup}/cgroup.procs && exec "$@"', "sh"])
+    configure("[alerts]\nmemory-headroom = 99.9%\n")
+    found = document("snapshot", target, "--pane", "targets")["targets"][0]
+    row = found["panes"]["targets"]["rows"][0]
+    assert row["memory_limit"] == 512 * MIB and 256 * MIB < row["headroom"] < 511 * MIB
+    assert [alert["rule"] for alert in found["alerts"]] == ["memory-headroom"]

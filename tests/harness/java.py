@@ -1,0 +1,147 @@
+"""Finds JDKs, builds the workloads, and runs JVMs."""
+
+import functools
+import os
+import re
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from workloads import generate
+
+from harness import CACHE, ROOT, missing, wait_for
+
+QUICK_RELEASES = {17, 21, 22, 25}
+ARMED = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=MemStat,*.*"]
+
+
+@functools.cache
+def homes():
+    """Each JDK that can be found, by release."""
+    candidates = [*CACHE.glob("jdk/*"), *Path("/usr/lib/jvm").glob("*"), Path(os.environ.get("JAVA_HOME", "/none"))]
+    on_path = [Path(javac).resolve().parents[1] for javac in [shutil.which("javac")] if javac]
+    found = {}
+    for home in candidates + on_path:
+        if (home / "bin" / "javac").exists():
+            banner = subprocess.run([home / "bin" / "java", "-version"], capture_output=True, text=True).stderr
+            if match := re.search(r'version "(?:1\.)?(\d+)', banner):
+                found.setdefault(int(match[1]), home)
+    return found
+
+
+def tool(release, name):
+    if release not in homes():
+        missing(f"JDK {release}")
+    return str(homes()[release] / "bin" / name)
+
+
+def on_jdks(*releases, newer=False):
+    """Runs a test on these releases and, with `newer`, on every other one found that is not older."""
+    others = {release for release in homes() if newer and release >= min(releases)} - {8, 11, 23, 24}
+    return pytest.mark.parametrize(
+        "jdk",
+        [
+            pytest.param(release, marks=[] if release in QUICK_RELEASES | others else [pytest.mark.slow])
+            for release in sorted({*releases} | others)
+        ],
+    )
+
+
+def any_jdk(oldest=11):
+    usable = [release for release in homes() if release >= oldest]
+    return max(usable) if usable else missing(f"JDK {oldest} or later")
+
+
+def build_workloads(directory):
+    for name, source in generate.sources().items():
+        (directory / f"{name}.java").write_text(source)
+    for source in (ROOT / "tests" / "workloads").glob("*.java"):
+        shutil.copy(source, directory)
+    newest = any_jdk()
+    modern = directory / "FalseListener.java"
+    javac = [tool(newest, "javac"), "-nowarn", "-Xlint:-options", "-encoding", "UTF-8", "-d", directory]
+    subprocess.run([*javac, "--release", "8", *(set(directory.glob("*.java")) - {modern})], check=True)
+    if newest >= 17:
+        subprocess.run([*javac, "--release", "17", modern], check=True)
+
+
+class Program:
+    """A process whose output goes to a file, and whose standard input stays open."""
+
+    def __init__(self, command, log, ready="READY", **options):
+        self.log = log
+        with log.open("wb") as output:
+            self.process = subprocess.Popen(
+                list(map(str, command)), stdin=subprocess.PIPE, stdout=output, stderr=output, **options
+            )
+        self.pid = self.process.pid
+        if ready:
+            self.wait_to_print(ready)
+
+    def __str__(self):
+        return f"pid:{self.pid}"
+
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+    def wait_to_print(self, text, timeout=60):
+        wait_for(lambda: text in self.output() or not self.alive(), lambda: f"{text} in {self.output()}", timeout)
+        assert text in self.output()
+
+    def send(self, line="go"):
+        self.process.stdin.write(f"{line}\n".encode())
+        self.process.stdin.flush()
+
+    def alive(self):
+        return self.process.poll() is None
+
+    def state(self):
+        return Path(f"/proc/{self.pid}/stat").read_text().rsplit(")", 1)[1].split()[0]
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+        wait_for(lambda: self.state() == "T", "the process to stop")
+
+    def peak_rss(self):
+        return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) * 1024
+
+    def end(self):
+        self.process.terminate()
+        self.process.send_signal(signal.SIGCONT)
+        try:
+            self.process.communicate(timeout=3)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.communicate()
+
+
+class Jvm(Program):
+    def __init__(self, release, classes, log, main, *flags, arguments=(), wrapper=(), **options):
+        self.release = release
+        java = options.pop("java", None) or tool(release, "java")
+        super().__init__([*wrapper, java, *flags, "-cp", classes, main, *arguments], log, **options)
+
+    def jcmd(self, *words):
+        command = [tool(self.release, "jcmd"), "-J-XX:TieredStopAtLevel=1", str(self.pid), *map(str, words)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def directives(self):
+        return self.jcmd("Compiler.directives_print")
+
+    def listens(self):
+        return Path(f"/tmp/.java_pid{self.pid}").exists()
+
+    def assert_unharmed(self):
+        """For Idle: it still runs Java code, and has printed nothing of its own."""
+        self.send("check")
+        self.wait_to_print("ALIVE check")
+        assert [line for line in self.output().splitlines() if "Picked up" not in line] == ["READY", "ALIVE check"]
+
+    def run_hog(self, method="Hog::hog"):
+        """Lets Hog run until C2 is done with it, one way or the other. Needs -XX:+PrintCompilation."""
+        self.send()
+        done = rf" 1 +{method} | 3 +{method} .*made not entrant"
+        wait_for(lambda: re.search(done, self.output()) or not self.alive(), "the compile of Hog", 120)
+        assert self.alive(), self.output()[-2000:]

@@ -1,0 +1,148 @@
+#include "core/source/cgroup.h"
+#include "core/source/launch.h"
+#include "core/source/tail.h"
+#include "tests/unit/unit.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+
+TEST(a_process_name_may_hold_anything)
+{
+    JtStat stat;
+    assert_true(jt_stat_parse("7 (a) R (b) S 1 1 1 0 -1 0 55 0 0 0 100 50 0 0 20 0 19 0 300 999 10 0", &stat));
+    assert_string_equal(stat.name, "a) R (b");
+    assert_true(stat.state == 'S' && stat.minor_faults == 55 && stat.threads == 19 && stat.rss == 10 * getpagesize());
+    assert_false(jt_stat_parse("7 (a) S 1 1", &stat));
+    JtStatus status;
+    assert_true(jt_status_parse("Name:\tx\nTgid:\t70\nUid:\t1\t2\t3\t4\nNSpid:\t70\t9\t1\nSigCgt:\t0000000000000004\n",
+                                &status));
+    assert_true(status.inner_pid == 1 && status.uid == 2 && status.caught == 4);
+}
+
+TEST(the_name_of_a_java_command_line)
+{
+    const char *const cases[][2] = {
+        {"java -Xmx1g -cp a.jar:b com.acme.Shop x.jar", "com.acme.Shop"},
+        {"java -javaagent:/x/agent.jar -jar /srv/shop.jar 1", "shop.jar"},
+        {"java @options --add-opens a/b=c -m shop/com.Main", "shop/com.Main"},
+        {"java -version", "(null)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) arguments = g_strsplit(cases[i][0], " ", -1);
+        assert_text(jt_launch_name(arguments), cases[i][1]);
+    }
+}
+
+static char *locate(const char *membership, const char *mountinfo)
+{
+    g_autoptr(JtCgroup) cgroup = jt_cgroup_locate(membership, mountinfo);
+    return cgroup ? g_strdup_printf("v%d %s", cgroup->v2 + 1, cgroup->directory) : NULL;
+}
+
+TEST(cgroups_on_a_host_in_a_container_and_hybrid)
+{
+    const char *v2 = "1 0 0:1 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n";
+    const char *hybrid = "1 0 0:1 / /c/unified rw - cgroup2 cgroup2 rw\n2 0 0:2 / /c/cpu rw - cgroup cgroup rw,cpu\n"
+                         "3 0 0:3 /docker/ab /c/memory rw - cgroup cgroup rw,memory\n";
+    assert_text(locate("0::/pods/a\n", v2), "v2 /sys/fs/cgroup/pods/a");
+    assert_text(locate("0::/\n", v2), "v2 /sys/fs/cgroup");
+    assert_text(locate("0::/../sibling\n", v2), "(null)");
+    assert_text(locate("4:memory:/docker/ab\n0::/\n", hybrid), "v1 /c/memory");
+    assert_text(locate("4:memory:/docker/abc\n0::/\n", hybrid), "(null)");
+}
+
+static void put(const char *directory, const char *name, const char *text)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    if (text)
+        assert_true(g_file_set_contents(path, text, -1, NULL));
+    else
+        g_remove(path);
+}
+
+TEST(a_v2_limit_may_be_an_ancestors)
+{
+    const char *const files[][2] = {
+        {"memory.max", "1000\n"},
+        {"memory.current", "900\n"},
+        {"memory.stat", "anon 1\ninactive_file 50\n"},
+        {"a/memory.max", "max\n"},
+    };
+    g_autofree char *top = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *leaf = g_build_filename(top, "a", NULL);
+    g_mkdir(leaf, 0700);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        put(top, files[i][0], files[i][1]);
+    JtCgroupMemory memory = jt_cgroup_memory(&(JtCgroup){top, leaf, true});
+    assert_true(memory.limit == 1000 && memory.headroom == 150);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        put(top, files[i][0], NULL);
+    assert_number(jt_cgroup_memory(&(JtCgroup){top, leaf, true}).limit, NAN);
+    g_rmdir(leaf);
+    g_rmdir(top);
+}
+
+TEST(counters_cut_or_corrupted_anywhere_are_safe)
+{
+    const struct {
+        char magic[8];
+        guint32 header[6];
+        guint32 entry[3];
+        char type[4];
+        guint32 data;
+        char name[4];
+        gint64 value;
+    } file = {{'\xca', '\xfe', '\xc0', '\xc0', 1, 2, 0, 1}, {0, 0, 0, 0, 32, 1}, {32, 20, 0}, "J", 24, "a.b", 42};
+    for (size_t i = 0; i <= 2 * sizeof file; i++) {
+        size_t length = MIN(i, sizeof file);
+        char *copy = memcpy(g_malloc0(length + 1), &file, length);
+        if (i > sizeof file)
+            copy[i - sizeof file - 1] = '\xff';
+        g_autoptr(JtPerfData) counters = jt_perfdata_new(copy, length, NULL);
+        double value = jt_perfdata_number(counters, "a.b");
+        assert_true(i > sizeof file || (i == sizeof file ? value == 42 : isnan(value)));
+        assert_null(jt_perfdata_text(counters, "a.b"));
+    }
+}
+
+static bool join_line(const JtLine *line, void *lines)
+{
+    g_string_append_printf(lines, "%.8s:%zu|", line->text, line->length);
+    return true;
+}
+
+static int reopen(void *path)
+{
+    return open(path, O_RDONLY);
+}
+
+static char *follow(JtTail *tail)
+{
+    GString *lines = g_string_new(NULL);
+    JtDeadline deadline = jt_deadline(60, NULL);
+    assert_true(jt_tail_read(tail, false, &deadline, join_line, lines, NULL));
+    return g_string_free(lines, FALSE);
+}
+
+TEST(a_log_is_followed_through_growth_rotation_and_truncation)
+{
+    g_autofree char *path = NULL;
+    g_auto(JtFd) fd = g_file_open_tmp(NULL, &path, NULL);
+    g_autoptr(JtTail) tail = jt_tail_new(reopen(path), reopen, path);
+    dprintf(fd, "one\r\ntw");
+    assert_text(follow(tail), "one:3|");
+    g_autofree char *endless = g_strnfill(10 * JT_MAX_LINE, 'x');
+    dprintf(fd, "o\n%s\nthree\n", endless);
+    assert_text(follow(tail), "two:3|xxxxxxxx:65536|three:5|");
+    dprintf(fd, "late\n");
+    assert_true(g_file_set_contents(path, "new file\n", -1, NULL));
+    assert_text(follow(tail), "late:4|new file:8|");
+    assert_int_equal(truncate(path, 3), 0);
+    assert_text(follow(tail), "");
+    assert_text(follow(tail), "new:3|");
+    g_unlink(path);
+}
+
+RUN(T(a_process_name_may_hold_anything), T(the_name_of_a_java_command_line),
+    T(cgroups_on_a_host_in_a_container_and_hybrid), T(a_v2_limit_may_be_an_ancestors),
+    T(counters_cut_or_corrupted_anywhere_are_safe), T(a_log_is_followed_through_growth_rotation_and_truncation))
