@@ -1,4 +1,4 @@
-core_libraries = [glib, jansson, dependency('inih'), dependency('threads'), cc.find_library('m')]
+core_libraries = [glib, jansson, dependency('libzip'), dependency('inih'), dependency('threads'), cc.find_library('m')]
 
 core_library = static_library(
   'core',
@@ -10,6 +10,7 @@ core_library = static_library(
     'model/json.c',
     'model/method.c',
     'model/query.c',
+    'model/rate.c',
     'model/snapshot.c',
     'model/table.c',
     'model/text.c',
@@ -23,11 +24,13 @@ core_library = static_library(
     'poll/target.c',
     'poll/thresholds.c',
     'poll/watch.c',
+    'source/archive.c',
     'source/attach.c',
     'source/attach_gate.c',
     'source/cgroup.c',
     'source/compile_task.c',
     'source/compiler_threads.c',
+    'source/events.c',
     'source/file.c',
     'source/io.c',
     'source/jvm.c',
@@ -36,7 +39,9 @@ core_library = static_library(
     'source/perfdata.c',
     'source/process.c',
     'source/sandbox.c',
+    'source/segment.c',
     'source/tail.c',
+    'source/uring.c',
     'store/config.c',
     'store/ini.c',
   ),
@@ -45,3 +50,5 @@ core_library = static_library(
 )
 
 core = declare_dependency(link_with: core_library, include_directories: root, dependencies: core_libraries)
+
+subdir('probe')

@@ -7,7 +7,10 @@
     PLUGIN(targets)                                                                                                    \
     PLUGIN(memstat)                                                                                                    \
     PLUGIN(compiles)                                                                                                   \
+    PLUGIN(rings)                                                                                                      \
+    PLUGIN(savers)                                                                                                     \
     PLUGIN(codecache)                                                                                                  \
+    PLUGIN(knobs)                                                                                                      \
     PLUGIN(ceilings)
 
 #define JT_DECLARE_PLUGIN(name) extern const JtPlugin jt_##name##_plugin;

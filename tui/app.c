@@ -1,7 +1,6 @@
 #include "tui/app.h"
 
 #include "core/model/text.h"
-#include "core/poll/discovery.h"
 
 #include <stdio.h>
 
@@ -14,22 +13,6 @@ void jt_say(const char *format, ...)
     g_autofree char *printable = jt_text_printable(message, true);
     fflush(stdout);
     fprintf(stderr, "jittop: %s\n", printable);
-}
-
-JtTarget *jt_app_single_target(const JtApp *app, const char *name, GError **error)
-{
-    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){(char *)name, NULL}, app->settings, error);
-    if (!targets)
-        return NULL;
-    if (targets->len == 1)
-        return g_ptr_array_steal_index(targets, 0);
-    g_autoptr(GString) found = g_string_new(NULL);
-    for (guint i = 0; i < targets->len; i++) {
-        const JtIdentity *identity = jt_target_identity(targets->pdata[i]);
-        g_string_append_printf(found, "%s%d %s", i ? ", " : "", identity->pid, identity->name);
-    }
-    return jt_fail_null(error, JT_ERROR_REFUSED, "'%s' matches %u targets (%s); name one by its pid", name,
-                        targets->len, found->str);
 }
 
 void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity)

@@ -29,13 +29,11 @@ extern const JtCommand jt_console_command;
 extern const JtCommand jt_list_command;
 extern const JtCommand jt_snapshot_command;
 extern const JtCommand jt_ceiling_command;
+extern const JtCommand jt_knob_command;
 extern const JtCommand jt_demo_command;
 
 /* "jittop: " and a line on standard error, with whatever a target sent made harmless. */
 void jt_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-/* The one target that a change names. */
-struct JtTarget *jt_app_single_target(const JtApp *app, const char *name, GError **error);
 
 /* Prints what an action did, and its notes. */
 void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity);

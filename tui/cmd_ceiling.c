@@ -1,9 +1,8 @@
 /* jittop ceiling */
 #include "core/model/text.h"
-#include "core/poll/target.h"
 #include "plugins/ceilings/ceilings.h"
 #include "plugins/memstat/memstat.h"
-#include "tui/output.h"
+#include "tui/change.h"
 
 #include <stdio.h>
 
@@ -47,17 +46,6 @@ static json_t *clear_request(G_GNUC_UNUSED const char *pattern, G_GNUC_UNUSED GE
     return jt_request_new("ceiling.clear", json_object());
 }
 
-static bool print_ceilings(const JtApp *app, JtSnapshot *snapshot, const JtTable *pane, GError **error)
-{
-    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
-    g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
-    g_ptr_array_add(schemas, (void *)pane->schema);
-    g_ptr_array_add(snapshots, snapshot);
-    if (pane->rows->len == 0 && app->format == JT_FORMAT_TEXT)
-        jt_say("%s in %d (%s)", pane->reason, snapshot->identity.pid, snapshot->identity.name);
-    return jt_output_print(&(JtOutput){app->format, {.schemas = schemas}, .listing = true}, snapshots, error);
-}
-
 static GPtrArray *export_file(const JtTable *pane, GError **error)
 {
     bool needs_arming = false;
@@ -76,8 +64,10 @@ static GPtrArray *export_file(const JtTable *pane, GError **error)
     return flags;
 }
 
-static bool print_flags(const JtApp *app, JtSnapshot *snapshot, const JtTable *pane, GError **error)
+static bool print_flags(const JtApp *app, const JtReadBack *result, GError **error)
 {
+    const JtSnapshot *snapshot = result->snapshot;
+    const JtTable *pane = result->pane;
     g_auto(JtOutcome) outcome = {0};
     g_autoptr(GPtrArray) flags = given.directives ? export_file(pane, error) : jt_ceilings_export(pane, &outcome);
     if (!flags)
@@ -107,14 +97,14 @@ typedef struct {
     const char *name;
     bool takes_pattern;
     json_t *(*request)(const char *pattern, GError **error); /* NULL for a verb that only reads */
-    bool (*print)(const JtApp *app, JtSnapshot *snapshot, const JtTable *pane, GError **error);
+    bool (*print)(const JtApp *app, const JtReadBack *result, GError **error);
 } Verb;
 
 static const Verb verbs[] = {
-    {"set", true, set_request, print_ceilings},
-    {"remove", true, remove_request, print_ceilings},
-    {"clear", false, clear_request, print_ceilings},
-    {"list", false, NULL, print_ceilings},
+    {"set", true, set_request, jt_read_back_print},
+    {"remove", true, remove_request, jt_read_back_print},
+    {"clear", false, clear_request, jt_read_back_print},
+    {"list", false, NULL, jt_read_back_print},
     {"export", false, NULL, print_flags},
 };
 
@@ -139,39 +129,15 @@ static const Verb *find_verb(const JtApp *app, GError **error)
     return verb;
 }
 
-static bool change(JtTarget *target, const json_t *request, GError **error)
-{
-    g_auto(JtOutcome) outcome = {0};
-    const JtIdentity *identity = jt_target_identity(target);
-    g_autoptr(GError) cause = NULL;
-    if (jt_target_act(target, request, given.dry_run, &outcome, &cause)) {
-        jt_say_outcome(&outcome, identity);
-        if (given.dry_run)
-            jt_say("a dry run: nothing was changed");
-        return true;
-    }
-    if (jt_error_is(cause, JT_ERROR_USAGE))
-        return jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
-    return jt_fail(error, cause->code, "cannot change the ceilings of %s: %s",
-                   identity->pid ? jt_format(JT_ID, identity->pid).text : identity->name, cause->message);
-}
-
 static bool run(JtApp *app, GError **error)
 {
     const Verb *verb = find_verb(app, error);
     g_autoptr(json_t) request = verb && verb->request ? verb->request(app->arguments[2], error) : NULL;
     if (!verb || (verb->request && !request))
         return false;
-    g_autoptr(JtTarget) target = jt_app_single_target(app, app->arguments[1], error);
-    if (!target || (request && !change(target, request, error)))
-        return false;
-    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, "ceilings", NULL)), .open = true,
-                       .whole = true};
-    g_autoptr(JtSnapshot) snapshot = jt_target_sample(target, demand, jt_moment_now());
-    const JtTable *pane = jt_snapshot_pane(snapshot, "ceilings");
-    if (pane->state != JT_PANE_OK)
-        return jt_fail(error, JT_ERROR_FAILED, "cannot read the ceilings of %s: %s", app->arguments[1], pane->reason);
-    return verb->print(app, snapshot, pane, error);
+    g_auto(JtReadBack) result = {0};
+    return jt_change_and_read(app, app->arguments[1], request, given.dry_run, "ceilings", &result, error) &&
+           verb->print(app, &result, error);
 }
 
 const JtCommand jt_ceiling_command = {

@@ -1,4 +1,5 @@
-/* jittop demo: starts a JVM whose compiler misbehaves, opens the console on it, and cleans up. */
+/* jittop demo: starts a JVM whose compiler misbehaves and the probe's example, opens the console on them, and cleans
+ * up. */
 #include "core/poll/discovery.h"
 #include "plugins/memstat/memstat.h"
 #include "tui/console/loop.h"
@@ -89,6 +90,29 @@ static GPid start_jvm(const char *java, int release, GError **error)
     return pid;
 }
 
+static GPid start_example(GError **error)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+    g_autofree char *directory = self ? g_path_get_dirname(self) : NULL;
+    g_autofree char *example = self ? g_build_filename(directory, "jittop-probe-example", NULL) : NULL;
+    return example ? start_child((const char *[]){example, NULL}, "/", NULL, error) : 0;
+}
+
+static bool watch(const JtApp *app, GPid jvm, GPid example, GError **error)
+{
+    g_autofree char *first = g_strdup_printf("pid:%d", jvm ? jvm : example);
+    g_autofree char *second = g_strdup_printf("pid:%d", example);
+    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){first, second, NULL}, app->settings, error);
+    JtConsoleStart start = {
+        .targets = targets,
+        .pane = jt_plugins_find(app->settings->plugins, jvm ? "memstat" : "rings", NULL),
+        .hint = jvm ? "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y."
+                    : "Demo (no JDK found): these rings lose lookups. To enlarge them: c, Enter, y.",
+        .transient = true,
+    };
+    return targets && jt_console_run(app, &start, error);
+}
+
 static bool run(JtApp *app, GError **error)
 {
     if (app->count)
@@ -97,24 +121,15 @@ static bool run(JtApp *app, GError **error)
         return false;
     int release = 0;
     g_autofree char *java = jt_find_java(&release);
-    if (!java)
-        return jt_fail(error, JT_ERROR_NOT_FOUND,
-                       "the demo needs a JDK, 11 or later; install default-jdk-headless, or set JAVA_HOME");
-    GPid jvm = start_jvm(java, release, error);
-    if (!jvm)
-        return false;
-    g_autofree char *name = g_strdup_printf("pid:%d", jvm);
-    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){name, NULL}, app->settings, error);
-    JtConsoleStart start = {
-        .targets = targets,
-        .pane = -1,
-        .hint = "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y.",
-        .transient = true,
-    };
-    bool ran = targets && jt_console_run(app, &start, error);
-    stop_child(jvm);
+    GPid jvm = java ? start_jvm(java, release, error) : 0;
+    GPid example = jvm || !java ? start_example(error) : 0;
+    bool ran = example && watch(app, jvm, example, error);
+    if (example)
+        stop_child(example);
+    if (jvm)
+        stop_child(jvm);
     return ran;
 }
 
-const JtCommand jt_demo_command = {"demo", "", "Start a JVM whose compiler misbehaves, and open the console on it",
+const JtCommand jt_demo_command = {"demo", "", "Start a JVM that misbehaves and the probe's example, and watch them",
                                    NULL, run};

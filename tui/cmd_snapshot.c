@@ -9,7 +9,7 @@
 static struct {
     char **panes;
     char *filter, *sort;
-    gboolean reverse, detail;
+    gboolean reverse, detail, exact;
     int top, count;
 } given = {.count = 1};
 
@@ -22,6 +22,8 @@ static const GOptionEntry options[] = {
     {"top", 0, 0, G_OPTION_ARG_INT, &given.top, "Only the first N rows of each pane", "N"},
     {"count", 0, 0, G_OPTION_ARG_INT, &given.count, "Print N samples; 0 goes on until the targets end (1)", "N"},
     {"detail", 0, 0, G_OPTION_ARG_NONE, &given.detail, "Add each row's child tables", NULL},
+    {"exact", 0, 0, G_OPTION_ARG_NONE, &given.exact, "First get exact figures, at some cost: over adb, take a dump",
+     NULL},
     {0},
 };
 
@@ -63,11 +65,31 @@ static GPtrArray *first_sample(const JtApp *app, const GPtrArray *targets, JtDem
     return jt_sample_all(targets, demand);
 }
 
+static bool get_exact(const JtApp *app, const GPtrArray *targets, guint32 panes, GError **error)
+{
+    for (int k = 0; app->settings->plugins[k]; k++) {
+        const char *action = app->settings->plugins[k]->exact_action;
+        for (guint i = 0; action && panes & JT_PANE_BIT(k) && i < targets->len; i++) {
+            JtTarget *target = targets->pdata[i];
+            g_autoptr(json_t) request = jt_request_new(action, json_object());
+            g_auto(JtOutcome) outcome = {0};
+            g_autoptr(GError) cause = NULL;
+            if (jt_target_act(target, request, false, &outcome, &cause))
+                jt_say_outcome(&outcome, target->identity);
+            else if (!jt_error_is(cause, JT_ERROR_UNSUPPORTED))
+                return jt_fail(error, cause->code, "cannot get exact figures from %s: %s", target->identity->name,
+                               cause->message);
+        }
+    }
+    return true;
+}
+
 static bool run(JtApp *app, GError **error)
 {
     g_autoptr(GPtrArray) schemas = g_ptr_array_new();
     JtDemand demand = {.open = true, .detail = given.detail, .whole = true};
     JtOutput output = {.format = app->format,
+                       .brief = !given.panes,
                        .selection = {schemas, {given.filter, given.sort, given.reverse, given.top}, given.detail}};
     if (!app->count)
         return jt_fail(error, JT_ERROR_USAGE, "snapshot needs a TARGET; `jittop list` shows what is running");
@@ -76,7 +98,7 @@ static bool run(JtApp *app, GError **error)
     if (!choose_panes(app->settings->plugins, &demand.panes, schemas, error) || !jt_output_check(&output, error))
         return false;
     g_autoptr(GPtrArray) targets = jt_targets_resolve(app->arguments, app->settings, error);
-    if (!targets)
+    if (!targets || (given.exact && !get_exact(app, targets, demand.panes, error)))
         return false;
 
     g_autoptr(GPtrArray) snapshots = first_sample(app, targets, demand, &output);

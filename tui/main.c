@@ -10,16 +10,18 @@
 #include <sys/resource.h>
 
 static const JtCommand *const commands[] = {
-    &jt_console_command, &jt_list_command, &jt_snapshot_command, &jt_ceiling_command, &jt_demo_command,
+    &jt_console_command, &jt_list_command, &jt_snapshot_command,
+    &jt_ceiling_command, &jt_knob_command, &jt_demo_command,
 };
 
 static const char targets_help[] =
-    "A TARGET is a pid, part of a process's name, a file, or - for standard input; pid:, name: and file: force one.\n"
-    "A file is a saved `jcmd PID Compiler.memory`, a log with MemStat lines, or an hs_err file.\n"
+    "A TARGET is a pid, part of a process's name, adb:[SERIAL/]PACKAGE, a file, or - for standard input;\n"
+    "pid:, name: and file: force one. A file is a saved `jcmd PID Compiler.memory`, a log with MemStat lines,\n"
+    "an hs_err file, MaTSa's log, or an Android trace, logcat capture or bugreport zip.\n"
     "Exit status: 0 done, 1 failed or refused, 2 wrong usage.";
 
 static struct {
-    char *format, *interval, *timeout, *config;
+    char *format, *interval, *timeout, *config, *retention;
     gboolean readonly, no_attach, version;
 } given;
 
@@ -28,6 +30,7 @@ static const GOptionEntry common_options[] = {
     {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format, "Print text, json or csv", "FORMAT"},
     {"interval", 0, 0, G_OPTION_ARG_FILENAME, &given.interval, "Time between samples (1s)", "TIME"},
     {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &given.timeout, "How long one call to a target may take (5s)", "TIME"},
+    {"retention", 0, 0, G_OPTION_ARG_FILENAME, &given.retention, "History that a ring should hold (1s)", "TIME"},
     {"readonly", 0, 0, G_OPTION_ARG_NONE, &given.readonly, "Change nothing in any target", NULL},
     {"no-attach", 0, 0, G_OPTION_ARG_NONE, &given.no_attach, "Read only shared memory and /proc", NULL},
     {"config", 0, 0, G_OPTION_ARG_FILENAME, &given.config, "Instead of ~/.config/jittop/config.ini", "FILE"},
@@ -115,6 +118,8 @@ static bool configure(JtApp *app, GError **error)
     settings->no_attach |= given.no_attach;
     return read_format(&app->format, error) &&
            (!given.interval || jt_settings_set_interval(settings, given.interval, error)) &&
+           (!given.retention || jt_settings_set_threshold(settings, "rings.retention", "off", error)) &&
+           (!given.retention || jt_settings_set_level(settings, "ring-retention", given.retention, error)) &&
            (!given.timeout || jt_settings_set_timeout(settings, given.timeout, error));
 }
 

@@ -4,9 +4,11 @@ tui_library = static_library(
   'tui',
   files(
     'app.c',
+    'change.c',
     'cmd_ceiling.c',
     'cmd_console.c',
     'cmd_demo.c',
+    'cmd_knob.c',
     'cmd_list.c',
     'cmd_snapshot.c',
     'console/changes.c',
@@ -35,3 +37,6 @@ tui_library = static_library(
 tui = declare_dependency(link_with: tui_library, dependencies: [plugins, curses])
 
 jittop = executable('jittop', 'main.c', dependencies: tui, install: true)
+
+# `jittop demo` looks for the example beside jittop itself.
+executable('jittop-probe-example', files('../examples/probe_example.c'), dependencies: probe, install: true)

@@ -35,7 +35,8 @@ static int choose_columns(const JtSchema *schema, const GPtrArray *rows, bool li
             width = MAX(width, jt_text_width(jt_row_display(rows->pdata[i], column, &scratch)));
             filled |= !jt_row_is_null(rows->pdata[i], column);
         }
-        if (column != schema->name && schema->columns[column].keep && (filled || !listing)) {
+        if (column != schema->name && schema->columns[column].keep &&
+            (filled || !(listing || schema->columns[column].optional))) {
             order[count] = column;
             widths[count++] = width;
         }
@@ -91,14 +92,21 @@ static void print_pane(const JtTable *pane, const JtOutput *output)
 static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
 {
     const JtIdentity *who = &snapshot->identity;
+    g_autoptr(GString) absent = g_string_new(NULL);
     print_line("%s%s%s  %s %s  %s%s", who->pid ? jt_format(JT_ID, who->pid).text : "", who->pid ? " " : "", who->name,
                who->runtime ? who->runtime : "", who->version ? who->version : "", jt_format_clock(snapshot->time).text,
                snapshot->state == JT_TARGET_GONE ? "  gone" : "");
     for (guint i = 0; i < output->selection.schemas->len; i++) {
         const JtSchema *schema = output->selection.schemas->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
-        if (pane)
+        if (pane && (!output->brief || pane->state != JT_PANE_UNAVAILABLE || pane->failed))
             print_pane(pane, output);
+        else if (pane)
+            g_string_append_printf(absent, "%s%s", absent->len ? ", " : "", schema->id);
+    }
+    if (absent->len) {
+        print_line("%s", "");
+        print_line("unavailable: %s (--pane says why)", absent->str);
     }
     for (guint i = 0; i < snapshot->alerts->len; i++) {
         const JtAlert *alert = snapshot->alerts->pdata[i];

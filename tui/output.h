@@ -7,6 +7,7 @@ typedef struct {
     JtFormat format;
     JtSelection selection;
     bool listing; /* text: one table for all targets, without the columns that nothing fills */
+    bool brief;   /* text: one line for all the panes that a target cannot give */
     int printed;  /* samples so far */
 } JtOutput;
 

@@ -9,12 +9,12 @@ typedef struct {
 static void *run_job(void *data)
 {
     const Job *job = data;
-    return jt_target_sample(job->target, job->demand, jt_moment_now());
+    return jt_target_sample(job->target, &job->demand, jt_moment_now());
 }
 
 GPtrArray *jt_sample_all(const GPtrArray *targets, JtDemand demand)
 {
-    GPtrArray *snapshots = g_ptr_array_new_with_free_func((GDestroyNotify)jt_snapshot_unref);
+    GPtrArray *snapshots = jt_snapshots_new();
     g_autofree Job *jobs = g_new(Job, targets->len);
     for (guint i = 0; i < targets->len; i++) {
         jobs[i] = (Job){targets->pdata[i], demand, NULL};
@@ -22,7 +22,7 @@ GPtrArray *jt_sample_all(const GPtrArray *targets, JtDemand demand)
             jobs[i].thread = g_thread_new("sample", run_job, &jobs[i]);
     }
     for (guint i = 0; i < targets->len; i++)
-        g_ptr_array_add(snapshots, jobs[i].thread ? g_thread_join(jobs[i].thread) : run_job(&jobs[i]));
+        g_ptr_array_extend_and_steal(snapshots, jobs[i].thread ? g_thread_join(jobs[i].thread) : run_job(&jobs[i]));
     return snapshots;
 }
 

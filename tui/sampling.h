@@ -3,7 +3,7 @@
 
 #include "core/poll/target.h"
 
-/* A JtSnapshot for each JtTarget, in order. */
+/* The JtSnapshots of all these JtTargets, in order. */
 GPtrArray *jt_sample_all(const GPtrArray *targets, JtDemand demand);
 
 /* Sleeps until a time on the clock of jt_moment_now. */

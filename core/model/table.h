@@ -24,13 +24,16 @@ typedef struct {
     const char *id;
     const char *title;
     JtUnit unit;
-    int keep;   /* 1 to 9: the higher, the longer it stays on a narrowing screen. 0: only in the detail view */
-    bool bar;   /* drawn with a bar: of the whole for a share, else of the largest value */
-    bool trend; /* its recent values are kept for sparklines */
+    int keep;        /* 1 to 9: the higher, the longer it stays on a narrowing screen. 0: only in the detail view */
+    bool bar;        /* drawn with a bar: of the whole for a share, else of the largest value */
+    bool trend;      /* its recent values are kept for sparklines */
+    bool optional;   /* few sources fill it, so it is shown only where some row has a value */
+    bool low_is_bad; /* a threshold on it is a floor, unless it says otherwise */
     JtPrecision precision;
-    const char *limit;   /* the column whose value is marked on the bar */
-    const char *unit_by; /* the column that names this one's unit, where that differs by row */
-    const JtWord *words; /* ends with an empty entry */
+    const char *limit;    /* the column whose value is marked on the bar */
+    const char *alarming; /* a share that is bad when high only in rows of this `kind` */
+    const char *unit_by;  /* the column that names this one's unit, where that differs by row */
+    const JtWord *words;  /* ends with an empty entry */
     const char *help;
 } JtColumn;
 

@@ -32,6 +32,7 @@ static const Suffix count_suffixes[] = {{"  ", 1}, {" k ", 1e3}, {" m ", 1e6}, {
 static const Suffix rate_suffixes[] = {
     {"  /s ", 1}, {" k k/s ", 1e3}, {" m m/s ", 1e6}, {" /m /min ", 1.0 / 60}, {0},
 };
+static const Suffix slow_rate_suffixes[] = {{"  /m /min ", 1.0 / 60}, {" /s ", 1}, {0}};
 static const Suffix share_suffixes[] = {{"  ", 1}, {" % ", 0.01}, {0}};
 static const Suffix no_suffixes[] = {{"  ", 1}, {0}};
 
@@ -48,6 +49,7 @@ static const struct {
     [JT_BYTES] = {"bytes", "a size, such as 20M, 1.5G or a number of bytes", size_suffixes},
     [JT_SECONDS] = {"seconds", "a time, such as 500ms, 15s or 2m", time_suffixes},
     [JT_RATE] = {"rate", "a rate, such as 5, 5/s or 30/min", rate_suffixes},
+    [JT_SLOW_RATE] = {"slow_rate", "a rate, such as 30, 30/min or 5/s", slow_rate_suffixes},
     [JT_SHARE] = {"share", "a share, such as 80% or 0.8", share_suffixes},
 };
 
@@ -111,6 +113,8 @@ JtFigure jt_format(JtUnit unit, double value)
         if (value >= 9999.5)
             return figure("%s/s", scaled(value, 1000, "kMGT").text);
         return value < 9.95 && value != 0 ? figure("%.1f/s", value) : figure("%.0f/s", value);
+    case JT_SLOW_RATE:
+        return value * 60 < 9.95 && value != 0 ? figure("%.1f/min", value * 60) : figure("%.0f/min", value * 60);
     case JT_SHARE:
         return value > 0 && value < 0.0995 ? figure("%.1f%%", value * 100) : figure("%.0f%%", value * 100);
     default:
@@ -130,6 +134,8 @@ JtFigure jt_format_exact(JtUnit unit, double value)
     }
     if (unit == JT_SECONDS)
         return value < 1 ? figure("%.12gms", value * 1e3) : figure("%.12gs", value);
+    if (unit == JT_SLOW_RATE)
+        return figure("%.14g/min", value * 60);
     if (unit == JT_SHARE)
         return figure("%.12g%%", value * 100);
     return unit == JT_RATE ? figure("%.12g/s", value) : figure("%.15g", value);
@@ -176,6 +182,8 @@ double jt_step(JtUnit unit, double value, int direction)
     static const double decimal[] = {1, 1.5, 2, 3, 5, 7.5, 10};
     if (unit == JT_SHARE)
         return MAX(0.05, (round(value * 20) + direction) / 20);
+    if (unit == JT_SLOW_RATE)
+        return jt_step(JT_RATE, value * 60, direction) / 60;
     bool whole = unit == JT_BYTES || unit == JT_COUNT;
     if (value <= 0 || (whole && MAX(value, value + direction) <= (unit == JT_BYTES ? 4 : 10)))
         return MAX(1, value + direction);

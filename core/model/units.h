@@ -11,8 +11,9 @@ typedef enum {
     JT_COUNT,
     JT_BYTES,
     JT_SECONDS,
-    JT_RATE,  /* per second */
-    JT_SHARE, /* 1 is the whole */
+    JT_RATE,      /* per second */
+    JT_SLOW_RATE, /* per second too, but shown and typed per minute */
+    JT_SHARE,     /* 1 is the whole */
 } JtUnit;
 
 /* A formatted number, returned by value: `jt_format(JT_BYTES, n).text` lives to the end of the expression. */

@@ -115,6 +115,30 @@ char *jt_sample_query(JtSample *sample, const char *command, double max_age, GEr
     return g_strdup(reply->text);
 }
 
+bool jt_sample_is_seen(const JtSample *sample, const JtPlugin *plugin)
+{
+    return !(sample->demand.unseen & JT_PANE_BIT(jt_plugins_find(sample->settings->plugins, plugin->schema->id, NULL)));
+}
+
+JtEvents *jt_sample_events(JtSample *sample, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    char *reply = jt_sample_query(sample, "VM.events", 0, &cause);
+    if (jt_error_is(cause, JT_ERROR_UNSUPPORTED))
+        reply = jt_sample_query(sample, "VM.info", 0, error);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return reply ? jt_events_parse(reply) : NULL;
+}
+
+const JtSegment *jt_sample_segment(const JtSample *sample, GError **error)
+{
+    const JtSegment *segment = sample->source->segment;
+    if (!segment)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "this needs a running program that links libjittop-probe");
+    return segment->error ? jt_fail_null(error, segment->error->code, "%s", segment->error->message) : segment;
+}
+
 const JtPerfData *jt_sample_counters(const JtSample *sample)
 {
     return sample->source->jvm ? sample->source->jvm->counters : NULL;
@@ -223,6 +247,19 @@ JtSnapshot *jt_collector_sample(JtCollector *collector, JtDemand demand, JtMomen
         if (collector->slots[i].current)
             g_ptr_array_add(snapshot->panes, jt_table_ref(collector->slots[i].table));
     return snapshot;
+}
+
+JtSource *jt_collector_take_process(JtCollector *collector)
+{
+    JtSource *found = NULL;
+    for (Slot *slot = collector->slots; !found && slot < collector->slots + collector->count; slot++)
+        found = slot->plugin->take_process ? slot->plugin->take_process(slot->state, collector->source) : NULL;
+    return found;
+}
+
+bool jt_collector_has_failed(const JtCollector *collector)
+{
+    return collector->end != NULL;
 }
 
 static bool run_action(JtCollector *collector, Slot *slot, const JtAction *action, const json_t *arguments,

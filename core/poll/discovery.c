@@ -7,6 +7,7 @@
 typedef struct {
     double started;
     int threads;
+    gint64 segment_stamp;
     bool returned;
 } Seen;
 
@@ -44,14 +45,14 @@ GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
         char path[32];
         g_snprintf(path, sizeof path, "/proc/%d/stat", pid);
         JtStat stat;
-        /* A JVM has many threads, and skipping the rest saves reading most processes' mappings. */
-        if (pid <= 0 || pid == getpid() || !jt_stat_read(AT_FDCWD, path, &stat) || stat.threads < 2)
+        if (pid <= 0 || pid == getpid() || !jt_stat_read(AT_FDCWD, path, &stat) || stat.rss == 0) /* a kernel thread */
             continue;
         const Seen *earlier = g_hash_table_lookup(before, GINT_TO_POINTER(pid));
         Seen seen = earlier && earlier->started == stat.started ? *earlier : (Seen){.started = stat.started};
-        if (!seen.returned && stat.threads > seen.threads) {
-            JtSource *source = jt_local_source_open(pid, NULL);
-            seen = (Seen){stat.started, stat.threads, source != NULL};
+        if (!seen.returned &&
+            (jt_segment_may_be_new(pid, &seen.segment_stamp) || stat.threads > MAX(seen.threads, 1))) {
+            JtSource *source = jt_local_source_open(pid, false, NULL);
+            seen = (Seen){stat.started, stat.threads, seen.segment_stamp, source != NULL};
             if (source)
                 g_ptr_array_add(found, jt_target_new(source, discovery->settings));
         }
@@ -74,7 +75,7 @@ static GPtrArray *by_pid(const char *text, const JtSettings *settings, GError **
     gint64 pid = 0;
     if (!g_ascii_string_to_signed(text, 10, 1, G_MAXINT, &pid, NULL))
         return jt_fail_null(error, JT_ERROR_USAGE, "'%s' is not a pid; `jittop list` shows what is running", text);
-    return single(jt_local_source_open((pid_t)pid, error), settings);
+    return single(jt_local_source_open((pid_t)pid, true, error), settings);
 }
 
 static GPtrArray *by_name(const char *part, const JtSettings *settings, GError **error)
@@ -84,7 +85,7 @@ static GPtrArray *by_name(const char *part, const JtSettings *settings, GError *
     g_autoptr(JtDiscovery) discovery = jt_discovery_new(settings);
     g_autoptr(GPtrArray) targets = jt_discovery_scan(discovery);
     for (guint i = targets->len; i-- > 0;)
-        if (!strcasestr(jt_target_identity(targets->pdata[i])->name, part))
+        if (!strcasestr(((const JtTarget *)targets->pdata[i])->identity->name, part))
             g_ptr_array_remove_index(targets, i);
     if (targets->len == 0)
         return jt_fail_null(error, JT_ERROR_NOT_FOUND,
@@ -99,6 +100,9 @@ static GPtrArray *resolve(const char *argument, const JtSettings *settings, GErr
     const char *forced = strchr(argument, ':');
     if (g_str_equal(argument, "-"))
         return single(jt_file_source_open(argument, error), settings);
+    for (const JtPlugin *const *plugin = settings->plugins; *plugin; plugin++)
+        if ((*plugin)->scheme && g_ascii_strncasecmp(trimmed, (*plugin)->scheme, strlen((*plugin)->scheme)) == 0)
+            return single((*plugin)->open(trimmed + strlen((*plugin)->scheme), settings, error), settings);
     if (forced && g_ascii_strncasecmp(argument, "pid:", 4) == 0)
         return by_pid(g_strchug(trimmed + 4), settings, error);
     if (forced && g_ascii_strncasecmp(argument, "file:", 5) == 0)
@@ -115,7 +119,7 @@ static GPtrArray *resolve(const char *argument, const JtSettings *settings, GErr
 
 static gboolean same_target(const void *left, const void *right)
 {
-    return g_str_equal(jt_target_identity(left)->id, jt_target_identity(right)->id);
+    return g_str_equal(((const JtTarget *)left)->identity->id, ((const JtTarget *)right)->identity->id);
 }
 
 GPtrArray *jt_targets_resolve(char *const *names, const JtSettings *settings, GError **error)

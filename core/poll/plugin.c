@@ -56,3 +56,15 @@ void jt_outcome_clear(JtOutcome *outcome)
     json_decref(outcome->offer);
     *outcome = (JtOutcome){0};
 }
+
+bool jt_scene_draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width)
+{
+    const JtSeries *series = jt_history_series(scene->history, scene->row, column);
+    JtFigure scratch;
+    if (jt_row_is_null(scene->row, column))
+        return false;
+    jt_pen_printf(pen, JT_STYLE_DIM, "%s%s ", pen->x > 1 ? "  " : "", label);
+    jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, floor, width);
+    jt_pen_printf(pen, JT_STYLE_STRONG, " %4s", jt_row_display(scene->row, column, &scratch));
+    return true;
+}

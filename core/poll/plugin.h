@@ -7,6 +7,7 @@
 #include "core/model/json.h"
 #include "core/source/source.h"
 
+struct JtSettings;
 typedef struct JtSample JtSample;   /* core/poll/sample.h */
 typedef struct JtRuleRun JtRuleRun; /* core/poll/alerts.h */
 
@@ -38,6 +39,7 @@ typedef enum { JT_INTENT_SET, JT_INTENT_RAISE, JT_INTENT_LOWER, JT_INTENT_EXCLUD
 
 /* Turns keys on a row, of any pane, into requests. The first control that applies gets the key. */
 typedef struct {
+    const char *label; /* in the footer */
     bool (*applies)(const JtScene *scene, JtIntent intent);
     /* For JT_INTENT_SET: what to ask, and the value that Enter alone takes. */
     char *(*question)(const JtScene *scene, char **suggestion);
@@ -61,6 +63,7 @@ typedef struct {
     const char *key;  /* the default key of its tab */
     const char *tab;  /* its label, where that is not the pane's id */
     bool continuous;  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
+    bool fleet_wide;  /* the console shows all targets' rows together, so their keys differ across targets */
     bool needs_rates; /* a one-off snapshot looks twice */
 
     /* Private to one target, and to that target's worker. Zeroed at first. */
@@ -68,8 +71,14 @@ typedef struct {
     void (*init)(void *state);
     void (*clear)(void *state);
 
+    /* A kind of TARGET that only this plugin knows, such as "adb:", and how to open what follows that. */
+    const char *scheme;
+    JtSource *(*open)(const char *name, const struct JtSettings *settings, GError **error);
+
     /* Sees each line of a log, before `collect`. Returns the runtime that wrote it, or NULL if it means nothing. */
     const char *(*read_line)(void *state, JtSample *sample, const JtLine *line);
+    /* The next process found in those lines that deserves a target of its own, or NULL. It may borrow from `state`. */
+    JtSource *(*take_process)(void *state, const JtSource *file);
     /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
 
@@ -86,6 +95,7 @@ typedef struct {
     const JtAction *actions;
     const JtRule *rules;
     const JtControl *control;
+    const char *exact_action; /* the action that gets this pane exact figures at some cost to the target, or NULL */
 } JtPlugin;
 
 /* Lists of plugins end with NULL, and the first is the one-row pane that describes a target. */
@@ -93,6 +103,10 @@ int jt_plugins_count(const JtPlugin *const *plugins);
 /* The index of a pane, in any letter case, or -1 and an error that lists the panes. */
 int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error);
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
+
+/* A label, the sparkline of a `trend` column of the scene's row, and its value. Nothing, and false, if that is unknown.
+ */
+bool jt_scene_draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width);
 
 /* Takes over `arguments`. */
 json_t *jt_request_new(const char *action, json_t *arguments);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/poll/settings.h"
+#include "core/source/events.h"
 
 typedef struct {
     double seconds; /* on a clock that never steps */
@@ -10,10 +11,11 @@ typedef struct {
 
 /* What the viewer wants of a target. */
 typedef struct {
-    guint32 panes; /* one bit a plugin, by index */
-    bool open;     /* the user named or opened it, so jittop may attach */
-    bool detail;   /* child tables that cost an extra call are worth fetching */
-    bool whole;    /* a one-off read: skip nothing to save cost, and read a pipe to its end */
+    guint32 panes;  /* one bit a plugin, by index */
+    guint32 unseen; /* those of them that only alerts need: what is costly and raises none can be left out */
+    bool open;      /* the user named or opened it, so jittop may attach */
+    bool detail;    /* child tables that cost an extra call are worth fetching */
+    bool whole;     /* a one-off read: skip nothing to save cost, and read a pipe to its end */
 } JtDemand;
 
 #define JT_PANE_BIT(index) (1U << (index))
@@ -33,6 +35,9 @@ JtMoment jt_moment_now(void);
 /* Another pane of this sample, collected now if it has not been. Never NULL, but perhaps not ok. */
 const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin);
 
+/* Whether anyone will see this plugin's pane. */
+bool jt_sample_is_seen(const JtSample *sample, const JtPlugin *plugin);
+
 /* Whether diagnostic commands may be sent at all, and if not, why. */
 bool jt_sample_can_attach(const JtSample *sample, GError **error);
 
@@ -42,6 +47,12 @@ char *jt_sample_run(JtSample *sample, const char *command, GError **error);
 /* The reply to a command that only reads. One up to `max_age` seconds old is used again, and so is one from this
  * sample. Once the JVM has said that it lacks the command, it is not asked again. */
 char *jt_sample_query(JtSample *sample, const char *command, double max_age, GError **error);
+
+/* The JVM's event rings. */
+JtEvents *jt_sample_events(JtSample *sample, GError **error);
+
+/* The program's probe segment, as read for this sample. */
+const JtSegment *jt_sample_segment(const JtSample *sample, GError **error);
 
 /* The JVM's hsperfdata, or NULL. */
 const JtPerfData *jt_sample_counters(const JtSample *sample);

@@ -4,7 +4,7 @@
 #include "core/poll/plugin.h"
 #include "core/poll/thresholds.h"
 
-typedef struct {
+typedef struct JtSettings {
     const JtPlugin *const *plugins;
     double interval; /* seconds between samples */
     double timeout;  /* seconds that one call to a target may take */

@@ -13,7 +13,7 @@ bool jt_threshold_parse(JtThreshold *threshold, const char *text, GError **error
     if (!jt_unit_is_quantity(column->unit))
         return jt_fail(error, JT_ERROR_USAGE, "a threshold needs a column of numbers, and %s is not one", column->id);
     g_autofree char *word = g_strstrip(g_strdup(text));
-    threshold->below = *word == '<';
+    threshold->below = *word == '<' || (*word != '>' && column->low_is_bad);
     threshold->level = NAN;
     return g_ascii_strcasecmp(word, "off") == 0 ||
            jt_parse(column->unit, word + (*word == '<' || *word == '>'), &threshold->level, error);

@@ -18,7 +18,7 @@ struct JtWatch {
     bool acting;
     GQueue requests; /* of JtAnswer, still empty */
     GQueue answers;
-    JtSnapshot *snapshot;
+    GPtrArray *snapshots;
 };
 
 void jt_answer_free(JtAnswer *answer)
@@ -50,12 +50,13 @@ static void sample(JtWatch *watch)
     watch->next_sample = (earliest / watch->interval + 1) * watch->interval;
     JtDemand demand = watch->demand;
     g_mutex_unlock(&watch->mutex);
-    JtSnapshot *snapshot = jt_target_sample(watch->target, demand, jt_moment_now());
+    GPtrArray *snapshots = jt_target_sample(watch->target, &demand, jt_moment_now());
     g_mutex_lock(&watch->mutex);
-    if (snapshot->state == JT_TARGET_GONE)
+    const JtSnapshot *first = snapshots->pdata[0];
+    if (first->state == JT_TARGET_GONE && g_str_equal(first->identity.id, watch->target->identity->id))
         watch->next_sample = G_MAXINT64;
-    g_clear_pointer(&watch->snapshot, jt_snapshot_unref);
-    watch->snapshot = snapshot;
+    g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
+    watch->snapshots = snapshots;
 }
 
 static void *work(void *data)
@@ -76,11 +77,11 @@ static void *work(void *data)
     return NULL;
 }
 
-JtWatch *jt_watch_new(JtTarget *target, const JtSettings *settings, JtDemand demand, int wake)
+JtWatch *jt_watch_new(JtTarget *target, JtDemand demand, int wake)
 {
     JtWatch *watch = g_new0(JtWatch, 1);
     watch->target = target;
-    watch->interval = (gint64)(settings->interval * G_USEC_PER_SEC);
+    watch->interval = (gint64)(target->settings->interval * G_USEC_PER_SEC);
     watch->wake = wake;
     watch->demand = demand;
     g_mutex_init(&watch->mutex);
@@ -94,7 +95,7 @@ void jt_watch_stop(JtWatch *watch)
     JT_LOCK(&watch->mutex);
     watch->stopping = true;
     if (!watch->acting)
-        jt_target_cancel(watch->target);
+        *watch->target->cancelled = true;
     g_cond_signal(&watch->changed);
 }
 
@@ -104,7 +105,7 @@ void jt_watch_free(JtWatch *watch)
     g_thread_join(watch->thread);
     g_queue_clear_full(&watch->requests, (GDestroyNotify)jt_answer_free);
     g_queue_clear_full(&watch->answers, (GDestroyNotify)jt_answer_free);
-    g_clear_pointer(&watch->snapshot, jt_snapshot_unref);
+    g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
     jt_target_free(watch->target);
     g_cond_clear(&watch->changed);
     g_mutex_clear(&watch->mutex);
@@ -114,8 +115,8 @@ void jt_watch_free(JtWatch *watch)
 void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
 {
     JT_LOCK(&watch->mutex);
-    if ((demand.panes & ~watch->demand.panes) || demand.open > watch->demand.open ||
-        demand.detail > watch->demand.detail) {
+    if ((demand.panes & ~watch->demand.panes) || (watch->demand.unseen & ~demand.unseen) ||
+        demand.open > watch->demand.open || demand.detail > watch->demand.detail) {
         watch->next_sample = 0;
         g_cond_signal(&watch->changed);
     }
@@ -132,10 +133,10 @@ void jt_watch_request(JtWatch *watch, json_t *request, bool dry_run)
     g_cond_signal(&watch->changed);
 }
 
-JtSnapshot *jt_watch_take_snapshot(JtWatch *watch)
+GPtrArray *jt_watch_take_snapshots(JtWatch *watch)
 {
     JT_LOCK(&watch->mutex);
-    return g_steal_pointer(&watch->snapshot);
+    return g_steal_pointer(&watch->snapshots);
 }
 
 JtAnswer *jt_watch_take_answer(JtWatch *watch)

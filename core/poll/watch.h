@@ -15,7 +15,7 @@ typedef struct {
 } JtAnswer;
 
 /* Takes over the target. The worker writes to the eventfd `wake` when it has a snapshot or an answer. */
-JtWatch *jt_watch_new(JtTarget *target, const JtSettings *settings, JtDemand demand, int wake);
+JtWatch *jt_watch_new(JtTarget *target, JtDemand demand, int wake);
 /* Tells the worker to finish; jt_watch_free also waits for it. A change under way is completed first. */
 void jt_watch_stop(JtWatch *watch);
 void jt_watch_free(JtWatch *watch);
@@ -25,7 +25,7 @@ void jt_watch_set_demand(JtWatch *watch, JtDemand demand);
 void jt_watch_request(JtWatch *watch, json_t *request, bool dry_run);
 
 /* Each returns NULL when there is nothing new. */
-JtSnapshot *jt_watch_take_snapshot(JtWatch *watch);
+GPtrArray *jt_watch_take_snapshots(JtWatch *watch);
 JtAnswer *jt_watch_take_answer(JtWatch *watch);
 void jt_answer_free(JtAnswer *answer);
 

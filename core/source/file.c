@@ -1,4 +1,5 @@
 /* A file or a pipe as a source. */
+#include "core/source/archive.h"
 #include "core/source/tail.h"
 
 #include <errno.h>
@@ -11,7 +12,8 @@
 
 typedef struct {
     JtSource source;
-    JtTail *tail;
+    JtTail *tail; /* NULL for a zip */
+    int archive;  /* a zip that has not been read yet, or -1 */
     char *path;
 } File;
 
@@ -23,14 +25,19 @@ static int open_path(void *data)
 
 static bool read_lines(JtSource *source, bool to_the_end, JtLineReader reader, void *data, GError **error)
 {
+    File *file = (File *)source;
+    g_auto(JtFd) archive = g_steal_fd(&file->archive);
+    if (!file->tail)
+        return archive < 0 || jt_archive_read(archive, &source->cancelled, reader, data, error);
     JtDeadline deadline = jt_deadline(to_the_end ? FOREVER_SECONDS : SLICE_SECONDS, &source->cancelled);
-    return jt_tail_read(((File *)source)->tail, to_the_end, &deadline, reader, data, error);
+    return jt_tail_read(file->tail, to_the_end, &deadline, reader, data, error);
 }
 
 static void free_file(JtSource *source)
 {
     File *file = (File *)source;
     g_clear_pointer(&file->tail, jt_tail_free);
+    jt_close(&file->archive);
     g_free(file->path);
     g_free(file);
 }
@@ -43,6 +50,7 @@ JtSource *jt_file_source_open(const char *path, GError **error)
     g_autoptr(JtSource) source = &file->source;
     source->ops = &ops;
     source->state = JT_TARGET_FILE;
+    file->archive = -1;
     file->path = g_canonicalize_filename(path, NULL);
 
     g_auto(JtFd) fd = piped ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open_path(file);
@@ -54,7 +62,10 @@ JtSource *jt_file_source_open(const char *path, GError **error)
     if (!S_ISREG(about.st_mode) && !S_ISFIFO(about.st_mode) && !piped)
         return jt_fail_null(error, JT_ERROR_FAILED, "cannot read %s: it is %s, not a file", path,
                             S_ISDIR(about.st_mode) ? "a directory" : "a device or socket");
-    file->tail = jt_tail_new(g_steal_fd(&fd), piped ? NULL : open_path, file);
+    if (jt_is_archive(fd))
+        file->archive = g_steal_fd(&fd);
+    else
+        file->tail = jt_tail_new(g_steal_fd(&fd), piped ? NULL : open_path, file);
 
     g_autofree char *unique = g_strconcat(g_get_host_name(), " ", file->path, NULL);
     source->identity = (JtIdentity){

@@ -1,15 +1,17 @@
-/* A process on this host as a source. */
+/* A process on this host as a source: a JVM, a program with a probe, or one that merely has io_uring queues. */
 #include "core/source/attach.h"
 #include "core/source/source.h"
+#include "core/source/uring.h"
 
 typedef struct {
     JtSource source;
     JtAttach attach;
     bool named_by_counters;
+    gint64 segment_stamp;
 } Local;
 
 /* A JVM that was opened while it started tells its name and version later. */
-static void identify(Local *local)
+static void identify_jvm(Local *local)
 {
     JtSource *source = &local->source;
     if (local->named_by_counters || (source->identity.version && !source->jvm->counters))
@@ -21,12 +23,39 @@ static void identify(Local *local)
     source->identity.version = jt_jvm_version(source->jvm);
 }
 
+static void identify_program(JtSource *source)
+{
+    const JtProbeRecord *header = source->segment && !source->segment->error ? &source->segment->header : NULL;
+    source->identity.name =
+        g_strdup(header && *jt_record_name(header) ? jt_record_name(header) : source->process->stat.name);
+    source->identity.runtime = g_strdup(source->segment ? "probe" : "process");
+    if (header && header->words[JT_HEADER_VERSION])
+        source->identity.version = jt_record_text(header, JT_HEADER_VERSION, JT_VERSION_WORDS);
+}
+
+/* A program may open its probe late, or close it and open another. */
+static void refresh_segment(Local *local)
+{
+    JtSource *source = &local->source;
+    JtSegment *found =
+        jt_segment_may_be_new(source->process->pid, &local->segment_stamp) ? jt_segment_find(source->process) : NULL;
+    if (found) {
+        g_clear_pointer(&source->segment, jt_segment_free);
+        source->segment = found;
+    } else if (source->segment) {
+        jt_segment_refresh(source->segment);
+    }
+}
+
 static bool refresh(JtSource *source, GError **error)
 {
     if (!jt_process_refresh(source->process, error))
         return false;
-    jt_jvm_refresh(source->jvm);
-    identify((Local *)source);
+    refresh_segment((Local *)source);
+    if (source->jvm) {
+        jt_jvm_refresh(source->jvm);
+        identify_jvm((Local *)source);
+    }
     return true;
 }
 
@@ -37,35 +66,50 @@ static char *command(JtSource *source, const char *text, const JtDeadline *deadl
 
 static void free_local(JtSource *source)
 {
-    jt_jvm_free(source->jvm);
+    g_clear_pointer(&source->jvm, jt_jvm_free);
+    g_clear_pointer(&source->segment, jt_segment_free);
     jt_process_free(source->process);
     g_free(source);
 }
 
-JtSource *jt_local_source_open(pid_t pid, GError **error)
+static bool has_uring(const JtProcess *process)
 {
-    static const JtSourceOps ops = {.refresh = refresh, .command = command, .free = free_local};
-    g_autoptr(JtProcess) process = jt_process_open(pid, error);
+    g_autoptr(GArray) descriptors = jt_uring_descriptors(process);
+    return descriptors->len > 0;
+}
+
+JtSource *jt_local_source_open(pid_t pid, bool named, GError **error)
+{
+    static const JtSourceOps jvm_ops = {.refresh = refresh, .command = command, .free = free_local};
+    static const JtSourceOps other_ops = {.refresh = refresh, .free = free_local};
+    JtProcess *process = jt_process_open(pid, error);
     if (!process)
         return NULL;
-    JtJvm *jvm = jt_jvm_open(process);
-    if (!jvm)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "process %d (%s) is not a JVM; `jittop list` shows what can be watched", pid,
-                            process->stat.name);
-    g_autofree char *unique = jt_process_unique(process);
     Local *local = g_new0(Local, 1);
-    local->source.ops = &ops;
-    local->source.identity = (JtIdentity){
+    g_autoptr(JtSource) source = &local->source;
+    source->process = process;
+    /* A JVM has many threads, so a scan need not read the mappings of most processes. */
+    source->jvm = named || process->stat.threads > 1 ? jt_jvm_open(process) : NULL;
+    source->ops = source->jvm ? &jvm_ops : &other_ops;
+    refresh_segment(local);
+    if (!source->jvm && !source->segment && !(named && has_uring(process)))
+        return jt_fail_null(
+            error, JT_ERROR_UNSUPPORTED,
+            "process %d (%s) is not a JVM, and has no probe or io_uring%s; `jittop list` shows what can be watched",
+            pid, process->stat.name, geteuid() && geteuid() != process->status.uid ? " that this user may read" : "");
+    g_autofree char *unique = jt_process_unique(process);
+    source->identity = (JtIdentity){
         .id = jt_identity_digest(unique),
         .host = g_strdup(g_get_host_name()),
         .pid = pid,
         .started = jt_process_start_time(process),
-        .runtime = g_strdup(jvm->openj9 ? "openj9" : "hotspot"),
     };
-    local->source.process = g_steal_pointer(&process);
-    local->source.jvm = jvm;
-    jt_jvm_refresh_counters(jvm);
-    identify(local);
-    return &local->source;
+    if (source->jvm) {
+        source->identity.runtime = g_strdup(source->jvm->openj9 ? "openj9" : "hotspot");
+        jt_jvm_refresh_counters(source->jvm);
+        identify_jvm(local);
+    } else {
+        identify_program(source);
+    }
+    return g_steal_pointer(&source);
 }

@@ -3,12 +3,14 @@
 
 #include "core/model/snapshot.h"
 #include "core/source/jvm.h"
+#include "core/source/segment.h"
 
 typedef struct JtSource JtSource;
 
 typedef struct {
     char *text; /* never blank, and without its line end and colours; a reader must not change it */
     size_t length;
+    bool unterminated; /* the input ends in it, so it may have been cut */
 } JtLine;
 
 /* Returns whether the line meant anything to it. */
@@ -24,17 +26,27 @@ typedef struct {
     void (*free)(JtSource *source);
 } JtSourceOps;
 
+/* What a source knows of a process that is not on this host; NAN where it does not. */
+typedef struct {
+    const char *access;
+    double uptime, rss;
+    double jit_seconds; /* CPU or compile time so far */
+} JtVitals;
+
 struct JtSource {
     const JtSourceOps *ops;
     JtIdentity identity;
     JtTargetState state;
-    JtProcess *process;    /* when it runs on this host */
-    JtJvm *jvm;            /* when that process is a JVM */
+    JtProcess *process; /* when it runs on this host */
+    JtJvm *jvm;         /* when that process is a JVM */
+    JtSegment *segment; /* when that process has a probe */
+    const JtVitals *vitals;
     atomic_bool cancelled; /* set from another thread to end a wait */
 };
 
-/* A local process. Opening only reads /proc, and fails with JT_ERROR_UNSUPPORTED if there is nothing to watch. */
-JtSource *jt_local_source_open(pid_t pid, GError **error);
+/* A local process. Opening only reads /proc, and fails with JT_ERROR_UNSUPPORTED if there is nothing to watch.
+ * One that the user `named` is examined more closely. */
+JtSource *jt_local_source_open(pid_t pid, bool named, GError **error);
 
 /* A file, a growing file or a pipe; "-" is standard input. */
 JtSource *jt_file_source_open(const char *path, GError **error);

@@ -23,7 +23,7 @@ struct JtTail {
 
 JtTail *jt_tail_new(int fd, JtTailOpener opener, void *data)
 {
-    JtTail *tail = g_new0(JtTail, 1);
+    JtTail *tail = memset(g_new(JtTail, 1), 0, offsetof(JtTail, buffer));
     tail->fd = fd;
     tail->opener = opener;
     tail->opener_data = data;
@@ -32,19 +32,19 @@ JtTail *jt_tail_new(int fd, JtTailOpener opener, void *data)
 
 void jt_tail_free(JtTail *tail)
 {
-    close(tail->fd);
+    jt_close(&tail->fd);
     g_free(tail);
 }
 
-static void emit(char *text, size_t length, JtLineReader reader, void *data)
+static void emit(char *text, size_t length, bool unterminated, JtLineReader reader, void *data)
 {
     length = MIN(length, JT_MAX_LINE);
     while (length && g_ascii_isspace(text[length - 1]))
         length--;
     text[length] = '\0';
-    JtLine line = {text, length};
+    JtLine line = {text, length, unterminated};
     if (g_str_has_prefix(text, UTF8_BOM))
-        line = (JtLine){text + strlen(UTF8_BOM), length - strlen(UTF8_BOM)};
+        line = (JtLine){text + strlen(UTF8_BOM), length - strlen(UTF8_BOM), unterminated};
     if (memchr(line.text, '\033', line.length)) {
         jt_strip_colours(line.text);
         line.length = strlen(line.text);
@@ -61,12 +61,12 @@ static void emit_whole_lines(JtTail *tail, JtLineReader reader, void *data)
         *at = '\n';
     for (char *newline = NULL; (newline = memchr(start, '\n', end - start)); start = newline + 1) {
         if (!tail->skipping)
-            emit(start, newline - start, reader, data);
+            emit(start, newline - start, false, reader, data);
         tail->skipping = false;
     }
     if (end - start >= JT_MAX_LINE) {
         if (!tail->skipping)
-            emit(start, end - start, reader, data);
+            emit(start, end - start, true, reader, data);
         tail->skipping = true;
         start = end;
     }
@@ -74,10 +74,20 @@ static void emit_whole_lines(JtTail *tail, JtLineReader reader, void *data)
     memmove(tail->buffer, start, tail->used);
 }
 
-static void emit_partial_line(JtTail *tail, JtLineReader reader, void *data)
+void jt_tail_feed(JtTail *tail, const char *bytes, size_t length, JtLineReader reader, void *data)
+{
+    for (size_t done = 0, count = 0; done < length; done += count) {
+        count = MIN(length - done, BUFFER_SIZE - tail->used);
+        memcpy(tail->buffer + tail->used, bytes + done, count);
+        tail->used += count;
+        emit_whole_lines(tail, reader, data);
+    }
+}
+
+void jt_tail_finish(JtTail *tail, JtLineReader reader, void *data)
 {
     if (tail->used && !tail->skipping)
-        emit(tail->buffer, tail->used, reader, data);
+        emit(tail->buffer, tail->used, true, reader, data);
     tail->used = 0;
     tail->skipping = false;
 }
@@ -106,6 +116,8 @@ static bool check_start(const char *bytes, size_t length, GError **error)
     if (length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2) || (!bytes[0] != !bytes[1])))
         return jt_fail(error, JT_ERROR_MALFORMED,
                        "it is UTF-16 or binary; `iconv -f UTF-16 -t UTF-8` converts the first");
+    if (length >= 4 && !memcmp(bytes, "PK\3\4", 4))
+        return jt_fail(error, JT_ERROR_MALFORMED, "a zip cannot be read from a pipe; name the file");
     if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
         return jt_fail(error, JT_ERROR_MALFORMED, "it is compressed; read it with `zcat FILE | jittop -`");
     return true;
@@ -131,7 +143,7 @@ bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtL
             bool rotated = follow_rotation(tail);
             /* A writer may be in mid-line, so a partial line gets one interval to be finished. */
             if (rotated || to_the_end || tail->unterminated)
-                emit_partial_line(tail, reader, data);
+                jt_tail_finish(tail, reader, data);
             tail->unterminated = tail->used > 0;
             if (!rotated)
                 break;

@@ -50,6 +50,7 @@ static const JtRow *ceiling_of(const JtScene *scene, bool adjustable)
 static bool applies(const JtScene *scene, JtIntent intent)
 {
     if (g_strcmp0(scene->snapshot->identity.runtime, "hotspot") != 0 ||
+        g_strcmp0(jt_row_text(scene->row, "compiler"), "job") == 0 ||
         (!in_own_pane(scene) && jt_schema_find(scene->pane->schema, "method") < 0))
         return false;
     if (intent == JT_INTENT_SET)
@@ -150,4 +151,4 @@ static json_t *request(const JtScene *scene, JtIntent intent, const char *typed,
     return jt_ceiling_set_request(jt_row_name(row), kind, value, jt_row_text(row, "compiler"));
 }
 
-const JtControl jt_ceiling_control = {applies, question, request};
+const JtControl jt_ceiling_control = {"ceiling", applies, question, request};

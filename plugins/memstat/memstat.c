@@ -3,9 +3,9 @@
 #include "core/poll/alerts.h"
 #include "plugins/ceilings/ceilings.h"
 #include "plugins/memstat/feed.h"
+#include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 
-enum { PEAK, LAST, NODES, COMPILER, RESULT, COUNT, HITS, LIMIT, CEILING, NODE_CEILING, ESTIMATED, METHOD };
 enum { PAST_BYTES, PAST_ID, PAST_TIME, PAST_RESULT };
 
 static const JtWord result_words[] = {
@@ -18,7 +18,7 @@ static const JtColumn columns[] = {
     [LAST] = {"last", "LAST", JT_BYTES, .keep = 5, .precision = JT_ESTIMATED_IF_FLAGGED,
               .help = "What the latest compile used"},
     [NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .help = "Live C2 nodes at the peak"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 8, .help = "Which compiler"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 8, .help = "Which compiler, or job for what a probe reports"},
     [RESULT] = {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words,
                 .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
     [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .help = "Compiles of the method"},
@@ -27,6 +27,7 @@ static const JtColumn columns[] = {
     [CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .help = "The memory ceiling in force"},
     [NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .help = "The node ceiling in force"},
     [ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "The sizes come from page faults, and are lower bounds"},
+    [KNOB] = {"knob", "KNOB", JT_TEXT, .help = "For a probe's job, the knob that holds its ceiling"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method, with all that was inlined into it"},
 };
 
@@ -119,9 +120,8 @@ static bool refresh_directives(State *state, JtSample *sample)
     return true;
 }
 
-static JtTable *collect(void *data, JtSample *sample, GError **error)
+static JtTable *collect_compiles(State *state, JtSample *sample, GError **error)
 {
-    State *state = data;
     const JtLedger *ledger = state->feed.ledger;
     if (!jt_memory_feed_poll(&state->feed, sample, error))
         return NULL;
@@ -147,6 +147,27 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     state->table = jt_table_ref(table);
     state->built_at = ledger->changes;
     return table;
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    const JtSource *source = sample->source;
+    if (!source->segment)
+        return collect_compiles(data, sample, error);
+    const JtSegment *segment = jt_sample_segment(sample, source->jvm ? NULL : error);
+    g_autoptr(JtTable) compiles = source->jvm ? collect_compiles(data, sample, error) : NULL;
+    if (source->jvm ? !compiles : !segment)
+        return NULL;
+    g_autoptr(JtTable) table = jt_table_new(&schema);
+    for (guint i = 0; i < jt_table_length(compiles); i++)
+        jt_table_share(table, jt_table_row(compiles, i));
+    table->partial = compiles ? g_strdup(compiles->partial) : NULL;
+    if (segment)
+        jt_memstat_add_jobs(table, segment);
+    if (table->rows->len == 0 && !compiles)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "the program has published no job; jittop_job_begin does that");
+    return g_steal_pointer(&table);
 }
 
 static void draw_arenas(JtPen *pen, const JtRow *row, int reserved)

@@ -27,7 +27,7 @@ enum {
 };
 
 static const JtWord access_words[] = {
-    {"proc", JT_STYLE_WARNING}, {"counters", JT_STYLE_WARNING}, {"gone", JT_STYLE_BAD}, {0}};
+    {"proc", JT_STYLE_WARNING}, {"counters", JT_STYLE_WARNING}, {"gone", JT_STYLE_BAD}, {"stale", JT_STYLE_BAD}, {0}};
 
 static const JtColumn columns[] = {
     [PID] = {"pid", "PID", JT_ID, .keep = 9, .help = "Process id on its host"},
@@ -46,8 +46,9 @@ static const JtColumn columns[] = {
     [QUEUE] = {"queue", "QUEUE", JT_COUNT, .help = "Compiles waiting for a thread"},
     [ARMED] = {"armed", "ARMED", JT_FLAG,
                .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
-    [ACCESS] = {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
-                .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), or file"},
+    [ACCESS] =
+        {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
+         .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), probe, adb or file"},
     [NOTE] = {"note", "NOTE", JT_TEXT, .help = "Why the rest cannot be read"},
     [NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "Main class, jar, program or file"},
 };
@@ -115,6 +116,23 @@ static void describe_jvm(State *state, const JtSample *sample, JtRow *row)
     describe_access(jvm, sample, row);
 }
 
+static void describe_program(const JtSegment *segment, JtRow *row)
+{
+    jt_row_set_text(row, ACCESS, segment && !segment->error ? "probe" : "proc");
+    jt_row_set_text(row, NOTE, segment && segment->error ? segment->error->message : NULL);
+}
+
+static void describe_distant(State *state, const JtVitals *vitals, double seconds, JtRow *row)
+{
+    jt_row_set_text(row, ACCESS, vitals->access);
+    jt_row_set(row, UPTIME, floor(vitals->uptime));
+    jt_row_set(row, RSS, vitals->rss);
+    if (state->started && vitals->jit_seconds >= state->cpu)
+        jt_row_set(row, JIT_CPU, (vitals->jit_seconds - state->cpu) / (seconds - state->seconds));
+    state->seconds = seconds;
+    state->cpu = vitals->jit_seconds;
+}
+
 static void summarise_panes(JtSample *sample, JtRow *row)
 {
     const JtTable *compiles = jt_sample_pane(sample, &jt_compiles_plugin);
@@ -149,19 +167,14 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
         describe_process(state, source->process, row);
     if (source->jvm)
         describe_jvm(state, sample, row);
+    else if (source->process)
+        describe_program(source->segment, row);
+    else if (source->vitals)
+        describe_distant(state, source->vitals, sample->now.seconds, row);
     if (jt_sample_can_attach(sample, NULL))
         summarise_panes(sample, row);
     state->started = true;
     return table;
-}
-
-static void draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width)
-{
-    const JtSeries *series = jt_history_series(scene->history, scene->row, column);
-    JtFigure scratch;
-    jt_pen_printf(pen, JT_STYLE_DIM, "%s ", label);
-    jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, floor, width);
-    jt_pen_printf(pen, JT_STYLE_STRONG, " %4s", jt_row_display(scene->row, column, &scratch));
 }
 
 /* The console draws this line in its header, for the selected target. */
@@ -173,8 +186,9 @@ static void draw_vitals(JtPen *pen, const JtScene *scene)
     bool limited = !isnan(cells[MEMORY_LIMIT].number);
     int words = limited ? 63 : 55;
     int width = CLAMP((jt_pen_room(pen) - words) * 2 / 5, 4, 40);
-    draw_trend(pen, scene, JIT_CPU, "JIT cpu", 1, width);
-    draw_trend(pen, scene, RSS, "  RSS", 1, width);
+    if (g_strcmp0(cells[ACCESS].text, "probe") != 0 && !jt_scene_draw_trend(pen, scene, JIT_CPU, "JIT cpu", 1, width))
+        jt_pen_printf(pen, JT_STYLE_DIM, "JIT cpu %*s", width + 5, "-");
+    jt_scene_draw_trend(pen, scene, RSS, "RSS", 1, width);
     if (limited)
         jt_pen_printf(pen, JT_STYLE_PLAIN, " of %s", jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
     if (!isnan(cells[CODE_CACHE].number)) {
@@ -216,6 +230,7 @@ const JtPlugin jt_targets_plugin = {
     .schema = &schema,
     .key = "1",
     .continuous = true,
+    .fleet_wide = true,
     .needs_rates = true,
     .state_size = sizeof(State),
     .clear = clear,

@@ -19,7 +19,8 @@ const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
 static void check_request(JtConsole *console, JtMember *member, json_t *request, bool undoing)
 {
     jt_dialog_open(console, JT_DIALOG_CHECKING, g_strdup("Checking with the target..."), NULL);
-    console->dialog.member = member;
+    jt_member_hold(&console->dialog.member, member);
+    json_object_set_new(request, "target", json_string(member->snapshot->identity.id));
     console->dialog.request = request;
     console->dialog.undoing = undoing;
     jt_watch_request(member->watch, request, true);
@@ -83,7 +84,7 @@ void jt_changes_begin(JtConsole *console, JtIntent intent)
         adjust_threshold(console, intent);
     } else if (!control || obstacle(console)) {
         jt_console_say(console, JT_STYLE_BAD, "%s",
-                       control ? obstacle(console) : "Select a row that names a method first.");
+                       control ? obstacle(console) : "Select a row that names a method or has a knob.");
     } else if (intent == JT_INTENT_SET) {
         char *suggestion = NULL;
         char *question = control->question(&scene, &suggestion);
@@ -99,6 +100,17 @@ void jt_changes_begin(JtConsole *console, JtIntent intent)
     }
 }
 
+void jt_changes_ask_exact(JtConsole *console)
+{
+    const char *action = console->settings->plugins[console->shown[console->half]]->exact_action;
+    if (!action || !console->member)
+        jt_console_say(console, JT_STYLE_PLAIN, "This pane has nothing more exact to fetch.");
+    else if (obstacle(console))
+        jt_console_say(console, JT_STYLE_BAD, "%s", obstacle(console));
+    else
+        check_request(console, console->member, jt_request_new(action, json_object()), false);
+}
+
 void jt_changes_ask_threshold(JtConsole *console)
 {
     const JtView *view = jt_console_view(console);
@@ -111,13 +123,16 @@ void jt_changes_ask_threshold(JtConsole *console)
     }
     JtThreshold threshold = sort_threshold(console);
     const JtRow *row = jt_view_row(view);
-    if (isnan(threshold.level) && row && row->cells[view->sort].number > 0)
-        threshold.level = jt_step(column->unit, row->cells[view->sort].number, -1);
+    if (isnan(threshold.level) && row && row->cells[view->sort].number > 0) {
+        threshold.below = column->low_is_bad;
+        threshold.level = jt_step(column->unit, row->cells[view->sort].number, threshold.below ? 1 : -1);
+    }
     jt_dialog_open(
         console, JT_DIALOG_THRESHOLD,
-        g_strdup_printf("Alert threshold on %s of %s\nA value marks the rows over it, <value those under it, "
-                        "and off removes it. The target is not changed.",
-                        column->title, view->schema->id),
+        g_strdup_printf(
+            "Alert threshold on %s of %s\nA value marks the rows %s, and off removes it. The target is not changed.",
+            column->title, view->schema->id,
+            column->low_is_bad ? "under it, >value those over it" : "over it, <value those under it"),
         isnan(threshold.level) ? NULL : g_strdup(jt_threshold_format(&threshold).text));
 }
 
@@ -146,7 +161,7 @@ void jt_changes_confirm(JtConsole *console)
     dialog->confirmed_early = dialog->kind == JT_DIALOG_CHECKING;
     if (dialog->confirmed_early)
         return;
-    console->changed = dialog->member;
+    jt_member_hold(&console->changed, dialog->member);
     jt_watch_request(dialog->member->watch, dialog->request, false);
     g_queue_push_tail(&console->applying, GINT_TO_POINTER(dialog->undoing));
     if (dialog->undoing)
@@ -220,8 +235,11 @@ static void take_result(JtConsole *console, JtMember *member, const JtAnswer *an
         jt_console_say(console, JT_STYLE_BAD, "Failed: %s", answer->error->message);
         return;
     }
-    if (!undoing && answer->outcome.undo)
-        g_array_append_val(console->undo, ((JtUndo){.member = member, .request = json_incref(answer->outcome.undo)}));
+    if (!undoing && answer->outcome.undo && member) {
+        JtUndo undo = {.request = json_incref(answer->outcome.undo)};
+        jt_member_hold(&undo.member, member);
+        g_array_append_val(console->undo, undo);
+    }
     console->hint = NULL;
     console->paused = false;
     jt_console_say(console, JT_STYLE_GOOD, "Done: %s.", answer->outcome.summary);
@@ -229,9 +247,11 @@ static void take_result(JtConsole *console, JtMember *member, const JtAnswer *an
 
 void jt_changes_take_answers(JtConsole *console)
 {
-    for (guint i = 0; i < console->fleet->members->len; i++) {
-        JtMember *member = console->fleet->members->pdata[i];
-        for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(member->watch)); jt_answer_free(answer))
+    for (guint i = 0; i < console->fleet->watches->len; i++) {
+        for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(console->fleet->watches->pdata[i]));
+             jt_answer_free(answer)) {
+            JtMember *member = g_hash_table_lookup(console->fleet->by_id, jt_json_get_text(answer->request, "target"));
             (answer->dry_run ? take_dry_run : take_result)(console, member, answer);
+        }
     }
 }

@@ -7,6 +7,7 @@
 const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent);
 
 void jt_changes_begin(JtConsole *console, JtIntent intent);
+void jt_changes_ask_exact(JtConsole *console);
 void jt_changes_ask_threshold(JtConsole *console);
 void jt_changes_undo(JtConsole *console);
 

@@ -7,7 +7,9 @@
 
 static void clear_undo(void *data)
 {
-    json_decref(((JtUndo *)data)->request);
+    JtUndo *undo = data;
+    jt_member_hold(&undo->member, NULL);
+    json_decref(undo->request);
 }
 
 JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrArray *targets, int pane)
@@ -23,6 +25,11 @@ JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrAr
     console->views = g_new(JtView, console->pane_count);
     for (int i = 0; i < console->pane_count; i++)
         jt_view_init(&console->views[i], settings->plugins[i]->schema);
+    if (console->fleet->members->len) { /* the first that was named */
+        jt_view_set_table(console->views, console->fleet->merged[0]);
+        jt_view_select_key(console->views,
+                           ((const JtMember *)console->fleet->members->pdata[0])->snapshot->identity.id);
+    }
     console->undo = g_array_new(FALSE, FALSE, sizeof(JtUndo));
     g_array_set_clear_func(console->undo, clear_undo);
     console->spots = g_array_new(FALSE, FALSE, sizeof(JtSpot));
@@ -34,8 +41,8 @@ void jt_console_free(JtConsole *console)
     jt_dialog_close(console);
     for (int i = 0; i < console->pane_count; i++)
         jt_view_clear(&console->views[i]);
-    jt_fleet_free(console->fleet);
     g_array_unref(console->undo);
+    jt_fleet_free(console->fleet);
     g_array_unref(console->spots);
     g_queue_clear(&console->applying);
     g_free(console->views);
@@ -56,23 +63,40 @@ static void decide_pane(JtConsole *console)
     }
 }
 
+/* A fleet-wide pane shows the selected target's own table when nobody has rows, since that says why. */
+static const JtTable *table_for(const JtConsole *console, int pane)
+{
+    const JtTable *merged = console->fleet->merged[pane];
+    if (merged && (pane == 0 || (merged->rows->len && console->fleet->members->len > 1)))
+        return merged;
+    return console->member ? jt_snapshot_pane(console->member->snapshot, console->views[pane].schema->id) : NULL;
+}
+
+/* The selected target is the list's selected row or, in another fleet-wide pane, the owner of that pane's. */
 static void select_member(JtConsole *console)
 {
     JtView *list = &console->views[0];
-    jt_view_set_table(list, console->fleet->overview);
+    int current = console->shown[console->half];
+    jt_view_set_table(list, table_for(console, 0));
     jt_view_select(list, list->selected);
-    const JtRow *row = jt_view_row(list);
-    JtMember *member = row ? jt_fleet_find(console->fleet, row->key) : NULL;
+    if (current > 0 && console->fleet->merged[current]) {
+        jt_view_set_table(&console->views[current], table_for(console, current));
+        const JtMember *owner = jt_fleet_owner(console->fleet, jt_view_row(&console->views[current]));
+        if (owner)
+            jt_view_select_key(list, owner->snapshot->identity.id);
+    }
+    JtMember *member = jt_fleet_owner(console->fleet, jt_view_row(list));
     for (int i = 1; member != console->member && i < console->pane_count; i++)
-        jt_view_follow_top(&console->views[i]);
-    console->member = member;
+        if (!console->fleet->merged[i])
+            jt_view_follow_top(&console->views[i]);
+    jt_member_hold(&console->member, member);
 }
 
 void jt_console_update(JtConsole *console)
 {
     jt_changes_take_answers(console);
     if (!console->paused)
-        jt_fleet_update(console->fleet, console->member);
+        jt_fleet_update(console->fleet);
     select_member(console);
     if (console->pane_undecided && console->member)
         decide_pane(console);
@@ -81,8 +105,7 @@ void jt_console_update(JtConsole *console)
         JtView *view = &console->views[i];
         bool shown = i == console->shown[0] || i == console->shown[1];
         panes |= shown || console->pane_undecided ? JT_PANE_BIT(i) : 0;
-        jt_view_set_table(view, shown && console->member ? jt_snapshot_pane(console->member->snapshot, view->schema->id)
-                                                         : NULL);
+        jt_view_set_table(view, shown ? table_for(console, i) : NULL);
     }
     jt_fleet_demand(console->fleet, console->member, panes, console->page == JT_PAGE_DETAIL);
     if (console->message_until && g_get_monotonic_time() > console->message_until)
@@ -98,6 +121,8 @@ JtScene jt_console_scene(const JtConsole *console, int pane)
 {
     const JtMember *member = console->member;
     const JtView *view = &console->views[pane];
+    if (console->fleet->merged[pane] && jt_fleet_owner(console->fleet, jt_view_row(view)))
+        member = jt_fleet_owner(console->fleet, jt_view_row(view));
     return (JtScene){member ? member->snapshot : NULL, member ? member->history : NULL, view->table, jt_view_row(view)};
 }
 
@@ -121,6 +146,12 @@ void jt_console_open_target(JtConsole *console)
     bool split = console->shown[1] >= 0;
     jt_console_show_pane(console, split ? console->shown[!console->half] : 1);
     console->pane_undecided = !split;
+}
+
+void jt_console_next_target(JtConsole *console)
+{
+    JtView *list = &console->views[0];
+    jt_view_select(list, (list->selected + 1) % MAX(1, (int)list->rows->len));
 }
 
 void jt_console_say(JtConsole *console, JtStyle style, const char *format, ...)

@@ -92,4 +92,5 @@ JtScene jt_console_scene(const JtConsole *console, int pane);
 void jt_console_show_pane(JtConsole *console, int pane);
 /* Allows attaching to the selected target. From the list of targets, also moves to its most useful pane. */
 void jt_console_open_target(JtConsole *console);
+void jt_console_next_target(JtConsole *console);
 void jt_console_say(JtConsole *console, JtStyle style, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -16,10 +16,10 @@ void jt_dialog_open(JtConsole *console, JtDialogKind kind, char *question, char 
         .question = question,
         .suggestion = suggestion,
         .typed = g_string_new(kind == JT_DIALOG_FILTER ? view->filter_text : NULL),
-        .member = console->member,
         .pane = view->table ? jt_table_ref(view->table) : NULL,
         .row = jt_view_row(view) ? jt_row_ref(jt_view_row(view)) : NULL,
     };
+    jt_member_hold(&console->dialog.member, console->member);
 }
 
 void jt_dialog_close(JtConsole *console)
@@ -33,6 +33,7 @@ void jt_dialog_close(JtConsole *console)
         g_string_free(dialog->typed, TRUE);
     g_clear_pointer(&dialog->pane, jt_table_unref);
     g_clear_pointer(&dialog->row, jt_row_unref);
+    jt_member_hold(&dialog->member, NULL);
     json_decref(dialog->request);
     *dialog = (JtDialog){0};
 }

@@ -143,7 +143,7 @@ static void draw_alerts(const JtConsole *console, JtPen *pen)
 {
     if (console->member)
         draw_alerts_of(console->member, false, pen);
-    for (guint i = 0; i < console->fleet->members->len && pen->y < MOST_ALERT_LINES; i++)
+    for (guint i = 0; !console->hint && i < console->fleet->members->len && pen->y < MOST_ALERT_LINES; i++)
         if (console->fleet->members->pdata[i] != console->member)
             draw_alerts_of(console->fleet->members->pdata[i], true, pen);
 }
@@ -174,11 +174,15 @@ static void draw_key_line(JtConsole *console, JtPen *pen)
     int changing = console->page != JT_PAGE_HELP && !console->settings->readonly && console->member &&
                    console->member->snapshot->state == JT_TARGET_LIVE;
     bool opens = jt_console_view(console) == console->views || (console->member && !console->member->open);
+    const JtControl *control = jt_changes_control(console, JT_INTENT_SET);
+    const JtPlugin *plugin = console->settings->plugins[console->shown[console->half]];
     const Prompt prompts[] = {
         {JT_DO_BACK, 0, "back", 9 * !on_panes},
         {JT_DO_FILTER, 0, "filter", 6 * on_panes},
         {JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5 * on_panes},
-        {JT_DO_CEILING, 0, "ceiling", 8 * (changing && jt_changes_control(console, JT_INTENT_SET))},
+        {JT_DO_CEILING, 0, control ? control->label : "", 8 * (changing && control)},
+        {JT_DO_EXACT, 0, "exact", 7 * (changing && plugin->exact_action)},
+        {JT_DO_NEXT_TARGET, 0, "next target", 6 * (!plugin->fleet_wide && console->views[0].rows->len > 1)},
         {JT_DO_RAISE, JT_DO_LOWER, "adjust", 4 * (changing && jt_changes_control(console, JT_INTENT_RAISE))},
         {JT_DO_EXCLUDE, 0, "exclude", 3 * (changing && jt_changes_control(console, JT_INTENT_EXCLUDE))},
         {JT_DO_REMOVE, 0, "remove", 1 * (changing && jt_changes_control(console, JT_INTENT_REMOVE))},

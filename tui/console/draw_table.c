@@ -16,14 +16,16 @@ static int measure(const JtTableLook *look, int column)
     const JtColumn *declared = &look->schema->columns[column];
     int width = jt_text_width(declared->title) + (column == look->sort);
     if (jt_unit_is_quantity(declared->unit))
-        width = MAX(width, declared->unit == JT_RATE ? 6 : 5);
+        width = MAX(width, declared->unit == JT_SLOW_RATE ? 7 : declared->unit == JT_RATE ? 6 : 5);
     for (const JtWord *word = declared->words; word && word->text; word++)
         width = MAX(width, jt_text_width(word->text));
+    bool filled = !declared->optional || column == look->sort;
     for (int i = look->first; i < last_row(look); i++) {
         JtFigure scratch;
+        filled |= !jt_row_is_null(look->rows->pdata[i], column);
         width = MAX(width, jt_text_width(jt_row_display(look->rows->pdata[i], column, &scratch)));
     }
-    return MIN(width, WIDEST_TEXT);
+    return filled ? MIN(width, WIDEST_TEXT) : 0;
 }
 
 static JtAlign alignment(const JtColumn *column)
@@ -92,7 +94,7 @@ static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, con
         return;
     double share = row->cells[place->column].number / scale;
     pen->x++;
-    if (column->unit == JT_SHARE && column->limit == NULL)
+    if (column->unit == JT_SHARE && (!column->alarming || g_strcmp0(column->alarming, jt_row_text(row, "kind")) == 0))
         jt_pen_gauge(pen, share, place->bar_width - 1);
     else
         jt_pen_bar(pen, style == JT_STYLE_BAD ? style : JT_STYLE_ACCENT, share,

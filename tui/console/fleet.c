@@ -7,33 +7,98 @@
 static JtDemand standing_demand(const JtFleet *fleet, bool open)
 {
     JtDemand demand = {.panes = JT_PANE_BIT(0), .open = open};
-    for (int i = 0; open && fleet->settings->plugins[i]; i++) {
+    for (int i = 1; open && fleet->settings->plugins[i]; i++) {
         const JtPlugin *plugin = fleet->settings->plugins[i];
         g_autoptr(GArray) thresholds = jt_thresholds_list(fleet->settings->thresholds, plugin->schema);
         if (plugin->continuous || thresholds->len)
             demand.panes |= JT_PANE_BIT(i);
+        if (plugin->continuous && !thresholds->len)
+            demand.unseen |= JT_PANE_BIT(i);
     }
     return demand;
 }
 
-static void add_member(JtFleet *fleet, JtTarget *target, bool open)
+static JtMember *add_member(JtFleet *fleet, JtWatch *watch, const JtIdentity *identity, bool open)
 {
-    JtMember *member = g_new(JtMember, 1);
-    member->snapshot = jt_snapshot_new(jt_target_identity(target), JT_TARGET_LIVE, g_get_real_time());
+    JtMember *member = g_new0(JtMember, 1);
+    member->watch = watch;
+    member->snapshot = jt_snapshot_new(identity, JT_TARGET_LIVE, g_get_real_time());
     member->history = jt_history_new();
     member->open = open;
+    member->listed = true;
     member->heard_at = g_get_monotonic_time();
-    member->watch = jt_watch_new(target, fleet->settings, standing_demand(fleet, open), fleet->wake);
     g_ptr_array_add(fleet->members, member);
+    g_hash_table_insert(fleet->by_id, g_strdup(identity->id), member);
+    return member;
+}
+
+static void add_target(JtFleet *fleet, JtTarget *target, bool open)
+{
+    JtMember *member = add_member(fleet, NULL, target->identity, open);
+    member->watch = jt_watch_new(target, standing_demand(fleet, open), fleet->wake);
+    g_ptr_array_add(fleet->watches, member->watch);
 }
 
 static void free_member(void *data)
 {
     JtMember *member = data;
-    jt_watch_free(member->watch);
     jt_snapshot_unref(member->snapshot);
     jt_history_free(member->history);
     g_free(member);
+}
+
+void jt_member_hold(JtMember **slot, JtMember *member)
+{
+    if (*slot)
+        (*slot)->holds--;
+    if ((*slot = member))
+        member->holds++;
+}
+
+static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
+{
+    const JtSchema *schema = overview->schema;
+    const JtRow *row = jt_snapshot_first_row(snapshot, schema->id);
+    const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+    if (row && pane->state == JT_PANE_OK) {
+        jt_table_share(overview, row);
+        return;
+    }
+    g_autoptr(JtRow) made = row ? jt_row_copy(row) : jt_row_new(schema, snapshot->identity.id);
+    jt_row_set_text(made, schema->name, snapshot->identity.name);
+    jt_row_set(made, jt_schema_find(schema, "pid"), snapshot->identity.pid ? (double)snapshot->identity.pid : NAN);
+    jt_row_set_text(made, jt_schema_find(schema, "access"),
+                    snapshot->state == JT_TARGET_GONE ? "gone"
+                    : pane                            ? "stale"
+                                                      : NULL);
+    jt_row_set_text(made, jt_schema_find(schema, "note"), pane ? pane->reason : NULL);
+    jt_table_share(overview, made);
+}
+
+static JtTable *merge(const JtFleet *fleet, int index)
+{
+    JtTable *merged = jt_table_new(fleet->settings->plugins[index]->schema);
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        const JtTable *pane = jt_snapshot_pane(member->snapshot, merged->schema->id);
+        if (member->listed && index == 0)
+            add_overview_row(merged, member->snapshot);
+        for (guint k = 0; member->listed && index > 0 && k < jt_table_length(pane); k++)
+            jt_table_share(merged, jt_table_row(pane, k));
+    }
+    if (index == 0 && merged->rows->len == 0)
+        merged->reason = g_strdup(fleet->scanner && jt_scanner_has_scanned(fleet->scanner)
+                                      ? "nothing to watch is running on this host; `jittop demo` starts something"
+                                      : "looking for targets");
+    return merged;
+}
+
+static void merge_all(JtFleet *fleet)
+{
+    for (int i = 0; fleet->settings->plugins[i]; i++) {
+        g_clear_pointer(&fleet->merged[i], jt_table_unref);
+        fleet->merged[i] = fleet->settings->plugins[i]->fleet_wide ? merge(fleet, i) : NULL;
+    }
 }
 
 JtFleet *jt_fleet_new(const JtSettings *settings, GPtrArray *targets)
@@ -41,87 +106,118 @@ JtFleet *jt_fleet_new(const JtSettings *settings, GPtrArray *targets)
     JtFleet *fleet = g_new0(JtFleet, 1);
     fleet->settings = settings;
     fleet->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    fleet->watches = g_ptr_array_new_with_free_func((GDestroyNotify)jt_watch_free);
     fleet->members = g_ptr_array_new_with_free_func(free_member);
+    fleet->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    fleet->merged = g_new0(JtTable *, jt_plugins_count(settings->plugins));
     fleet->scanner = targets ? NULL : jt_scanner_new(settings, fleet->wake);
     while (targets && targets->len)
-        add_member(fleet, g_ptr_array_steal_index(targets, 0), true);
-    jt_fleet_update(fleet, NULL);
+        add_target(fleet, g_ptr_array_steal_index(targets, 0), true);
+    merge_all(fleet);
     return fleet;
 }
 
 void jt_fleet_free(JtFleet *fleet)
 {
-    for (guint i = 0; i < fleet->members->len; i++)
-        jt_watch_stop(((JtMember *)fleet->members->pdata[i])->watch);
+    for (guint i = 0; i < fleet->watches->len; i++)
+        jt_watch_stop(fleet->watches->pdata[i]);
     g_clear_pointer(&fleet->scanner, jt_scanner_free);
+    g_ptr_array_unref(fleet->watches);
     g_ptr_array_unref(fleet->members);
-    g_clear_pointer(&fleet->overview, jt_table_unref);
+    g_hash_table_unref(fleet->by_id);
+    for (int i = 0; fleet->settings->plugins[i]; i++)
+        g_clear_pointer(&fleet->merged[i], jt_table_unref);
+    g_free(fleet->merged);
     close(fleet->wake);
     g_free(fleet);
 }
 
-static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
+static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots)
 {
-    const JtSchema *schema = overview->schema;
-    const JtRow *row = jt_snapshot_first_row(snapshot, schema->id);
-    if (row && snapshot->state != JT_TARGET_GONE) {
-        jt_table_share(overview, row);
-        return;
+    for (guint i = 0; i < fleet->members->len; i++)
+        ((JtMember *)fleet->members->pdata[i])->listed &= ((JtMember *)fleet->members->pdata[i])->watch != watch;
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        JtMember *member = g_hash_table_lookup(fleet->by_id, snapshot->identity.id);
+        if (!member)
+            member =
+                add_member(fleet, watch, &snapshot->identity, snapshot->state == JT_TARGET_FILE || snapshots->len == 1);
+        if (member->watch != watch && member->listed)
+            continue; /* the same process by another way */
+        member->watch = watch;
+        member->listed = true;
+        if (member->snapshot->state != JT_TARGET_GONE || snapshot->state != JT_TARGET_GONE)
+            member->heard_at = g_get_monotonic_time();
+        if (snapshot != member->snapshot)
+            jt_history_add(member->history, snapshot);
+        jt_snapshot_unref(member->snapshot);
+        member->snapshot = jt_snapshot_ref(snapshot);
     }
-    g_autoptr(JtRow) made = row ? jt_row_copy(row) : jt_row_new(schema, snapshot->identity.id);
-    jt_row_set_text(made, schema->name, snapshot->identity.name);
-    jt_row_set(made, jt_schema_find(schema, "pid"), snapshot->identity.pid ? (double)snapshot->identity.pid : NAN);
-    jt_row_set_text(made, jt_schema_find(schema, "access"), snapshot->state == JT_TARGET_GONE ? "gone" : NULL);
-    jt_table_share(overview, made);
 }
 
-void jt_fleet_update(JtFleet *fleet, const JtMember *kept)
+static gboolean uses_watch(const void *member, const void *watch)
 {
-    for (JtTarget *target = NULL; fleet->scanner && (target = jt_scanner_take(fleet->scanner));)
-        add_member(fleet, target, false);
-    g_clear_pointer(&fleet->overview, jt_table_unref);
-    fleet->overview = jt_table_new(fleet->settings->plugins[0]->schema);
-    gint64 now = g_get_monotonic_time();
+    return ((const JtMember *)member)->watch == watch;
+}
+
+static bool drop_ended(JtFleet *fleet)
+{
+    guint before = fleet->members->len;
     for (guint i = fleet->members->len; i-- > 0;) {
         JtMember *member = fleet->members->pdata[i];
-        JtSnapshot *snapshot = jt_watch_take_snapshot(member->watch);
-        if (snapshot) {
-            jt_snapshot_unref(member->snapshot);
-            member->snapshot = snapshot;
-            member->heard_at = now;
-            jt_history_add(member->history, snapshot);
-        }
-        if (member->snapshot->state == JT_TARGET_GONE && !member->open && member != kept &&
-            now - member->heard_at > GONE_SHOWN_US)
-            g_ptr_array_remove_index(fleet->members, i);
-        else
-            add_overview_row(fleet->overview, member->snapshot);
+        JtWatch *watch = member->watch;
+        bool expired = member->snapshot->state == JT_TARGET_GONE && !member->open &&
+                       g_get_monotonic_time() - member->heard_at > GONE_SHOWN_US;
+        if (member->holds || (member->listed && !(expired && fleet->scanner)))
+            continue;
+        g_hash_table_remove(fleet->by_id, member->snapshot->identity.id);
+        g_ptr_array_remove_index(fleet->members, i);
+        if (!g_ptr_array_find_with_equal_func(fleet->members, watch, uses_watch, NULL) && fleet->scanner)
+            g_ptr_array_remove(fleet->watches, watch);
     }
-    if (fleet->members->len == 0)
-        fleet->overview->reason =
-            g_strdup(fleet->scanner && jt_scanner_has_scanned(fleet->scanner)
-                         ? "nothing to watch is running on this host; `jittop demo` starts something"
-                         : "looking for targets");
+    return fleet->members->len != before;
+}
+
+void jt_fleet_update(JtFleet *fleet)
+{
+    bool changed = fleet->members->len == 0;
+    for (JtTarget *target = NULL; fleet->scanner && (target = jt_scanner_take(fleet->scanner)); changed = true)
+        add_target(fleet, target, false);
+    for (guint i = 0; i < fleet->watches->len; i++) {
+        g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(fleet->watches->pdata[i]);
+        if (snapshots)
+            take_report(fleet, fleet->watches->pdata[i], snapshots);
+        changed |= snapshots != NULL;
+    }
+    if (drop_ended(fleet) || changed)
+        merge_all(fleet);
 }
 
 void jt_fleet_demand(JtFleet *fleet, const JtMember *shown, guint32 panes, bool detail)
 {
     const JtDemand standing[] = {standing_demand(fleet, false), standing_demand(fleet, true)};
-    for (guint i = 0; i < fleet->members->len; i++) {
-        const JtMember *member = fleet->members->pdata[i];
-        JtDemand demand = standing[member->open];
-        if (member == shown && member->open) {
+    for (guint i = 0; i < fleet->watches->len; i++) {
+        JtWatch *watch = fleet->watches->pdata[i];
+        bool selected = shown && shown->watch == watch;
+        JtDemand demand = standing[!fleet->scanner];
+        guint index = 0;
+        if (fleet->scanner && g_ptr_array_find_with_equal_func(fleet->members, watch, uses_watch, &index))
+            demand = standing[((const JtMember *)fleet->members->pdata[index])->open];
+        if (selected && shown->open) {
             demand.panes |= panes;
+            demand.unseen &= ~panes;
             demand.detail = detail;
         }
-        jt_watch_set_demand(member->watch, demand);
+        jt_watch_set_demand(watch, demand);
     }
 }
 
-JtMember *jt_fleet_find(const JtFleet *fleet, const char *id)
+JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row)
 {
-    for (guint i = 0; i < fleet->members->len; i++)
-        if (g_str_equal(((JtMember *)fleet->members->pdata[i])->snapshot->identity.id, id))
-            return fleet->members->pdata[i];
-    return NULL;
+    JtMember *member = row ? g_hash_table_lookup(fleet->by_id, row->key) : NULL;
+    for (guint i = 0; row && !member && i < fleet->members->len; i++)
+        if (jt_table_find(jt_snapshot_pane(((JtMember *)fleet->members->pdata[i])->snapshot, row->schema->id),
+                          row->key))
+            member = fleet->members->pdata[i];
+    return member;
 }

@@ -105,6 +105,9 @@ static void do_on_table(JtConsole *console, int action)
     case JT_DO_REMOVE:
         jt_changes_begin(console, action == JT_DO_EXCLUDE ? JT_INTENT_EXCLUDE : JT_INTENT_REMOVE);
         break;
+    case JT_DO_EXACT:
+        jt_changes_ask_exact(console);
+        break;
     case JT_DO_UNDO:
         jt_changes_undo(console);
         break;
@@ -131,6 +134,9 @@ static void do_action(JtConsole *console, int action)
     case JT_DO_OTHER_PANE:
         if (console->shown[1] >= 0)
             jt_console_show_pane(console, console->shown[!console->half]);
+        break;
+    case JT_DO_NEXT_TARGET:
+        jt_console_next_target(console);
         break;
     case JT_DO_OPEN:
         open_selected(console);

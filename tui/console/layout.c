@@ -63,7 +63,7 @@ JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort,
     JtColumns columns = {0};
     int spare = room - JT_GUTTER - NAME_WANTED;
     for (int column = 0; column < schema->width && columns.count < JT_MAX_SHOWN_COLUMNS - 1; column++) {
-        if (column == schema->name || !priority(schema, column, sort))
+        if (column == schema->name || !widths[column] || !priority(schema, column, sort))
             continue;
         columns.at[columns.count++] = (JtPlacement){.column = column, .width = widths[column]};
         spare -= widths[column] + GAP;

@@ -30,5 +30,6 @@ typedef struct {
     JtPlacement at[JT_MAX_SHOWN_COLUMNS]; /* left to right; the name is last */
 } JtColumns;
 
-/* `widths` holds what each column's cells need. The columns of least `keep` go first, and `sort` stays. */
+/* `widths` holds what each column's cells need, or 0 to leave it out. The columns of least `keep` go first, and `sort`
+ * stays. */
 JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort, int room);

@@ -29,7 +29,8 @@ static struct {
     char sequence[256];
 } rescue;
 
-static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
+/* SIGBUS belongs to the reader of probe segments, which aborts on one that is not its own. */
+static const int crash_signals[] = {SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
 
 static void rescue_terminal(int number)
 {

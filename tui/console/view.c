@@ -96,6 +96,13 @@ void jt_view_select(JtView *view, int index)
         jt_set_text(&view->pinned, jt_view_row(view)->key);
 }
 
+void jt_view_select_key(JtView *view, const char *key)
+{
+    for (guint i = 0; i < view->rows->len; i++)
+        if (g_str_equal(((const JtRow *)view->rows->pdata[i])->key, key))
+            jt_view_select(view, (int)i);
+}
+
 void jt_view_follow_top(JtView *view)
 {
     view->selected = 0;

@@ -32,6 +32,7 @@ void jt_view_shift_sort(JtView *view, int direction);
 
 /* The index is clamped. */
 void jt_view_select(JtView *view, int index);
+void jt_view_select_key(JtView *view, const char *key);
 void jt_view_follow_top(JtView *view);
 const JtRow *jt_view_row(const JtView *view);
 

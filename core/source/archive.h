@@ -1,0 +1,9 @@
+/* The text files in a zip archive, such as an Android bugreport, as lines. */
+#pragma once
+
+#include "core/source/source.h"
+
+#define JT_MAX_UNPACKED_BYTES ((guint64)2 << 30)
+
+bool jt_is_archive(int fd);
+bool jt_archive_read(int fd, const atomic_bool *cancelled, JtLineReader reader, void *data, GError **error);

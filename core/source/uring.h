@@ -1,0 +1,18 @@
+/* A process's io_uring queues, from /proc/PID/fdinfo. */
+#pragma once
+
+#include "core/source/process.h"
+
+typedef struct {
+    double capacity;
+    guint32 head, tail; /* they wrap */
+} JtUringQueue;
+
+typedef struct {
+    JtUringQueue submissions, completions;
+} JtUring;
+
+/* The descriptors that are rings, of int. */
+GArray *jt_uring_descriptors(const JtProcess *process);
+bool jt_uring_parse(const char *fdinfo, JtUring *ring);
+bool jt_uring_read(const JtProcess *process, int descriptor, JtUring *ring);

@@ -1,0 +1,70 @@
+#include "tui/change.h"
+
+#include "core/poll/discovery.h"
+#include "tui/output.h"
+#include "tui/sampling.h"
+
+/* Looks without attaching, since the name may match processes that the user did not mean. */
+static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) snapshots = jt_sample_all(targets, (JtDemand){0});
+    if (snapshots->len == 1)
+        return jt_snapshot_ref(snapshots->pdata[0]);
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtIdentity *identity = &((const JtSnapshot *)snapshots->pdata[i])->identity;
+        g_string_append_printf(found, "%s%d %s", i ? ", " : "", identity->pid, identity->name);
+    }
+    return jt_fail_null(error, JT_ERROR_REFUSED, "'%s' matches %u targets (%.500s); name one by its pid", name,
+                        snapshots->len, found->str);
+}
+
+static bool change(JtTarget *target, const JtIdentity *identity, json_t *request, bool dry_run, const char *pane,
+                   GError **error)
+{
+    g_auto(JtOutcome) outcome = {0};
+    g_autoptr(GError) cause = NULL;
+    json_object_set_new(request, "target", json_string(identity->id));
+    if (jt_target_act(target, request, dry_run, &outcome, &cause)) {
+        jt_say_outcome(&outcome, identity);
+        if (dry_run)
+            jt_say("a dry run: nothing was changed");
+        return true;
+    }
+    if (jt_error_is(cause, JT_ERROR_USAGE))
+        return jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
+    return jt_fail(error, cause->code, "cannot change the %s of %s: %s", pane,
+                   identity->pid ? jt_format(JT_ID, identity->pid).text : identity->name, cause->message);
+}
+
+bool jt_change_and_read(const JtApp *app, const char *name, json_t *request, bool dry_run, const char *pane,
+                        JtReadBack *result, GError **error)
+{
+    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){(char *)name, NULL}, app->settings, error);
+    g_autoptr(JtSnapshot) match = targets ? only_match(targets, name, error) : NULL;
+    if (!match || (request && !change(targets->pdata[0], &match->identity, request, dry_run, pane, error)))
+        return false;
+    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true, .whole = true};
+    g_autoptr(GPtrArray) snapshots = jt_sample_all(targets, demand);
+    result->snapshot = jt_snapshot_ref(snapshots->pdata[0]);
+    result->pane = jt_snapshot_pane(result->snapshot, pane);
+    return (result->pane && result->pane->state == JT_PANE_OK) ||
+           jt_fail(error, JT_ERROR_FAILED, "cannot read the %s of %s: %s", pane, match->identity.name,
+                   result->pane ? result->pane->reason : "it has none");
+}
+
+bool jt_read_back_print(const JtApp *app, const JtReadBack *result, GError **error)
+{
+    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
+    g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
+    g_ptr_array_add(schemas, (void *)result->pane->schema);
+    g_ptr_array_add(snapshots, result->snapshot);
+    if (result->pane->rows->len == 0 && result->pane->reason && app->format == JT_FORMAT_TEXT)
+        jt_say("%d (%s): %s", result->snapshot->identity.pid, result->snapshot->identity.name, result->pane->reason);
+    return jt_output_print(&(JtOutput){app->format, {.schemas = schemas}, .listing = true}, snapshots, error);
+}
+
+void jt_read_back_clear(JtReadBack *result)
+{
+    g_clear_pointer(&result->snapshot, jt_snapshot_unref);
+}
