@@ -1,3 +1,5 @@
+executable('bench_probe', 'bench/probe.c', dependencies: probe)
+
 cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 if not cmocka.found()
   subdir_done()
@@ -10,6 +12,7 @@ unit_tests = [
   'memstat',
   'pattern',
   'plan',
+  'probe',
   'query',
   'screen',
   'sources',
@@ -21,10 +24,12 @@ foreach name : unit_tests
     'test_' + name,
     'unit/test_@0@.c'.format(name),
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
-    dependencies: [tui, cmocka],
+    dependencies: [tui, probe, cmocka],
   )
   test(name, program)
 endforeach
 
 # The end-to-end tests preload it; building it here puts it under the same warnings.
 shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_sanitize=none')
+
+executable('uring_user', 'workloads/uring_user.c', dependencies: dependency('liburing', required: get_option('tests'), disabler: true))

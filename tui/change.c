@@ -26,9 +26,9 @@ static bool change(JtTarget *target, const JtIdentity *identity, json_t *request
     g_autoptr(GError) cause = NULL;
     json_object_set_new(request, "target", json_string(identity->id));
     if (jt_target_act(target, request, dry_run, &outcome, &cause)) {
+        g_autofree char *summary = outcome.summary;
+        outcome.summary = g_strconcat(dry_run ? "a dry run, which would " : "", summary, NULL);
         jt_say_outcome(&outcome, identity);
-        if (dry_run)
-            jt_say("a dry run: nothing was changed");
         return true;
     }
     if (jt_error_is(cause, JT_ERROR_USAGE))

@@ -29,6 +29,12 @@ static json_t *set_request(const char *pattern, GError **error)
     JtKind kind = given.memory ? JT_MEMORY : given.nodes ? JT_NODES : JT_EXCLUDE;
     if (given.nodes && g_str_has_suffix(given.nodes, "n")) /* as the console takes it */
         given.nodes[strlen(given.nodes) - 1] = '\0';
+    if (given.nodes && strpbrk(given.nodes, "mMgG"))
+        return jt_fail_null(error, JT_ERROR_USAGE,
+                            "--nodes takes a count, such as 15000; for a size, write --memory %s", given.nodes);
+    if (given.memory && jt_leading_number(given.memory) < 1 << 20 && !given.memory[strspn(given.memory, "0123456789")])
+        return jt_fail_null(error, JT_ERROR_USAGE, "a ceiling of %s bytes would stop most compiles; did you mean %sM?",
+                            given.memory, given.memory);
     double value = 1;
     if (kind != JT_EXCLUDE && !jt_parse(jt_kinds[kind].unit, given.memory ? given.memory : given.nodes, &value, error))
         return NULL;
@@ -77,8 +83,8 @@ static bool print_flags(const JtApp *app, const JtReadBack *result, GError **err
         puts("flag");
     for (guint i = 0; i < flags->len; i++) {
         g_autofree char *flag = jt_text_printable(flags->pdata[i], false);
-        /* A star matches no file here, and unquoted flags also work in $(...). */
-        bool plain = !strpbrk(flag, " !\"#$&'();<>?[\\]^`{|}~");
+        /* Quotes are for pasting from a terminal; in $(...) they would become part of the flag. */
+        bool plain = !isatty(STDOUT_FILENO) || !strpbrk(flag, " !\"#$&'()*;<>?[\\]^`{|}~");
         g_autofree char *word = plain ? g_strdup(flag) : g_shell_quote(flag);
         json_array_append_new(json_object_get(document, "flags"), jt_json_text(flags->pdata[i]));
         if (app->format != JT_FORMAT_JSON)

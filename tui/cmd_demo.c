@@ -98,6 +98,18 @@ static GPid start_example(GError **error)
     return example ? start_child((const char *[]){example, NULL}, "/", NULL, error) : 0;
 }
 
+static const char *hint(const JtSnapshot *selected)
+{
+    const JtTable *pane = jt_snapshot_pane(selected, "memstat");
+    if (g_strcmp0(selected->identity.runtime, "hotspot") != 0)
+        return "Demo: in rings, c enlarges the histories; in savers, c calms the saver.";
+    g_autoptr(GPtrArray) top = pane ? jt_query_run(&(JtQuery){.top = 1}, pane) : g_ptr_array_new();
+    const JtRow *row = top->len ? top->pdata[0] : NULL;
+    if (g_strcmp0(jt_row_text(row, "compiler"), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::"))
+        return "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y.";
+    return "Demo: watch RSS for a few seconds. (n shows the probe's example.)";
+}
+
 static bool watch(const JtApp *app, GPid jvm, GPid example, GError **error)
 {
     g_autofree char *first = g_strdup_printf("pid:%d", jvm ? jvm : example);
@@ -106,8 +118,7 @@ static bool watch(const JtApp *app, GPid jvm, GPid example, GError **error)
     JtConsoleStart start = {
         .targets = targets,
         .pane = jt_plugins_find(app->settings->plugins, jvm ? "memstat" : "rings", NULL),
-        .hint = jvm ? "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y."
-                    : "Demo (no JDK found): these rings lose lookups. To enlarge them: c, Enter, y.",
+        .hint = hint,
         .transient = true,
     };
     return targets && jt_console_run(app, &start, error);

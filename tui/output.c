@@ -99,7 +99,7 @@ static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
     for (guint i = 0; i < output->selection.schemas->len; i++) {
         const JtSchema *schema = output->selection.schemas->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
-        if (pane && (!output->brief || pane->state != JT_PANE_UNAVAILABLE || pane->failed))
+        if (pane && (!output->brief || pane->state != JT_PANE_UNAVAILABLE))
             print_pane(pane, output);
         else if (pane)
             g_string_append_printf(absent, "%s%s", absent->len ? ", " : "", schema->id);

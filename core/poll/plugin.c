@@ -11,7 +11,8 @@ int jt_plugins_count(const JtPlugin *const *plugins)
 int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error)
 {
     for (int i = 0; plugins[i]; i++)
-        if (g_ascii_strcasecmp(plugins[i]->schema->id, id) == 0)
+        if (g_ascii_strcasecmp(plugins[i]->schema->id, id) == 0 ||
+            (plugins[i]->tab && g_ascii_strcasecmp(plugins[i]->tab, id) == 0))
             return i;
     g_autoptr(GString) ids = g_string_new(NULL);
     for (int i = 0; plugins[i]; i++)

@@ -96,6 +96,7 @@ typedef struct {
     const JtRule *rules;
     const JtControl *control;
     const char *exact_action; /* the action that gets this pane exact figures at some cost to the target, or NULL */
+    bool (*offers_exact)(const JtSnapshot *snapshot); /* whether the footer should mention that */
 } JtPlugin;
 
 /* Lists of plugins end with NULL, and the first is the one-row pane that describes a target. */

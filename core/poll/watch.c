@@ -26,7 +26,6 @@ void jt_answer_free(JtAnswer *answer)
     json_decref(answer->request);
     jt_outcome_clear(&answer->outcome);
     g_clear_error(&answer->error);
-    answer->time = g_get_real_time();
     g_free(answer);
 }
 
@@ -36,6 +35,7 @@ static void act(JtWatch *watch, JtAnswer *answer)
     watch->acting = !answer->dry_run;
     g_mutex_unlock(&watch->mutex);
     jt_target_act(watch->target, answer->request, answer->dry_run, &answer->outcome, &answer->error);
+    answer->time = g_get_real_time();
     g_mutex_lock(&watch->mutex);
     if (watch->acting)
         watch->next_sample = 0;

@@ -57,7 +57,14 @@ static bool add_edit(GArray *edits, JtCeiling edit, unsigned compilers, GError *
     return true;
 }
 
-static bool edit_set(const json_t *arguments, G_GNUC_UNUSED const GArray *in_force, GArray *edits, GError **error)
+static void add_removal(GArray *edits, const JtCeiling *ceiling)
+{
+    JtCeiling edit = *ceiling;
+    edit.value = NAN;
+    jt_ceilings_append(edits, &edit);
+}
+
+static bool edit_set(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
 {
     g_autoptr(JtPattern) pattern = read_pattern(arguments, error);
     unsigned compilers = 0;
@@ -75,14 +82,17 @@ static bool edit_set(const json_t *arguments, G_GNUC_UNUSED const GArray *in_for
     }
     if (given != 1)
         return jt_fail(error, JT_ERROR_USAGE, "give exactly one of memory, nodes and exclude");
-    return check_value(edit.kind, edit.value, error) && add_edit(edits, edit, compilers, error);
-}
-
-static void add_removal(GArray *edits, const JtCeiling *ceiling)
-{
-    JtCeiling edit = *ceiling;
-    edit.value = NAN;
-    jt_ceilings_append(edits, &edit);
+    if (!check_value(edit.kind, edit.value, error) || !add_edit(edits, edit, compilers, error))
+        return false;
+    /* A ceiling on a name replaces those on its overloads, which would otherwise decide. */
+    for (guint i = 0; in_force && i < in_force->len; i++) {
+        JtCeiling overload = g_array_index(in_force, JtCeiling, i);
+        JtPattern name = {overload.pattern->class, overload.pattern->method, NULL};
+        if (overload.pattern->signature && !overload.buried &&
+            jt_ceilings_find(edits, &(JtCeiling){&name, overload.compiler, overload.kind}))
+            add_removal(edits, &overload);
+    }
+    return true;
 }
 
 static bool edit_remove(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)

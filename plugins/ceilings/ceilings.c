@@ -1,6 +1,7 @@
 /* The ceilings pane: jittop's ceilings with their hits, and other people's directives beside them. */
 #include "plugins/ceilings/ceilings.h"
 
+#include "core/poll/alerts.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -11,7 +12,8 @@
 enum { KIND, VALUE, UNIT, COMPILER, HITS, OWNER, STATE, SETTINGS, PATTERN };
 
 static const JtWord owner_words[] = {{JT_OWNER_JITTOP, JT_STYLE_ACCENT}, {0}};
-static const JtWord state_words[] = {{"hidden", JT_STYLE_BAD}, {"buried", JT_STYLE_WARNING}, {0}};
+static const JtWord state_words[] = {
+    {"hidden", JT_STYLE_BAD}, {"partly hidden", JT_STYLE_BAD}, {"buried", JT_STYLE_WARNING}, {0}};
 
 static const JtColumn columns[] = {
     [KIND] = {"kind", "KIND", JT_TEXT, .keep = 8,
@@ -19,10 +21,12 @@ static const JtColumn columns[] = {
     [VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit", .help = "The limit, in bytes or nodes"},
     [UNIT] = {"unit", "UNIT", JT_TEXT, .help = "The value's unit"},
     [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 5, .help = "The compiler that it binds: c2, c1 or all"},
-    [HITS] = {"hits", "HITS", JT_COUNT, .keep = 7, .help = "Compiles seen to fail under it: a lower bound"},
-    [OWNER] = {"owner", "OWNER", JT_TEXT, .keep = 6, .words = owner_words, .help = "jittop, or other"},
+    [HITS] = {"hits", "HITS", JT_COUNT, .keep = 7, .help = "Compiles seen to hit it: a lower bound"},
+    [OWNER] = {"owner", "OWNER", JT_TEXT, .keep = 6, .words = owner_words,
+               .help = "jittop, flag for a launch flag, or other"},
     [STATE] = {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
-               .help = "active; buried under somebody else's directive, so it cannot be removed; or hidden by one"},
+               .help = "active; buried under somebody else's directive, so it cannot be removed; or hidden or partly "
+                       "hidden by one"},
     [SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .help = "All that somebody else's directive sets"},
     [PATTERN] = {"pattern", "PATTERN", JT_METHOD, .keep = 9, .help = "The methods that it covers"},
 };
@@ -53,7 +57,18 @@ JtDirectives *jt_ceilings_read(JtSample *sample, GError **error)
                             "JDK 8 has no compiler directives; at the next launch, "
                             "-XX:CompileCommand=exclude,CLASS::METHOD or -XX:MaxNodeLimit=N limits it");
     g_autofree char *reply = jt_sample_query(sample, "Compiler.directives_print", MAX_AGE_SECONDS, error);
-    return reply ? jt_directives_parse(reply, error) : NULL;
+    return reply ? jt_ceilings_parse(sample, reply, error) : NULL;
+}
+
+JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **error)
+{
+    g_autofree char *flags = jt_sample_query(sample, "VM.flags", INFINITY, error);
+    JtDirectives *directives = flags ? jt_directives_parse(reply, error) : NULL;
+    if (directives) {
+        g_array_unref(directives->flags);
+        directives->flags = jt_flags_parse(flags);
+    }
+    return directives;
 }
 
 static JtRow *add_row(JtTable *table, const char *owner, const char *pattern, int kind, double value,
@@ -67,7 +82,7 @@ static JtRow *add_row(JtTable *table, const char *owner, const char *pattern, in
     jt_row_set(row, VALUE, numeric ? value : NAN);
     jt_row_set_text(row, UNIT, numeric ? jt_unit_name(jt_kinds[kind].unit) : NULL);
     jt_row_set_text(row, COMPILER, compiler);
-    jt_row_set_text(row, OWNER, g_str_equal(owner, JT_OWNER_JITTOP) ? owner : "other");
+    jt_row_set_text(row, OWNER, g_ascii_isdigit(*owner) ? "other" : owner);
     jt_row_set_text(row, STATE, "active");
     jt_row_set_text(row, PATTERN, pattern);
     return row;
@@ -91,24 +106,44 @@ static double memory_hits(JtSample *sample, const GArray *ceilings, const JtCeil
     double hits = pane->state == JT_PANE_OK ? 0 : NAN;
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (row->cells[column].number > 0 && decides(ceilings, ceiling, jt_row_name(row)) &&
+        if (row->cells[column].number > 0 && jt_row_number(row, "ceiling") == ceiling->value &&
+            decides(ceilings, ceiling, jt_row_name(row)) &&
             (both || g_strcmp0(jt_row_text(row, "compiler"), jt_compiler_names[ceiling->compiler]) == 0))
             hits += row->cells[column].number;
     }
     return hits;
 }
 
-static double failures(const State *state, const JtSample *sample, const GArray *ceilings, const JtCeiling *ceiling,
-                       const char *key, GHashTable *counted)
+static double failures(const State *state, const JtSample *sample, const JtDirectives *directives,
+                       const JtCeiling *ceiling, const char *key, GHashTable *counted)
 {
     double bailouts = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalBailouts");
     const char *failed = jt_perfdata_text(jt_sample_counters(sample), "sun.ci.lastFailedMethod");
     if (!failed || isnan(ceiling->bailouts))
         return NAN;
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(state->failures, key));
-    count += bailouts > fmax(ceiling->bailouts, state->bailouts) && decides(ceilings, ceiling, failed);
+    g_autoptr(JtPattern) method = jt_pattern_from_jvm(failed);
+    count += bailouts > fmax(ceiling->bailouts, state->bailouts) && jt_pattern_matches(ceiling->pattern, method) &&
+             jt_directives_limits(directives, failed, "c2").nodes == ceiling->value;
     g_hash_table_insert(counted, g_strdup(key), GUINT_TO_POINTER(count));
     return count;
+}
+
+/* For a ceiling with somebody else's directives on top of it. */
+static const char *buried_state(const JtDirectives *directives, const JtCeiling *ceiling)
+{
+    const char *state = "buried";
+    for (guint i = directives->movable; i < directives->stack->len; i++) {
+        const JtDirective *directive = directives->stack->pdata[i];
+        for (guint k = 0; directive->enabled[ceiling->compiler] && k < directive->patterns->len; k++) {
+            g_autoptr(JtPattern) both = NULL;
+            if (jt_pattern_covers(directive->patterns->pdata[k], ceiling->pattern))
+                return directive->marks->len ? state : "hidden";
+            if (!directive->marks->len && jt_pattern_intersect(directive->patterns->pdata[k], ceiling->pattern, &both))
+                state = "partly hidden";
+        }
+    }
+    return state;
 }
 
 static void add_own(State *state, JtSample *sample, const JtDirectives *directives, JtTable *table)
@@ -126,13 +161,12 @@ static void add_own(State *state, JtSample *sample, const JtDirectives *directiv
         g_autofree char *pattern = jt_pattern_display(ceiling->pattern);
         JtRow *row = add_row(table, JT_OWNER_JITTOP, pattern, (int)ceiling->kind, ceiling->value,
                              both ? "all" : jt_compiler_names[ceiling->compiler]);
-        const JtDirective *first = jt_directives_match(directives, ceiling->pattern, ceiling->compiler);
         if (ceiling->buried)
-            jt_row_set_text(row, STATE, first && first->marks->len == 0 ? "hidden" : "buried");
-        if (ceiling->kind != JT_EXCLUDE)
-            jt_row_set(row, HITS,
-                       fmax(failures(state, sample, ceilings, ceiling, row->key, counted),
-                            ceiling->kind == JT_MEMORY ? memory_hits(sample, ceilings, ceiling, both) : NAN));
+            jt_row_set_text(row, STATE, buried_state(directives, ceiling));
+        if (ceiling->kind == JT_MEMORY)
+            jt_row_set(row, HITS, memory_hits(sample, ceilings, ceiling, both));
+        else if (ceiling->kind == JT_NODES)
+            jt_row_set(row, HITS, failures(state, sample, directives, ceiling, row->key, counted));
     }
     g_hash_table_unref(state->failures);
     state->failures = counted;
@@ -172,22 +206,50 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     for (guint i = 0; i < directives->stack->len; i++)
         if (((const JtDirective *)directives->stack->pdata[i])->marks->len == 0)
             add_foreign(directives->stack->pdata[i], directives->stack->len - i, table);
+    for (guint i = 0; i < directives->flags->len; i++) {
+        const JtCeiling *flag = &g_array_index(directives->flags, JtCeiling, i);
+        g_autofree char *pattern = jt_pattern_display(flag->pattern);
+        if (flag->compiler == JT_C2 && jt_ceilings_find(directives->flags, flag) == flag)
+            add_row(table, "flag", pattern, (int)flag->kind, flag->value, flag->kind == JT_NODES ? "c2" : "all");
+    }
     if (table->rows->len == 0)
         table->reason = g_strdup("no ceiling is in force");
     return table;
 }
+
+static bool is_hidden(const JtRow *row)
+{
+    return row->cells[STATE].text && strstr(row->cells[STATE].text, "hidden");
+}
+
+static void check_hidden(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
+{
+    for (guint i = 0; i < pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        if (jt_rule_passed(run, jt_row_name(row), is_hidden(row)))
+            jt_rule_report(run, jt_row_name(row),
+                           "the ceiling on %s is %s by a directive that somebody added later; set it again",
+                           jt_row_name(row), row->cells[STATE].text);
+    }
+}
+
+static const JtRule rules[] = {
+    {"ceiling-hidden", JT_WARNING, JT_COUNT, 0, false, "Somebody else's directive overrides a ceiling", check_hidden},
+    {0},
+};
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     if (cells[SETTINGS].text)
         jt_pen_paragraph(pen, JT_STYLE_PLAIN, cells[SETTINGS].text);
-    else if (g_strcmp0(cells[STATE].text, "hidden") == 0)
-        jt_pen_paragraph(pen, JT_STYLE_BAD,
-                         "A later directive hides this ceiling. Set it again to put it back on top.");
-    else
+    else if (g_strcmp0(cells[OWNER].text, "flag") == 0)
         jt_pen_paragraph(pen, JT_STYLE_DIM,
-                         "It lasts until the JVM ends. `jittop ceiling export` prints it as launch flags.");
+                         "From -XX:CompileCommand at launch. A ceiling can lower it, but not raise it.");
+    else if (is_hidden(scene->row))
+        jt_pen_paragraph(pen, JT_STYLE_BAD, "A later directive overrides it. Set it again to put it back on top.");
+    else
+        jt_pen_paragraph(pen, JT_STYLE_DIM, "It lasts until the JVM ends; `jittop ceiling export` makes it permanent.");
 }
 
 static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
@@ -215,5 +277,6 @@ const JtPlugin jt_ceilings_plugin = {
     .draw_detail = draw_detail,
     .farewell = farewell,
     .actions = jt_ceiling_actions,
+    .rules = rules,
     .control = &jt_ceiling_control,
 };

@@ -9,6 +9,9 @@
 /* The JVM's directives, a moment old at most. */
 JtDirectives *jt_ceilings_read(JtSample *sample, GError **error);
 
+/* The same from a given reply to `Compiler.directives_print`. */
+JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **error);
+
 /* A "ceiling.set" request; `value` is ignored for JT_EXCLUDE, and `compiler` may be NULL. */
 json_t *jt_ceiling_set_request(const char *pattern, JtKind kind, double value, const char *compiler);
 

@@ -32,6 +32,8 @@ static const JtRow *ceiling_of(const JtScene *scene, bool adjustable)
 {
     if (in_own_pane(scene))
         return scene->row;
+    if (jt_schema_find(scene->pane->schema, "limit") >= 0 && !jt_row_text(scene->row, "limit"))
+        return NULL;
     const char *name = jt_row_text(scene->row, "method");
     const char *compiler = jt_row_text(scene->row, "compiler");
     const JtTable *pane = jt_snapshot_pane(scene->snapshot, "ceilings");
@@ -62,19 +64,15 @@ static bool applies(const JtScene *scene, JtIntent intent)
 static char *suggest(const JtScene *scene)
 {
     const JtRow *ceiling = ceiling_of(scene, true);
-    int kind = jt_kind_find(jt_row_text(ceiling, "kind"));
-    double value = jt_row_number(ceiling, "value");
-    if (value > 0 && kind >= 0) {
-        value = jt_step(jt_kinds[kind].unit, value, -1);
-    } else if (jt_row_number(jt_snapshot_first_row(scene->snapshot, "targets"), "armed") > 0) {
-        double peak = fmax(jt_row_number(scene->row, "peak"), jt_row_number(scene->row, "growth"));
-        kind = JT_MEMORY;
-        value =
-            peak > 0 ? CLAMP(exp2(round(log2(peak / 8))), LOWEST_SUGGESTION, HIGHEST_SUGGESTION) : HIGHEST_SUGGESTION;
-    } else {
-        kind = JT_NODES;
-        value = JT_USUAL_NODE_CEILING;
-    }
+    int in_force = jt_kind_find(jt_row_text(ceiling, "kind"));
+    bool armed = jt_row_number(jt_snapshot_first_row(scene->snapshot, "targets"), "armed") > 0;
+    int kind = in_own_pane(scene) && in_force >= 0 && in_force != JT_EXCLUDE ? in_force : armed ? JT_MEMORY : JT_NODES;
+    double peak = fmax(jt_row_number(scene->row, "peak"), jt_row_number(scene->row, "growth"));
+    double value = kind == JT_NODES ? JT_USUAL_NODE_CEILING
+                   : peak > 0       ? CLAMP(exp2(round(log2(peak / 8))), LOWEST_SUGGESTION, HIGHEST_SUGGESTION)
+                                    : HIGHEST_SUGGESTION;
+    if (kind == in_force && jt_row_number(ceiling, "value") <= value)
+        value = jt_step(jt_kinds[kind].unit, jt_row_number(ceiling, "value"), -1);
     return g_strconcat(jt_format_exact(jt_kinds[kind].unit, value).text, kind == JT_NODES ? "n" : "", NULL);
 }
 
@@ -83,7 +81,7 @@ static char *question(const JtScene *scene, char **suggestion)
     g_autofree char *pattern = pattern_of(scene);
     *suggestion = suggest(scene);
     return g_strdup_printf(
-        "Ceiling for %s\nA size (20M), nodes (15000n), exclude or off. Add a pattern (com.acme.*, or * "
+        "C2 ceiling for %s\nA size (20M), nodes (15000n), exclude or off. Add a pattern (com.acme.*, or * "
         "for everything) to cover more, or c1 or all to bind C1.",
         g_str_equal(pattern, "*::*") ? "every method" : pattern);
 }
@@ -113,6 +111,8 @@ static json_t *typed_request(const JtScene *scene, const char *typed, GError **e
         else
             g_string_append_printf(value, "%s%s", value->len ? " " : "", word);
     }
+    if (!value->len && compiler && g_ascii_strcasecmp(compiler, "c2") != 0)
+        return jt_fail_null(error, JT_ERROR_USAGE, "Give a value too: the suggestion is for C2, and C1 may need more");
     g_autofree char *text = value->len ? g_strdup(value->str) : suggest(scene);
     if (!g_ascii_strcasecmp(text, "exclude") || !g_ascii_strcasecmp(text, "x"))
         return jt_ceiling_set_request(pattern, JT_EXCLUDE, 1, compiler);

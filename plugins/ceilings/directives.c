@@ -31,6 +31,7 @@ static void free_directive(void *data)
 void jt_directives_free(JtDirectives *directives)
 {
     g_free(directives->text);
+    g_array_unref(directives->flags);
     g_ptr_array_unref(directives->stack);
     g_clear_pointer(&directives->fallback, free_directive);
     g_free(directives);
@@ -104,6 +105,7 @@ JtDirectives *jt_directives_parse(const char *reply, GError **error)
     g_autoptr(JtDirectives) directives = g_new0(JtDirectives, 1);
     GPtrArray *stack = directives->stack = g_ptr_array_new_with_free_func(free_directive);
     directives->text = g_strdup(reply);
+    directives->flags = jt_ceilings_new();
     g_autofree char *copy = g_strdup(reply);
     JtDirective *current = NULL;
     JtCompiler compiler = JT_C1;
@@ -181,15 +183,16 @@ double jt_directive_limit(const JtDirective *directive, JtCompiler compiler, JtK
 JtLimits jt_directives_limits(const JtDirectives *directives, const char *method, const char *compiler_name)
 {
     JtCompiler compiler = g_strcmp0(compiler_name, "c2") == 0 ? JT_C2 : JT_C1;
-    g_autoptr(JtPattern) pattern = directives->stack->len ? jt_pattern_from_jvm(method) : NULL;
+    g_autoptr(JtPattern) pattern =
+        directives->stack->len || directives->flags->len ? jt_pattern_from_jvm(method) : NULL;
     const JtDirective *directive = pattern ? jt_directives_match(directives, pattern, compiler) : NULL;
-    if (!directive)
-        return (JtLimits){NAN, NAN, false};
-    return (JtLimits){
-        .memory = fabs(jt_directive_limit(directive, compiler, JT_MEMORY)),
-        .nodes = jt_directive_limit(directive, compiler, JT_NODES),
-        .exclude = jt_directive_limit(directive, compiler, JT_EXCLUDE) > 0,
-    };
+    double limits[JT_KIND_COUNT];
+    for (int kind = 0; kind < JT_KIND_COUNT; kind++) {
+        limits[kind] = directive ? fabs(jt_directive_limit(directive, compiler, kind)) : NAN;
+        if (pattern && isnan(limits[kind]))
+            limits[kind] = jt_flags_limit(directives->flags, pattern, compiler, kind);
+    }
+    return (JtLimits){limits[JT_MEMORY], limits[JT_NODES], limits[JT_EXCLUDE] > 0};
 }
 
 char *jt_directive_describe(const JtDirective *directive)

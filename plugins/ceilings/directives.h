@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/json.h"
-#include "plugins/ceilings/ceiling.h"
+#include "plugins/ceilings/flags.h"
 
 /* HotSpot holds 50 unless a diagnostic flag raises that; a reply with more than this is refused. */
 #define JT_MAX_DIRECTIVES 1000
@@ -19,6 +19,7 @@ typedef struct {
     char *text;
     GPtrArray *stack; /* of JtDirective, top first, without the default one */
     JtDirective *fallback;
+    GArray *flags; /* limits from launch flags; empty unless the caller replaces them */
     guint movable; /* how many on top are jittop's own */
 } JtDirectives;
 

@@ -2,6 +2,7 @@
 
 #include "core/source/attach.h"
 #include "core/source/sandbox.h"
+#include "plugins/ceilings/ceilings.h"
 #include "plugins/ceilings/plan.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@
 JtDirectives *jt_install_read(JtSample *sample, GError **error)
 {
     g_autofree char *reply = jt_sample_run(sample, "Compiler.directives_print", error);
-    return reply ? jt_directives_parse(reply, error) : NULL;
+    return reply ? jt_ceilings_parse(sample, reply, error) : NULL;
 }
 
 static JtTargetFile *write_directives(const JtSample *sample, const json_t *plan, size_t count, GError **error)

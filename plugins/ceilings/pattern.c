@@ -151,7 +151,8 @@ JtPattern *jt_pattern_parse(const char *text, GError **error)
 {
     g_autofree char *bare = strip_surroundings(text);
     /* `*` is everything, and `com.acme.*` is a package, though HotSpot would read a class `com.acme`. */
-    if (g_regex_match_simple("^(([a-z]\\w*\\.){2,}|(java|javax|jdk|sun|com|org|scala)\\.|(\\w+/)+)?\\*$", bare, 0, 0)) {
+    bare = replace(replace(bare, "^([^:]+)#", "\\1::"), "^([^:]*[./])\\*\\*$", "\\1*");
+    if (g_regex_match_simple("^(([a-z]\\w*\\.)+|(\\w+/)+)?\\*$", bare, 0, 0)) {
         g_autofree char *package = bare;
         bare = g_strconcat(package, "::*", NULL);
     }

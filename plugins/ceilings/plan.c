@@ -148,7 +148,8 @@ static bool add_directive(Planner *planner, const Region *region, json_t *match,
                         theirs);
     for (int kind = 0; kind < JT_KIND_COUNT; kind++) {
         double limit = limit_in(planner, region, kind);
-        double other = foreign ? jt_json_get_number(options, jt_kinds[kind].option) : NAN;
+        double other = fmin(foreign ? jt_json_get_number(options, jt_kinds[kind].option) : NAN,
+                            jt_flags_limit(planner->current->flags, region->pattern, region->compiler, kind));
         if (!isnan(limit))
             json_object_set_new(options, jt_kinds[kind].option,
                                 kind == JT_EXCLUDE ? json_true() : jt_json_number(fmin(limit, other)));
@@ -197,6 +198,28 @@ static bool plan_region(Planner *planner, const Region *region, GError **error)
     return add_directive(planner, region, match, covering, error);
 }
 
+/* A buried ceiling or a launch flag needs a region only where a movable ceiling would override it. */
+static bool add_hidden_limits(Planner *planner, GError **error)
+{
+    const GArray *lists[] = {planner->ceilings, planner->current->flags};
+    for (int flags = 0; flags <= 1 && lists[flags]; flags++) {
+        for (guint i = 0; i < lists[flags]->len * planner->ceilings->len; i++) {
+            const JtCeiling *hidden = &g_array_index(lists[flags], JtCeiling, i / planner->ceilings->len);
+            const JtCeiling *ours = &g_array_index(planner->ceilings, JtCeiling, i % planner->ceilings->len);
+            bool matters = flags ? hidden->kind == ours->kind && hidden->value < ours->value : hidden->buried;
+            g_autoptr(JtPattern) both = NULL;
+            if (!matters || ours->buried || hidden->compiler != ours->compiler)
+                continue;
+            if (jt_pattern_intersect(hidden->pattern, ours->pattern, &both) == JT_OVERLAP_INEXPRESSIBLE)
+                return fail_overlap(ours->pattern, hidden->pattern,
+                                    flags ? "a launch flag's limit on" : "the ceiling on", error);
+            if (both)
+                add_region(planner, both, ours->compiler);
+        }
+    }
+    return true;
+}
+
 json_t *jt_plan_directives(const GArray *ceilings, const JtDirectives *current, JtOutcome *outcome, GError **error)
 {
     g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(Region));
@@ -208,15 +231,8 @@ json_t *jt_plan_directives(const GArray *ceilings, const JtDirectives *current, 
         if (!ceiling->buried)
             add_region(&planner, ceiling->pattern, ceiling->compiler);
     }
-    /* A buried ceiling counts only where a movable one would hide it. */
-    for (guint movable = regions->len, i = 0; i < ceilings->len * movable; i++) {
-        const JtCeiling *ceiling = &g_array_index(ceilings, JtCeiling, i / movable);
-        Region region = *region_at(&planner, i % movable);
-        g_autoptr(JtPattern) both = NULL;
-        if (ceiling->buried && ceiling->compiler == region.compiler &&
-            jt_pattern_intersect(ceiling->pattern, region.pattern, &both) == JT_OVERLAPPING)
-            add_region(&planner, both, region.compiler);
-    }
+    if (!add_hidden_limits(&planner, error))
+        return NULL;
     if (!add_overlaps(&planner, error))
         return NULL;
     guint room = MAX(STACK_ROOM, current->stack->len) - (current->stack->len - current->movable);

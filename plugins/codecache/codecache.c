@@ -98,7 +98,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     const JtSeries *series = jt_history_series(scene->history, scene->row, OCCUPANCY);
     jt_pen_text(pen, JT_STYLE_DIM, "in use ");
     jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, 1, 20);
-    jt_pen_printf(pen, JT_STYLE_PLAIN, "  the cache has been full %s times, and the compiler stopped %s times",
+    jt_pen_printf(pen, JT_STYLE_PLAIN, "  cache full %s times, compiler stopped %s times",
                   jt_format(JT_COUNT, cells[FULL_COUNT].number).text,
                   jt_format(JT_COUNT, cells[STOPPED_COUNT].number).text);
     jt_pen_newline(pen);

@@ -35,11 +35,14 @@ static void identify_crash(JtIdentity *identity, const char *line)
         identity->version = g_strndup(version, strcspn(version, "+-)"));
 }
 
-bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const char *line)
+bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const JtLine *whole)
 {
+    const char *line = whole->text;
     if (strchr(line, '#'))
         identify_crash(&sample->source->identity, line);
     bool understood = jt_memory_reader_line(&feed->reader, line);
+    feed->cut =
+        feed->has_lines && whole->unterminated && !understood && !strstr(line, "Total: ") && !strstr(line, "---");
     feed->has_lines |= understood;
     return understood;
 }
@@ -147,7 +150,9 @@ void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, Jt
     int release = jt_java_release(sample->source->identity.version);
     bool live = sample->source->state != JT_TARGET_FILE;
     const char *partial = NULL;
-    if (live && !feed->armed)
+    if (feed->cut)
+        partial = "the file is cut off in mid-line, so rows may be missing";
+    else if (live && !feed->armed)
         partial = release && release < FIRST_RELEASE
                       ? "estimated from page faults, for compiles seen running; exact figures need JDK 22"
                       : "estimated from page faults; for exact figures launch with " JT_ARMING_FLAG;

@@ -65,7 +65,7 @@ static void clear(void *data)
 
 static const char *read_line(void *data, JtSample *sample, const JtLine *line)
 {
-    return jt_memory_feed_line(&((State *)data)->feed, sample, line->text) ? "hotspot" : NULL;
+    return jt_memory_feed_line(&((State *)data)->feed, sample, line) ? "hotspot" : NULL;
 }
 
 static JtTable *past_compiles(const JtLedgerEntry *entry)
@@ -196,6 +196,8 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     int count = (int)MIN(jt_table_length(past), G_N_ELEMENTS(totals));
     for (int i = 0; i < count; i++)
         totals[i] = jt_row_number(jt_table_row(past, i), "bytes");
+    if (g_strcmp0(scene->row->cells[RESULT].text, "err") == 0)
+        jt_pen_text(pen, JT_STYLE_WARNING, "err: the JIT gave up   ");
     draw_arenas(pen, scene->row, count ? 16 : 0);
     if (count) {
         jt_pen_text(pen, JT_STYLE_DIM, "by compile ");

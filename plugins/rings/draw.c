@@ -12,12 +12,13 @@ void jt_rings_draw_summary(JtPen *pen, const JtScene *scene)
             jt_format(JT_COUNT, cells[LOOKUPS].number).text,
             cells[LOST].number > 0 ? " Each step of -XX:MaTSaHistorySize (4 by default) doubles the history." : "");
     } else if (cells[NEEDED].number > 0) {
-        g_string_printf(text, "To hold %s it needs %s entries", jt_format(JT_SECONDS, cells[WANTED].number).text,
+        g_string_printf(text, "To hold the wanted %s it needs %s entries",
+                        jt_format(JT_SECONDS, cells[WANTED].number).text,
                         jt_format(JT_COUNT, cells[NEEDED].number).text);
         if (!isnan(cells[NEEDED_MEMORY].number))
             g_string_append_printf(text, ", %s over all threads",
                                    jt_format(JT_BYTES, cells[NEEDED_MEMORY].number).text);
-        g_string_append(text, hotspot ? " (-XX:LogEventsBufferEntries)." : ". A threshold sets the time.");
+        g_string_append(text, hotspot ? " (-XX:LogEventsBufferEntries)." : ".");
     }
     /* The line stays even when empty, so that the rows hold still as the selection moves. */
     jt_pen_paragraph(pen, cells[NEEDED].number > cells[CAPACITY].number && !hotspot ? JT_STYLE_WARNING : JT_STYLE_PLAIN,

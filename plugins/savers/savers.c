@@ -33,7 +33,7 @@ enum {
 
 static const JtColumn columns[] = {
     [WAKEUP_RATE] = {"wakeup_rate", "WAKING", JT_SLOW_RATE, .keep = 8, .trend = true, .help = "Wake-ups a minute"},
-    [WRITE_RATE] = {"write_rate", "WRITING", JT_SLOW_RATE, .keep = 5, .trend = true, .help = "Writes a minute"},
+    [WRITE_RATE] = {"write_rate", "WRITING", JT_SLOW_RATE, .keep = 7, .trend = true, .help = "Writes a minute"},
     [WAKEUPS] = {"wakeups", "WAKE-UPS", JT_COUNT, .keep = 9, .help = "Returns from its wait"},
     [WRITES] = {"writes", "WRITES", JT_COUNT, .keep = 8, .help = "Profiles written"},
     [FRUITLESS] = {"fruitless", "FRUITLESS", JT_SHARE, .keep = 7, .help = "Share of wake-ups that wrote nothing"},
@@ -294,6 +294,11 @@ static const JtRule rules[] = {
     {0},
 };
 
+static bool is_on_device(const JtSnapshot *snapshot)
+{
+    return g_strcmp0(snapshot->identity.runtime, "art") == 0;
+}
+
 static const JtAction actions[] = {{"savers.dump", jt_adb_dump}, {0}};
 
 const JtPlugin jt_savers_plugin = {
@@ -313,4 +318,5 @@ const JtPlugin jt_savers_plugin = {
     .actions = actions,
     .rules = rules,
     .exact_action = "savers.dump",
+    .offers_exact = is_on_device,
 };

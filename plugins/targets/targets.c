@@ -188,7 +188,15 @@ static void draw_vitals(JtPen *pen, const JtScene *scene)
     int width = CLAMP((jt_pen_room(pen) - words) * 2 / 5, 4, 40);
     if (g_strcmp0(cells[ACCESS].text, "probe") != 0 && !jt_scene_draw_trend(pen, scene, JIT_CPU, "JIT cpu", 1, width))
         jt_pen_printf(pen, JT_STYLE_DIM, "JIT cpu %*s", width + 5, "-");
-    jt_scene_draw_trend(pen, scene, RSS, "RSS", 1, width);
+    /* Steady memory sits at half height, and a spike keeps its scale after it has scrolled out. */
+    const JtSeries *rss = jt_history_series(scene->history, scene->row, RSS);
+    double lowest = NAN;
+    double highest = NAN;
+    for (int i = 0; i < rss->length; i++) {
+        lowest = fmin(lowest, rss->values[i]);
+        highest = fmax(highest, rss->values[i]);
+    }
+    jt_scene_draw_trend(pen, scene, RSS, "RSS", fmax(2 * lowest, highest), width);
     if (limited)
         jt_pen_printf(pen, JT_STYLE_PLAIN, " of %s", jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
     if (!isnan(cells[CODE_CACHE].number)) {

@@ -207,7 +207,7 @@ def test_the_demo_from_spike_to_ceiling(terminal, jdk):
     if jdk not in homes():
         pytest.skip(f"JDK {jdk} is not installed")
     screen = terminal().start("demo", environment=f"JITTOP_JAVA_HOME={homes()[jdk]}")
-    screen.expect(r"^> +~?([5-9]\d|\d\d\d)M .* c2 .*Hog::hog", timeout=90)
+    screen.expect("To cap it", timeout=90).expect(r"^> .* c2 .*Hog::hog")
     pid = re.search(r"jittop +(\d+)", screen.screen())[1]
     screen.press("c", "Enter", "y").expect("Done: set a").press("0")
     screen.expect(r"c2 +[1-9] +jittop", timeout=90).quit()

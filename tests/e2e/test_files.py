@@ -91,6 +91,10 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, content, words):
     assert words in refusal("snapshot", tmp_path / "file")
 
 
+def test_a_table_cut_off_in_a_row_says_so():
+    assert "cut off" in pane("-", "memstat", input=TABLE.read_text()[:-120])["partial"]
+
+
 def test_the_answer_of_an_unarmed_jvm_names_the_flag():
     table = pane("-", "memstat", input="4242:\nCompilation memory statistics disabled.\n")
     assert table["state"] == "unavailable" and "MemStat" in table["reason"]

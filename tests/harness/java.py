@@ -108,6 +108,8 @@ class Program:
         return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) * 1024
 
     def end(self):
+        if not self.alive():
+            return
         self.process.terminate()
         self.process.send_signal(signal.SIGCONT)
         try:

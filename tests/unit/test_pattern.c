@@ -28,6 +28,9 @@ TEST(any_spelling_that_java_or_hotspot_prints)
         {"com/acme/*.*", "com/acme/*.*"},
         {"com.acme.T.*", "com/acme/T.*"},
         {"Hog.*", "Hog.*"},
+        {"kotlin.*", "kotlin/*.*"},
+        {"com.acme.**", "com/acme/*.*"},
+        {"a.B#c", "a/B.c"},
         {"*Test*::*a*", "*Test*.*a*"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)

@@ -54,7 +54,7 @@ TEST(a_small_screen_keeps_the_peak_and_the_name)
 {
     g_auto(Bench) bench = open_bench();
     assert_text(screen_after(bench.console, "j", 48, 7), " jittop  memory-25.txt  hotspot\n"
-                                                         " 1 targe [2 memstat] 3 compi  C codec  0 limit\n"
+                                                         " 1[2 memstat] 3 6 7 C K 0\n"
                                                          "  PEAK▼  JIT  METHOD\n"
                                                          "   274M  c2   Hog::hog([J)J\n"
                                                          ">   29M  c1   Hog::hog([J)J\n"

@@ -1,5 +1,6 @@
-"""Runs each cmocka program, as built plainly and under ASan and UBSan."""
+"""Runs each cmocka program, as built plainly and under ASan and UBSan, and the probe's under ThreadSanitizer."""
 
+import itertools
 import os
 import subprocess
 from pathlib import Path
@@ -7,9 +8,12 @@ from pathlib import Path
 import pytest
 from harness import ROOT
 
+NAMES = sorted(source.stem for source in Path(__file__).parent.glob("test_*.c"))
 
-@pytest.mark.parametrize("build", ["default", "sanitized"])
-@pytest.mark.parametrize("name", sorted(source.stem for source in Path(__file__).parent.glob("test_*.c")))
+
+@pytest.mark.parametrize(
+    ("name", "build"), [*itertools.product(NAMES, ["default", "sanitized"]), ("test_probe", "threads")]
+)
 def test_unit(name, build):
     environment = {
         **os.environ,
@@ -17,8 +21,13 @@ def test_unit(name, build):
         "G_DEBUG": "fatal-warnings",
         "UBSAN_OPTIONS": "halt_on_error=1",
     }
+    # Sanitizers cannot cope with the address randomisation of newer kernels.
     result = subprocess.run(
-        [ROOT / "build" / build / "tests" / name], capture_output=True, text=True, errors="replace", env=environment
+        ["setarch", "-R", ROOT / "build" / build / "tests" / name],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env=environment,
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert "PASSED" in result.stderr + result.stdout

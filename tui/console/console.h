@@ -72,7 +72,7 @@ typedef struct {
     char *message;     /* stays until the next key, or for a while */
     JtStyle message_style;
     gint64 message_until;
-    const char *hint; /* shown while there is no message, until the first change */
+    const char *(*hint)(const JtSnapshot *selected); /* shown while there is no message, until the first change */
     GArray *spots;
     bool paused;
     bool redraw;

@@ -113,7 +113,7 @@ static void draw_input(const JtDialog *dialog, JtPen *pen, int *cursor_x)
     jt_pen_text(pen, JT_STYLE_STRONG, shown);
     *cursor_x = pen->x;
     if (!dialog->typed->len && dialog->suggestion)
-        jt_pen_printf(pen, JT_STYLE_DIM, "  Enter takes %s, Esc cancels", dialog->suggestion);
+        jt_pen_printf(pen, JT_STYLE_DIM, "  (Enter takes %s, Esc cancels)", dialog->suggestion);
     else if (!dialog->typed->len && dialog->kind == JT_DIALOG_FILTER)
         jt_pen_text(pen, JT_STYLE_DIM, "  text  !text  a|b  peak>10M  method~REGEX; Enter keeps it");
     jt_pen_newline(pen);

@@ -57,8 +57,9 @@ static void draw_title(const JtConsole *console, JtPen *pen, gint64 time)
             jt_pen_printf(&left, JT_STYLE_STRONG, "%d ", who->pid);
         jt_pen_text(&left, JT_STYLE_STRONG, who->name);
         if (who->runtime)
-            jt_pen_printf(&left, JT_STYLE_PLAIN, "  %s %s", who->runtime, who->version ? who->version : "");
-        if (!isnan(uptime))
+            jt_pen_printf(&left, JT_STYLE_PLAIN, "  %s%s%s", who->runtime, who->version ? " " : "",
+                          who->version ? who->version : "");
+        if (!isnan(uptime) && jt_pen_room(&left) >= 11)
             jt_pen_printf(&left, JT_STYLE_PLAIN, "  up %s", jt_format(JT_SECONDS, uptime).text);
     }
     pen->x = pen->box.width - right;
@@ -181,11 +182,13 @@ static void draw_key_line(JtConsole *console, JtPen *pen)
         {JT_DO_FILTER, 0, "filter", 6 * on_panes},
         {JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5 * on_panes},
         {JT_DO_CEILING, 0, control ? control->label : "", 8 * (changing && control)},
-        {JT_DO_EXACT, 0, "exact", 7 * (changing && plugin->exact_action)},
+        {JT_DO_EXACT, 0, "exact",
+         7 * (changing && plugin->offers_exact && plugin->offers_exact(console->member->snapshot))},
         {JT_DO_NEXT_TARGET, 0, "next target", 6 * (!plugin->fleet_wide && console->views[0].rows->len > 1)},
         {JT_DO_RAISE, JT_DO_LOWER, "adjust", 4 * (changing && jt_changes_control(console, JT_INTENT_RAISE))},
         {JT_DO_EXCLUDE, 0, "exclude", 3 * (changing && jt_changes_control(console, JT_INTENT_EXCLUDE))},
-        {JT_DO_REMOVE, 0, "remove", 1 * (changing && jt_changes_control(console, JT_INTENT_REMOVE))},
+        {JT_DO_REMOVE, 0, "remove",
+         (plugin->control ? 7 : 1) * (changing && jt_changes_control(console, JT_INTENT_REMOVE))},
         {JT_DO_THRESHOLD, 0, "threshold", 2 * on_panes},
         {JT_DO_UNDO, 0, "undo", 7 * (console->undo->len > 0)},
         {JT_DO_OPEN, 0, opens ? "open" : "detail", (opens ? 8 : 5) * on_panes},
@@ -205,7 +208,9 @@ static void draw_key_line(JtConsole *console, JtPen *pen)
 
 static void draw_foot(JtConsole *console, JtPen *pen, int *cursor_x)
 {
-    const char *message = console->message ? console->message : console->hint;
+    const char *message = console->message                   ? console->message
+                          : console->hint && console->member ? console->hint(console->member->snapshot)
+                                                             : NULL;
     if (console->dialog.kind != JT_DIALOG_NONE) {
         jt_dialog_draw(console, pen, cursor_x);
         return;

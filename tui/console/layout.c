@@ -1,7 +1,7 @@
 #include "tui/console/layout.h"
 
 #define GAP 2
-#define NAME_WANTED 26
+#define NAME_WANTED (schema->columns[schema->name].unit == JT_METHOD ? 26 : 20)
 #define BAR_WIDEST 16
 #define BAR_NARROWEST 4
 

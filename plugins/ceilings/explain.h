@@ -1,0 +1,20 @@
+/* What the user is told of a change to the ceilings, before it is confirmed. */
+#pragma once
+
+#include "plugins/ceilings/ceilings.h"
+
+typedef struct {
+    JtSample *sample;
+    JtOutcome *outcome;
+    const JtDirectives *directives;
+    const GArray *before; /* jittop's ceilings */
+    const GArray *edits;
+} JtChange;
+
+static inline const JtCeiling *jt_change_edit(const JtChange *change, guint index)
+{
+    return &g_array_index(change->edits, JtCeiling, index);
+}
+
+/* Fills the outcome's summary, notes and undo. `after` is what will be in force. */
+void jt_change_explain(const JtChange *change, const GArray *after);
