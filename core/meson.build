@@ -1,4 +1,7 @@
-core_libraries = [glib, jansson, dependency('libzip'), dependency('inih'), dependency('threads'), cc.find_library('m')]
+core_libraries = [glib, jansson, dependency('threads'), cc.find_library('m')]
+foreach name : ['inih', 'libcurl', 'libmicrohttpd', 'libzip', 'zlib']
+    core_libraries += dependency(name, include_type: 'system')
+endforeach
 
 core_library = static_library(
   'core',
@@ -8,6 +11,7 @@ core_library = static_library(
     'model/filter.c',
     'model/history.c',
     'model/json.c',
+    'model/json_decode.c',
     'model/method.c',
     'model/query.c',
     'model/rate.c',
@@ -18,12 +22,22 @@ core_library = static_library(
     'poll/alerts.c',
     'poll/collector.c',
     'poll/discovery.c',
+    'poll/fleet.c',
     'poll/plugin.c',
+    'poll/remote.c',
+    'poll/resolve.c',
     'poll/scanner.c',
+    'poll/served.c',
     'poll/settings.c',
     'poll/target.c',
     'poll/thresholds.c',
     'poll/watch.c',
+    'serve/hub.c',
+    'serve/metrics.c',
+    'serve/routes.c',
+    'serve/server.c',
+    'serve/tokens.c',
+    'source/access.c',
     'source/archive.c',
     'source/attach.c',
     'source/attach_gate.c',
@@ -32,7 +46,9 @@ core_library = static_library(
     'source/compiler_threads.c',
     'source/events.c',
     'source/file.c',
+    'source/http.c',
     'source/io.c',
+    'source/jolokia.c',
     'source/jvm.c',
     'source/launch.c',
     'source/local.c',

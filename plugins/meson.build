@@ -27,6 +27,7 @@ plugins_library = static_library(
     'memstat/record.c',
     'registry.c',
     'rings/draw.c',
+    'rings/log4j.c',
     'rings/matsa.c',
     'rings/rings.c',
     'rings/sources.c',

@@ -6,3 +6,12 @@ demo_source = custom_target(
   output: 'demo_source.c',
   command: [embed, 'jt_demo_source', '@INPUT@', '@OUTPUT@'],
 )
+
+install_data('jittop.rules.yml', 'jittop.schema.json')
+
+configure_file(
+  input: 'jittop.service.in',
+  output: 'jittop.service',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  install_dir: 'lib/systemd/system',
+)

@@ -6,7 +6,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import ROOT, java  # noqa: E402
+from harness import ROOT, java, web  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
 
 
@@ -102,3 +102,21 @@ def terminal(own_home):
         yield open_terminal
         for each in opened:
             each.close()
+
+
+@pytest.fixture
+def serve(started, tmp_path):
+    def start(*arguments, **options):
+        started.append(web.Server(tmp_path, tmp_path / f"serve{len(started)}.log", *arguments, **options))
+        return started[-1]
+
+    return start
+
+
+@pytest.fixture
+def stand_in(started):
+    def start(behave):
+        started.append(web.StandIn(behave))
+        return started[-1]
+
+    return start

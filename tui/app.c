@@ -18,8 +18,9 @@ void jt_say(const char *format, ...)
 void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity)
 {
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *who = jt_identity_describe(identity);
     if (outcome->summary)
-        g_string_append_printf(text, "%d (%s): %s", identity->pid, identity->name, outcome->summary);
+        g_string_append_printf(text, "%s: %s", who, outcome->summary);
     for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
         g_string_append_printf(text, "%s%s", text->len ? "\n  " : "", (const char *)outcome->notes->pdata[i]);
     if (text->len)

@@ -12,6 +12,7 @@ typedef struct {
     JtSettings *settings;
     JtKeys *keys;
     JtFormat format;
+    bool token_given; /* by --token-file rather than by the configuration */
     char **arguments; /* what is left after the command and the options; ends with NULL */
     int count;
     int status; /* for a command that succeeds with something other than JT_EXIT_OK */
@@ -30,6 +31,7 @@ extern const JtCommand jt_list_command;
 extern const JtCommand jt_snapshot_command;
 extern const JtCommand jt_ceiling_command;
 extern const JtCommand jt_knob_command;
+extern const JtCommand jt_serve_command;
 extern const JtCommand jt_demo_command;
 
 /* "jittop: " and a line on standard error, with whatever a target sent made harmless. */

@@ -1,8 +1,9 @@
 #include "tui/change.h"
 
-#include "core/poll/discovery.h"
+#include "core/poll/resolve.h"
 #include "tui/output.h"
 #include "tui/sampling.h"
+#include <string.h>
 
 /* Looks without attaching, since the name may match processes that the user did not mean. */
 static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError **error)
@@ -15,8 +16,9 @@ static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError
         const JtIdentity *identity = &((const JtSnapshot *)snapshots->pdata[i])->identity;
         g_string_append_printf(found, "%s%d %s", i ? ", " : "", identity->pid, identity->name);
     }
-    return jt_fail_null(error, JT_ERROR_REFUSED, "'%s' matches %u targets (%.500s); name one by its pid", name,
-                        snapshots->len, found->str);
+    return jt_fail_null(error, JT_ERROR_REFUSED, "'%s' matches %u targets (%.500s); name one by its pid%s",
+                        strstr(name, "://") ? "the URL" : name, snapshots->len, found->str,
+                        strstr(name, "://") ? ", as URL#PID" : "");
 }
 
 static bool change(JtTarget *target, const JtIdentity *identity, json_t *request, bool dry_run, const char *pane,
@@ -45,8 +47,10 @@ bool jt_change_and_read(const JtApp *app, const char *name, json_t *request, boo
     if (!match || (request && !change(targets->pdata[0], &match->identity, request, dry_run, pane, error)))
         return false;
     JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true, .whole = true};
+    g_strlcpy(demand.focus, match->identity.id, sizeof demand.focus);
     g_autoptr(GPtrArray) snapshots = jt_sample_all(targets, demand);
-    result->snapshot = jt_snapshot_ref(snapshots->pdata[0]);
+    const JtSnapshot *same = jt_snapshots_find(snapshots, match->identity.id);
+    result->snapshot = jt_snapshot_ref(same ? same : snapshots->pdata[0]);
     result->pane = jt_snapshot_pane(result->snapshot, pane);
     return (result->pane && result->pane->state == JT_PANE_OK) ||
            jt_fail(error, JT_ERROR_FAILED, "cannot read the %s of %s: %s", pane, match->identity.name,
@@ -59,8 +63,9 @@ bool jt_read_back_print(const JtApp *app, const JtReadBack *result, GError **err
     g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
     g_ptr_array_add(schemas, (void *)result->pane->schema);
     g_ptr_array_add(snapshots, result->snapshot);
+    g_autofree char *who = jt_identity_describe(&result->snapshot->identity);
     if (result->pane->rows->len == 0 && result->pane->reason && app->format == JT_FORMAT_TEXT)
-        jt_say("%d (%s): %s", result->snapshot->identity.pid, result->snapshot->identity.name, result->pane->reason);
+        jt_say("%s: %s", who, result->pane->reason);
     return jt_output_print(&(JtOutput){app->format, {.schemas = schemas}, .listing = true}, snapshots, error);
 }
 

@@ -1,5 +1,5 @@
 /* jittop [TARGET...] */
-#include "core/poll/discovery.h"
+#include "core/poll/resolve.h"
 #include "tui/console/loop.h"
 
 static struct {

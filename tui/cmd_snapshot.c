@@ -1,5 +1,5 @@
 /* jittop snapshot */
-#include "core/poll/discovery.h"
+#include "core/poll/resolve.h"
 #include "tui/output.h"
 #include "tui/sampling.h"
 
@@ -26,22 +26,6 @@ static const GOptionEntry options[] = {
      NULL},
     {0},
 };
-
-static bool choose_panes(const JtPlugin *const *plugins, guint32 *panes, GPtrArray *schemas, GError **error)
-{
-    g_autofree char *joined = given.panes ? g_strjoinv(",", given.panes) : NULL;
-    g_auto(GStrv) names = joined ? g_strsplit(joined, ",", -1) : NULL;
-    int count = names ? (int)g_strv_length(names) : jt_plugins_count(plugins);
-    for (int i = 0; i < count; i++) {
-        int pane = names ? jt_plugins_find(plugins, g_strstrip(names[i]), error) : i;
-        if (pane < 0)
-            return false;
-        if (!(*panes & JT_PANE_BIT(pane)))
-            g_ptr_array_add(schemas, (void *)plugins[pane]->schema);
-        *panes |= JT_PANE_BIT(pane);
-    }
-    return count > 0 || jt_plugins_find(plugins, "", error) >= 0;
-}
 
 static bool any_in_state(const GPtrArray *snapshots, JtTargetState state)
 {
@@ -86,16 +70,19 @@ static bool get_exact(const JtApp *app, const GPtrArray *targets, guint32 panes,
 
 static bool run(JtApp *app, GError **error)
 {
-    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
     JtDemand demand = {.open = true, .detail = given.detail, .whole = true};
-    JtOutput output = {.format = app->format,
-                       .brief = !given.panes,
-                       .selection = {schemas, {given.filter, given.sort, given.reverse, given.top}, given.detail}};
+    g_autoptr(GPtrArray) schemas = jt_plugins_choose(app->settings->plugins, given.panes, false, &demand.panes, error);
+    if (!schemas)
+        return false;
+    JtOutput output = {
+        .format = app->format,
+        .brief = !given.panes,
+        .selection = {schemas, {given.filter, given.sort, given.reverse, given.top}, given.detail ? JT_EVERY_ROW : 0}};
     if (!app->count)
         return jt_fail(error, JT_ERROR_USAGE, "snapshot needs a TARGET; `jittop list` shows what is running");
     if (given.count < 0)
         return jt_fail(error, JT_ERROR_USAGE, "--count cannot be negative");
-    if (!choose_panes(app->settings->plugins, &demand.panes, schemas, error) || !jt_output_check(&output, error))
+    if (!jt_output_check(&output, error))
         return false;
     g_autoptr(GPtrArray) targets = jt_targets_resolve(app->arguments, app->settings, error);
     if (!targets || (given.exact && !get_exact(app, targets, demand.panes, error)))

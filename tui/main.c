@@ -10,18 +10,20 @@
 #include <sys/resource.h>
 
 static const JtCommand *const commands[] = {
-    &jt_console_command, &jt_list_command, &jt_snapshot_command,
-    &jt_ceiling_command, &jt_knob_command, &jt_demo_command,
+    &jt_console_command, &jt_list_command,  &jt_snapshot_command, &jt_ceiling_command,
+    &jt_knob_command,    &jt_serve_command, &jt_demo_command,
 };
 
 static const char targets_help[] =
-    "A TARGET is a pid, part of a process's name, adb:[SERIAL/]PACKAGE, a file, or - for standard input;\n"
+    "A TARGET is a pid, part of a process's name, the URL of `jittop serve` (URL#PID picks one) or of Jolokia,\n"
+    "@GROUP from the configuration, adb:[SERIAL/]PACKAGE, a file, or - for standard input.\n"
     "pid:, name: and file: force one. A file is a saved `jcmd PID Compiler.memory`, a log with MemStat lines,\n"
     "an hs_err file, MaTSa's log, or an Android trace, logcat capture or bugreport zip.\n"
     "Exit status: 0 done, 1 failed or refused, 2 wrong usage.";
 
 static struct {
     char *format, *interval, *timeout, *config, *retention;
+    char *token_file, *basic_file, *ca_file, **headers;
     gboolean readonly, no_attach, version;
 } given;
 
@@ -33,6 +35,10 @@ static const GOptionEntry common_options[] = {
     {"retention", 0, 0, G_OPTION_ARG_FILENAME, &given.retention, "History that a ring should hold (1s)", "TIME"},
     {"readonly", 0, 0, G_OPTION_ARG_NONE, &given.readonly, "Change nothing in any target", NULL},
     {"no-attach", 0, 0, G_OPTION_ARG_NONE, &given.no_attach, "Read only shared memory and /proc", NULL},
+    {"token-file", 0, 0, G_OPTION_ARG_FILENAME, &given.token_file, "The bearer token for URLs", "FILE"},
+    {"basic-file", 0, 0, G_OPTION_ARG_FILENAME, &given.basic_file, "USER:PASSWORD for URLs", "FILE"},
+    {"ca-file", 0, 0, G_OPTION_ARG_FILENAME, &given.ca_file, "The authority that https URLs must prove", "FILE"},
+    {"header", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.headers, "'Name: value' for URLs, or @FILE of them", "HEADER"},
     {"config", 0, 0, G_OPTION_ARG_FILENAME, &given.config, "Instead of ~/.config/jittop/config.ini", "FILE"},
     {"version", 'V', 0, G_OPTION_ARG_NONE, &given.version, "Print the version", NULL},
     {0},
@@ -96,7 +102,8 @@ static bool read_other_section(const char *section, const char *name, const char
     const JtApp *app = data;
     if (g_str_equal(section, "keys"))
         return jt_keys_bind(app->keys, name, value, error);
-    return jt_fail(error, JT_ERROR_USAGE, "there is no section [%s]; there are general, keys, alerts and thresholds",
+    return jt_fail(error, JT_ERROR_USAGE,
+                   "there is no section [%s]; there are general, keys, alerts, thresholds, remote and group NAME",
                    section);
 }
 
@@ -109,6 +116,23 @@ static bool read_format(JtFormat *format, GError **error)
     return jt_fail(error, JT_ERROR_USAGE, "the format is text, json or csv, not '%s'", given.format);
 }
 
+static bool read_access(JtApp *app, GError **error)
+{
+    const char *files[][2] = {
+        {"token-file", given.token_file}, {"basic-file", given.basic_file}, {"ca-file", given.ca_file}};
+    g_auto(JtAccess) configured = app->settings->access;
+    JtAccess *access = memset(&app->settings->access, 0, sizeof *access);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        if (files[i][1])
+            jt_access_set(access, files[i][0], files[i][1], NULL);
+    for (char **header = given.headers; header && *header; header++)
+        if (!jt_access_set(access, "header", *header, error))
+            return false;
+    jt_access_inherit(access, &configured);
+    app->token_given = given.token_file != NULL;
+    return true;
+}
+
 static bool configure(JtApp *app, GError **error)
 {
     JtSettings *settings = app->settings;
@@ -116,7 +140,7 @@ static bool configure(JtApp *app, GError **error)
         return false;
     settings->readonly |= given.readonly;
     settings->no_attach |= given.no_attach;
-    return read_format(&app->format, error) &&
+    return read_format(&app->format, error) && read_access(app, error) &&
            (!given.interval || jt_settings_set_interval(settings, given.interval, error)) &&
            (!given.retention || jt_settings_set_threshold(settings, "rings.retention", "off", error)) &&
            (!given.retention || jt_settings_set_level(settings, "ring-retention", given.retention, error)) &&

@@ -212,8 +212,9 @@ bool jt_output_all_read(const JtOutput *output, const GPtrArray *snapshots, GErr
                 jt_snapshot_pane(snapshot, ((const JtSchema *)output->selection.schemas->pdata[k])->id);
             if (!pane || !pane->failed)
                 continue;
+            g_autofree char *described = jt_identity_describe(who);
             if (snapshot->state == JT_TARGET_LIVE)
-                return jt_fail(error, JT_ERROR_FAILED, "cannot read %d (%s): %s", who->pid, who->name, pane->reason);
+                return jt_fail(error, JT_ERROR_FAILED, "cannot read %s: %s", described, pane->reason);
             return jt_fail(error, JT_ERROR_FAILED, "%s: %s", who->name, pane->reason);
         }
     }

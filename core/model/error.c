@@ -21,3 +21,18 @@ JtErrorCode jt_error_from_errno(int number)
         return JT_ERROR_FAILED;
     }
 }
+
+const char *jt_error_code_name(JtErrorCode code)
+{
+    static const char *const names[] = {"usage",   "not_found", "unsupported", "permission", "refused",
+                                        "timeout", "malformed", "gone",        "failed"};
+    return names[MIN(code, JT_ERROR_FAILED)];
+}
+
+JtErrorCode jt_error_code_find(const char *name)
+{
+    JtErrorCode code = JT_ERROR_USAGE;
+    while (code < JT_ERROR_FAILED && g_strcmp0(name, jt_error_code_name(code)) != 0)
+        code++;
+    return code;
+}

@@ -31,5 +31,9 @@ static inline bool jt_error_is(const GError *error, JtErrorCode code)
     return g_error_matches(error, JT_ERROR, (int)code);
 }
 
+/* A code's name in JSON, and the reverse, which is JT_ERROR_FAILED for one that it does not know. */
+const char *jt_error_code_name(JtErrorCode code);
+JtErrorCode jt_error_code_find(const char *name);
+
 /* The code that fits an errno value. */
 JtErrorCode jt_error_from_errno(int number);

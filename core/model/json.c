@@ -1,4 +1,5 @@
 #include "core/model/json.h"
+#include "core/model/error.h"
 
 #define LARGEST_EXACT_INTEGER 9007199254740992.0
 
@@ -45,8 +46,6 @@ static json_t *encode_cell(const JtRow *row, int column)
     return unit == JT_FLAG ? json_boolean(value.number != 0) : jt_json_number(value.number);
 }
 
-static json_t *encode_table(const JtTable *table, const JtQuery *query, bool detail);
-
 static json_t *encode_row(const JtRow *row, bool detail)
 {
     json_t *object = json_object();
@@ -57,34 +56,43 @@ static json_t *encode_row(const JtRow *row, bool detail)
         json_t *children = json_object();
         for (guint i = 0; i < row->children->len; i++) {
             const JtTable *child = row->children->pdata[i];
-            json_object_set_new(children, child->schema->id, encode_table(child, &(JtQuery){0}, false));
+            json_object_set_new(children, child->schema->id, jt_json_table(child, &(JtQuery){0}, 0));
         }
         json_object_set_new(object, "detail", children);
     }
     return object;
 }
 
-static json_t *encode_table(const JtTable *table, const JtQuery *query, bool detail)
+json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail)
 {
     json_t *object = json_pack("{ss}", "state", jt_pane_state_name(table->state));
     if (table->reason)
         json_object_set_new(object, "reason", jt_json_text(table->reason));
+    if (table->failed)
+        json_object_set_new(object, "failed", json_true());
     if (table->partial)
         json_object_set_new(object, "partial", jt_json_text(table->partial));
     json_object_set_new(object, "total_rows", json_integer(table->rows->len));
     json_t *encoded = json_array();
     g_autoptr(GPtrArray) rows = jt_query_run(query, table);
     for (guint i = 0; i < rows->len; i++)
-        json_array_append_new(encoded, encode_row(rows->pdata[i], detail));
+        json_array_append_new(encoded, encode_row(rows->pdata[i], i < detail));
     json_object_set_new(object, "rows", encoded);
     return object;
 }
 
-static json_t *encode_alert(const JtAlert *alert)
+json_t *jt_json_alert(const JtAlert *alert)
 {
     return json_pack("{ss ss ss ss so so ss}", "rule", alert->rule, "subject", alert->subject, "severity",
                      jt_severity_name(alert->severity), "state", alert->until ? "resolved" : "firing", "since",
                      encode_time(alert->since), "until", encode_time(alert->until), "message", alert->message);
+}
+
+json_t *jt_json_identity(const JtIdentity *who)
+{
+    return json_pack("{ss ss? so so ss? ss? ss?}", "id", who->id, "host", who->host, "pid",
+                     who->pid ? json_integer(who->pid) : json_null(), "started", encode_time(who->started), "name",
+                     who->name, "runtime", who->runtime, "version", who->version);
 }
 
 static json_t *encode_snapshot(const JtSnapshot *snapshot, const JtSelection *selection)
@@ -94,16 +102,18 @@ static json_t *encode_snapshot(const JtSnapshot *snapshot, const JtSelection *se
         const JtSchema *schema = selection->schemas->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
         if (pane)
-            json_object_set_new(panes, schema->id, encode_table(pane, &selection->query, selection->detail));
+            json_object_set_new(panes, schema->id, jt_json_table(pane, &selection->query, selection->detail));
     }
     json_t *alerts = json_array();
     for (guint i = 0; i < snapshot->alerts->len; i++)
-        json_array_append_new(alerts, encode_alert(snapshot->alerts->pdata[i]));
-    const JtIdentity *who = &snapshot->identity;
-    return json_pack("{ss ss? so so ss? ss? ss? ss so so}", "id", who->id, "host", who->host, "pid",
-                     who->pid ? json_integer(who->pid) : json_null(), "started", encode_time(who->started), "name",
-                     who->name, "runtime", who->runtime, "version", who->version, "state",
-                     jt_target_state_name(snapshot->state), "panes", panes, "alerts", alerts);
+        json_array_append_new(alerts, jt_json_alert(snapshot->alerts->pdata[i]));
+    json_t *object = jt_json_identity(&snapshot->identity);
+    json_object_set_new(object, "state", json_string(jt_target_state_name(snapshot->state)));
+    if (snapshot->closed)
+        json_object_set_new(object, "open", json_false());
+    json_object_set_new(object, "panes", panes);
+    json_object_set_new(object, "alerts", alerts);
+    return object;
 }
 
 json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelection *selection)
@@ -126,4 +136,15 @@ char *jt_json_line(const json_t *value)
     json_dump_callback(value, append_to_string, line, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     g_string_replace(line, "\177", "\\u007F", 0);
     return g_string_free(line, FALSE);
+}
+
+json_t *jt_json_parse(const char *text, size_t length, GError **error)
+{
+    json_error_t problem;
+    json_t *value = json_loadb(text, length, 0, &problem);
+    if (!value && json_error_code(&problem) == json_error_numeric_overflow)
+        value = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &problem);
+    return value ? value
+                 : jt_fail_null(error, JT_ERROR_MALFORMED, "it is not JSON: %s, at byte %d", problem.text,
+                                problem.position);
 }

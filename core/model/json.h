@@ -12,11 +12,19 @@
 typedef struct {
     const GPtrArray *schemas; /* the panes, of JtSchema */
     JtQuery query;
-    bool detail;
+    guint detail; /* how many rows of each pane, from the first, have their child tables */
 } JtSelection;
+
+#define JT_EVERY_ROW G_MAXUINT
 
 json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelection *selection);
 
+json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail);
+json_t *jt_json_alert(const JtAlert *alert);
+json_t *jt_json_identity(const JtIdentity *identity);
+
+/* Any JSON text. Numbers that no integer holds are read too. */
+json_t *jt_json_parse(const char *text, size_t length, GError **error);
 /* One line of ASCII, so that no byte from a target reaches a terminal as it is. */
 char *jt_json_line(const json_t *value);
 

@@ -1,4 +1,5 @@
 #include "core/model/snapshot.h"
+#include <string.h>
 
 #define ID_LENGTH 12
 
@@ -17,6 +18,7 @@ void jt_identity_copy(JtIdentity *to, const JtIdentity *from)
         .name = valid_copy(from->name),
         .runtime = valid_copy(from->runtime),
         .version = valid_copy(from->version),
+        .address = valid_copy(from->address),
     };
 }
 
@@ -27,6 +29,7 @@ void jt_identity_clear(JtIdentity *identity)
     g_free(identity->name);
     g_free(identity->runtime);
     g_free(identity->version);
+    g_free(identity->address);
     *identity = (JtIdentity){0};
 }
 
@@ -34,6 +37,14 @@ char *jt_identity_digest(const char *unique)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, unique, -1);
     return g_strndup(digest, ID_LENGTH);
+}
+
+char *jt_identity_describe(const JtIdentity *identity)
+{
+    if (identity->address ? g_str_equal(identity->address, identity->name) : !identity->pid)
+        return g_strdup(identity->name);
+    return g_strdup_printf("%s (%s)", identity->address ? identity->address : jt_format(JT_ID, identity->pid).text,
+                           identity->name);
 }
 
 JtAlert *jt_alert_copy(const JtAlert *alert)
@@ -67,6 +78,17 @@ JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gin
     snapshot->panes = g_ptr_array_new_with_free_func((GDestroyNotify)jt_table_unref);
     snapshot->alerts = g_ptr_array_new_with_free_func((GDestroyNotify)jt_alert_free);
     return snapshot;
+}
+
+JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot)
+{
+    JtSnapshot *copy = jt_snapshot_new(&snapshot->identity, snapshot->state, snapshot->time);
+    copy->closed = snapshot->closed;
+    for (guint i = 0; i < snapshot->panes->len; i++)
+        g_ptr_array_add(copy->panes, jt_table_ref(snapshot->panes->pdata[i]));
+    for (guint i = 0; i < snapshot->alerts->len; i++)
+        g_ptr_array_add(copy->alerts, jt_alert_copy(snapshot->alerts->pdata[i]));
+    return copy;
 }
 
 JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot)
@@ -107,4 +129,50 @@ const char *jt_target_state_name(JtTargetState state)
 {
     static const char *const names[] = {"live", "file", "gone"};
     return names[state];
+}
+
+JtTargetState jt_target_state_find(const char *name)
+{
+    JtTargetState state = JT_TARGET_GONE;
+    while (state != JT_TARGET_LIVE && g_strcmp0(name, jt_target_state_name(state)) != 0)
+        state--;
+    return state;
+}
+
+GPtrArray *jt_snapshots_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)jt_snapshot_unref);
+}
+
+const JtSnapshot *jt_snapshots_find(const GPtrArray *snapshots, const char *id)
+{
+    for (guint i = 0; snapshots && i < snapshots->len; i++)
+        if (g_str_equal(((const JtSnapshot *)snapshots->pdata[i])->identity.id, id))
+            return snapshots->pdata[i];
+    return NULL;
+}
+
+/* 0 for no match, and more for a better one. */
+static int match(const JtSnapshot *snapshot, const char *selector)
+{
+    const JtIdentity *who = &snapshot->identity;
+    bool by_pid = g_ascii_strncasecmp(selector, "pid:", 4) == 0;
+    bool by_name = g_ascii_strncasecmp(selector, "name:", 5) == 0;
+    const char *word = by_pid || by_name ? strchr(selector, ':') + 1 : selector;
+    if (g_str_equal(who->id, selector))
+        return 3;
+    bool matches = by_pid || (!by_name && !word[strspn(word, "0123456789")])
+                       ? who->pid && g_str_equal(jt_format(JT_ID, who->pid).text, word)
+                       : strcasestr(who->name, word) != NULL;
+    return matches * (snapshot->state == JT_TARGET_GONE ? 1 : 2);
+}
+
+void jt_snapshots_pick(GPtrArray *snapshots, const char *selector)
+{
+    int best = 1;
+    for (guint i = 0; i < snapshots->len; i++)
+        best = MAX(best, match(snapshots->pdata[i], selector));
+    for (guint i = snapshots->len; i-- > 0;)
+        if (match(snapshots->pdata[i], selector) < best)
+            g_ptr_array_remove_index(snapshots, i);
 }

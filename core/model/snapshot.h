@@ -3,6 +3,10 @@
 
 #include "core/model/table.h"
 
+#define JT_ID_SIZE 128
+#define JT_MOST_TARGETS 4096
+#define JT_MOST_ALERTS 1000
+
 typedef struct {
     char *id; /* opaque; differs across hosts and restarts */
     char *host;
@@ -11,6 +15,7 @@ typedef struct {
     char *name;
     char *runtime;
     char *version;
+    char *address; /* the TARGET that names it from here, or NULL where its pid does */
 } JtIdentity;
 
 typedef enum { JT_WARNING, JT_CRITICAL } JtSeverity;
@@ -33,6 +38,7 @@ typedef enum {
 typedef struct {
     JtIdentity identity;
     JtTargetState state;
+    bool closed;       /* its server lists it, but nobody has opened it */
     gint64 time;       /* microseconds since 1970 */
     GPtrArray *panes;  /* of JtTable */
     GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones */
@@ -43,11 +49,16 @@ void jt_identity_clear(JtIdentity *identity);
 /* An opaque id from whatever makes a target unique. */
 char *jt_identity_digest(const char *unique);
 
+/* "4242 (com.acme.Shop)", with its address in place of the pid where it has one. */
+char *jt_identity_describe(const JtIdentity *identity);
+
 JtAlert *jt_alert_copy(const JtAlert *alert);
 void jt_alert_free(JtAlert *alert);
 const char *jt_severity_name(JtSeverity severity);
 
 JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gint64 time);
+/* A copy that can be changed, with the same tables. */
+JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot);
 JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot);
 void jt_snapshot_unref(JtSnapshot *snapshot);
 /* NULL if the pane was not collected, or `snapshot` is NULL. */
@@ -55,5 +66,15 @@ const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id);
 /* The first row of a pane, or NULL. */
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id);
 const char *jt_target_state_name(JtTargetState state);
+/* Live for a name that it does not know. */
+JtTargetState jt_target_state_find(const char *name);
 
+GPtrArray *jt_snapshots_new(void);
+/* NULL if the list, which may be NULL, lacks that id. */
+const JtSnapshot *jt_snapshots_find(const GPtrArray *snapshots, const char *id);
+/* Keeps those that an id, a pid or part of a name picks; `pid:` and `name:` force one. The living come before the dead.
+ */
+void jt_snapshots_pick(GPtrArray *snapshots, const char *selector);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtIdentity, jt_identity_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtSnapshot, jt_snapshot_unref)

@@ -34,20 +34,29 @@ typedef struct {
     const char *alarming; /* a share that is bad when high only in rows of this `kind` */
     const char *unit_by;  /* the column that names this one's unit, where that differs by row */
     const JtWord *words;  /* ends with an empty entry */
+    bool label;           /* with the name, it tells a row's metrics from another's */
+    const char *metric;   /* its metric's name after the pane's, if not from its id: a counter's ends in _total */
     const char *help;
 } JtColumn;
 
-typedef struct {
+typedef struct JtSchema {
     const char *id;
     const char *help;
     const JtColumn *columns;
-    int width;    /* the number of columns */
-    int name;     /* the text column that names a row; on screen it comes last and takes the spare room */
-    int sort;     /* the default sort column, or JT_UNSORTED */
-    bool reverse; /* of the default sort */
+    int width;     /* the number of columns */
+    int name;      /* the text column that names a row; on screen it comes last and takes the spare room */
+    int sort;      /* the default sort column, or JT_UNSORTED */
+    bool reverse;  /* of the default sort */
+    bool fleeting; /* its rows come and go too fast to be metrics */
+    const struct JtSchema *const *details; /* those of its rows' child tables; ends with NULL */
 } JtSchema;
 
 #define JT_UNSORTED (-1)
+#define JT_DETAILS(...)                                                                                                \
+    .details = (const JtSchema *const[])                                                                               \
+    {                                                                                                                  \
+        __VA_ARGS__, NULL                                                                                              \
+    }
 #define JT_COLUMNS(array) .columns = (array), .width = G_N_ELEMENTS(array)
 
 /* The column's unit says which member holds. Unknown is NAN or NULL. */

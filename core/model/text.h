@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define JT_UTF8_BOM "\xef\xbb\xbf"
+
 /* Cuts the next line out of *cursor in place, without its trailing blanks or CR. NULL at the end. */
 char *jt_next_line(char **cursor);
 

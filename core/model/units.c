@@ -214,3 +214,13 @@ JtFigure jt_format_clock(gint64 microseconds)
     localtime_r(&seconds, &at);
     return figure("%02d:%02d:%02d", at.tm_hour, at.tm_min, at.tm_sec);
 }
+
+gint64 jt_parse_timestamp(const char *text)
+{
+    g_autoptr(GTimeZone) zone = g_str_has_suffix(text, "Z") ? NULL : g_time_zone_new_local();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, zone);
+    if (!time)
+        return 0;
+    /* GLib reads the fraction as a double, and cuts it. */
+    return g_date_time_to_unix(time) * G_USEC_PER_SEC + (g_date_time_get_microsecond(time) + 500) / 1000 * 1000;
+}

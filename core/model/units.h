@@ -48,5 +48,7 @@ double jt_step(JtUnit unit, double value, int direction);
 /* Microseconds since 1970 as "2026-01-05T17:04:31.000Z". */
 JtFigure jt_format_timestamp(gint64 microseconds);
 
-/* The same as a local "17:04:31". */
+/* The reverse, for any ISO 8601 time; one with no zone is local. 0 if it is none. */
+gint64 jt_parse_timestamp(const char *text);
+/* Microseconds since 1970 as a local "17:04:31". */
 JtFigure jt_format_clock(gint64 microseconds);

@@ -143,6 +143,11 @@ void jt_alerter_run(JtAlerter *alerter, JtSnapshot *snapshot)
 {
     for (const JtPlugin *const *plugin = alerter->settings->plugins; *plugin; plugin++)
         run_rules(alerter, snapshot, *plugin);
+    jt_alerter_run_thresholds(alerter, snapshot);
+}
+
+void jt_alerter_run_thresholds(JtAlerter *alerter, JtSnapshot *snapshot)
+{
     g_autoptr(GArray) thresholds = jt_thresholds_list(alerter->settings->thresholds, NULL);
     for (guint i = 0; i < thresholds->len; i++)
         run_threshold(alerter, snapshot, &g_array_index(thresholds, JtThreshold, i));

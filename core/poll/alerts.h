@@ -18,6 +18,8 @@ JtAlerter *jt_alerter_new(const JtSettings *settings);
 void jt_alerter_free(JtAlerter *alerter);
 /* Fills in the alerts of a snapshot that has not been shared yet. */
 void jt_alerter_run(JtAlerter *alerter, JtSnapshot *snapshot);
+/* The same without the rules, for a snapshot whose server has run them. */
+void jt_alerter_run_thresholds(JtAlerter *alerter, JtSnapshot *snapshot);
 
 /* For a rule's `check`: whether `value` is past the rule's level. If so, follow with jt_rule_report. */
 bool jt_rule_passed(const JtRuleRun *run, const char *subject, double value);

@@ -14,6 +14,7 @@ typedef struct {
     char *text; /* NULL if the JVM lacks the command */
     GError *error;
     double seconds;
+    double max_age; /* the least that the latest sample allowed; NAN if it did not ask */
 } Reply;
 
 struct JtCollector {
@@ -31,6 +32,12 @@ struct JtCollector {
 JtMoment jt_moment_now(void)
 {
     return (JtMoment){(double)g_get_monotonic_time() / G_USEC_PER_SEC, g_get_real_time()};
+}
+
+bool jt_demand_covers(const JtDemand *made, const JtDemand *wanted)
+{
+    return !(wanted->panes & ~made->panes) && !(wanted->panes & made->unseen & ~wanted->unseen) &&
+           made->open >= wanted->open && made->detail >= wanted->detail;
 }
 
 static void free_reply(void *data)
@@ -87,7 +94,7 @@ char *jt_sample_run(JtSample *sample, const char *command, GError **error)
     if (!jt_sample_can_attach(sample, error))
         return NULL;
     g_autoptr(GError) cause = sample->failure ? g_error_copy(sample->failure) : NULL;
-    JtDeadline deadline = jt_deadline(sample->settings->timeout, &sample->source->cancelled);
+    JtDeadline deadline = jt_deadline(sample->settings->timeout, sample->source->cancelled);
     char *reply = cause ? NULL : sample->source->ops->command(sample->source, command, &deadline, &cause);
     if (jt_error_is(cause, JT_ERROR_TIMEOUT) && !sample->failure)
         sample->failure = g_error_copy(cause);
@@ -102,14 +109,17 @@ char *jt_sample_query(JtSample *sample, const char *command, double max_age, GEr
         return NULL;
     Reply *reply = g_hash_table_lookup(sample->collector->replies, command);
     bool lacking = reply && jt_error_is(reply->error, JT_ERROR_UNSUPPORTED);
+    double allowed = max_age;
     if (sample->demand.whole || (reply && reply->error))
         max_age = 0;
     if (!reply || (!lacking && sample->now.seconds - reply->seconds > max_age)) {
         reply = g_new0(Reply, 1);
         reply->seconds = sample->now.seconds;
+        reply->max_age = NAN;
         reply->text = jt_sample_run(sample, command, &reply->error);
         g_hash_table_insert(sample->collector->replies, g_strdup(command), reply);
     }
+    reply->max_age = fmin(reply->max_age, allowed);
     if (reply->error)
         g_propagate_error(error, g_error_copy(reply->error));
     return g_strdup(reply->text);
@@ -216,12 +226,30 @@ static double jit_idle_seconds(JtCollector *collector, JtMoment now)
     return MIN(now.seconds - collector->jit_active_at, MAX_IDLE_SECONDS);
 }
 
+/* A sample mostly asks what the one before it did. */
+static void announce_commands(JtCollector *collector, JtMoment now)
+{
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
+    GHashTableIter replies;
+    g_hash_table_iter_init(&replies, collector->replies);
+    for (void *command = NULL, *value = NULL; g_hash_table_iter_next(&replies, &command, &value);) {
+        Reply *reply = value;
+        if (!isnan(reply->max_age) && !jt_error_is(reply->error, JT_ERROR_UNSUPPORTED) &&
+            (reply->error || now.seconds - reply->seconds > reply->max_age))
+            g_ptr_array_add(commands, g_strdup(command));
+        reply->max_age = NAN;
+    }
+    collector->source->ops->expect(collector->source, commands);
+}
+
 static JtSample begin(JtCollector *collector, JtDemand demand, JtMoment now)
 {
     JtSource *source = collector->source;
     for (int i = 0; i < collector->count; i++)
         collector->slots[i].current = false;
     if (source->state != JT_TARGET_GONE) {
+        if (source->ops->expect)
+            announce_commands(collector, now);
         if (source->ops->refresh) {
             g_clear_error(&collector->end);
             source->ops->refresh(source, &collector->end);
@@ -278,11 +306,9 @@ static bool run_action(JtCollector *collector, Slot *slot, const JtAction *actio
 
 bool jt_collector_act(JtCollector *collector, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
 {
-    const char *id = jt_json_get_text(request, "action");
-    for (Slot *slot = collector->slots; id && slot < collector->slots + collector->count; slot++)
-        for (const JtAction *action = slot->plugin->actions; action && action->id; action++)
-            if (g_str_equal(action->id, id))
-                return run_action(collector, slot, action, json_object_get(request, "arguments"), dry_run, outcome,
-                                  error);
-    return jt_fail(error, JT_ERROR_USAGE, "there is no action '%s'", id ? id : "");
+    int pane = 0;
+    const JtAction *action =
+        jt_plugins_find_action(collector->settings->plugins, jt_json_get_text(request, "action"), &pane, error);
+    return action && run_action(collector, &collector->slots[pane], action, json_object_get(request, "arguments"),
+                                dry_run, outcome, error);
 }

@@ -1,4 +1,4 @@
-/* Finding targets: all on this host, or those that the user's words name. Nothing here signals a process. */
+/* Finding the targets on this host. Nothing here signals a process. */
 #pragma once
 
 #include "core/poll/target.h"
@@ -11,7 +11,7 @@ void jt_discovery_free(JtDiscovery *discovery);
 /* The JtTargets that earlier scans have not returned, by pid. The array owns them. */
 GPtrArray *jt_discovery_scan(JtDiscovery *discovery);
 
-/* The JtTargets that a NULL-terminated list of TARGET arguments names, each once. Every one must name some. */
-GPtrArray *jt_targets_resolve(char *const *names, const JtSettings *settings, GError **error);
+/* An empty array that owns JtTargets. */
+GPtrArray *jt_targets_new(void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtDiscovery, jt_discovery_free)

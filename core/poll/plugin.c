@@ -30,6 +30,47 @@ const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *i
     return NULL;
 }
 
+const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (*pane = 0; plugins[*pane]; ++*pane) {
+        for (const JtAction *action = plugins[*pane]->actions; action && action->id; action++) {
+            if (g_strcmp0(action->id, id) == 0)
+                return action;
+            g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", action->id);
+        }
+    }
+    return jt_fail_null(error, JT_ERROR_USAGE, "there is no action '%.100s'; the actions are %s", id ? id : "",
+                        ids->str);
+}
+
+GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes, GError **error)
+{
+    *panes = names && *names ? 0 : JT_PANE_BIT(jt_plugins_count(plugins)) - 1;
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, *panes);
+    g_autofree char *joined = *panes ? NULL : g_strjoinv(",", names);
+    g_auto(GStrv) words = joined ? g_strsplit(*joined ? joined : " ", ",", -1) : NULL;
+    for (char **word = words; word && *word; word++) {
+        int pane = jt_plugins_find(plugins, g_strstrip(*word), lenient ? NULL : error);
+        if (pane < 0 && !lenient)
+            return NULL;
+        if (pane < 0 || *panes & JT_PANE_BIT(pane))
+            continue;
+        g_ptr_array_add(schemas, (void *)plugins[pane]->schema);
+        *panes |= JT_PANE_BIT(pane);
+    }
+    return g_steal_pointer(&schemas);
+}
+
+GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes)
+{
+    GPtrArray *schemas = g_ptr_array_new();
+    for (int i = 0; plugins[i]; i++)
+        if (panes >> i & 1)
+            g_ptr_array_add(schemas, (void *)plugins[i]->schema);
+    return schemas;
+}
+
 json_t *jt_request_new(const char *action, json_t *arguments)
 {
     return json_pack("{ss so}", "action", action, "arguments", arguments);

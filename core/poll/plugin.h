@@ -99,11 +99,21 @@ typedef struct {
     bool (*offers_exact)(const JtSnapshot *snapshot); /* whether the footer should mention that */
 } JtPlugin;
 
+#define JT_PANE_BIT(index) (1U << (index))
+
 /* Lists of plugins end with NULL, and the first is the one-row pane that describes a target. */
 int jt_plugins_count(const JtPlugin *const *plugins);
 /* The index of a pane, in any letter case, or -1 and an error that lists the panes. */
 int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error);
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
+/* *pane is the index of the plugin that has it. `id` may be NULL. */
+const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error);
+/* The JtSchemas of the panes that a user named, in that order, and their bits. Each name may be a list with commas,
+ * and no name means all. With `lenient`, an unknown pane is passed over. */
+GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes,
+                             GError **error);
+/* The JtSchemas of a set of panes, one bit each. */
+GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes);
 
 /* A label, the sparkline of a `trend` column of the scene's row, and its value. Nothing, and false, if that is unknown.
  */

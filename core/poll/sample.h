@@ -16,9 +16,11 @@ typedef struct {
     bool open;      /* the user named or opened it, so jittop may attach */
     bool detail;    /* child tables that cost an extra call are worth fetching */
     bool whole;     /* a one-off read: skip nothing to save cost, and read a pipe to its end */
+    bool children;  /* child tables that cost nothing extra are worth sending over a network */
+    /* Of a server's many targets, the one that is being looked at, and the panes that are for it alone. */
+    char focus[JT_ID_SIZE];
+    guint32 focus_only;
 } JtDemand;
-
-#define JT_PANE_BIT(index) (1U << (index))
 
 struct JtSample {
     JtSource *source;
@@ -31,6 +33,8 @@ struct JtSample {
 };
 
 JtMoment jt_moment_now(void);
+/* Whether a sample made for `made` has all that `wanted` asks for. */
+bool jt_demand_covers(const JtDemand *made, const JtDemand *wanted);
 
 /* Another pane of this sample, collected now if it has not been. Never NULL, but perhaps not ok. */
 const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin);

@@ -3,6 +3,14 @@
 #define SHORTEST_TIME 0.05
 #define LONGEST_TIME 86400.0
 
+static void free_group(void *data)
+{
+    JtGroup *group = data;
+    g_ptr_array_unref(group->targets);
+    jt_access_clear(&group->access);
+    g_free(group);
+}
+
 JtSettings *jt_settings_new(const JtPlugin *const *plugins)
 {
     JtSettings *settings = g_new(JtSettings, 1);
@@ -12,6 +20,7 @@ JtSettings *jt_settings_new(const JtPlugin *const *plugins)
         .timeout = 5,
         .levels = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .thresholds = jt_thresholds_new(),
+        .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group),
     };
     return settings;
 }
@@ -20,7 +29,20 @@ void jt_settings_free(JtSettings *settings)
 {
     g_hash_table_unref(settings->levels);
     jt_thresholds_free(settings->thresholds);
+    g_hash_table_unref(settings->groups);
+    jt_access_clear(&settings->access);
     g_free(settings);
+}
+
+JtGroup *jt_settings_group(JtSettings *settings, const char *name)
+{
+    JtGroup *group = g_hash_table_lookup(settings->groups, name);
+    if (!group) {
+        group = g_new0(JtGroup, 1);
+        group->targets = g_ptr_array_new_with_free_func(g_free);
+        g_hash_table_insert(settings->groups, g_strdup(name), group);
+    }
+    return group;
 }
 
 double jt_settings_level(const JtSettings *settings, const JtRule *rule)

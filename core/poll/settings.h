@@ -3,6 +3,13 @@
 
 #include "core/poll/plugin.h"
 #include "core/poll/thresholds.h"
+#include "core/source/access.h"
+
+/* Targets that the configuration names together. */
+typedef struct {
+    GPtrArray *targets; /* of char * */
+    JtAccess access;
+} JtGroup;
 
 typedef struct JtSettings {
     const JtPlugin *const *plugins;
@@ -12,11 +19,15 @@ typedef struct JtSettings {
     bool readonly;
     GHashTable *levels; /* JtRule -> double, where it differs from the default; NAN switches the rule off */
     JtThresholds *thresholds;
+    JtAccess access;    /* for every URL */
+    GHashTable *groups; /* name -> JtGroup */
 } JtSettings;
 
 JtSettings *jt_settings_new(const JtPlugin *const *plugins);
 void jt_settings_free(JtSettings *settings);
 
+/* Makes the group if it is new. */
+JtGroup *jt_settings_group(JtSettings *settings, const char *name);
 double jt_settings_level(const JtSettings *settings, const JtRule *rule);
 
 /* These take values as users type them. */

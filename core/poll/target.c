@@ -14,11 +14,6 @@ typedef struct {
     GArray *parts; /* the source itself, then the processes that plugins have found in it */
 } Collected;
 
-GPtrArray *jt_snapshots_new(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)jt_snapshot_unref);
-}
-
 static Part *part_at(const Collected *collected, guint index)
 {
     return &g_array_index(collected->parts, Part, index);
@@ -27,6 +22,7 @@ static Part *part_at(const Collected *collected, guint index)
 static void add_part(Collected *collected, JtSource *source)
 {
     const JtSettings *settings = collected->target.settings;
+    source->cancelled = &collected->target.cancelled;
     g_array_append_val(collected->parts,
                        ((Part){source, jt_collector_new(source, settings), jt_alerter_new(settings)}));
 }
@@ -73,8 +69,7 @@ JtTarget *jt_target_new(JtSource *source, const JtSettings *settings)
 {
     static const JtTargetOps ops = {sample, act, free_collected};
     Collected *collected = g_new(Collected, 1);
-    *collected =
-        (Collected){{&ops, settings, &source->identity, &source->cancelled}, g_array_new(FALSE, FALSE, sizeof(Part))};
+    *collected = (Collected){{&ops, settings, &source->identity}, g_array_new(FALSE, FALSE, sizeof(Part))};
     add_part(collected, source);
     return &collected->target;
 }

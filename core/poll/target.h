@@ -16,7 +16,7 @@ struct JtTarget {
     const JtTargetOps *ops;
     const JtSettings *settings; /* they must outlive it */
     const JtIdentity *identity;
-    atomic_bool *cancelled; /* may be set from any thread, and ends the waits of a sample under way */
+    atomic_bool cancelled; /* may be set from any thread, and ends the waits of a sample under way */
 };
 
 /* A target that runs the plugins on a source, which it takes over. */
@@ -29,7 +29,5 @@ GPtrArray *jt_target_sample(JtTarget *target, const JtDemand *demand, JtMoment n
 /* Runs a request; see JtAction. Its "target" is a snapshot's id. The outcome is filled as far as it got, also on
  * failure. */
 bool jt_target_act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error);
-
-GPtrArray *jt_snapshots_new(void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtTarget, jt_target_free)

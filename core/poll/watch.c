@@ -19,6 +19,7 @@ struct JtWatch {
     GQueue requests; /* of JtAnswer, still empty */
     GQueue answers;
     GPtrArray *snapshots;
+    JtDemand served;
 };
 
 void jt_answer_free(JtAnswer *answer)
@@ -57,6 +58,7 @@ static void sample(JtWatch *watch)
         watch->next_sample = G_MAXINT64;
     g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
     watch->snapshots = snapshots;
+    watch->served = demand;
 }
 
 static void *work(void *data)
@@ -95,7 +97,7 @@ void jt_watch_stop(JtWatch *watch)
     JT_LOCK(&watch->mutex);
     watch->stopping = true;
     if (!watch->acting)
-        *watch->target->cancelled = true;
+        watch->target->cancelled = true;
     g_cond_signal(&watch->changed);
 }
 
@@ -115,8 +117,8 @@ void jt_watch_free(JtWatch *watch)
 void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
 {
     JT_LOCK(&watch->mutex);
-    if ((demand.panes & ~watch->demand.panes) || (watch->demand.unseen & ~demand.unseen) ||
-        demand.open > watch->demand.open || demand.detail > watch->demand.detail) {
+    if (!jt_demand_covers(&watch->demand, &demand) ||
+        (*demand.focus && !g_str_equal(demand.focus, watch->demand.focus))) {
         watch->next_sample = 0;
         g_cond_signal(&watch->changed);
     }
@@ -133,9 +135,10 @@ void jt_watch_request(JtWatch *watch, json_t *request, bool dry_run)
     g_cond_signal(&watch->changed);
 }
 
-GPtrArray *jt_watch_take_snapshots(JtWatch *watch)
+GPtrArray *jt_watch_take_snapshots(JtWatch *watch, JtDemand *served)
 {
     JT_LOCK(&watch->mutex);
+    *served = watch->served;
     return g_steal_pointer(&watch->snapshots);
 }
 

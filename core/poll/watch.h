@@ -24,8 +24,8 @@ void jt_watch_free(JtWatch *watch);
 void jt_watch_set_demand(JtWatch *watch, JtDemand demand);
 void jt_watch_request(JtWatch *watch, json_t *request, bool dry_run);
 
-/* Each returns NULL when there is nothing new. */
-GPtrArray *jt_watch_take_snapshots(JtWatch *watch);
+/* Each returns NULL when there is nothing new. *served is the demand that the snapshots were made for. */
+GPtrArray *jt_watch_take_snapshots(JtWatch *watch, JtDemand *served);
 JtAnswer *jt_watch_take_answer(JtWatch *watch);
 void jt_answer_free(JtAnswer *answer);
 

@@ -28,8 +28,8 @@ static bool read_lines(JtSource *source, bool to_the_end, JtLineReader reader, v
     File *file = (File *)source;
     g_auto(JtFd) archive = g_steal_fd(&file->archive);
     if (!file->tail)
-        return archive < 0 || jt_archive_read(archive, &source->cancelled, reader, data, error);
-    JtDeadline deadline = jt_deadline(to_the_end ? FOREVER_SECONDS : SLICE_SECONDS, &source->cancelled);
+        return archive < 0 || jt_archive_read(archive, source->cancelled, reader, data, error);
+    JtDeadline deadline = jt_deadline(to_the_end ? FOREVER_SECONDS : SLICE_SECONDS, source->cancelled);
     return jt_tail_read(file->tail, to_the_end, &deadline, reader, data, error);
 }
 

@@ -7,6 +7,9 @@
 
 typedef struct JtSource JtSource;
 
+/* A command that takes an MBean's name or a pattern, and then attributes. Its reply is Jolokia's JSON value. */
+#define JT_READ_MBEANS "MBeans.read"
+
 typedef struct {
     char *text; /* never blank, and without its line end and colours; a reader must not change it */
     size_t length;
@@ -21,6 +24,8 @@ typedef struct {
     bool (*refresh)(JtSource *source, GError **error);
     /* Runs a HotSpot diagnostic command. This is attaching. */
     char *(*command)(JtSource *source, const char *command, const JtDeadline *deadline, GError **error);
+    /* Told before `refresh` which commands, of char *, will probably follow, for a source that can batch them. */
+    void (*expect)(JtSource *source, GPtrArray *commands);
     /* Hands over the lines that have come since the last call. With `to_the_end`, waits for a pipe to close. */
     bool (*read_lines)(JtSource *source, bool to_the_end, JtLineReader reader, void *data, GError **error);
     void (*free)(JtSource *source);
@@ -41,7 +46,8 @@ struct JtSource {
     JtJvm *jvm;         /* when that process is a JVM */
     JtSegment *segment; /* when that process has a probe */
     const JtVitals *vitals;
-    atomic_bool cancelled; /* set from another thread to end a wait */
+    bool has_mbeans;              /* it takes JT_READ_MBEANS */
+    const atomic_bool *cancelled; /* set from another thread to end a wait; NULL until a target owns the source */
 };
 
 /* A local process. Opening only reads /proc, and fails with JT_ERROR_UNSUPPORTED if there is nothing to watch.

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 #define BUFFER_SIZE (4 * (size_t)JT_MAX_LINE)
-#define UTF8_BOM "\xef\xbb\xbf"
 
 struct JtTail {
     int fd;
@@ -43,8 +42,8 @@ static void emit(char *text, size_t length, bool unterminated, JtLineReader read
         length--;
     text[length] = '\0';
     JtLine line = {text, length, unterminated};
-    if (g_str_has_prefix(text, UTF8_BOM))
-        line = (JtLine){text + strlen(UTF8_BOM), length - strlen(UTF8_BOM), unterminated};
+    if (g_str_has_prefix(text, JT_UTF8_BOM))
+        line = (JtLine){text + strlen(JT_UTF8_BOM), length - strlen(JT_UTF8_BOM), unterminated};
     if (memchr(line.text, '\033', line.length)) {
         jt_strip_colours(line.text);
         line.length = strlen(line.text);

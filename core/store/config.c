@@ -1,6 +1,8 @@
 #include "core/store/config.h"
+#include "core/model/text.h"
 
 #include <errno.h>
+#include <string.h>
 
 typedef struct {
     JtSettings *settings;
@@ -26,9 +28,8 @@ static bool set_switch(bool *slot, const char *value, GError **error)
     return parsed;
 }
 
-static bool set_general(JtSettings *settings, const char *name, const char *value, GError **error)
+static bool set_general(JtSettings *settings, const char *key, const char *value, GError **error)
 {
-    g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "_", '-');
     if (g_str_equal(key, "interval"))
         return jt_settings_set_interval(settings, value, error);
     if (g_str_equal(key, "timeout"))
@@ -38,14 +39,35 @@ static bool set_general(JtSettings *settings, const char *name, const char *valu
     if (g_str_equal(key, "no-attach"))
         return set_switch(&settings->no_attach, value, error);
     return jt_fail(error, JT_ERROR_USAGE, "[general] has no '%s'; it has interval, timeout, readonly and no-attach",
-                   name);
+                   key);
+}
+
+static bool set_group(JtGroup *group, const char *key, const char *value, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (!g_str_equal(key, "target") && !g_str_equal(key, "targets"))
+        return jt_access_set(&group->access, key, value, &cause) ||
+               jt_fail(error, JT_ERROR_USAGE, "%s%s", cause->message,
+                       jt_error_is(cause, JT_ERROR_NOT_FOUND) ? ", beside targets" : "");
+    g_autofree char *words = g_strdelimit(g_strdup(value), ",", ' ');
+    for (char *cursor = words, *word = NULL; (word = jt_next_word(&cursor));)
+        g_ptr_array_add(group->targets, g_strdup(word));
+    return true;
 }
 
 static bool load_entry(const char *section, const char *name, const char *value, void *data, GError **error)
 {
     const Loader *loader = data;
+    g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "_", '-');
+    g_autofree char *group =
+        g_str_has_prefix(section, "group") && strspn(section + 5, " :.\t") ? g_strdup(section + 6) : NULL;
     if (g_str_equal(section, "general") || !*section)
-        return set_general(loader->settings, name, value, error);
+        return set_general(loader->settings, key, value, error);
+    if (g_str_equal(section, "remote"))
+        return jt_access_set(&loader->settings->access, key, value, error);
+    if (group)
+        return set_group(jt_settings_group(loader->settings, g_strstrip(g_strdelimit(group, "\"", ' '))), key, value,
+                         error);
     if (g_str_equal(section, "alerts"))
         return jt_settings_set_level(loader->settings, name, value, error);
     if (g_str_equal(section, "thresholds"))

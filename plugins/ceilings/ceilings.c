@@ -1,6 +1,7 @@
 /* The ceilings pane: jittop's ceilings with their hits, and other people's directives beside them. */
 #include "plugins/ceilings/ceilings.h"
 
+#include "core/model/text.h"
 #include "core/poll/alerts.h"
 #include "plugins/registry.h"
 
@@ -16,13 +17,15 @@ static const JtWord state_words[] = {
     {"hidden", JT_STYLE_BAD}, {"partly hidden", JT_STYLE_BAD}, {"buried", JT_STYLE_WARNING}, {0}};
 
 static const JtColumn columns[] = {
-    [KIND] = {"kind", "KIND", JT_TEXT, .keep = 8,
+    [KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 8,
               .help = "memory, nodes, exclude, or other for a directive with no limit"},
     [VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit", .help = "The limit, in bytes or nodes"},
     [UNIT] = {"unit", "UNIT", JT_TEXT, .help = "The value's unit"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 5, .help = "The compiler that it binds: c2, c1 or all"},
-    [HITS] = {"hits", "HITS", JT_COUNT, .keep = 7, .help = "Compiles seen to hit it: a lower bound"},
-    [OWNER] = {"owner", "OWNER", JT_TEXT, .keep = 6, .words = owner_words,
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .label = true, .keep = 5,
+                  .help = "The compiler that it binds: c2, c1 or all"},
+    [HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .keep = 7,
+              .help = "Compiles seen to hit it: a lower bound"},
+    [OWNER] = {"owner", "OWNER", JT_TEXT, .label = true, .keep = 6, .words = owner_words,
                .help = "jittop, flag for a launch flag, or other"},
     [STATE] = {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
                .help = "active; buried under somebody else's directive, so it cannot be removed; or hidden or partly "
@@ -257,11 +260,12 @@ static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
     int count = 0;
     for (guint i = 0; i < pane->rows->len; i++)
         count += g_strcmp0(jt_table_row(pane, i)->cells[OWNER].text, JT_OWNER_JITTOP) == 0;
-    int pid = snapshot->identity.pid;
-    return count ? g_strdup_printf("%d %s in force in %d (%s).\n  Lift:   jittop ceiling clear %d\n"
-                                   "  Keep:   jittop ceiling export %d",
-                                   count, count == 1 ? "ceiling stays" : "ceilings stay", pid, snapshot->identity.name,
-                                   pid, pid)
+    const JtIdentity *identity = &snapshot->identity;
+    g_autofree char *who = jt_identity_describe(identity);
+    g_autofree char *word = jt_shell_word(identity->address ? identity->address : jt_format(JT_ID, identity->pid).text);
+    return count ? g_strdup_printf("%d %s in force in %s.\n  Lift:   jittop ceiling clear %s\n"
+                                   "  Keep:   jittop ceiling export %s",
+                                   count, count == 1 ? "ceiling stays" : "ceilings stay", who, word, word)
                  : NULL;
 }
 

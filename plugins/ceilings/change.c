@@ -123,6 +123,10 @@ static bool make_change(const JtChange *change, bool dry_run, GError **error)
 bool jt_ceilings_change(JtSample *sample, JtEditor editor, const json_t *arguments, bool dry_run, JtOutcome *outcome,
                         GError **error)
 {
+    if (sample->source->has_mbeans)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "the JVM reads a ceiling from a file on its own host, which Jolokia cannot write. Run "
+                       "`jittop serve --allow-changes` there, and use its URL");
     /* Read once before locking, so that a target that cannot be attached to gets no file in its /tmp. */
     g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, error);
     if (!directives)

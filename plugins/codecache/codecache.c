@@ -21,8 +21,10 @@ static const JtColumn columns[] = {
     [FREE] = {"free", "FREE", JT_BYTES, .keep = 2, .help = "Bytes left"},
     [COMPILER] = {"compilation", "COMPILER", JT_TEXT, .keep = 6, .words = compiler_words,
                   .help = "enabled, stopped for lack of space, or off by a flag"},
-    [FULL_COUNT] = {"full_count", "TIMES FULL", JT_COUNT, .help = "How often the code cache has been full"},
-    [STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .help = "How often the compiler was stopped"},
+    [FULL_COUNT] = {"full_count", "TIMES FULL", JT_COUNT, .metric = "full_total",
+                    .help = "How often the code cache has been full"},
+    [STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total",
+                       .help = "How often the compiler was stopped"},
     [HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},
 };
 

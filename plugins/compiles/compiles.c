@@ -28,7 +28,8 @@ static const JtColumn columns[] = {
     [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method; the JVM gives no signature here"},
 };
 
-static const JtSchema schema = {"compiles", "Running and queued compiles", JT_COLUMNS(columns), METHOD, .sort = GROWTH};
+static const JtSchema schema = {
+    "compiles", "Running and queued compiles", JT_COLUMNS(columns), METHOD, .sort = GROWTH, .fleeting = true};
 
 typedef struct {
     JtGrowth *growth;

@@ -15,7 +15,7 @@ static const JtColumn columns[] = {
     [REQUESTED] = {"requested", "ASKED", JT_COUNT, .keep = 6, .unit_by = "unit", .help = "What it was last asked for"},
     [MINIMUM] = {"minimum", "MIN", JT_COUNT, .keep = 4, .unit_by = "unit", .help = "The least that it takes"},
     [MAXIMUM] = {"maximum", "MAX", JT_COUNT, .keep = 4, .unit_by = "unit", .help = "The most that it takes"},
-    [UNIT] = {"unit", "UNIT", JT_TEXT, .help = "count, bytes or seconds"},
+    [UNIT] = {"unit", "UNIT", JT_TEXT, .label = true, .help = "count, bytes or seconds"},
     [STATE] = {"state", "STATE", JT_TEXT, .keep = 7, .words = state_words, .help = "pending until the program answers"},
     [HELP] = {"help", "HELP", JT_TEXT, .help = "The program's own description"},
     [NAME] = {"name", "KNOB", JT_TEXT, .keep = 9, .help = "Its name"},

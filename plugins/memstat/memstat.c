@@ -18,11 +18,12 @@ static const JtColumn columns[] = {
     [LAST] = {"last", "LAST", JT_BYTES, .keep = 5, .precision = JT_ESTIMATED_IF_FLAGGED,
               .help = "What the latest compile used"},
     [NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .help = "Live C2 nodes at the peak"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 8, .help = "Which compiler, or job for what a probe reports"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 8, .label = true,
+                  .help = "Which compiler, or job for what a probe reports"},
     [RESULT] = {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words,
                 .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
-    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .help = "Compiles of the method"},
-    [HITS] = {"hits", "HITS", JT_COUNT, .help = "Compiles seen to reach a memory ceiling"},
+    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total", .help = "Compiles of the method"},
+    [HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .help = "Compiles seen to reach a memory ceiling"},
     [LIMIT] = {"limit", "CEILING", JT_TEXT, .keep = 7, .help = "What is in force: a size, a node count (n) or exclude"},
     [CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .help = "The memory ceiling in force"},
     [NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .help = "The node ceiling in force"},
@@ -30,8 +31,6 @@ static const JtColumn columns[] = {
     [KNOB] = {"knob", "KNOB", JT_TEXT, .help = "For a probe's job, the knob that holds its ceiling"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method, with all that was inlined into it"},
 };
-
-static const JtSchema schema = {"memstat", "Compiler memory by method", JT_COLUMNS(columns), METHOD, .sort = PEAK};
 
 static const JtColumn past_columns[] = {
     [PAST_BYTES] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .help = "What the compile used"},
@@ -42,6 +41,10 @@ static const JtColumn past_columns[] = {
 
 static const JtSchema past_schema = {"compiles", "Its latest compiles, oldest first", JT_COLUMNS(past_columns),
                                      PAST_RESULT, .sort = JT_UNSORTED};
+
+static const JtSchema schema = {"memstat",           "Compiler memory by method",
+                                JT_COLUMNS(columns), METHOD,
+                                .sort = PEAK,        JT_DETAILS(&jt_arena_schema, &jt_phase_schema, &past_schema)};
 
 typedef struct {
     JtMemoryFeed feed;

@@ -15,8 +15,8 @@ static const JtColumn thread_columns[] = {
     [THREAD_NAME] = {"thread", "THREAD", JT_TEXT, .keep = 9, .help = "The thread whose history was searched"},
 };
 
-static const JtSchema thread_schema = {"threads", "By the thread whose history was searched",
-                                       JT_COLUMNS(thread_columns), THREAD_NAME, .sort = THREAD_LOST};
+const JtSchema jt_matsa_thread_schema = {"threads", "By the thread whose history was searched",
+                                         JT_COLUMNS(thread_columns), THREAD_NAME, .sort = THREAD_LOST};
 
 static void count(JtMatsaLog *log, int column)
 {
@@ -72,7 +72,7 @@ void jt_rings_add_matsa(JtRingTable *rings, const JtMatsaLog *log)
         g_strdup("MaTSa's log tells only how many races lost their earlier stack; a probe gives rates and sizes");
     if (!log->threads)
         return;
-    JtTable *threads = jt_table_new(&thread_schema);
+    JtTable *threads = jt_table_new(&jt_matsa_thread_schema);
     GHashTableIter each;
     g_hash_table_iter_init(&each, log->threads);
     for (void *name = NULL, *counts = NULL; g_hash_table_iter_next(&each, &name, &counts);) {

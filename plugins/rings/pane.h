@@ -39,6 +39,10 @@ JtRow *jt_rings_add(JtRingTable *rings, const char *source, const char *key, con
 /* Sets the row's rate from a count of entries written, which wraps at `modulus` unless that is 0. */
 void jt_rings_count_writes(JtRingTable *rings, JtRow *row, double written, double modulus);
 
+extern const JtSchema jt_part_schema;
+extern const JtSchema jt_matsa_thread_schema;
+
+void jt_rings_add_log4j(JtRingTable *rings, JtSample *sample);
 void jt_rings_add_probe(JtRingTable *rings, const JtSegment *segment);
 bool jt_rings_add_hotspot(JtRingTable *rings, JtSample *sample, GError **error);
 void jt_rings_add_uring(JtRingTable *rings, const JtProcess *process, const GArray *descriptors);

@@ -16,16 +16,18 @@ static const JtColumn columns[] = {
              "History that an overwrite ring holds: its capacity over its rate. A threshold here is the wanted one"},
     [OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 8, .bar = true, .trend = true, .alarming = "queue",
                    .help = "Share in use; an overwrite ring stays full after its first lap"},
-    [KIND] = {"kind", "KIND", JT_TEXT, .keep = 2, .help = "queue, which a consumer drains, or overwrite"},
+    [KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 2,
+              .help = "queue, which a consumer drains, or overwrite"},
     [CAPACITY] = {"capacity", "SIZE", JT_COUNT, .keep = 6, .help = "Entries that it can hold"},
     [USED] = {"used", "USED", JT_COUNT, .help = "Entries that it holds"},
     [HIGH_WATER] = {"high_water", "HIGH", JT_COUNT, .keep = 1,
                     .help = "The most that a queue has held, or was seen to"},
     [RATE] = {"rate", "RATE", JT_RATE, .keep = 8, .trend = true, .help = "Entries written a second"},
-    [LAPS] = {"laps", "LAPS", JT_COUNT, .keep = 3, .help = "Times that it has been written round"},
-    [LOOKUPS] = {"lookups", "LOOKUPS", JT_COUNT, .keep = 4, .optional = true,
+    [LAPS] = {"laps", "LAPS", JT_COUNT, .metric = "laps_total", .keep = 3,
+              .help = "Times that it has been written round"},
+    [LOOKUPS] = {"lookups", "LOOKUPS", JT_COUNT, .metric = "lookups_total", .keep = 4, .optional = true,
                  .help = "Searches for an old entry; in MaTSa's log, races"},
-    [LOST] = {"lost", "LOST", JT_COUNT, .keep = 7,
+    [LOST] = {"lost", "LOST", JT_COUNT, .metric = "lost_total", .keep = 7,
               .help = "Lookups that met a newer epoch, and entries that a queue dropped"},
     [LOST_RATE] = {"lost_rate", "LOSING", JT_RATE, .keep = 8, .optional = true, .trend = true,
                    .help = "Those a second"},
@@ -37,13 +39,18 @@ static const JtColumn columns[] = {
                 .help = "Entries that would hold it, in the busiest ring of those sized together"},
     [NEEDED_MEMORY] = {"needed_memory", "NEEDED MEMORY", JT_BYTES,
                        .help = "What all of those rings would take at that size"},
-    [SOURCE] = {"source", "SOURCE", JT_TEXT, .help = "probe, hotspot, io_uring or matsa"},
+    [SOURCE] = {"source", "SOURCE", JT_TEXT, .help = "probe, hotspot, io_uring, log4j or matsa"},
     [KNOB] = {"knob", "KNOB", JT_TEXT, .help = "The knob that sets its size"},
     [NAME] = {"name", "RING", JT_TEXT, .keep = 9, .help = "Its name"},
 };
 
-static const JtSchema schema = {"rings", "Queues and history rings", JT_COLUMNS(columns),
-                                NAME,    .sort = RETENTION,          .reverse = true};
+static const JtSchema schema = {"rings",
+                                "Queues and history rings",
+                                JT_COLUMNS(columns),
+                                NAME,
+                                .sort = RETENTION,
+                                .reverse = true,
+                                JT_DETAILS(&jt_part_schema, &jt_matsa_thread_schema)};
 
 typedef struct {
     JtRate writes, losses;
@@ -177,6 +184,8 @@ static void add_all(State *state, JtSample *sample, JtRingTable *rings, GError *
         jt_rings_add_probe(rings, segment);
     if (source->ops->command && seen)
         jt_rings_add_hotspot(rings, sample, *first_error ? NULL : first_error);
+    if (source->has_mbeans)
+        jt_rings_add_log4j(rings, sample);
     if (source->process && (seen || !source->jvm) &&
         (!state->descriptors || sample->now.seconds - state->descriptors_at > DESCRIPTOR_SECONDS)) {
         g_clear_pointer(&state->descriptors, g_array_unref);

@@ -16,13 +16,13 @@ static const JtColumn part_columns[] = {
     [PART_STATE] = {"state", "STATE", JT_TEXT, .keep = 9, .words = part_words, .help = "filling or full"},
 };
 
-static const JtSchema part_schema = {
+const JtSchema jt_part_schema = {
     "parts",        "Its parts, or the 64 entered last", JT_COLUMNS(part_columns), PART_STATE, .sort = PART_NUMBER,
     .reverse = true};
 
 static JtTable *parts_of(const JtProbeRecord *ring)
 {
-    JtTable *parts = jt_table_new(&part_schema);
+    JtTable *parts = jt_table_new(&jt_part_schema);
     for (int i = 0; i < JT_EXTRA_WORDS; i++) {
         uint64_t word = ring->words[JT_EXTRA + i];
         if (word >> 32 == 0)

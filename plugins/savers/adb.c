@@ -27,7 +27,7 @@ static char *G_GNUC_PRINTF(3, 4) run(Device *device, GError **error, const char 
     va_start(arguments, format);
     g_autofree char *script = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    JtDeadline deadline = jt_deadline(device->settings->timeout, &device->art.source.cancelled);
+    JtDeadline deadline = jt_deadline(device->settings->timeout, device->art.source.cancelled);
     return jt_shell_run(device->shell, script, &deadline, error);
 }
 

@@ -48,7 +48,7 @@ static const JtColumn figure_columns[] = {
     [FIGURE_NAME] = {"name", "FIGURE", JT_TEXT, .keep = 9, .help = "What it measures"},
 };
 
-static const JtSchema figure_schema = {"jit", "ART's JIT", JT_COLUMNS(figure_columns), FIGURE_NAME,
+const JtSchema jt_art_figure_schema = {"jit", "ART's JIT", JT_COLUMNS(figure_columns), FIGURE_NAME,
                                        .sort = JT_UNSORTED};
 
 static void free_dump(void *data)
@@ -146,7 +146,7 @@ static void add_figure(JtArtDump *dump, const char *name, JtUnit unit, double va
     if (isnan(value) || jt_table_find(dump->figures, name) || jt_table_length(dump->figures) >= JT_ART_MAX_FIGURES)
         return;
     g_autoptr(JtTable) before = dump->figures;
-    dump->figures = jt_table_new(&figure_schema);
+    dump->figures = jt_table_new(&jt_art_figure_schema);
     for (guint i = 0; i < jt_table_length(before); i++)
         jt_table_share(dump->figures, jt_table_row(before, i));
     JtRow *row = jt_table_add(dump->figures, name);

@@ -68,3 +68,5 @@ typedef struct {
 JtSource *jt_art_source_new(const JtArtProcess *process, const JtSource *file);
 /* NULL for any other source. */
 const JtArtSource *jt_art_source_of(const JtSource *source);
+
+extern const JtSchema jt_art_figure_schema;

@@ -34,19 +34,24 @@ enum {
 static const JtColumn columns[] = {
     [WAKEUP_RATE] = {"wakeup_rate", "WAKING", JT_SLOW_RATE, .keep = 8, .trend = true, .help = "Wake-ups a minute"},
     [WRITE_RATE] = {"write_rate", "WRITING", JT_SLOW_RATE, .keep = 7, .trend = true, .help = "Writes a minute"},
-    [WAKEUPS] = {"wakeups", "WAKE-UPS", JT_COUNT, .keep = 9, .help = "Returns from its wait"},
-    [WRITES] = {"writes", "WRITES", JT_COUNT, .keep = 8, .help = "Profiles written"},
+    [WAKEUPS] = {"wakeups", "WAKE-UPS", JT_COUNT, .metric = "wakeups_total", .keep = 9,
+                 .help = "Returns from its wait"},
+    [WRITES] = {"writes", "WRITES", JT_COUNT, .metric = "writes_total", .keep = 8, .help = "Profiles written"},
     [FRUITLESS] = {"fruitless", "FRUITLESS", JT_SHARE, .keep = 7, .help = "Share of wake-ups that wrote nothing"},
-    [HOT_SPIKES] = {"hot_spikes", "SPIKES", JT_COUNT, .keep = 4,
+    [HOT_SPIKES] = {"hot_spikes", "SPIKES", JT_COUNT, .metric = "hot_spikes_total", .keep = 4,
                     .help =
                         "Signals sent before the period was over; not a subset of wake-ups, and unknown on Android 7"},
-    [SKIPPED] = {"skipped_writes", "SKIPPED", JT_COUNT, .keep = 3, .help = "Passes with too little new to write"},
-    [FAILED] = {"failed_writes", "FAILED", JT_COUNT, .keep = 2, .help = "Writes that failed"},
-    [BYTES_WRITTEN] = {"bytes_written", "WRITTEN", JT_BYTES, .keep = 2, .help = "Bytes written"},
-    [WORK] = {"work", "WORK", JT_SECONDS, .keep = 1, .help = "Time in passes"},
-    [SLEEP] = {"sleep", "SLEEP", JT_SECONDS, .help = "Time in waits that have ended"},
-    [NOTIFICATIONS] = {"notifications", "NOTIFIED", JT_COUNT, .help = "Times that it was told of new work"},
-    [QUERIES] = {"queries", "QUERIES", JT_COUNT,
+    [SKIPPED] = {"skipped_writes", "SKIPPED", JT_COUNT, .metric = "skipped_writes_total", .keep = 3,
+                 .help = "Passes with too little new to write"},
+    [FAILED] = {"failed_writes", "FAILED", JT_COUNT, .metric = "failed_writes_total", .keep = 2,
+                .help = "Writes that failed"},
+    [BYTES_WRITTEN] = {"bytes_written", "WRITTEN", JT_BYTES, .metric = "written_bytes_total", .keep = 2,
+                       .help = "Bytes written"},
+    [WORK] = {"work", "WORK", JT_SECONDS, .metric = "work_seconds_total", .keep = 1, .help = "Time in passes"},
+    [SLEEP] = {"sleep", "SLEEP", JT_SECONDS, .metric = "sleep_seconds_total", .help = "Time in waits that have ended"},
+    [NOTIFICATIONS] = {"notifications", "NOTIFIED", JT_COUNT, .metric = "notifications_total",
+                       .help = "Times that it was told of new work"},
+    [QUERIES] = {"queries", "QUERIES", JT_COUNT, .metric = "queries_total",
                  .help = "ART's looks at its code cache: one for each profile and pass"},
     [ACTIVITY] = {"activity", "ACTIVITY", JT_SLOW_RATE, .keep = 9, .trend = true, .optional = true,
                   .help = "Over adb, the thread's waits a minute. They are not wake-ups, but none means no wake-up"},
@@ -57,9 +62,6 @@ static const JtColumn columns[] = {
     [PID] = {"pid", "PID", JT_ID, .keep = 1, .help = "Its process"},
     [NAME] = {"name", "SAVER", JT_TEXT, .keep = 9, .help = "The saver or, on Android, its process"},
 };
-
-static const JtSchema schema = {"savers", "Profile savers' wake-ups and writes", JT_COLUMNS(columns), NAME,
-                                .sort = WAKEUPS};
 
 enum { DUMP_WAKEUPS, DUMP_WRITES, DUMP_SPIKES, DUMP_TIME };
 
@@ -72,6 +74,10 @@ static const JtColumn dump_columns[] = {
 
 static const JtSchema dump_schema = {"dumps", "Its dumps, oldest first", JT_COLUMNS(dump_columns), DUMP_TIME,
                                      .sort = JT_UNSORTED};
+
+static const JtSchema schema = {
+    "savers",        "Profile savers' wake-ups and writes",          JT_COLUMNS(columns), NAME,
+    .sort = WAKEUPS, JT_DETAILS(&jt_art_figure_schema, &dump_schema)};
 
 typedef struct {
     JtRate wakeups, writes;

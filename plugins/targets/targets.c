@@ -8,6 +8,7 @@
 
 enum {
     PID,
+    HOST,
     USER,
     VERSION,
     UPTIME,
@@ -31,14 +32,18 @@ static const JtWord access_words[] = {
 
 static const JtColumn columns[] = {
     [PID] = {"pid", "PID", JT_ID, .keep = 9, .help = "Process id on its host"},
+    [HOST] = {"host", "HOST", JT_TEXT, .keep = 7, .optional = true,
+              .help = "Where it runs, if it is reached over HTTP"},
     [USER] = {"user", "USER", JT_TEXT, .keep = 2, .help = "Who it runs as"},
     [VERSION] = {"version", "VERSION", JT_TEXT, .keep = 6, .help = "The runtime's version"},
     [UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .help = "Time since it started"},
     [JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true,
                  .help = "CPU used by compiler threads; 100% is one core"},
-    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .help = "Compiles finished since it started"},
+    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
+                  .help = "Compiles finished since it started"},
     [COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true, .help = "Compiles finished a second"},
-    [FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .help = "Compiles that bailed out"},
+    [FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .metric = "failed_compiles_total",
+                .help = "Compiles that bailed out"},
     [RSS] = {"rss", "RSS", JT_BYTES, .keep = 8, .trend = true, .help = "Resident memory"},
     [MEMORY_LIMIT] = {"memory_limit", "LIMIT", JT_BYTES, .keep = 5, .help = "The memory limit of its cgroup"},
     [HEADROOM] = {"headroom", "HEADROOM", JT_BYTES, .help = "What the cgroup has left under that limit"},
@@ -46,9 +51,9 @@ static const JtColumn columns[] = {
     [QUEUE] = {"queue", "QUEUE", JT_COUNT, .help = "Compiles waiting for a thread"},
     [ARMED] = {"armed", "ARMED", JT_FLAG,
                .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
-    [ACCESS] =
-        {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
-         .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), probe, adb or file"},
+    [ACCESS] = {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
+                .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), probe, "
+                        "jolokia, adb or file"},
     [NOTE] = {"note", "NOTE", JT_TEXT, .help = "Why the rest cannot be read"},
     [NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "Main class, jar, program or file"},
 };
@@ -161,6 +166,7 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
     JtRow *row = jt_table_add(table, source->identity.id);
     jt_row_set(row, PID, source->identity.pid ? (double)source->identity.pid : NAN);
     jt_row_set_text(row, NAME, source->identity.name);
+    jt_row_set_text(row, HOST, source->identity.address ? source->identity.host : NULL);
     jt_row_set_text(row, VERSION, source->identity.version);
     jt_row_set_text(row, ACCESS, source->state == JT_TARGET_FILE ? "file" : NULL);
     if (source->process)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -29,6 +30,15 @@ def wait_for(condition, what, timeout=60):
 def missing(what):
     """A named skip, but a failure in CI, where everything can be fetched."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def jar(name):
+    found = sorted(CACHE.glob(f"jars/{name}-[0-9]*.jar"))
+    return str(found[-1]) if found else missing(f"the jar {name}")
+
+
+def program(name, package):
+    return shutil.which(name, path=f"{CACHE / package / 'bin'}:{os.environ['PATH']}") or missing(name)
 
 
 def jittop(*arguments, status=0, **options):

@@ -193,10 +193,9 @@ void jt_changes_undo(JtConsole *console)
 static void ask_to_confirm(JtConsole *console, const JtOutcome *outcome)
 {
     JtDialog *dialog = &console->dialog;
-    const JtIdentity *who = &dialog->member->snapshot->identity;
+    g_autofree char *who = jt_identity_describe(&dialog->member->snapshot->identity);
     g_free(dialog->question);
-    dialog->question =
-        g_strdup_printf("%s %d (%s): %s?", dialog->undoing ? "Undo in" : "In", who->pid, who->name, outcome->summary);
+    dialog->question = g_strdup_printf("%s %s: %s?", dialog->undoing ? "Undo in" : "In", who, outcome->summary);
     g_autoptr(GString) notes = g_string_new(NULL);
     for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
         g_string_append_printf(notes, "%s%s", i ? "\n" : "", (const char *)outcome->notes->pdata[i]);

@@ -20,7 +20,7 @@ JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrAr
     console->pane_undecided = pane < 0 && targets && targets->len == 1;
     console->shown[0] = console->pane_undecided ? 1 : MAX(pane, 0);
     console->shown[1] = -1;
-    console->fleet = jt_fleet_new(settings, targets);
+    console->fleet = jt_fleet_new(settings, (JtFleetPlan){targets, .everything = !targets, .drawn = true});
     console->pane_count = jt_plugins_count(settings->plugins);
     console->views = g_new(JtView, console->pane_count);
     for (int i = 0; i < console->pane_count; i++)
@@ -54,7 +54,12 @@ void jt_console_free(JtConsole *console)
 static void decide_pane(JtConsole *console)
 {
     const JtSnapshot *snapshot = console->member->snapshot;
-    for (int i = 1; i < console->pane_count; i++) {
+    /* A URL turns out to be a list. */
+    if (!console->opened && snapshot->identity.address && (snapshot->closed || console->views[0].rows->len > 1)) {
+        jt_console_show_pane(console, 0);
+        return;
+    }
+    for (int i = 1; !snapshot->closed && i < console->pane_count; i++) {
         const JtTable *pane = jt_snapshot_pane(snapshot, console->views[i].schema->id);
         if (pane && (pane->state != JT_PANE_UNAVAILABLE || pane->failed)) {
             jt_console_show_pane(console, i);
@@ -77,6 +82,8 @@ static void select_member(JtConsole *console)
 {
     JtView *list = &console->views[0];
     int current = console->shown[console->half];
+    if (console->member && !console->member->listed && console->dialog.kind == JT_DIALOG_NONE)
+        jt_member_hold(&console->member, NULL);
     jt_view_set_table(list, table_for(console, 0));
     jt_view_select(list, list->selected);
     if (current > 0 && console->fleet->merged[current]) {
@@ -101,13 +108,21 @@ void jt_console_update(JtConsole *console)
     if (console->pane_undecided && console->member)
         decide_pane(console);
     guint32 panes = 0;
+    guint32 shared = 0;
     for (int i = 1; i < console->pane_count; i++) {
         JtView *view = &console->views[i];
         bool shown = i == console->shown[0] || i == console->shown[1];
-        panes |= shown || console->pane_undecided ? JT_PANE_BIT(i) : 0;
+        const JtPlugin *plugin = console->settings->plugins[i];
+        panes |= shown || console->pane_undecided || plugin->control ? JT_PANE_BIT(i) : 0;
+        shared |= shown && plugin->fleet_wide ? JT_PANE_BIT(i) : 0;
         jt_view_set_table(view, shown ? table_for(console, i) : NULL);
     }
-    jt_fleet_demand(console->fleet, console->member, panes, console->page == JT_PAGE_DETAIL);
+    for (guint i = 0; i < console->fleet->members->len; i++) {
+        JtMember *member = console->fleet->members->pdata[i];
+        member->wanted = member == console->member ? panes : 0;
+        member->detail = member == console->member && console->page == JT_PAGE_DETAIL;
+    }
+    jt_fleet_demand(console->fleet, shared);
     if (console->message_until && g_get_monotonic_time() > console->message_until)
         g_clear_pointer(&console->message, g_free);
 }
@@ -139,7 +154,7 @@ void jt_console_open_target(JtConsole *console)
 {
     if (!console->member)
         return;
-    console->member->open = true;
+    console->member->open = console->opened = true;
     console->paused = false;
     if (console->shown[console->half] != 0)
         return;

@@ -1,7 +1,7 @@
 /* The console's state. It knows nothing of the terminal: keys come in, and a canvas goes out. */
 #pragma once
 
-#include "tui/console/fleet.h"
+#include "core/poll/fleet.h"
 #include "tui/console/keys.h"
 #include "tui/console/view.h"
 
@@ -61,6 +61,7 @@ typedef struct {
     int shown[2];        /* plugin indexes; the second is -1 unless the screen is split */
     int half;            /* the one that takes keys */
     bool pane_undecided; /* the first snapshot picks the pane */
+    bool opened;         /* the user has opened a target by key */
     JtPage page;
     int page_scroll;
     int page_rows; /* how far a page key moves, as of the last drawing */

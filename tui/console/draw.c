@@ -31,6 +31,9 @@ static char *target_trouble(const JtConsole *console)
     double silence = member ? (double)(g_get_monotonic_time() - member->heard_at) / G_USEC_PER_SEC : 0;
     if (member && member->snapshot->state == JT_TARGET_GONE)
         return g_strdup_printf("GONE since %s", jt_format_clock(member->snapshot->time).text);
+    const JtTable *overview = member ? jt_snapshot_pane(member->snapshot, console->views[0].schema->id) : NULL;
+    if (overview && overview->failed && member->snapshot->identity.address)
+        return g_strdup("NO CONNECTION");
     if (console->paused)
         return g_strdup("PAUSED");
     if (silence > 2 * console->settings->interval + 1)
@@ -56,6 +59,8 @@ static void draw_title(const JtConsole *console, JtPen *pen, gint64 time)
         if (who->pid)
             jt_pen_printf(&left, JT_STYLE_STRONG, "%d ", who->pid);
         jt_pen_text(&left, JT_STYLE_STRONG, who->name);
+        if (who->address && who->host)
+            jt_pen_printf(&left, JT_STYLE_STRONG, " on %s", who->host);
         if (who->runtime)
             jt_pen_printf(&left, JT_STYLE_PLAIN, "  %s%s%s", who->runtime, who->version ? " " : "",
                           who->version ? who->version : "");

@@ -61,7 +61,8 @@ static void go_back(JtConsole *console)
         console->page = JT_PAGE_PANES;
     else if (view->filter_text)
         jt_view_set_filter(view, NULL);
-    else if (console->fleet->scanner || console->fleet->members->len > 1)
+    else if (console->fleet->scanner || console->fleet->members->len > 1 ||
+             (console->member && console->member->snapshot->identity.address))
         jt_console_show_pane(console, 0);
 }
 

@@ -3,6 +3,7 @@
 #include "tui/console/draw.h"
 #include "tui/console/input.h"
 #include "tui/console/terminal.h"
+#include "tui/signals.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -23,18 +24,6 @@ bool jt_console_possible(GError **error)
     return isatty(STDOUT_FILENO) ||
            jt_fail(error, JT_ERROR_USAGE,
                    "the console needs a terminal; in a script use `jittop list` or `jittop snapshot TARGET`");
-}
-
-/* Signals are read as events, so every thread has them blocked: this comes before any worker starts. */
-static int catch_signals(sigset_t *before)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT};
-    sigset_t caught;
-    sigemptyset(&caught);
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        sigaddset(&caught, numbers[i]);
-    pthread_sigmask(SIG_BLOCK, &caught, before);
-    return signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
 static void suspend(JtTerminal *terminal)
@@ -142,13 +131,10 @@ bool jt_console_run(const JtApp *app, const JtConsoleStart *start, GError **erro
 {
     if (!jt_console_possible(error))
         return false;
-    sigset_t before;
-    g_auto(JtFd) signals = catch_signals(&before);
+    g_auto(JtFd) signals = jt_signals_catch((const int[]){SIGWINCH, SIGTSTP, SIGCONT, 0});
     JtTerminal *terminal = jt_terminal_open(error);
-    if (!terminal) {
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!terminal)
         return false;
-    }
     JtConsole *console = jt_console_new(app->settings, app->keys, start->targets, start->pane);
     console->hint = start->hint;
     run_loop(console, terminal, signals);

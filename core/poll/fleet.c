@@ -1,18 +1,22 @@
-#include "tui/console/fleet.h"
+#include "core/poll/fleet.h"
 
+#include <string.h>
 #include <sys/eventfd.h>
 
 #define GONE_SHOWN_US ((gint64)10 * G_USEC_PER_SEC)
+/* Long enough for a viewer or a scrape to learn of the death. */
+#define OPEN_GONE_KEPT_US ((gint64)300 * G_USEC_PER_SEC)
 
 static JtDemand standing_demand(const JtFleet *fleet, bool open)
 {
-    JtDemand demand = {.panes = JT_PANE_BIT(0), .open = open};
+    JtDemand demand = {.panes = JT_PANE_BIT(0), .open = open, .children = fleet->plan.children};
     for (int i = 1; open && fleet->settings->plugins[i]; i++) {
         const JtPlugin *plugin = fleet->settings->plugins[i];
         g_autoptr(GArray) thresholds = jt_thresholds_list(fleet->settings->thresholds, plugin->schema);
-        if (plugin->continuous || thresholds->len)
+        bool read = thresholds->len || plugin->farewell || fleet->plan.panes & JT_PANE_BIT(i);
+        if (plugin->continuous || read)
             demand.panes |= JT_PANE_BIT(i);
-        if (plugin->continuous && !thresholds->len)
+        if (plugin->continuous && !read)
             demand.unseen |= JT_PANE_BIT(i);
     }
     return demand;
@@ -23,7 +27,7 @@ static JtMember *add_member(JtFleet *fleet, JtWatch *watch, const JtIdentity *id
     JtMember *member = g_new0(JtMember, 1);
     member->watch = watch;
     member->snapshot = jt_snapshot_new(identity, JT_TARGET_LIVE, g_get_real_time());
-    member->history = jt_history_new();
+    member->history = fleet->plan.drawn ? jt_history_new() : NULL;
     member->open = open;
     member->listed = true;
     member->heard_at = g_get_monotonic_time();
@@ -43,7 +47,7 @@ static void free_member(void *data)
 {
     JtMember *member = data;
     jt_snapshot_unref(member->snapshot);
-    jt_history_free(member->history);
+    g_clear_pointer(&member->history, jt_history_free);
     g_free(member);
 }
 
@@ -87,32 +91,34 @@ static JtTable *merge(const JtFleet *fleet, int index)
             jt_table_share(merged, jt_table_row(pane, k));
     }
     if (index == 0 && merged->rows->len == 0)
-        merged->reason = g_strdup(fleet->scanner && jt_scanner_has_scanned(fleet->scanner)
-                                      ? "nothing to watch is running on this host; `jittop demo` starts something"
-                                      : "looking for targets");
+        merged->reason =
+            g_strdup(fleet->scanned ? "nothing to watch is running on this host; `jittop demo` starts something"
+                                    : "looking for targets");
     return merged;
 }
 
 static void merge_all(JtFleet *fleet)
 {
-    for (int i = 0; fleet->settings->plugins[i]; i++) {
+    for (int i = 0; fleet->plan.drawn && fleet->settings->plugins[i]; i++) {
         g_clear_pointer(&fleet->merged[i], jt_table_unref);
         fleet->merged[i] = fleet->settings->plugins[i]->fleet_wide ? merge(fleet, i) : NULL;
     }
 }
 
-JtFleet *jt_fleet_new(const JtSettings *settings, GPtrArray *targets)
+JtFleet *jt_fleet_new(const JtSettings *settings, JtFleetPlan plan)
 {
     JtFleet *fleet = g_new0(JtFleet, 1);
     fleet->settings = settings;
+    fleet->plan = plan;
     fleet->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     fleet->watches = g_ptr_array_new_with_free_func((GDestroyNotify)jt_watch_free);
     fleet->members = g_ptr_array_new_with_free_func(free_member);
     fleet->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     fleet->merged = g_new0(JtTable *, jt_plugins_count(settings->plugins));
-    fleet->scanner = targets ? NULL : jt_scanner_new(settings, fleet->wake);
-    while (targets && targets->len)
-        add_target(fleet, g_ptr_array_steal_index(targets, 0), true);
+    fleet->scanner =
+        plan.everything || (plan.followed && plan.followed->len) ? jt_scanner_new(settings, fleet->wake) : NULL;
+    while (plan.targets && plan.targets->len)
+        add_target(fleet, g_ptr_array_steal_index(plan.targets, 0), true);
     merge_all(fleet);
     return fleet;
 }
@@ -132,7 +138,7 @@ void jt_fleet_free(JtFleet *fleet)
     g_free(fleet);
 }
 
-static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots)
+static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots, const JtDemand *served)
 {
     for (guint i = 0; i < fleet->members->len; i++)
         ((JtMember *)fleet->members->pdata[i])->listed &= ((JtMember *)fleet->members->pdata[i])->watch != watch;
@@ -140,15 +146,16 @@ static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapsho
         const JtSnapshot *snapshot = snapshots->pdata[i];
         JtMember *member = g_hash_table_lookup(fleet->by_id, snapshot->identity.id);
         if (!member)
-            member =
-                add_member(fleet, watch, &snapshot->identity, snapshot->state == JT_TARGET_FILE || snapshots->len == 1);
+            member = add_member(fleet, watch, &snapshot->identity, !snapshot->closed);
         if (member->watch != watch && member->listed)
             continue; /* the same process by another way */
         member->watch = watch;
         member->listed = true;
+        member->served = *served;
+        member->open |= served->open && !snapshot->closed;
         if (member->snapshot->state != JT_TARGET_GONE || snapshot->state != JT_TARGET_GONE)
             member->heard_at = g_get_monotonic_time();
-        if (snapshot != member->snapshot)
+        if (snapshot != member->snapshot && member->history)
             jt_history_add(member->history, snapshot);
         jt_snapshot_unref(member->snapshot);
         member->snapshot = jt_snapshot_ref(snapshot);
@@ -166,8 +173,11 @@ static bool drop_ended(JtFleet *fleet)
     for (guint i = fleet->members->len; i-- > 0;) {
         JtMember *member = fleet->members->pdata[i];
         JtWatch *watch = member->watch;
-        bool expired = member->snapshot->state == JT_TARGET_GONE && !member->open &&
-                       g_get_monotonic_time() - member->heard_at > GONE_SHOWN_US;
+        bool expired = member->snapshot->state == JT_TARGET_GONE && !(member->open && fleet->plan.drawn) &&
+                       !member->snapshot->identity.address &&
+                       g_get_monotonic_time() - member->heard_at > (member->open ? OPEN_GONE_KEPT_US : GONE_SHOWN_US);
+        bool last_sight = member->snapshot->state == JT_TARGET_GONE && member->open && fleet->plan.drawn;
+        member->listed |= last_sight; /* its server may forget it, but its last data stays */
         if (member->holds || (member->listed && !(expired && fleet->scanner)))
             continue;
         g_hash_table_remove(fleet->by_id, member->snapshot->identity.id);
@@ -178,38 +188,74 @@ static bool drop_ended(JtFleet *fleet)
     return fleet->members->len != before;
 }
 
+static void admit(JtFleet *fleet, JtTarget *target)
+{
+    bool followed = false;
+    for (guint i = 0; fleet->plan.followed && i < fleet->plan.followed->len; i++)
+        followed |= strcasestr(target->identity->name, fleet->plan.followed->pdata[i]) != NULL;
+    if ((followed || fleet->plan.everything) && !g_hash_table_contains(fleet->by_id, target->identity->id))
+        add_target(fleet, target, followed);
+    else
+        jt_target_free(target);
+}
+
 void jt_fleet_update(JtFleet *fleet)
 {
     bool changed = fleet->members->len == 0;
+    fleet->scanned = fleet->scanner && jt_scanner_has_scanned(fleet->scanner);
     for (JtTarget *target = NULL; fleet->scanner && (target = jt_scanner_take(fleet->scanner)); changed = true)
-        add_target(fleet, target, false);
+        admit(fleet, target);
     for (guint i = 0; i < fleet->watches->len; i++) {
-        g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(fleet->watches->pdata[i]);
+        JtDemand served;
+        g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(fleet->watches->pdata[i], &served);
         if (snapshots)
-            take_report(fleet, fleet->watches->pdata[i], snapshots);
+            take_report(fleet, fleet->watches->pdata[i], snapshots, &served);
         changed |= snapshots != NULL;
     }
     if (drop_ended(fleet) || changed)
         merge_all(fleet);
 }
 
-void jt_fleet_demand(JtFleet *fleet, const JtMember *shown, guint32 panes, bool detail)
+static void add_wishes(JtDemand *demand, const JtMember *member)
 {
-    const JtDemand standing[] = {standing_demand(fleet, false), standing_demand(fleet, true)};
-    for (guint i = 0; i < fleet->watches->len; i++) {
-        JtWatch *watch = fleet->watches->pdata[i];
-        bool selected = shown && shown->watch == watch;
-        JtDemand demand = standing[!fleet->scanner];
-        guint index = 0;
-        if (fleet->scanner && g_ptr_array_find_with_equal_func(fleet->members, watch, uses_watch, &index))
-            demand = standing[((const JtMember *)fleet->members->pdata[index])->open];
-        if (selected && shown->open) {
-            demand.panes |= panes;
-            demand.unseen &= ~panes;
-            demand.detail = detail;
-        }
-        jt_watch_set_demand(watch, demand);
+    if (!member->open || !(member->wanted || member->detail))
+        return;
+    demand->focus_only |= member->wanted & (~demand->panes | demand->unseen);
+    demand->panes |= member->wanted;
+    demand->unseen &= ~member->wanted;
+    demand->detail |= member->detail;
+    if (member->snapshot->identity.address)
+        g_strlcpy(demand->focus, member->snapshot->identity.id, sizeof demand->focus);
+}
+
+void jt_fleet_demand(JtFleet *fleet, guint32 shared)
+{
+    JtDemand standing[] = {standing_demand(fleet, false), standing_demand(fleet, true)};
+    standing[true].panes |= shared;
+    standing[true].unseen &= ~shared;
+    g_autoptr(GHashTable) demands = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        JtDemand *demand = g_hash_table_lookup(demands, member->watch);
+        /* A server was named, even if some of its targets were not. */
+        bool open = member->open || member->snapshot->identity.address;
+        if (!demand)
+            g_hash_table_insert(demands, member->watch, demand = g_memdup2(&standing[open], sizeof *demand));
+        add_wishes(demand, member);
     }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, demands);
+    for (void *watch = NULL, *demand = NULL; g_hash_table_iter_next(&each, &watch, &demand);)
+        jt_watch_set_demand(watch, *(const JtDemand *)demand);
+}
+
+GPtrArray *jt_fleet_snapshots(const JtFleet *fleet)
+{
+    GPtrArray *snapshots = jt_snapshots_new();
+    for (guint i = 0; i < fleet->members->len; i++)
+        if (((const JtMember *)fleet->members->pdata[i])->listed)
+            g_ptr_array_add(snapshots, jt_snapshot_ref(((const JtMember *)fleet->members->pdata[i])->snapshot));
+    return snapshots;
 }
 
 JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row)
@@ -220,4 +266,9 @@ JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row)
                           row->key))
             member = fleet->members->pdata[i];
     return member;
+}
+
+bool jt_fleet_has_scanned(const JtFleet *fleet)
+{
+    return fleet->scanned || !fleet->scanner;
 }

@@ -1,0 +1,129 @@
+#include "core/model/json_decode.h"
+
+#include "core/model/error.h"
+
+#include <math.h>
+#include <string.h>
+
+static gint64 decode_time(const json_t *object, const char *key)
+{
+    const char *text = jt_json_get_text(object, key);
+    return text ? jt_parse_timestamp(text) : 0;
+}
+
+static char *text_or(const json_t *object, const char *key, const char *otherwise)
+{
+    const char *text = jt_json_get_text(object, key);
+    return (char *)(text ? text : otherwise);
+}
+
+static void decode_cell(JtRow *row, int column, const json_t *value)
+{
+    if (jt_unit_is_text(row->schema->columns[column].unit))
+        jt_row_set_text(row, column, json_string_value(value));
+    else if (json_is_boolean(value))
+        jt_row_set(row, column, json_is_true(value));
+    else if (json_is_number(value))
+        jt_row_set(row, column, json_number_value(value));
+}
+
+static void decode_row(JtTable *table, const json_t *object, size_t index)
+{
+    const JtSchema *schema = table->schema;
+    const char *key = text_or(object, "key", jt_json_get_text(object, schema->columns[schema->name].id));
+    JtRow *row = jt_table_add(table, key ? key : jt_format(JT_ID, (double)index).text);
+    for (int column = 0; column < schema->width; column++)
+        decode_cell(row, column, json_object_get(object, schema->columns[column].id));
+    const json_t *children = json_object_get(object, "detail");
+    for (const JtSchema *const *child = schema->details; children && child && *child; child++)
+        if (json_is_object(json_object_get(children, (*child)->id)))
+            jt_row_add_child(row, jt_json_decode_table(json_object_get(children, (*child)->id), *child));
+}
+
+JtTable *jt_json_decode_table(const json_t *object, const JtSchema *schema)
+{
+    JtTable *table = jt_table_new(schema);
+    const char *state = text_or(object, "state", "ok");
+    const json_t *rows = json_object_get(object, "rows");
+    table->state = g_str_equal(state, "ok")            ? JT_PANE_OK
+                   : g_str_equal(state, "unavailable") ? JT_PANE_UNAVAILABLE
+                                                       : JT_PANE_STALE;
+    table->failed = table->state != JT_PANE_OK && json_is_true(json_object_get(object, "failed"));
+    table->reason = g_strdup(text_or(object, "reason", table->state == JT_PANE_OK ? NULL : "no reason was given"));
+    table->partial = g_strdup(jt_json_get_text(object, "partial"));
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (json_is_object(json_array_get(rows, i)))
+            decode_row(table, json_array_get(rows, i), i);
+    return table;
+}
+
+JtAlert *jt_json_decode_alert(const json_t *object)
+{
+    JtAlert alert = {
+        .rule = text_or(object, "rule", "unnamed"),
+        .subject = text_or(object, "subject", ""),
+        .message = text_or(object, "message", ""),
+        .severity = g_str_equal(text_or(object, "severity", ""), "critical") ? JT_CRITICAL : JT_WARNING,
+        .since = decode_time(object, "since"),
+    };
+    if (g_str_equal(text_or(object, "state", ""), "resolved"))
+        alert.until = MAX(1, decode_time(object, "until"));
+    return jt_alert_copy(&alert);
+}
+
+JtIdentity jt_json_decode_identity(const json_t *object)
+{
+    double pid = jt_json_get_number(object, "pid");
+    return (JtIdentity){
+        .id = text_or(object, "id", NULL),
+        .host = text_or(object, "host", NULL),
+        .pid = pid > 0 && pid <= G_MAXINT ? (int)pid : 0,
+        .started = decode_time(object, "started"),
+        .name = text_or(object, "name", "unnamed"),
+        .runtime = text_or(object, "runtime", NULL),
+        .version = text_or(object, "version", NULL),
+    };
+}
+
+static JtSnapshot *decode_snapshot(const json_t *object, gint64 time, const GPtrArray *schemas, GError **error)
+{
+    JtIdentity identity = jt_json_decode_identity(object);
+    if (!identity.id || !*identity.id || strlen(identity.id) >= JT_ID_SIZE)
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "a target in the JSON has no id of 1 to %d bytes",
+                            JT_ID_SIZE - 1);
+    JtSnapshot *snapshot = jt_snapshot_new(&identity, jt_target_state_find(jt_json_get_text(object, "state")), time);
+    snapshot->closed = json_is_false(json_object_get(object, "open"));
+    for (guint i = 0; i < schemas->len; i++) {
+        const JtSchema *schema = schemas->pdata[i];
+        const json_t *pane = json_object_get(json_object_get(object, "panes"), schema->id);
+        if (json_is_object(pane))
+            g_ptr_array_add(snapshot->panes, jt_json_decode_table(pane, schema));
+    }
+    const json_t *alerts = json_object_get(object, "alerts");
+    for (size_t i = 0; i < MIN(json_array_size(alerts), JT_MOST_ALERTS); i++)
+        g_ptr_array_add(snapshot->alerts, jt_json_decode_alert(json_array_get(alerts, i)));
+    return snapshot;
+}
+
+GPtrArray *jt_json_decode(const json_t *document, const GPtrArray *schemas, GError **error)
+{
+    const json_t *targets = json_object_get(document, "targets");
+    double version = jt_json_get_number(document, "schema");
+    if (version > JT_JSON_SCHEMA)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "its JSON has schema %.0f, and this jittop reads schema %d; upgrade jittop", version,
+                            JT_JSON_SCHEMA);
+    if (isnan(version) || !json_is_array(targets))
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has no `schema` and `targets`, so it is no snapshot");
+    if (json_array_size(targets) > JT_MOST_TARGETS)
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has more than %d targets", JT_MOST_TARGETS);
+    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
+    gint64 time = decode_time(document, "time");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        JtSnapshot *snapshot = decode_snapshot(json_array_get(targets, i), time, schemas, error);
+        if (!snapshot)
+            return NULL;
+        g_ptr_array_add(snapshots, snapshot);
+    }
+    return g_steal_pointer(&snapshots);
+}

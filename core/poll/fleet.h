@@ -1,0 +1,61 @@
+/* Targets that are polled together. Each has a worker, and each snapshot that a worker reports is a member.
+ * One thread uses a fleet at a time. */
+#pragma once
+
+#include "core/model/history.h"
+#include "core/poll/scanner.h"
+#include "core/poll/watch.h"
+
+typedef struct {
+    JtWatch *watch;       /* shared by the processes of one file or server */
+    JtSnapshot *snapshot; /* never NULL; it has no panes until the first sample */
+    JtDemand served;      /* what that snapshot was made for */
+    JtHistory *history;   /* NULL unless the fleet is drawn */
+    bool open;
+    guint32 wanted; /* panes that somebody is looking at */
+    bool detail;
+    gint64 heard_at; /* g_get_monotonic_time() of the latest snapshot */
+    bool listed;     /* the worker's latest report had it */
+    int holds;       /* while something refers to it, it is not dropped */
+} JtMember;
+
+typedef struct {
+    GPtrArray *targets;        /* of JtTarget, which the fleet takes and opens; or NULL */
+    bool everything;           /* it also follows all on this host, and does not open them */
+    const GPtrArray *followed; /* parts of names, whose processes it opens as they come; or NULL */
+    guint32 panes;             /* read from every open member, beside what alerts need */
+    bool drawn;                /* it keeps history and merged tables, and an open member's last data for good */
+    bool children;             /* rows keep their child tables, even from a server */
+} JtFleetPlan;
+
+typedef struct {
+    const JtSettings *settings;
+    JtFleetPlan plan;
+    int wake; /* an eventfd that is readable when there is news */
+    JtScanner *scanner;
+    bool scanned;
+    GPtrArray *watches;
+    GPtrArray *members;
+    GHashTable *by_id;
+    JtTable **merged; /* for each fleet-wide plugin, every member's rows */
+} JtFleet;
+
+JtFleet *jt_fleet_new(const JtSettings *settings, JtFleetPlan plan);
+void jt_fleet_free(JtFleet *fleet);
+
+/* Takes in new targets and snapshots. A member that has ended is dropped after a while, unless it is held. */
+void jt_fleet_update(JtFleet *fleet);
+/* Asks each worker for what its open members' alerts need and for what they want, and all for `shared` panes. */
+void jt_fleet_demand(JtFleet *fleet, guint32 shared);
+/* Whether it has taken in the first scan of this host, or needs none. */
+bool jt_fleet_has_scanned(const JtFleet *fleet);
+
+/* The member that a row of a merged table came from, or NULL. */
+JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row);
+/* The listed members' snapshots. */
+GPtrArray *jt_fleet_snapshots(const JtFleet *fleet);
+
+/* Makes *slot refer to `member`, which may be NULL. */
+void jt_member_hold(JtMember **slot, JtMember *member);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtFleet, jt_fleet_free)

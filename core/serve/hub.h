@@ -1,0 +1,32 @@
+/* The targets of a server, shared by all its clients. Workers poll them once an interval for whatever any client has
+ * asked for lately, and a request takes the latest snapshots. Any thread may call. */
+#pragma once
+
+#include "core/poll/fleet.h"
+
+/* A pane that nobody has asked for in this many intervals is no longer polled. */
+#define JT_WISH_INTERVALS 10
+
+typedef struct JtHub JtHub;
+
+typedef struct {
+    char *const *selectors; /* see jt_snapshots_pick; ends with NULL. With none, all targets */
+    guint32 panes;
+    bool opens; /* what the selectors pick is opened */
+    bool detail;
+} JtWish;
+
+/* Takes over the fleet. */
+JtHub *jt_hub_new(JtFleet *fleet);
+void jt_hub_free(JtHub *hub);
+
+/* Takes in the workers' news. Call it when the fleet's `wake` is readable. */
+void jt_hub_update(JtHub *hub);
+
+/* JtSnapshots that have every pane of the wish. It waits a little for those that were not being polled. */
+GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error);
+
+/* Runs a request on the one target that its "target" picks, which *picked then describes. NULL if there is none. */
+JtAnswer *jt_hub_act(JtHub *hub, const json_t *request, bool dry_run, JtIdentity *picked, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtHub, jt_hub_free)

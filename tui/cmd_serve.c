@@ -1,0 +1,86 @@
+/* jittop serve */
+#include "core/poll/resolve.h"
+#include "core/serve/metrics.h"
+#include "core/serve/server.h"
+#include "tui/app.h"
+#include "tui/signals.h"
+
+static struct {
+    char *listen, *read_token_file, *certificate, *key;
+    gboolean allow_changes, allow_plain_http, all;
+    int metrics_top;
+} given = {.metrics_top = JT_METRICS_TOP};
+
+static const GOptionEntry options[] = {
+    {"listen", 0, 0, G_OPTION_ARG_FILENAME, &given.listen, "Where to listen (" JT_DEFAULT_LISTEN ")", "HOST:PORT"},
+    {"read-token-file", 0, 0, G_OPTION_ARG_FILENAME, &given.read_token_file, "A second token, which can only read",
+     "FILE"},
+    {"allow-changes", 0, 0, G_OPTION_ARG_NONE, &given.allow_changes, "Let the main token change targets", NULL},
+    {"cert", 0, 0, G_OPTION_ARG_FILENAME, &given.certificate, "Speak TLS with this PEM certificate", "FILE"},
+    {"key", 0, 0, G_OPTION_ARG_FILENAME, &given.key, "Its private key", "FILE"},
+    {"allow-plain-http", 0, 0, G_OPTION_ARG_NONE, &given.allow_plain_http, "Go without TLS off loopback", NULL},
+    {"all", 0, 0, G_OPTION_ARG_NONE, &given.all, "Beside the TARGETs, list all others on this host", NULL},
+    {"metrics-top", 0, 0, G_OPTION_ARG_INT, &given.metrics_top, "Methods of each pane in /metrics (20)", "N"},
+    {0},
+};
+
+static void log_line(const char *line)
+{
+    jt_say("%s", line);
+}
+
+/* Here --token-file is the server's own, so it is taken out of what goes to URLs. */
+static char *load_tokens(JtApp *app, JtTokens *tokens, GError **error)
+{
+    g_autofree char *path =
+        app->token_given ? g_steal_pointer(&app->settings->access.token_file) : jt_token_file_default(error);
+    bool loaded = path && jt_tokens_load(tokens, JT_OPERATOR, path, error) &&
+                  (!given.read_token_file || jt_tokens_load(tokens, JT_VIEWER, given.read_token_file, error));
+    return loaded ? g_steal_pointer(&path) : NULL;
+}
+
+static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const char *token_file, int signals,
+                  GError **error)
+{
+    g_autoptr(JtHub) hub = service->hub = jt_hub_new(fleet);
+    g_autoptr(JtServer) server = taken; /* it must stop before the hub does */
+    if (!jt_server_start(server, service, error))
+        return false;
+    jt_say("serving on %s, %s\n  The token is in %s", jt_server_url(server),
+           given.allow_changes ? "and taking changes" : "read-only", token_file);
+    do
+        jt_hub_update(hub);
+    while (jt_await_news(fleet->wake, signals, 1));
+    return true;
+}
+
+static bool run(JtApp *app, GError **error)
+{
+    if (given.metrics_top < 1 || given.metrics_top > 1000)
+        return jt_fail(error, JT_ERROR_USAGE, "--metrics-top takes 1 to 1000");
+    if (given.allow_changes && app->settings->readonly)
+        return jt_fail(error, JT_ERROR_USAGE, "--allow-changes contradicts readonly");
+    JtService service = {NULL, app->settings, .allow_changes = given.allow_changes, given.metrics_top, log_line};
+    JtListening listening = {given.listen ? given.listen : JT_DEFAULT_LISTEN, given.certificate, given.key,
+                             given.allow_plain_http};
+    g_autoptr(JtServer) server = jt_server_new(&listening, error);
+    g_autofree char *token_file = server ? load_tokens(app, &service.tokens, error) : NULL;
+    g_autoptr(GPtrArray) followed = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) targets =
+        token_file ? jt_targets_resolve_following(app->arguments, app->settings, followed, error) : NULL;
+    if (!targets)
+        return false;
+    g_auto(JtFd) signals = jt_signals_catch(NULL);
+    JtFleet *fleet = jt_fleet_new(app->settings, (JtFleetPlan){targets, given.all || !app->count, followed});
+    return serve(g_steal_pointer(&server), &service, fleet, token_file, signals, error);
+}
+
+const JtCommand jt_serve_command = {
+    "serve",
+    "[TARGET...]",
+    "Offer targets over HTTP, to other consoles and to Prometheus\n\n"
+    "With no TARGET it lists all on this host, and attaches to those that a client opens.\n"
+    "Every route needs the token of --token-file; without that option jittop makes one.",
+    options,
+    run,
+};
