@@ -75,8 +75,8 @@ static GPtrArray *read_lines(const char *path, GError **error)
     size_t length = 0;
     g_auto(JtFd) fd = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t count = fd < 0 ? -1 : 1;
-    while (count > 0 && length < sizeof text)
-        length += MAX(0, count = read(fd, text + length, sizeof text - length));
+    while (count > 0 && length < sizeof text && (count = read(fd, text + length, sizeof text - length)) > 0)
+        length += count;
     if (count < 0)
         return jt_fail_null(error, JT_ERROR_FAILED, "cannot read %s: %s", path, g_strerror(errno));
     if (length > MAX_SECRET_FILE || memchr(text, '\0', length))

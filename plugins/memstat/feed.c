@@ -142,7 +142,13 @@ bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error)
     add_estimates(feed->ledger, compiles);
     if (jt_java_release(sample->source->identity.version) == 8)
         return true;
-    return jt_memstat_is_armed(sample, &feed->armed, error) && (!feed->armed || poll_table(feed, sample, error));
+    if (!jt_memstat_is_armed(sample, &feed->armed, error))
+        return false;
+    if (!feed->armed && !sample->source->jvm)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                       "Jolokia cannot see the page faults that estimates come from; run `jittop serve` on that host, "
+                       "or launch JDK 22 or later with " JT_ARMING_FLAG);
+    return !feed->armed || poll_table(feed, sample, error);
 }
 
 void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, JtTable *table)

@@ -16,7 +16,7 @@ def agent(name=AGENTS[0], options="", port=None):
 
 
 def ready(target, port):
-    target.wait_to_print("Agent started")
+    target.wait_to_print("started with URL")
     return f"http://127.0.0.1:{port}/jolokia"
 
 

@@ -193,7 +193,7 @@ def test_tls_is_verified(serve, tmp_path):
 
 @on_jdks(25)
 def test_prometheus_scrapes_and_promtool_accepts(jvm, serve, spawn, tmp_path, jdk):
-    promtool = program("promtool", "prometheus")
+    promtool = program("promtool")
     target = jvm(jdk, "JavacLoop", *ARMED, arguments=[2])
     example = spawn(ROOT / "build" / "default" / "tui" / "jittop-probe-example")
     jittop("ceiling", "set", target, "a.B::c", "--memory", "20M")
@@ -220,7 +220,7 @@ def test_prometheus_scrapes_and_promtool_accepts(jvm, serve, spawn, tmp_path, jd
         f"--storage.tsdb.path={tmp_path}/tsdb",
         f"--web.listen-address=127.0.0.1:{port}",
     ]
-    spawn(program("prometheus", "prometheus"), *options, ready="ready to receive")
+    spawn(program("prometheus"), *options, ready="ready to receive")
 
     def query(expression):
         reply = request(port, f"/api/v1/query?query={urllib.parse.quote(expression)}", token=None)

@@ -37,8 +37,8 @@ def jar(name):
     return str(found[-1]) if found else missing(f"the jar {name}")
 
 
-def program(name, package):
-    return shutil.which(name, path=f"{CACHE / package / 'bin'}:{os.environ['PATH']}") or missing(name)
+def program(name):
+    return shutil.which(name, path=f"{CACHE}/unpacked/usr/bin:{CACHE}/{name}/bin:{os.environ['PATH']}") or missing(name)
 
 
 def jittop(*arguments, status=0, **options):
