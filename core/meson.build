@@ -1,11 +1,12 @@
 core_libraries = [glib, jansson, dependency('threads'), cc.find_library('m')]
-foreach name : ['inih', 'libcurl', 'libmicrohttpd', 'libzip', 'zlib']
+foreach name : ['expat', 'inih',  'libcurl', 'libmicrohttpd', 'libzip', 'zlib']
     core_libraries += dependency(name, include_type: 'system')
 endforeach
 
 core_library = static_library(
   'core',
   files(
+    'model/activity.c',
     'model/canvas.c',
     'model/error.c',
     'model/filter.c',
@@ -17,6 +18,7 @@ core_library = static_library(
     'model/rate.c',
     'model/snapshot.c',
     'model/table.c',
+    'model/tally.c',
     'model/text.c',
     'model/units.c',
     'poll/alerts.c',
@@ -42,21 +44,30 @@ core_library = static_library(
     'source/attach.c',
     'source/attach_gate.c',
     'source/cgroup.c',
+    'source/compilation_xml.c',
     'source/compile_task.c',
     'source/compiler_threads.c',
     'source/events.c',
     'source/file.c',
+    'source/hotspot_log.c',
     'source/http.c',
     'source/io.c',
+    'source/jfr_events.c',
+    'source/jfr_file.c',
+    'source/jfr_pools.c',
+    'source/jfr_repository.c',
+    'source/jfr_types.c',
     'source/jolokia.c',
     'source/jvm.c',
     'source/launch.c',
     'source/local.c',
+    'source/logcompilation.c',
     'source/perfdata.c',
     'source/process.c',
     'source/sandbox.c',
     'source/segment.c',
     'source/tail.c',
+    'source/truffle_log.c',
     'source/uring.c',
     'store/config.c',
     'store/ini.c',

@@ -69,10 +69,24 @@ char *jt_method_canonical(const char *text)
     return g_string_free(name, FALSE);
 }
 
-char *jt_method_without_signature(const char *method)
+size_t jt_method_bare_length(const char *method)
 {
     const char *name = strstr(method, "::");
-    return name ? g_strndup(method, name - method + strcspn(name, "(")) : g_strdup(method);
+    return name ? strchrnul(name, '(') - method : strlen(method);
+}
+
+char *jt_method_without_signature(const char *method)
+{
+    return g_strndup(method, jt_method_bare_length(method));
+}
+
+bool jt_method_same(const char *a, const char *b)
+{
+    while (*a && *a == *b) {
+        a++;
+        b++;
+    }
+    return *a == *b || (!*a && *b == '(') || (!*b && *a == '(');
 }
 
 /* Where the class's own name starts. */

@@ -4,12 +4,17 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Converts any of HotSpot's spellings. Text that is no method comes back as it is. */
 char *jt_method_canonical(const char *text);
 
 /* A copy of a canonical name without its signature. */
 char *jt_method_without_signature(const char *method);
+/* The length of that. */
+size_t jt_method_bare_length(const char *method);
+/* Whether two names differ at most in their signatures, and not in those if both have one. */
+bool jt_method_same(const char *a, const char *b);
 
 /* A copy that fits `width` cells if it can: packages become initials, the signature goes, then the packages. */
 char *jt_method_shorten(const char *method, int width);

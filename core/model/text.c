@@ -123,6 +123,20 @@ char *jt_shell_word(const char *text)
     return plain ? g_strdup(text) : g_shell_quote(text);
 }
 
+guint64 jt_text_hash(const char *text, size_t length)
+{
+    static const char seed; /* its address is random, so no target can choose names that collide */
+    guint64 hash = jt_hash_mix((guintptr)&seed, length);
+    guint64 word = 0;
+    for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = jt_hash_mix(hash, word);
+    }
+    for (word = 0; length; length--)
+        word = word << 8 | (guchar)*text++;
+    return jt_hash_mix(hash, word);
+}
+
 void jt_set_text(char **slot, const char *text)
 {
     char *copy = g_strdup(text);

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <string.h>
 
 #define JT_UTF8_BOM "\xef\xbb\xbf"
 
@@ -38,3 +39,19 @@ char *jt_shell_word(const char *text);
 
 /* Replaces an owned string with a copy of `text`. */
 void jt_set_text(char **slot, const char *text);
+
+/* A fast hash for long names, wide enough to stand for one. It differs from run to run. */
+guint64 jt_text_hash(const char *text, size_t length);
+
+/* Stirs a value into a hash. */
+static inline guint64 jt_hash_mix(guint64 hash, guint64 value)
+{
+    hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 29;
+}
+
+/* Puts a stretch of text in a buffer that is used again and again, and returns it. */
+static inline const char *jt_buffer_set(GString *buffer, const char *text, size_t length)
+{
+    return memcpy(g_string_set_size(buffer, length)->str, text, length);
+}

@@ -50,9 +50,10 @@ bool jt_compile_task_parse(const char *text, JtCompileTask *task)
     const char *end = strncmp(separator, "::", 2) == 0 ? find_size(separator, task) : NULL;
     if (!end)
         return false;
-    const char *bci = g_strrstr_len(separator, end - separator, " @ ");
+    const char *bci = task->osr ? g_strrstr_len(separator, end - separator, " @ ") : NULL;
+    task->bci = bci ? jt_leading_number(bci + strlen(" @ ")) : NAN;
     task->name = at;
-    task->name_length = (task->osr && bci ? bci : end) - at;
+    task->name_length = (bci ? bci : end) - at;
     return true;
 }
 
@@ -60,4 +61,14 @@ char *jt_compile_task_method(const JtCompileTask *task)
 {
     g_autofree char *name = g_strndup(task->name, task->name_length);
     return jt_method_canonical(name);
+}
+
+void jt_compile_task_describe(const JtCompileTask *task, JtJitEvent *event)
+{
+    event->id = task->id;
+    event->tier = task->tier;
+    event->osr = task->osr;
+    event->bci = task->bci;
+    event->bytecodes = task->bytecodes;
+    event->compiler = jt_compiler_of_tier(task->tier);
 }

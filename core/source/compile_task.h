@@ -4,11 +4,13 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include "core/source/jit_event.h"
 
 typedef struct {
     double id;
     double tier; /* NAN without tiered compilation */
     bool osr;
+    double bci; /* where an OSR compile enters */
     const char *name; /* in the parsed text, and not terminated */
     size_t name_length;
     double bytecodes; /* NAN for a native method */
@@ -20,3 +22,5 @@ bool jt_compile_task_parse(const char *text, JtCompileTask *task);
 
 /* The method in jittop's spelling. */
 char *jt_compile_task_method(const JtCompileTask *task);
+/* Copies its figures into an event. */
+void jt_compile_task_describe(const JtCompileTask *task, JtJitEvent *event);

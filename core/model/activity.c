@@ -1,0 +1,86 @@
+#include "core/model/activity.h"
+
+#include <math.h>
+
+#define TIMELINE_CELLS 12
+#define LOWEST_BLOCK 0x2581
+#define SHORT_RATE_BINS 5
+
+const JtWord jt_verdicts[] = {
+    [JT_CONVERGED] = {"converged", JT_STYLE_GOOD}, [JT_WARMING] = {"warming", JT_STYLE_ACCENT},
+    [JT_CAPPED] = {"capped", JT_STYLE_WARNING}, [JT_SUSPECT] = {"suspect", JT_STYLE_WARNING},
+    [JT_STORM] = {"storm", JT_STYLE_BAD}, {0},
+};
+
+/* Offset, so that no bin that is looked at has a negative number. */
+static gint64 bin_of(const JtClock *clock, double time)
+{
+    return (gint64)(time > 0 ? fmin(time / clock->bin, 1e15) : 0) + 2 * JT_BINS;
+}
+
+bool jt_activity_add(JtActivity **slot, const JtClock *clock, double time, double weight)
+{
+    if (isnan(time))
+        return false;
+    JtActivity *activity = *slot ? *slot : (*slot = g_new0(JtActivity, 1));
+    gint64 bin = bin_of(clock, time);
+    bool fresh = bin > activity->newest;
+    for (gint64 i = MAX(activity->newest + 1, bin - JT_BINS); i <= bin; i++)
+        activity->bins[i % JT_BINS] = 0;
+    activity->newest = MAX(activity->newest, bin);
+    if (bin > activity->newest - JT_BINS)
+        activity->bins[bin % JT_BINS] += (float)weight;
+    return fresh;
+}
+
+static double sum_before(const JtActivity *activity, const JtClock *clock, int ago, int bins)
+{
+    gint64 last = bin_of(clock, clock->now) - ago;
+    double sum = 0;
+    for (gint64 i = MIN(last, activity->newest); i > last - bins && i > activity->newest - JT_BINS; i--)
+        sum += activity->bins[i % JT_BINS];
+    return sum;
+}
+
+double jt_activity_sum(const JtActivity *activity, const JtClock *clock, int bins)
+{
+    return activity ? sum_before(activity, clock, 0, bins) : 0;
+}
+
+double jt_activity_rate(const JtActivity *activity, const JtClock *clock)
+{
+    int bins = jt_activity_sum(activity, clock, SHORT_RATE_BINS) >= 2 * SHORT_RATE_BINS ? SHORT_RATE_BINS : JT_QUIET_BINS;
+    double span = clock->now - clock->since;
+    return span > 0 ? round(jt_activity_sum(activity, clock, bins) / fmin(span, bins * clock->bin) * 100) / 100 : NAN;
+}
+
+bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int width, int windows)
+{
+    int active = 0;
+    double newer = 0;
+    double older = 0;
+    for (int i = 0; activity && i < windows; i++) {
+        double sum = sum_before(activity, clock, i * width, width);
+        active += sum > 0;
+        *(i < (windows + 1) / 2 ? &newer : &older) += sum;
+    }
+    return active >= windows - 1 && newer >= older / 2;
+}
+
+bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock)
+{
+    return clock->now - clock->since >= JT_QUIET_BINS * clock->bin && jt_activity_sum(activity, clock, JT_QUIET_BINS) == 0;
+}
+
+char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock)
+{
+    const int width = JT_BINS / TIMELINE_CELLS;
+    double sums[TIMELINE_CELLS];
+    double top = 0;
+    for (int i = 0; activity && i < TIMELINE_CELLS; i++)
+        top = fmax(top, sums[i] = sum_before(activity, clock, i * width, width));
+    GString *line = top > 0 ? g_string_new(NULL) : NULL;
+    for (int i = TIMELINE_CELLS; line && i-- > 0;)
+        g_string_append_unichar(line, sums[i] > 0 ? LOWEST_BLOCK + (gunichar)round(sums[i] / top * 7) : ' ');
+    return line ? g_string_free(line, FALSE) : NULL;
+}

@@ -1,0 +1,39 @@
+/* When something has happened lately, and the verdicts that tell a storm from warm-up. */
+#pragma once
+
+#include "core/model/table.h"
+
+#define JT_BINS 60
+/* With nothing for this many bins, it has converged. */
+#define JT_QUIET_BINS 30
+
+/* The time of a target's events: its uptime while it runs, and the log's own time for a file. */
+typedef struct {
+    double now;    /* NAN while no event has had a time */
+    double since;  /* when times began to be known */
+    double bin;    /* seconds; a second, or the interval where events are timed as they arrive and that is longer */
+    bool finished; /* no more will come */
+} JtClock;
+
+/* Starts zeroed. */
+typedef struct {
+    gint64 newest; /* the number of the newest bin */
+    float bins[JT_BINS];
+} JtActivity;
+
+/* Makes the activity if it is NULL, and passes over an event without a time. Returns whether it began a new bin. */
+bool jt_activity_add(JtActivity **activity, const JtClock *clock, double time, double weight);
+
+/* These take a NULL activity as a quiet one. */
+double jt_activity_sum(const JtActivity *activity, const JtClock *clock, int bins);
+double jt_activity_rate(const JtActivity *activity, const JtClock *clock);
+/* Whether all but one of the latest windows were active, and the newer ones hold at least half what the older do. */
+bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int width, int windows);
+bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock);
+/* A sparkline of all the bins as text, or NULL if they are empty. */
+char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock);
+
+typedef enum { JT_CONVERGED, JT_WARMING, JT_CAPPED, JT_SUSPECT, JT_STORM } JtVerdict;
+
+/* By JtVerdict. */
+extern const JtWord jt_verdicts[];

@@ -1,0 +1,168 @@
+#include "core/model/tally.h"
+
+#include "core/model/text.h"
+
+#include <string.h>
+
+static guint hash_of(const void *entry)
+{
+    return (guint)((const JtEntry *)entry)->hash;
+}
+
+static gboolean same_hash(const void *left, const void *right)
+{
+    return ((const JtEntry *)left)->hash == ((const JtEntry *)right)->hash;
+}
+
+static void free_entries_from(JtTally *tally, guint first)
+{
+    for (guint i = first; i < tally->entries->len; i++) {
+        JtEntry *entry = tally->entries->pdata[i];
+        g_hash_table_remove(tally->index, entry);
+        if (tally->kind->clear)
+            tally->kind->clear(entry);
+        g_clear_pointer(&entry->row, jt_row_unref);
+        g_free(entry);
+    }
+    g_ptr_array_set_size(tally->entries, (int)first);
+}
+
+static int worthiest_first(const void *left, const void *right, void *kind)
+{
+    const JtEntry *a = *(const JtEntry *const *)left;
+    const JtEntry *b = *(const JtEntry *const *)right;
+    double lead = ((const JtTallyKind *)kind)->worth(a) - ((const JtTallyKind *)kind)->worth(b);
+    return lead != 0 ? (lead < 0) - (lead > 0) : (a->touched < b->touched) - (a->touched > b->touched);
+}
+
+/* The entries touched last are spared, or a newcomer could never earn its place. */
+static void make_room(JtTally *tally)
+{
+    guint spared = 0;
+    void **entries = tally->entries->pdata;
+    for (guint i = 0; i < tally->entries->len; i++) {
+        JtEntry *entry = entries[i];
+        if (tally->touches - entry->touched < tally->kind->limit / 4) {
+            entries[i] = entries[spared];
+            entries[spared++] = entry;
+        }
+    }
+    qsort_r(entries + spared, tally->entries->len - spared, sizeof *entries, worthiest_first, (void *)tally->kind);
+    free_entries_from(tally, tally->kind->limit / 4 * 3);
+    tally->dropped = true;
+}
+
+void *jt_tally_find(const JtTally *tally, const char *key, size_t length)
+{
+    return tally->index ? g_hash_table_lookup(tally->index, &(JtEntry){jt_text_hash(key, length)}) : NULL;
+}
+
+void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, size_t length)
+{
+    if (!tally->index) {
+        tally->kind = kind;
+        tally->index = g_hash_table_new(hash_of, same_hash);
+        tally->entries = g_ptr_array_new();
+    }
+    guint64 hash = jt_text_hash(key, length);
+    JtEntry *entry = g_hash_table_lookup(tally->index, &(JtEntry){hash});
+    if (!entry) {
+        if (tally->entries->len >= kind->limit)
+            make_room(tally);
+        entry = g_malloc0(kind->size + MIN(length, JT_TALLY_KEY) + 1);
+        entry->hash = hash;
+        entry->key = memcpy((char *)entry + kind->size, key, MIN(length, JT_TALLY_KEY));
+        g_hash_table_add(tally->index, entry);
+        g_ptr_array_add(tally->entries, entry);
+    }
+    entry->touched = ++tally->touches;
+    entry->described = false;
+    return entry;
+}
+
+JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial, const char *reason)
+{
+    guint count = tally->entries ? tally->entries->len : 0;
+    guint rows = 0;
+    bool changed = !tally->table;
+    for (guint i = 0; i < count; i++) {
+        JtEntry *entry = tally->entries->pdata[i];
+        if (!entry->described || (entry->row && kind->is_outdated && kind->is_outdated(entry, context))) {
+            g_autoptr(JtRow) before = entry->row;
+            entry->row = kind->describe(entry, context);
+            entry->described = true;
+            changed |= before || entry->row;
+        }
+        rows += entry->row != NULL;
+    }
+    g_autofree char *note = !tally->dropped ? g_strdup(partial) : g_strdup_printf("%s%sthe least active names were dropped to stay under %u", partial ? partial : "", partial ? "; " : "", kind->limit);
+    reason = rows ? NULL : reason;
+    if (!changed && rows == tally->table->rows->len && g_strcmp0(note, tally->table->partial) == 0 && g_strcmp0(reason, tally->table->reason) == 0)
+        return jt_table_ref(tally->table);
+
+    g_clear_pointer(&tally->table, jt_table_unref);
+    tally->table = jt_table_new(kind->schema);
+    tally->table->partial = g_steal_pointer(&note);
+    tally->table->reason = g_strdup(reason);
+    for (guint i = 0; i < count; i++)
+        if (((const JtEntry *)tally->entries->pdata[i])->row)
+            jt_table_share(tally->table, ((const JtEntry *)tally->entries->pdata[i])->row);
+    return jt_table_ref(tally->table);
+}
+
+void jt_tally_clear(JtTally *tally)
+{
+    if (tally->index) {
+        free_entries_from(tally, 0);
+        g_hash_table_unref(tally->index);
+        g_ptr_array_unref(tally->entries);
+    }
+    g_clear_pointer(&tally->table, jt_table_unref);
+    *tally = (JtTally){0};
+}
+
+void jt_top_add(JtTop **slot, const char *text, double count)
+{
+    if (!text || !*text)
+        return;
+    JtTop *top = *slot ? *slot : (*slot = g_new0(JtTop, 1));
+    int rarest = 0;
+    for (int i = 0; i < JT_TOP_SLOTS; i++) {
+        if (top->slots[i].text && strncmp(top->slots[i].text, text, JT_TALLY_KEY) == 0) {
+            top->slots[i].count += count;
+            return;
+        }
+        rarest = top->slots[i].count < top->slots[rarest].count ? i : rarest;
+    }
+    g_free(top->slots[rarest].text);
+    top->slots[rarest].text = g_strndup(text, strnlen(text, JT_TALLY_KEY));
+    top->slots[rarest].count = count;
+}
+
+const char *jt_top_first(const JtTop *top)
+{
+    int first = 0;
+    for (int i = 1; top && i < JT_TOP_SLOTS; i++)
+        first = top->slots[i].count > top->slots[first].count ? i : first;
+    return top ? top->slots[first].text : NULL;
+}
+
+void jt_top_describe(const JtTop *top, const JtSchema *schema, JtRow *row)
+{
+    if (!top)
+        return;
+    JtTable *table = jt_table_new(schema);
+    for (int i = 0; i < JT_TOP_SLOTS && top->slots[i].text; i++) {
+        JtRow *child = jt_table_add(table, top->slots[i].text);
+        jt_row_set(child, 0, top->slots[i].count);
+        jt_row_set_text(child, 1, top->slots[i].text);
+    }
+    jt_row_add_child(row, table);
+}
+
+void jt_top_free(JtTop *top)
+{
+    for (int i = 0; top && i < JT_TOP_SLOTS; i++)
+        g_free(top->slots[i].text);
+    g_free(top);
+}
