@@ -72,7 +72,7 @@ char *jt_method_canonical(const char *text)
 size_t jt_method_bare_length(const char *method)
 {
     const char *name = strstr(method, "::");
-    return name ? strchrnul(name, '(') - method : strlen(method);
+    return name ? (size_t)(strchrnul(name, '(') - method) : strlen(method);
 }
 
 char *jt_method_without_signature(const char *method)

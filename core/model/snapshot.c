@@ -83,7 +83,7 @@ JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gin
 JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot)
 {
     JtSnapshot *copy = jt_snapshot_new(&snapshot->identity, snapshot->state, snapshot->time);
-    copy->closed = snapshot->closed;
+    copy->closed = snapshot->closed;copy->unread = snapshot->unread;
     for (guint i = 0; i < snapshot->panes->len; i++)
         g_ptr_array_add(copy->panes, jt_table_ref(snapshot->panes->pdata[i]));
     for (guint i = 0; i < snapshot->alerts->len; i++)

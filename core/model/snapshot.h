@@ -40,6 +40,7 @@ typedef struct {
     JtTargetState state;
     bool closed;       /* its server lists it, but nobody has opened it */
     gint64 time;       /* microseconds since 1970 */
+ double unread; /* the share of a file that is still to be read */
     GPtrArray *panes;  /* of JtTable */
     GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones */
 } JtSnapshot;

@@ -202,6 +202,15 @@ JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previo
     return table;
 }
 
+JtTable *jt_table_new_with_note(const JtTable *table, const char *note)
+{
+    JtTable *noted = g_atomic_rc_box_dup(sizeof *table, table);
+    g_ptr_array_ref(noted->rows);
+    noted->reason = g_strdup(table->reason);
+    noted->partial = g_strjoin("; ", note, table->partial, NULL);
+    return noted;
+}
+
 guint jt_table_length(const JtTable *table)
 {
     return table ? table->rows->len : 0;

@@ -123,6 +123,8 @@ void jt_table_share(JtTable *table, const JtRow *row);
 /* The rows of `previous` marked stale or, with none to keep, an unavailable table. */
 JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previous, const char *reason);
 
+/* The same rows, with more said of what they leave out. */
+JtTable *jt_table_new_with_note(const JtTable *table, const char *note);
 /* These accept a NULL table. */
 guint jt_table_length(const JtTable *table);
 const JtRow *jt_table_find(const JtTable *table, const char *key);

@@ -1,4 +1,5 @@
 #include "core/poll/collector.h"
+#include "core/model/text.h"
 
 /* Even an idle compiler's figures are read again this often. */
 #define MAX_IDLE_SECONDS 10
@@ -7,6 +8,8 @@ typedef struct {
     const JtPlugin *plugin;
     void *state;
     JtTable *table; /* the latest */
+JtTable *plain; /* that table as the plugin made it, if a note has been added */
+bool listens; /* to lines and events */
     bool current;   /* that table belongs to the sample under way */
 } Slot;
 
@@ -21,6 +24,10 @@ struct JtCollector {
     JtSource *source;
     const JtSettings *settings;
     GHashTable *replies; /* by command */
+JtIntake *intake;
+JtJitSink sink;
+char *note; /* of a file that has not been read whole */
+bool new_note;
     GError *end;         /* why the source will give no more */
     bool recognised;     /* some plugin has understood a line */
     double jit_work;     /* a sum that moves whenever the compiler does */
@@ -55,7 +62,7 @@ JtCollector *jt_collector_new(JtSource *source, const JtSettings *settings)
     collector->source = source;
     collector->settings = settings;
     collector->replies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_reply);
-    collector->count = count;
+    collector->count = count;collector->intake = jt_intake_new(source, settings);
     for (int i = 0; i < count; i++) {
         Slot *slot = &collector->slots[i];
         slot->plugin = settings->plugins[i];
@@ -71,10 +78,10 @@ void jt_collector_free(JtCollector *collector)
     for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
         if (slot->plugin->clear)
             slot->plugin->clear(slot->state);
-        g_free(slot->state);
+        g_free(slot->state); g_clear_pointer(&slot->plain, jt_table_unref);
         g_clear_pointer(&slot->table, jt_table_unref);
     }
-    g_hash_table_unref(collector->replies);
+    g_hash_table_unref(collector->replies);jt_intake_free(collector->intake);g_free(collector->note);
     g_clear_error(&collector->end);
     g_free(collector);
 }
@@ -125,9 +132,37 @@ char *jt_sample_query(JtSample *sample, const char *command, double max_age, GEr
     return g_strdup(reply->text);
 }
 
+static Slot *slot_of(JtCollector *collector, const JtPlugin *plugin)
+{
+    Slot *slot = collector->slots;
+    while (slot->plugin != plugin)
+        slot++;
+    return slot;
+}
+
+static guint32 bit_of(const JtSample *sample, const JtPlugin *plugin)
+{
+    return JT_PANE_BIT(slot_of(sample->collector, plugin) - sample->collector->slots);
+}
+
 bool jt_sample_is_seen(const JtSample *sample, const JtPlugin *plugin)
 {
-    return !(sample->demand.unseen & JT_PANE_BIT(jt_plugins_find(sample->settings->plugins, plugin->schema->id, NULL)));
+    return !(sample->demand.unseen & bit_of(sample, plugin));
+}
+
+bool jt_sample_may_want(const JtSample *sample, const JtPlugin *plugin)
+{
+    return !sample->demand.fixed || sample->demand.panes & bit_of(sample, plugin);
+}
+
+void *jt_sample_state(const JtSample *sample, const JtPlugin *plugin)
+{
+    return slot_of(sample->collector, plugin)->state;
+}
+
+bool jt_sample_hear(JtSample *sample, unsigned hearings, GError **error)
+{
+    return jt_intake_hear(sample->collector->intake, sample, hearings, error);
 }
 
 JtEvents *jt_sample_events(JtSample *sample, GError **error)
@@ -162,6 +197,16 @@ static JtTable *table_for_error(const Slot *slot, const GError *error)
     return table;
 }
 
+/* Takes over the table. One that has not changed stays the same table, so that nobody sorts it again. */
+static JtTable *with_note(const JtCollector *collector, Slot *slot, JtTable *table)
+{
+    g_autoptr(JtTable) before = g_steal_pointer(&slot->plain);
+    if (!collector->note || !(slot->plugin->read_event || slot->plugin->read_line || slot->plugin->uses))
+        return table;
+    slot->plain = table;
+    return table == before && !collector->new_note ? jt_table_ref(slot->table) : jt_table_new_with_note(table, collector->note);
+}
+
 static const JtTable *collect(JtSample *sample, Slot *slot)
 {
     if (slot->current)
@@ -169,8 +214,7 @@ static const JtTable *collect(JtSample *sample, Slot *slot)
     const GError *end = sample->collector->end;
     g_autoptr(GError) error = NULL;
     JtTable *table = end ? NULL : slot->plugin->collect(slot->state, sample, &error);
-    if (!table)
-        table = table_for_error(slot, end ? end : error);
+    table = with_note(sample->collector, slot, table ? table : table_for_error(slot, end ? end : error));
     g_clear_pointer(&slot->table, jt_table_unref);
     slot->table = table;
     slot->current = true;
@@ -179,10 +223,7 @@ static const JtTable *collect(JtSample *sample, Slot *slot)
 
 const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin)
 {
-    Slot *slot = sample->collector->slots;
-    while (slot->plugin != plugin)
-        slot++;
-    return collect(sample, slot);
+return collect(sample, slot_of(sample->collector, plugin));
 }
 
 static bool offer_line(const JtLine *line, void *data)
@@ -191,7 +232,7 @@ static bool offer_line(const JtLine *line, void *data)
     JtCollector *collector = sample->collector;
     const char *runtime = NULL;
     for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
-        const char *found = slot->plugin->read_line ? slot->plugin->read_line(slot->state, sample, line) : NULL;
+        const char *found = slot->plugin->read_line && (slot->listens || !collector->recognised) ? slot->plugin->read_line(slot->state, sample, line) : NULL;
         runtime = runtime ? runtime : found;
     }
     if (runtime && !sample->source->identity.runtime)
@@ -200,14 +241,40 @@ static bool offer_line(const JtLine *line, void *data)
     return runtime != NULL;
 }
 
-static void read_lines(JtCollector *collector, JtSample *sample)
+static void offer_event(JtJitEvent *event, void *data)
 {
-    JtSource *source = collector->source;
-    if (!source->ops->read_lines(source, sample->demand.whole, offer_line, sample, &collector->end))
+    const JtSample *sample = data;
+    JtCollector *collector = sample->collector;
+    collector->recognised = true;
+    for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++)
+        if (slot->plugin->events >> event->kind & 1 && slot->listens)
+            slot->plugin->read_event(slot->state, sample, event);
+}
+
+static void choose_listeners(JtCollector *collector, JtSample *sample)
+{
+    collector->sink = (JtJitSink){offer_event, sample, 0};
+    for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
+        const JtPlugin *plugin = jt_sample_may_want(sample, slot->plugin) ? slot->plugin : NULL;
+        for (; plugin; plugin = plugin->uses) {
+            slot_of(collector, plugin)->listens = true;
+            collector->sink.kinds |= plugin->events;
+        }
+    }
+}
+
+static void take_in(JtCollector *collector, JtSample *sample)
+{
+    const JtReading *reading = &collector->source->reading;
+    choose_listeners(collector, sample);
+    if (!jt_intake_begin(collector->intake, sample, &collector->sink, offer_line, &collector->end))
         g_prefix_error(&collector->end, "cannot read the file: ");
-    else if (sample->demand.whole && !collector->recognised && source->state == JT_TARGET_FILE)
-        g_set_error(&collector->end, JT_ERROR, JT_ERROR_MALFORMED,
-                    "the file holds nothing that jittop reads; `jittop --help` lists the kinds");
+    else if (sample->demand.whole && !collector->recognised && collector->source->ops->read)
+        g_set_error(&collector->end, JT_ERROR, JT_ERROR_MALFORMED, "%s", reading->damage ? reading->damage : "the file holds nothing that jittop reads; `jittop --help` lists the kinds");
+
+    g_autofree char *note = reading->unread > 0 ? g_strdup_printf("only the first %.0f%% of the file has been read", floor(100 * (1 - reading->unread))) : g_strdup(reading->damage);
+    collector->new_note = g_strcmp0(note, collector->note) != 0;
+    jt_set_text(&collector->note, note);
 }
 
 static double jit_idle_seconds(JtCollector *collector, JtMoment now)
@@ -257,20 +324,19 @@ static JtSample begin(JtCollector *collector, JtDemand demand, JtMoment now)
         if (jt_error_is(collector->end, JT_ERROR_GONE))
             source->state = JT_TARGET_GONE;
     }
-    return (JtSample){source, collector->settings, demand, now, jit_idle_seconds(collector, now), collector, NULL};
-}
+    return (JtSample){source, collector->settings, demand, now, jit_idle_seconds(collector, now), collector, jt_intake_heard(collector->intake), NULL}; }
 
 JtSnapshot *jt_collector_sample(JtCollector *collector, JtDemand demand, JtMoment now)
 {
     JtSource *source = collector->source;
     JtSample sample = begin(collector, demand, now);
-    if (source->ops->read_lines && !collector->end)
-        read_lines(collector, &sample);
+    if (!collector->end) take_in(collector, &sample);
     for (int i = 0; i < collector->count; i++)
         if (demand.panes & JT_PANE_BIT(i) || source->state == JT_TARGET_GONE)
             collect(&sample, &collector->slots[i]);
     g_clear_error(&sample.failure);
     JtSnapshot *snapshot = jt_snapshot_new(&source->identity, source->state, now.time);
+snapshot->unread = collector->end ? 0 : source->reading.unread;
     for (int i = 0; i < collector->count; i++)
         if (collector->slots[i].current)
             g_ptr_array_add(snapshot->panes, jt_table_ref(collector->slots[i].table));
@@ -298,7 +364,8 @@ static bool run_action(JtCollector *collector, Slot *slot, const JtAction *actio
         g_propagate_error(error, g_error_copy(collector->end));
         return false;
     }
-    bool done = action->run(slot->state, &sample, arguments, dry_run, outcome, error);
+    collector->sink.data = &sample;
+bool done = action->run(slot->state, &sample, arguments, dry_run, outcome, error);
     g_clear_error(&sample.failure);
     g_hash_table_remove_all(collector->replies);
     return done;

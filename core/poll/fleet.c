@@ -218,14 +218,25 @@ void jt_fleet_update(JtFleet *fleet)
 
 static void add_wishes(JtDemand *demand, const JtMember *member)
 {
-    if (!member->open || !(member->wanted || member->detail))
-        return;
+    demand->halted |= member->halted;
+if (!member->open || !(member->wanted || member->detail)) return;
     demand->focus_only |= member->wanted & (~demand->panes | demand->unseen);
     demand->panes |= member->wanted;
     demand->unseen &= ~member->wanted;
     demand->detail |= member->detail;
     if (member->snapshot->identity.address)
         g_strlcpy(demand->focus, member->snapshot->identity.id, sizeof demand->focus);
+}
+
+static void greet(const JtFleet *fleet, JtMember *member)
+{
+    const JtSnapshot *snapshot = member->snapshot;
+    if (!fleet->plan.opening || member->greeted || !member->open || snapshot->state != JT_TARGET_LIVE || !snapshot->panes->len || g_strcmp0(snapshot->identity.runtime, "hotspot") != 0)
+        return;
+    g_autoptr(json_t) request = jt_request_new(fleet->plan.opening, json_pack("{sb}", "on", true));
+    json_object_set_new(request, "target", json_string(snapshot->identity.id));
+    jt_watch_request(member->watch, request, false);
+    member->greeted = true;
 }
 
 void jt_fleet_demand(JtFleet *fleet, guint32 shared)
@@ -241,7 +252,7 @@ void jt_fleet_demand(JtFleet *fleet, guint32 shared)
         bool open = member->open || member->snapshot->identity.address;
         if (!demand)
             g_hash_table_insert(demands, member->watch, demand = g_memdup2(&standing[open], sizeof *demand));
-        add_wishes(demand, member);
+        add_wishes(demand, member);greet(fleet, fleet->members->pdata[i]);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, demands);

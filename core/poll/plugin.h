@@ -27,6 +27,9 @@ typedef struct {
     json_t *offer;    /* when it is refused: a request that would work instead, or NULL */
 } JtOutcome;
 
+/* An undo that has this member is run when the jittop that made the change ends. */
+#define JT_ON_EXIT "on_exit"
+
 /* A request is {"action": ID, "arguments": {...}}. */
 typedef struct {
     const char *id;
@@ -58,13 +61,14 @@ typedef struct {
     void (*check)(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane);
 } JtRule;
 
-typedef struct {
-    const JtSchema *schema;
-    const char *key;  /* the default key of its tab */
+typedef struct JtPlugin { const JtSchema *schema; const char *key; /* the default key of its tab */
     const char *tab;  /* its label, where that is not the pane's id */
     bool continuous;  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
     bool fleet_wide;  /* the console shows all targets' rows together, so their keys differ across targets */
     bool needs_rates; /* a one-off snapshot looks twice */
+bool on_request;  /* it has no tab, and is printed only when it is named */
+int appeal;       /* the console starts on the available pane that has the most */
+const struct JtPlugin *uses; /* another whose state it reads, and which must therefore hear events for it */
 
     /* Private to one target, and to that target's worker. Zeroed at first. */
     size_t state_size;
@@ -75,9 +79,12 @@ typedef struct {
     const char *scheme;
     JtSource *(*open)(const char *name, const struct JtSettings *settings, GError **error);
 
-    /* Sees each line of a log, before `collect`. Returns the runtime that wrote it, or NULL if it means nothing. */
+    /* Sees each line of a log that holds no event, before `collect`. Returns the runtime that wrote it, or NULL if it means nothing. */
     const char *(*read_line)(void *state, JtSample *sample, const JtLine *line);
-    /* The next process found in those lines that deserves a target of its own, or NULL. It may borrow from `state`. */
+    /* Sees each event of the kinds in `events`, from whatever origin. */
+unsigned events;
+void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event);
+/* The next process found in those lines that deserves a target of its own, or NULL. It may borrow from `state`. */
     JtSource *(*take_process)(void *state, const JtSource *file);
     /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
@@ -88,7 +95,11 @@ typedef struct {
     void (*draw_summary)(JtPen *pen, const JtScene *scene);
     void (*draw_detail)(JtPen *pen, const JtScene *scene);
 
-    /* What the console says on exit about a running target, or NULL. */
+    /* For the method view: whether a row that does not name a method bears on it all the same. */
+bool (*concerns)(const JtRow *row, const char *method);
+/* Set by the pane in which the console lists the user's thresholds: it fills a row for one. */
+void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit, double level);
+/* What the console says on exit about a running target, or NULL. */
     char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
 
     /* The lists end with an empty entry. */
@@ -96,7 +107,8 @@ typedef struct {
     const JtRule *rules;
     const JtControl *control;
     const char *exact_action; /* the action that gets this pane exact figures at some cost to the target, or NULL */
-    bool (*offers_exact)(const JtSnapshot *snapshot); /* whether the footer should mention that */
+    const char *(*exact_label)(const JtSnapshot *snapshot); /* in the footer; NULL where it does not apply */
+bool exact_lasts; /* it stays on until jittop ends, so `--exact` runs it only for a pane that was named */
 } JtPlugin;
 
 #define JT_PANE_BIT(index) (1U << (index))
@@ -109,7 +121,7 @@ const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *i
 /* *pane is the index of the plugin that has it. `id` may be NULL. */
 const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error);
 /* The JtSchemas of the panes that a user named, in that order, and their bits. Each name may be a list with commas,
- * and no name means all. With `lenient`, an unknown pane is passed over. */
+ * and no name means all but those on request. With `lenient`, an unknown pane is passed over. */
 GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes,
                              GError **error);
 /* The JtSchemas of a set of panes, one bit each. */

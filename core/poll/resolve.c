@@ -125,7 +125,7 @@ static bool resolve(Resolver *resolver, const char *argument, GError **error)
         return by_file(resolver, argument, error);
     if (*trimmed == '@')
         return by_group(resolver, trimmed + 1, error);
-    bool like_path = strchr(argument, '/') && !strchr(argument, ':');
+    bool like_path = g_file_test(argument, G_FILE_TEST_IS_DIR) || (strchr(argument, '/') && !strchr(argument, ':'));
     return by_name(resolver, trimmed, false, like_path ? NULL : error) ||
            (like_path && by_file(resolver, argument, error));
 }

@@ -3,6 +3,7 @@
 
 #include "core/poll/settings.h"
 #include "core/source/events.h"
+#include "core/poll/intake.h"
 
 typedef struct {
     double seconds; /* on a clock that never steps */
@@ -17,6 +18,8 @@ typedef struct {
     bool detail;    /* child tables that cost an extra call are worth fetching */
     bool whole;     /* a one-off read: skip nothing to save cost, and read a pipe to its end */
     bool children;  /* child tables that cost nothing extra are worth sending over a network */
+bool fixed; /* no later sample asks for other panes, so those need not hear events */
+bool halted; /* the user has stopped the reading of a file */
     /* Of a server's many targets, the one that is being looked at, and the panes that are for it alone. */
     char focus[JT_ID_SIZE];
     guint32 focus_only;
@@ -29,6 +32,7 @@ struct JtSample {
     JtMoment now;
     double jit_idle; /* seconds since the compiler last did anything, up to a limit: a `max_age` for its figures */
     struct JtCollector *collector;
+const JtHeard *heard;
     GError *failure; /* a call that went unanswered; the sample's other calls then fail at once */
 };
 
@@ -39,6 +43,12 @@ bool jt_demand_covers(const JtDemand *made, const JtDemand *wanted);
 /* Another pane of this sample, collected now if it has not been. Never NULL, but perhaps not ok. */
 const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin);
 
+/* The state of the plugin that this one `uses`. */
+void *jt_sample_state(const JtSample *sample, const JtPlugin *plugin);
+/* Whether a pane is being collected, or may be later. */
+bool jt_sample_may_want(const JtSample *sample, const JtPlugin *plugin);
+/* Reads events that a running target gives only when asked, as JtHearings, and hands them to every plugin. */
+bool jt_sample_hear(JtSample *sample, unsigned hearings, GError **error);
 /* Whether anyone will see this plugin's pane. */
 bool jt_sample_is_seen(const JtSample *sample, const JtPlugin *plugin);
 

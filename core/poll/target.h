@@ -17,6 +17,7 @@ struct JtTarget {
     const JtSettings *settings; /* they must outlive it */
     const JtIdentity *identity;
     atomic_bool cancelled; /* may be set from any thread, and ends the waits of a sample under way */
+atomic_int percent_read; /* of a file, while a sample reads it; otherwise 0 */
 };
 
 /* A target that runs the plugins on a source, which it takes over. */

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #define CANCEL_CHECK_MS 50
 #define PAUSE_US 2000
+#define SETTLING_SECONDS 2
 #define KERNEL_FILE_LIMIT (64 << 20)
 
 JtDeadline jt_deadline(double seconds, const atomic_bool *cancelled)
@@ -64,6 +66,18 @@ char *jt_read_at(int directory, const char *path, size_t *length)
 {
     g_auto(JtFd) fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
     return fd < 0 ? NULL : jt_read_fd(fd, KERNEL_FILE_LIMIT, length);
+}
+
+bool jt_file_has_settled(int fd)
+{
+    struct stat about;
+    return fstat(fd, &about) == 0 && llabs(g_get_real_time() / G_USEC_PER_SEC - about.st_mtime) > SETTLING_SECONDS;
+}
+
+GDir *jt_list_at(int directory, const char *path)
+{
+    g_autofree char *whole = g_strdup_printf("/proc/self/fd/%d/%s", directory, path);
+    return g_dir_open(whole, 0, NULL);
 }
 
 void jt_close(int *fd)

@@ -220,7 +220,10 @@ static void read_file(JtJitReader *reader, const JtDeadline *deadline, const JtJ
             return;
         }
         if (jfr->types && jfr->next < jfr->scanned) {
-            read_events(jfr, sink);
+JtJitEvent beginning = jt_jit_event(JT_JIT_LAUNCH, JT_FROM_JFR, jfr->start);
+if (jfr->next == HEADER_SIZE) /* events come out of order, so the first does not tell when the recording began */
+ jt_jit_emit(sink, &beginning);
+read_events(jfr, sink);
         } else if (jfr->finished && jfr->end < (guint64)about.st_size) {
             begin_chunk(jfr, jfr->end);
             looked = false;

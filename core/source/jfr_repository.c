@@ -19,8 +19,7 @@ typedef struct {
 /* The first chunk after the current one, and the size of all that follow. */
 static char *find_next(const Repository *repository, double *waiting)
 {
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", repository->directory);
-    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) entries = jt_list_at(repository->directory, "");
     char *next = NULL;
     *waiting = 0;
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {

@@ -22,6 +22,7 @@ JtJitReader *jt_jfr_repository_new(int directory);
 /* A main log or one thread's. The threads' files of an unfinished main log are looked for in `directory` too. */
 JtJitReader *jt_logcompilation_new(int fd, const char *directory);
 
+#define JT_TELLING_BYTES 1024
 /* Whether a file's first bytes are of these kinds. */
 bool jt_is_jfr(const char *start, size_t length);
 bool jt_is_logcompilation(const char *start, size_t length);

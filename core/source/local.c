@@ -1,7 +1,9 @@
-/* A process on this host as a source: a JVM, a program with a probe, or one that merely has io_uring queues. */
+/* A process on this host as a source: a JVM, a program with a probe, a Truffle language, or one that merely has io_uring
+ * queues. */
 #include "core/source/attach.h"
 #include "core/source/source.h"
 #include "core/source/uring.h"
+#include "core/source/own_logs.h"
 
 typedef struct {
     JtSource source;
@@ -23,12 +25,12 @@ static void identify_jvm(Local *local)
     source->identity.version = jt_jvm_version(source->jvm);
 }
 
-static void identify_program(JtSource *source)
+static void identify_program(JtSource *source, bool truffle)
 {
     const JtProbeRecord *header = source->segment && !source->segment->error ? &source->segment->header : NULL;
     source->identity.name =
         g_strdup(header && *jt_record_name(header) ? jt_record_name(header) : source->process->stat.name);
-    source->identity.runtime = g_strdup(source->segment ? "probe" : "process");
+    source->identity.runtime = g_strdup(source->segment ? "probe" : truffle ? "truffle" : "process");
     if (header && header->words[JT_HEADER_VERSION])
         source->identity.version = jt_record_text(header, JT_HEADER_VERSION, JT_VERSION_WORDS);
 }
@@ -92,10 +94,11 @@ JtSource *jt_local_source_open(pid_t pid, bool named, GError **error)
     source->jvm = named || process->stat.threads > 1 ? jt_jvm_open(process) : NULL;
     source->ops = source->jvm ? &jvm_ops : &other_ops;
     refresh_segment(local);
-    if (!source->jvm && !source->segment && !(named && has_uring(process)))
+    g_autofree char *truffle_log = !source->jvm && (named || process->stat.threads > 1) ? jt_truffle_log_path(process) : NULL;
+if (!source->jvm && !source->segment && !truffle_log && !(named && has_uring(process)))
         return jt_fail_null(
             error, JT_ERROR_UNSUPPORTED,
-            "process %d (%s) is not a JVM, and has no probe or io_uring%s; `jittop list` shows what can be watched",
+            "process %d (%s) is not a JVM, and has no probe, Truffle trace or io_uring%s; `jittop list` shows what can be watched",
             pid, process->stat.name, geteuid() && geteuid() != process->status.uid ? " that this user may read" : "");
     g_autofree char *unique = jt_process_unique(process);
     source->identity = (JtIdentity){
@@ -109,7 +112,6 @@ JtSource *jt_local_source_open(pid_t pid, bool named, GError **error)
         jt_jvm_refresh_counters(source->jvm);
         identify_jvm(local);
     } else {
-        identify_program(source);
-    }
+        identify_program(source, truffle_log != NULL); }
     return g_steal_pointer(&source);
 }

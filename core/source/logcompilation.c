@@ -35,7 +35,7 @@ typedef struct {
 static const char *first_element(const char *start, size_t length)
 {
     const char *tag = memchr(start, '<', length);
-    size_t before = tag ? tag - start : length;
+    size_t before = tag ? (size_t)(tag - start) : length;
     for (size_t i = 0; i < before; i++)
         if (!strchr(JT_UTF8_BOM " \t\r\n", start[i]))
             return NULL;
@@ -156,7 +156,7 @@ static void read_log(JtJitReader *reader, const JtDeadline *deadline, const JtJi
     g_clear_pointer(&reader->damage, g_free);
     if (!log->ended)
         reader->damage = g_strdup_printf("the log breaks off at line %lu, as it does while its JVM runs or after a kill%s", XML_GetCurrentLineNumber(log->parser),
-            log->merging || log->threads->len ? "" : "; for its inlining, put that JVM's /tmp/hs_c*.log files beside it");
+            log->merging || log->threads->len || !log->directory ? "" : "; for its inlining, put that JVM's /tmp/hs_c*.log files beside it");
 }
 
 static void free_log(JtJitReader *reader)

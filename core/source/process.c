@@ -196,6 +196,26 @@ bool jt_process_find_thread(const JtProcess *process, const char *name, JtStat *
     return false;
 }
 
+char *jt_process_link(const JtProcess *process, const char *link)
+{
+    char path[PATH_MAX];
+    ssize_t length = readlinkat(process->directory, link, path, sizeof path);
+    return length > 0 ? g_strndup(path, length) : NULL;
+}
+
+GArray *jt_process_descriptors(const JtProcess *process, const char *pattern)
+{
+    GArray *descriptors = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GDir) entries = jt_list_at(process->directory, "fd");
+    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *entry = g_strconcat("fd/", name, NULL);
+        g_autofree char *path = jt_process_link(process, entry);
+        if (path && g_pattern_match_simple(pattern, path))
+            g_array_append_val(descriptors, ((int){(int)strtol(name, NULL, 10)}));
+    }
+    return descriptors;
+}
+
 char *jt_process_user(const JtProcess *process)
 {
     char buffer[4096];

@@ -54,6 +54,10 @@ bool jt_process_thread_stat(const JtProcess *process, pid_t thread, JtStat *stat
 /* The first thread with this name, which the kernel cuts to 15 characters. */
 bool jt_process_find_thread(const JtProcess *process, const char *name, JtStat *stat);
 
+/* The descriptors, of int, whose link in /proc/PID/fd matches a pattern with wildcards. */
+GArray *jt_process_descriptors(const JtProcess *process, const char *pattern);
+/* Where a link such as "cwd" or "fd/3" leads, as the process sees it. NULL if it cannot be read. */
+char *jt_process_link(const JtProcess *process, const char *link);
 /* Its user's name on this host, or the number. */
 char *jt_process_user(const JtProcess *process);
 /* When it started, in microseconds since 1970. */

@@ -56,8 +56,7 @@ bool jt_segment_may_be_new(pid_t pid, gint64 *stamp)
 
 static bool has_entry(int directory, const char *prefix)
 {
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", directory);
-    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) entries = jt_list_at(directory, "");
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
         if (g_str_has_prefix(name, prefix))
             return true;

@@ -4,6 +4,7 @@
 #include "core/model/snapshot.h"
 #include "core/source/jvm.h"
 #include "core/source/segment.h"
+#include "core/source/jit_event.h"
 
 typedef struct JtSource JtSource;
 
@@ -16,7 +17,7 @@ typedef struct {
     bool unterminated; /* the input ends in it, so it may have been cut */
 } JtLine;
 
-/* Returns whether the line meant anything to it. */
+/* Returns whether the line meant anything to it. A source hands it the data of its sink. */
 typedef bool (*JtLineReader)(const JtLine *line, void *data);
 
 typedef struct {
@@ -26,8 +27,9 @@ typedef struct {
     char *(*command)(JtSource *source, const char *command, const JtDeadline *deadline, GError **error);
     /* Told before `refresh` which commands, of char *, will probably follow, for a source that can batch them. */
     void (*expect)(JtSource *source, GPtrArray *commands);
-    /* Hands over the lines that have come since the last call. With `to_the_end`, waits for a pipe to close. */
-    bool (*read_lines)(JtSource *source, bool to_the_end, JtLineReader reader, void *data, GError **error);
+    /* Hands over the lines, or the events, that have come since the last call, for a slice of time.
+ * With `to_the_end` it reads them all, and waits for a pipe to close. */
+bool (*read)(JtSource *source, bool to_the_end, JtLineReader reader, const JtJitSink *sink, GError **error);
     void (*free)(JtSource *source);
 } JtSourceOps;
 
@@ -38,6 +40,15 @@ typedef struct {
     double jit_seconds; /* CPU or compile time so far */
 } JtVitals;
 
+/* How far a file has been read. */
+typedef struct {
+    double unread;      /* a share; 0 for a pipe */
+    bool caught_up;     /* all that is there has been read */
+    bool settled;       /* a file has not changed for a while, or a pipe has closed */
+    bool piped;
+    const char *damage; /* where and why it stops short, or NULL */
+} JtReading;
+
 struct JtSource {
     const JtSourceOps *ops;
     JtIdentity identity;
@@ -46,6 +57,8 @@ struct JtSource {
     JtJvm *jvm;         /* when that process is a JVM */
     JtSegment *segment; /* when that process has a probe */
     const JtVitals *vitals;
+JtReading reading;
+atomic_int *percent_read; /* for another thread to watch a long read; NULL until a target owns the source */
     bool has_mbeans;              /* it takes JT_READ_MBEANS */
     const atomic_bool *cancelled; /* set from another thread to end a wait; NULL until a target owns the source */
 };

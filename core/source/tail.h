@@ -20,6 +20,7 @@ void jt_tail_free(JtTail *tail);
 bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtLineReader reader, void *data,
                   GError **error);
 
+JtReading jt_tail_reading(const JtTail *tail);
 /* For bytes that come another way, with a descriptor of -1. jt_tail_finish gives a last line that has no newline. */
 void jt_tail_feed(JtTail *tail, const char *bytes, size_t length, JtLineReader reader, void *data);
 void jt_tail_finish(JtTail *tail, JtLineReader reader, void *data);

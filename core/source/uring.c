@@ -10,18 +10,7 @@
 
 GArray *jt_uring_descriptors(const JtProcess *process)
 {
-    GArray *descriptors = g_array_new(FALSE, FALSE, sizeof(int));
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/fd", process->directory);
-    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
-    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
-        char entry[32];
-        char link[sizeof LINK + 1] = "";
-        g_snprintf(entry, sizeof entry, "fd/%s", name);
-        int descriptor = (int)strtol(name, NULL, 10);
-        if (readlinkat(process->directory, entry, link, sizeof LINK) > 0 && g_str_equal(link, LINK))
-            g_array_append_val(descriptors, descriptor);
-    }
-    return descriptors;
+return jt_process_descriptors(process, LINK);
 }
 
 static bool parse_queue(const char *fdinfo, const char *prefix, JtUringQueue *queue)

@@ -1,0 +1,18 @@
+/* Events sampled from what every JVM keeps anyway: its rings of the last compiles and traps or, without them, the last
+ * method in its counters. An event weighs as much as those that it stands for. */
+#pragma once
+
+#include "core/poll/plugin.h"
+#include "core/source/events.h"
+#include "core/source/jit_event.h"
+
+/* Starts zeroed. */
+typedef struct {
+    bool saw_compiles, saw_traps;
+    double last_id, last_trap, traps_at, total;
+} JtGlimpses;
+
+void jt_glimpse_compiles(JtGlimpses *glimpses, const JtEvents *events, const JtJitSink *sink);
+void jt_glimpse_traps(JtGlimpses *glimpses, const JtEvents *events, double seconds, const JtJitSink *sink);
+/* Takes the best look that the target allows, at the `kinds` of COMPILED and TRAPPED. Fails if it allows none. */
+bool jt_glimpse(JtGlimpses *glimpses, JtSample *sample, unsigned kinds, const JtJitSink *sink, GError **error);

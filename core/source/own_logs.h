@@ -1,0 +1,15 @@
+/* Logs and recordings that a process writes by itself, found through /proc. Nothing here touches the process. */
+#pragma once
+
+#include "core/source/jit_reader.h"
+#include "core/source/process.h"
+
+/* The file that its Truffle traces go to; "" for standard error, and NULL if its launch asks for none. */
+char *jt_truffle_log_path(const JtProcess *process);
+/* Opens that for reading, if it is a regular file of the process's own user. */
+int jt_truffle_log_open(const JtProcess *process, const char *path);
+
+/* A reader of its Flight Recorder repository, whose directory goes to *path. NULL while it records nothing. */
+JtJitReader *jt_own_recording_open(const JtProcess *process, char **path);
+/* Readers of the files of -XX:+LogCompilation: the main one, and each compiler thread's. */
+GPtrArray *jt_own_compilation_logs_open(const JtProcess *process, const GPtrArray *options);
