@@ -47,6 +47,7 @@ core_library = static_library(
     'source/attach.c',
     'source/attach_gate.c',
     'source/cgroup.c',
+    'source/codelist.c',
     'source/compilation_xml.c',
     'source/compile_task.c',
     'source/compiler_threads.c',

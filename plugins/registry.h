@@ -7,8 +7,16 @@
     PLUGIN(targets)                                                                                                    \
     PLUGIN(memstat)                                                                                                    \
     PLUGIN(compiles)                                                                                                   \
+    PLUGIN(deopts)                                                                                                     \
+    PLUGIN(splits)                                                                                                     \
     PLUGIN(rings)                                                                                                      \
     PLUGIN(savers)                                                                                                     \
+    PLUGIN(profile)                                                                                                    \
+    PLUGIN(inlining)                                                                                                   \
+    PLUGIN(allocations)                                                                                                \
+    PLUGIN(warmup)                                                                                                     \
+    PLUGIN(methods)                                                                                                    \
+    PLUGIN(stacks)                                                                                                     \
     PLUGIN(codecache)                                                                                                  \
     PLUGIN(knobs)                                                                                                      \
     PLUGIN(ceilings)

@@ -1,13 +1,16 @@
 /* jittop [TARGET...] */
 #include "core/poll/resolve.h"
 #include "tui/console/loop.h"
+#include "tui/sampling.h"
 
 static struct {
     char *pane;
+    gboolean trace;
 } given;
 
 static const GOptionEntry options[] = {
     {"pane", 0, 0, G_OPTION_ARG_FILENAME, &given.pane, "Start the console on this pane", "ID"},
+    JT_TRACE_OPTION(&given.trace),
     {0},
 };
 
@@ -16,6 +19,10 @@ static bool run(JtApp *app, GError **error)
     JtConsoleStart start = {.pane = -1};
     if (given.pane && (start.pane = jt_plugins_find(app->settings->plugins, given.pane, error)) < 0)
         return false;
+    const JtPlugin *tracer = given.trace ? jt_tracer(app, error) : NULL;
+    if (given.trace && !tracer)
+        return false;
+    start.opening = tracer ? tracer->exact_action : NULL;
     if (app->format != JT_FORMAT_TEXT)
         return jt_fail(error, JT_ERROR_USAGE, "the console has no --format; `jittop snapshot TARGET` has");
     g_autoptr(GPtrArray) targets = app->count ? jt_targets_resolve(app->arguments, app->settings, error) : NULL;

@@ -101,7 +101,7 @@ static GPid start_example(GError **error)
 static const char *hint(const JtSnapshot *selected)
 {
     const JtTable *pane = jt_snapshot_pane(selected, "memstat");
-    if (g_strcmp0(selected->identity.runtime, "hotspot") != 0)
+    if (!jt_snapshot_is_hotspot(selected))
         return "Demo: in rings, c enlarges the histories; in savers, c calms the saver.";
     g_autoptr(GPtrArray) top = pane ? jt_query_run(&(JtQuery){.top = 1}, pane) : g_ptr_array_new();
     const JtRow *row = top->len ? top->pdata[0] : NULL;

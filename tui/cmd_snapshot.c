@@ -5,11 +5,12 @@
 
 /* Rates and growth need two looks; this is the time between them for the first sample. */
 #define FIRST_GAP_SECONDS 0.25
+#define EXACT_SECONDS 5
 
 static struct {
     char **panes;
-    char *filter, *sort;
-    gboolean reverse, detail, exact;
+    char *filter, *sort, *duration;
+    gboolean reverse, detail, exact, trace;
     int top, count;
 } given = {.count = 1};
 
@@ -22,55 +23,50 @@ static const GOptionEntry options[] = {
     {"top", 0, 0, G_OPTION_ARG_INT, &given.top, "Only the first N rows of each pane", "N"},
     {"count", 0, 0, G_OPTION_ARG_INT, &given.count, "Print N samples; 0 goes on until the targets end (1)", "N"},
     {"detail", 0, 0, G_OPTION_ARG_NONE, &given.detail, "Add each row's child tables", NULL},
-    {"exact", 0, 0, G_OPTION_ARG_NONE, &given.exact, "First get exact figures, at some cost: over adb, take a dump",
-     NULL},
+    {"exact", 0, 0, G_OPTION_ARG_NONE, &given.exact,
+     "First get exact figures, at some cost: a trace or a recording for a named pane, a dump over adb", NULL},
+    JT_TRACE_OPTION(&given.trace),
+    {"for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "Watch this long first (5s with a trace or a recording)",
+     "TIME"},
     {0},
 };
 
-static bool any_in_state(const GPtrArray *snapshots, JtTargetState state)
+static GPtrArray *first_sample(JtSampler *sampler, double seconds, const JtOutput *output)
 {
-    for (guint i = 0; i < snapshots->len; i++)
-        if (((const JtSnapshot *)snapshots->pdata[i])->state == state)
-            return true;
-    return false;
-}
-
-static GPtrArray *first_sample(const JtApp *app, const GPtrArray *targets, JtDemand demand, const JtOutput *output)
-{
+    if (seconds > 0)
+        return jt_sampler_watch(sampler, seconds, NULL, NULL);
     bool needs_rates = false;
-    for (int i = 0; app->settings->plugins[i]; i++)
-        needs_rates |= demand.panes & JT_PANE_BIT(i) && app->settings->plugins[i]->needs_rates;
-    GPtrArray *snapshots = jt_sample_all(targets, demand);
-    if (!needs_rates || !any_in_state(snapshots, JT_TARGET_LIVE) || !jt_output_all_read(output, snapshots, NULL))
+    for (int i = 0; sampler->settings->plugins[i]; i++)
+        needs_rates |= sampler->demand.panes & JT_PANE_BIT(i) && sampler->settings->plugins[i]->needs_rates;
+    GPtrArray *snapshots = jt_sampler_next(sampler);
+    if (!needs_rates || !jt_any_in_state(snapshots, JT_TARGET_LIVE) || !jt_output_all_read(output, snapshots, NULL))
         return snapshots;
-    g_ptr_array_unref(snapshots);
-    jt_sleep_until(jt_moment_now().seconds + MIN(FIRST_GAP_SECONDS, app->settings->interval));
-    demand.whole = false;
-    return jt_sample_all(targets, demand);
+    sampler->next = jt_moment_now().seconds + MIN(FIRST_GAP_SECONDS, sampler->settings->interval);
+    GPtrArray *second = jt_sampler_next(sampler);
+    if (second)
+        g_ptr_array_unref(snapshots);
+    return second ? second : snapshots;
 }
 
-static bool get_exact(const JtApp *app, const GPtrArray *targets, guint32 panes, GError **error)
+/* Several panes share one action. */
+static bool get_exact(const JtApp *app, JtSampler *sampler, GError **error)
 {
-    for (int k = 0; app->settings->plugins[k]; k++) {
-        const char *action = app->settings->plugins[k]->exact_action;
-        for (guint i = 0; action && panes & JT_PANE_BIT(k) && i < targets->len; i++) {
-            JtTarget *target = targets->pdata[i];
-            g_autoptr(json_t) request = jt_request_new(action, json_object());
-            g_auto(JtOutcome) outcome = {0};
-            g_autoptr(GError) cause = NULL;
-            if (jt_target_act(target, request, false, &outcome, &cause))
-                jt_say_outcome(&outcome, target->identity);
-            else if (!jt_error_is(cause, JT_ERROR_UNSUPPORTED))
-                return jt_fail(error, cause->code, "cannot get exact figures from %s: %s", target->identity->name,
-                               cause->message);
-        }
+    const JtPlugin *tracer = given.trace ? jt_tracer(app, error) : NULL;
+    g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = 0; app->settings->plugins[i] && (tracer || !given.trace); i++) {
+        const JtPlugin *plugin = app->settings->plugins[i];
+        bool asked = given.exact && plugin->exact_action && sampler->demand.panes & JT_PANE_BIT(i) &&
+                     (given.panes || !plugin->exact_lasts);
+        if ((asked || plugin == tracer) && g_hash_table_add(done, (void *)plugin->exact_action) &&
+            !jt_sampler_get_exact(sampler, plugin, error))
+            return false;
     }
-    return true;
+    return tracer || !given.trace;
 }
 
 static bool run(JtApp *app, GError **error)
 {
-    JtDemand demand = {.open = true, .detail = given.detail, .whole = true};
+    JtDemand demand = {.detail = given.detail};
     g_autoptr(GPtrArray) schemas = jt_plugins_choose(app->settings->plugins, given.panes, false, &demand.panes, error);
     if (!schemas)
         return false;
@@ -84,23 +80,23 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "--count cannot be negative");
     if (!jt_output_check(&output, error))
         return false;
-    g_autoptr(GPtrArray) targets = jt_targets_resolve(app->arguments, app->settings, error);
-    if (!targets || (given.exact && !get_exact(app, targets, demand.panes, error)))
+    double seconds = NAN;
+    g_auto(JtSampler) sampler = {0};
+    demand.whole = !given.duration;
+    if (!jt_parse_duration(given.duration, &seconds, error) ||
+        !jt_sampler_open(&sampler, app, app->arguments, demand, error) || !get_exact(app, &sampler, error))
         return false;
-
-    g_autoptr(GPtrArray) snapshots = first_sample(app, targets, demand, &output);
-    double next = jt_moment_now().seconds;
-    demand.whole = false;
-    while (jt_output_print(&output, snapshots, error)) {
-        bool ended = !any_in_state(snapshots, JT_TARGET_LIVE) && !any_in_state(snapshots, JT_TARGET_FILE);
+    if (isnan(seconds))
+        seconds = sampler.signals >= 0 && given.count == 1 ? EXACT_SECONDS : 0;
+    for (GPtrArray *next = first_sample(&sampler, seconds, &output); next; next = jt_sampler_next(&sampler)) {
+        g_autoptr(GPtrArray) snapshots = next;
+        if (!jt_output_print(&output, snapshots, error))
+            return false;
+        bool ended = !jt_any_in_state(snapshots, JT_TARGET_LIVE) && !jt_any_in_state(snapshots, JT_TARGET_FILE);
         if (output.printed == given.count || ended)
             return (ended && output.printed > 1) || jt_output_all_read(&output, snapshots, error);
-        next = MAX(next + app->settings->interval, jt_moment_now().seconds);
-        jt_sleep_until(next);
-        g_ptr_array_unref(snapshots);
-        snapshots = jt_sample_all(targets, demand);
     }
-    return false;
+    return true;
 }
 
 const JtCommand jt_snapshot_command = {"snapshot", "TARGET...", "Print panes as text, JSON or CSV", options, run};

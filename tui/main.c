@@ -10,16 +10,17 @@
 #include <sys/resource.h>
 
 static const JtCommand *const commands[] = {
-    &jt_console_command, &jt_list_command,  &jt_snapshot_command, &jt_ceiling_command,
-    &jt_knob_command,    &jt_serve_command, &jt_demo_command,
+    &jt_console_command, &jt_list_command, &jt_snapshot_command, &jt_check_command, &jt_stacks_command,
+    &jt_ceiling_command, &jt_knob_command, &jt_serve_command,    &jt_demo_command,
 };
 
 static const char targets_help[] =
     "A TARGET is a pid, part of a process's name, the URL of `jittop serve` (URL#PID picks one) or of Jolokia,\n"
     "@GROUP from the configuration, adb:[SERIAL/]PACKAGE, a file, or - for standard input.\n"
-    "pid:, name: and file: force one. A file is a saved `jcmd PID Compiler.memory`, a log with MemStat lines,\n"
-    "an hs_err file, MaTSa's log, or an Android trace, logcat capture or bugreport zip.\n"
-    "Exit status: 0 done, 1 failed or refused, 2 wrong usage.";
+    "pid:, name: and file: force one. A file is a flight recording, a log of compiles (PrintCompilation, -Xlog,\n"
+    "LogCompilation, MemStat, Truffle), a saved `jcmd PID Compiler.memory`, an hs_err file, MaTSa's log, an Android\n"
+    "trace, logcat capture or bugreport zip, or jittop's own recording or JSON.\n"
+    "Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 check saw an alert or diff a regression.";
 
 static struct {
     char *format, *interval, *timeout, *config, *retention;

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define BRIEF_ROWS 20
+
 bool jt_output_check(const JtOutput *output, GError **error)
 {
     if (output->format == JT_FORMAT_CSV && output->selection.schemas->len != 1)
@@ -73,7 +75,9 @@ static void print_table(const JtSchema *schema, const GPtrArray *rows, const JtO
 
 static void print_pane(const JtTable *pane, const JtOutput *output)
 {
-    g_autoptr(GPtrArray) rows = jt_query_run(&output->selection.query, pane);
+    JtQuery query = output->selection.query;
+    query.top = !query.top && output->brief ? BRIEF_ROWS : query.top;
+    g_autoptr(GPtrArray) rows = jt_query_run(&query, pane);
     g_autoptr(GString) title = g_string_new(pane->schema->id);
     if (rows->len != pane->rows->len)
         g_string_append_printf(title, ", %u of %u rows", rows->len, pane->rows->len);
@@ -87,6 +91,27 @@ static void print_pane(const JtTable *pane, const JtOutput *output)
     print_line("%s", title->str);
     if (rows->len)
         print_table(pane->schema, rows, output, 0);
+}
+
+static void print_alerts(const JtSnapshot *snapshot)
+{
+    for (guint i = 0; i < snapshot->alerts->len; i++) {
+        const JtAlert *alert = snapshot->alerts->pdata[i];
+        print_line("%s %s %s: %s", alert->until ? "resolved" : jt_severity_name(alert->severity),
+                   jt_format_clock(alert->since).text, alert->rule, alert->message);
+    }
+}
+
+/* What a file leaves out bears on "no alert", so that is said too. */
+static void print_findings(const JtSnapshot *snapshot)
+{
+    g_autofree char *who = jt_identity_describe(&snapshot->identity);
+    guint count = snapshot->alerts->len;
+    print_line("%s: %s alert%s%s", who, count ? jt_format(JT_ID, count).text : "no", count > 1 ? "s" : "",
+               snapshot->state == JT_TARGET_GONE ? "; it has ended"
+               : snapshot->unread > 0            ? " in the part that was read"
+                                                 : "");
+    print_alerts(snapshot);
 }
 
 static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
@@ -108,13 +133,9 @@ static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
         print_line("%s", "");
         print_line("unavailable: %s (--pane says why)", absent->str);
     }
-    for (guint i = 0; i < snapshot->alerts->len; i++) {
-        const JtAlert *alert = snapshot->alerts->pdata[i];
-        if (i == 0)
-            print_line("%s", "");
-        print_line("%s %s %s: %s", alert->until ? "resolved" : jt_severity_name(alert->severity),
-                   jt_format_clock(alert->since).text, alert->rule, alert->message);
-    }
+    if (snapshot->alerts->len)
+        print_line("%s", "");
+    print_alerts(snapshot);
 }
 
 static void print_listing(const GPtrArray *snapshots, const JtOutput *output)
@@ -144,11 +165,34 @@ static void append_csv_text(GString *line, const char *text)
     g_string_append_printf(line, quoted ? ",\"%s\"" : ",%s", field->str);
 }
 
-static void print_csv_row(const JtSnapshot *snapshot, const JtRow *row)
+static GString *begin_csv_line(const JtSnapshot *snapshot, gint64 time)
 {
-    g_autoptr(GString) line = g_string_new(jt_format_timestamp(snapshot->time).text);
+    GString *line = g_string_new(jt_format_timestamp(time).text);
     append_csv_text(line,
                     snapshot->identity.pid ? jt_format(JT_ID, snapshot->identity.pid).text : snapshot->identity.name);
+    return line;
+}
+
+static void print_csv_alerts(const GPtrArray *snapshots)
+{
+    puts("time,target,rule,severity,state,subject,message");
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        for (guint k = 0; k < snapshot->alerts->len; k++) {
+            const JtAlert *alert = snapshot->alerts->pdata[k];
+            const char *fields[] = {alert->rule, jt_severity_name(alert->severity),
+                                    alert->until ? "resolved" : "firing", alert->subject, alert->message};
+            g_autoptr(GString) line = begin_csv_line(snapshot, alert->since);
+            for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
+                append_csv_text(line, fields[field]);
+            puts(line->str);
+        }
+    }
+}
+
+static void print_csv_row(const JtSnapshot *snapshot, const JtRow *row)
+{
+    g_autoptr(GString) line = begin_csv_line(snapshot, snapshot->time);
     for (int column = 0; column < row->schema->width; column++) {
         JtUnit unit = row->schema->columns[column].unit;
         if (jt_row_is_null(row, column))
@@ -187,6 +231,11 @@ bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **erro
         g_autoptr(json_t) document = jt_json_document(snapshots, time, &output->selection);
         g_autofree char *line = jt_json_line(document);
         puts(line);
+    } else if (output->only_alerts && output->format == JT_FORMAT_CSV) {
+        print_csv_alerts(snapshots);
+    } else if (output->only_alerts) {
+        for (guint i = 0; i < snapshots->len; i++)
+            print_findings(snapshots->pdata[i]);
     } else if (output->format == JT_FORMAT_CSV) {
         print_csv(snapshots, output);
     } else if (output->listing) {

@@ -6,9 +6,10 @@
 typedef struct {
     JtFormat format;
     JtSelection selection;
-    bool listing; /* text: one table for all targets, without the columns that nothing fills */
-    bool brief;   /* text: one line for all the panes that a target cannot give */
-    int printed;  /* samples so far */
+    bool listing;     /* text: one table for all targets, without the columns that nothing fills */
+    bool brief;       /* text: the top of each pane, and one line for all that a target cannot give */
+    int printed;      /* samples so far */
+    bool only_alerts; /* text and CSV: no pane */
 } JtOutput;
 
 /* Checks that the selection suits the format and the panes. */

@@ -8,8 +8,8 @@
 
 const JtWord jt_verdicts[] = {
     [JT_CONVERGED] = {"converged", JT_STYLE_GOOD}, [JT_WARMING] = {"warming", JT_STYLE_ACCENT},
-    [JT_CAPPED] = {"capped", JT_STYLE_WARNING}, [JT_SUSPECT] = {"suspect", JT_STYLE_WARNING},
-    [JT_STORM] = {"storm", JT_STYLE_BAD}, {0},
+    [JT_CAPPED] = {"capped", JT_STYLE_WARNING},    [JT_SUSPECT] = {"suspect", JT_STYLE_WARNING},
+    [JT_STORM] = {"storm", JT_STYLE_BAD},          {0},
 };
 
 /* Offset, so that no bin that is looked at has a negative number. */
@@ -49,7 +49,9 @@ double jt_activity_sum(const JtActivity *activity, const JtClock *clock, int bin
 
 double jt_activity_rate(const JtActivity *activity, const JtClock *clock)
 {
-    int bins = jt_activity_sum(activity, clock, SHORT_RATE_BINS) >= 2 * SHORT_RATE_BINS ? SHORT_RATE_BINS : JT_QUIET_BINS;
+    bool busy = jt_activity_sum(activity, clock, SHORT_RATE_BINS) >= 2 * SHORT_RATE_BINS ||
+                jt_activity_sum(activity, clock, JT_QUIET_BINS) >= 2 * JT_QUIET_BINS;
+    int bins = busy ? SHORT_RATE_BINS : JT_QUIET_BINS;
     double span = clock->now - clock->since;
     return span > 0 ? round(jt_activity_sum(activity, clock, bins) / fmin(span, bins * clock->bin) * 100) / 100 : NAN;
 }
@@ -69,7 +71,8 @@ bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int 
 
 bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock)
 {
-    return clock->now - clock->since >= JT_QUIET_BINS * clock->bin && jt_activity_sum(activity, clock, JT_QUIET_BINS) == 0;
+    return clock->now - clock->since >= JT_QUIET_BINS * clock->bin &&
+           jt_activity_sum(activity, clock, JT_QUIET_BINS) == 0;
 }
 
 char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock)
@@ -83,4 +86,31 @@ char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock)
     for (int i = TIMELINE_CELLS; line && i-- > 0;)
         g_string_append_unichar(line, sums[i] > 0 ? LOWEST_BLOCK + (gunichar)round(sums[i] / top * 7) : ' ');
     return line ? g_string_free(line, FALSE) : NULL;
+}
+
+bool jt_activity_goes_on(const JtActivity *activity, const JtClock *clock)
+{
+    return jt_activity_sum(activity, clock, JT_QUIET_BINS) >= 3 && jt_activity_rate(activity, clock) > 0;
+}
+
+JtClock jt_clock_at(const JtClock *clock, double time)
+{
+    return (JtClock){time, clock->since, clock->bin, false};
+}
+
+JtJudged jt_judged(const JtClock *clock, bool at_rest)
+{
+    return (JtJudged){clock->now, clock->finished, at_rest};
+}
+
+bool jt_judged_is_outdated(const JtJudged *judged, const JtClock *clock)
+{
+    return judged->finished != clock->finished || (!judged->at_rest && !isnan(clock->now) && judged->at != clock->now);
+}
+
+bool jt_verdict_alarms(const JtRow *row)
+{
+    const char *verdict = jt_row_text(row, "verdict");
+    return g_strcmp0(verdict, jt_verdicts[JT_STORM].text) == 0 ||
+           (g_strcmp0(verdict, jt_verdicts[JT_SUSPECT].text) == 0 && jt_row_number(row, "final") > 0);
 }

@@ -30,6 +30,8 @@ double jt_activity_rate(const JtActivity *activity, const JtClock *clock);
 /* Whether all but one of the latest windows were active, and the newer ones hold at least half what the older do. */
 bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int width, int windows);
 bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock);
+/* The lower bar that keeps a storm a storm. */
+bool jt_activity_goes_on(const JtActivity *activity, const JtClock *clock);
 /* A sparkline of all the bins as text, or NULL if they are empty. */
 char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock);
 
@@ -37,3 +39,18 @@ typedef enum { JT_CONVERGED, JT_WARMING, JT_CAPPED, JT_SUSPECT, JT_STORM } JtVer
 
 /* By JtVerdict. */
 extern const JtWord jt_verdicts[];
+
+/* The clock as it stood at an event, so that a storm in the middle of a log is seen. */
+JtClock jt_clock_at(const JtClock *clock, double time);
+
+/* When a row's verdict was made. One that is `at_rest` does not change as time passes. */
+typedef struct {
+    double at;
+    bool finished, at_rest;
+} JtJudged;
+
+JtJudged jt_judged(const JtClock *clock, bool at_rest);
+bool jt_judged_is_outdated(const JtJudged *judged, const JtClock *clock);
+
+/* Whether a row's `verdict` deserves an alert: a storm, or a suspect that is `final`. */
+bool jt_verdict_alarms(const JtRow *row);

@@ -110,7 +110,9 @@ static json_t *encode_snapshot(const JtSnapshot *snapshot, const JtSelection *se
     json_t *object = jt_json_identity(&snapshot->identity);
     json_object_set_new(object, "state", json_string(jt_target_state_name(snapshot->state)));
     if (snapshot->closed)
-        json_object_set_new(object, "open", json_false());if (snapshot->unread > 0) json_object_set_new(object, "unread", jt_json_number(snapshot->unread));
+        json_object_set_new(object, "open", json_false());
+    if (snapshot->unread > 0)
+        json_object_set_new(object, "unread", jt_json_number(snapshot->unread));
     json_object_set_new(object, "panes", panes);
     json_object_set_new(object, "alerts", alerts);
     return object;

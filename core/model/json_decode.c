@@ -92,7 +92,8 @@ static JtSnapshot *decode_snapshot(const json_t *object, gint64 time, const GPtr
         return jt_fail_null(error, JT_ERROR_MALFORMED, "a target in the JSON has no id of 1 to %d bytes",
                             JT_ID_SIZE - 1);
     JtSnapshot *snapshot = jt_snapshot_new(&identity, jt_target_state_find(jt_json_get_text(object, "state")), time);
-    snapshot->closed = json_is_false(json_object_get(object, "open"));snapshot->unread = fmin(fmax(jt_json_get_number(object, "unread"), 0), 1);
+    snapshot->closed = json_is_false(json_object_get(object, "open"));
+    snapshot->unread = fmin(fmax(jt_json_get_number(object, "unread"), 0), 1);
     for (guint i = 0; i < schemas->len; i++) {
         const JtSchema *schema = schemas->pdata[i];
         const json_t *pane = json_object_get(json_object_get(object, "panes"), schema->id);

@@ -83,7 +83,8 @@ JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gin
 JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot)
 {
     JtSnapshot *copy = jt_snapshot_new(&snapshot->identity, snapshot->state, snapshot->time);
-    copy->closed = snapshot->closed;copy->unread = snapshot->unread;
+    copy->closed = snapshot->closed;
+    copy->unread = snapshot->unread;
     for (guint i = 0; i < snapshot->panes->len; i++)
         g_ptr_array_add(copy->panes, jt_table_ref(snapshot->panes->pdata[i]));
     for (guint i = 0; i < snapshot->alerts->len; i++)
@@ -123,6 +124,11 @@ const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id)
 {
     const JtTable *pane = jt_snapshot_pane(snapshot, id);
     return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
+}
+
+bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot)
+{
+    return g_strcmp0(snapshot->identity.runtime, "hotspot") == 0;
 }
 
 const char *jt_target_state_name(JtTargetState state)

@@ -40,7 +40,7 @@ typedef struct {
     JtTargetState state;
     bool closed;       /* its server lists it, but nobody has opened it */
     gint64 time;       /* microseconds since 1970 */
- double unread; /* the share of a file that is still to be read */
+    double unread;     /* the share of a file that is still to be read */
     GPtrArray *panes;  /* of JtTable */
     GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones */
 } JtSnapshot;
@@ -66,6 +66,7 @@ void jt_snapshot_unref(JtSnapshot *snapshot);
 const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id);
 /* The first row of a pane, or NULL. */
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id);
+bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot);
 const char *jt_target_state_name(JtTargetState state);
 /* Live for a name that it does not know. */
 JtTargetState jt_target_state_find(const char *name);

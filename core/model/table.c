@@ -204,7 +204,7 @@ JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previo
 
 JtTable *jt_table_new_with_note(const JtTable *table, const char *note)
 {
-    JtTable *noted = g_atomic_rc_box_dup(sizeof *table, table);
+    JtTable *noted = (g_atomic_rc_box_dup)(sizeof *table, table);
     g_ptr_array_ref(noted->rows);
     noted->reason = g_strdup(table->reason);
     noted->partial = g_strjoin("; ", note, table->partial, NULL);

@@ -89,6 +89,11 @@ int jt_schema_find(const JtSchema *schema, const char *name);
 /* The same, with an error that lists the columns. */
 int jt_schema_require(const JtSchema *schema, const char *name, GError **error);
 
+static inline bool jt_schema_names_methods(const JtSchema *schema)
+{
+    return schema->columns[schema->name].unit == JT_METHOD;
+}
+
 /* A row of unknowns. The key must be unique in its table and stable from sample to sample. */
 JtRow *jt_row_new(const JtSchema *schema, const char *key);
 /* A copy that can be changed, with the same children. */

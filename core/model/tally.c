@@ -80,7 +80,8 @@ void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, s
     return entry;
 }
 
-JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial, const char *reason)
+JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial,
+                        const char *reason)
 {
     guint count = tally->entries ? tally->entries->len : 0;
     guint rows = 0;
@@ -95,9 +96,13 @@ JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *con
         }
         rows += entry->row != NULL;
     }
-    g_autofree char *note = !tally->dropped ? g_strdup(partial) : g_strdup_printf("%s%sthe least active names were dropped to stay under %u", partial ? partial : "", partial ? "; " : "", kind->limit);
+    g_autofree char *note = !tally->dropped
+                                ? g_strdup(partial)
+                                : g_strdup_printf("%s%sthe least active names were dropped to stay under %u",
+                                                  partial ? partial : "", partial ? "; " : "", kind->limit);
     reason = rows ? NULL : reason;
-    if (!changed && rows == tally->table->rows->len && g_strcmp0(note, tally->table->partial) == 0 && g_strcmp0(reason, tally->table->reason) == 0)
+    if (!changed && rows == tally->table->rows->len && g_strcmp0(note, tally->table->partial) == 0 &&
+        g_strcmp0(reason, tally->table->reason) == 0)
         return jt_table_ref(tally->table);
 
     g_clear_pointer(&tally->table, jt_table_unref);

@@ -11,7 +11,7 @@ typedef struct {
     guint64 hash;
     guint64 touched;
     char *key;
-    JtRow *row;  /* NULL if it has none */
+    JtRow *row; /* NULL if it has none */
     bool described;
 } JtEntry;
 
@@ -41,7 +41,8 @@ typedef struct {
 void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, size_t length);
 void *jt_tally_find(const JtTally *tally, const char *key, size_t length);
 /* The same table as the last time, if nothing has changed. `reason` is used if it has no rows. */
-JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial, const char *reason);
+JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial,
+                        const char *reason);
 void jt_tally_clear(JtTally *tally);
 
 #define JT_TOP_SLOTS 8

@@ -8,8 +8,8 @@ typedef struct {
     const JtPlugin *plugin;
     void *state;
     JtTable *table; /* the latest */
-JtTable *plain; /* that table as the plugin made it, if a note has been added */
-bool listens; /* to lines and events */
+    JtTable *plain; /* that table as the plugin made it, if a note has been added */
+    bool listens;   /* to lines and events */
     bool current;   /* that table belongs to the sample under way */
 } Slot;
 
@@ -24,13 +24,13 @@ struct JtCollector {
     JtSource *source;
     const JtSettings *settings;
     GHashTable *replies; /* by command */
-JtIntake *intake;
-JtJitSink sink;
-char *note; /* of a file that has not been read whole */
-bool new_note;
-    GError *end;         /* why the source will give no more */
-    bool recognised;     /* some plugin has understood a line */
-    double jit_work;     /* a sum that moves whenever the compiler does */
+    JtIntake *intake;
+    JtJitSink sink;
+    char *note; /* of a file that has not been read whole */
+    bool new_note;
+    GError *end;     /* why the source will give no more */
+    bool recognised; /* some plugin has understood a line */
+    double jit_work; /* a sum that moves whenever the compiler does */
     double jit_active_at;
     int count;
     Slot slots[];
@@ -62,7 +62,8 @@ JtCollector *jt_collector_new(JtSource *source, const JtSettings *settings)
     collector->source = source;
     collector->settings = settings;
     collector->replies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_reply);
-    collector->count = count;collector->intake = jt_intake_new(source, settings);
+    collector->count = count;
+    collector->intake = jt_intake_new(source, settings);
     for (int i = 0; i < count; i++) {
         Slot *slot = &collector->slots[i];
         slot->plugin = settings->plugins[i];
@@ -78,10 +79,13 @@ void jt_collector_free(JtCollector *collector)
     for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
         if (slot->plugin->clear)
             slot->plugin->clear(slot->state);
-        g_free(slot->state); g_clear_pointer(&slot->plain, jt_table_unref);
+        g_free(slot->state);
+        g_clear_pointer(&slot->plain, jt_table_unref);
         g_clear_pointer(&slot->table, jt_table_unref);
     }
-    g_hash_table_unref(collector->replies);jt_intake_free(collector->intake);g_free(collector->note);
+    g_hash_table_unref(collector->replies);
+    jt_intake_free(collector->intake);
+    g_free(collector->note);
     g_clear_error(&collector->end);
     g_free(collector);
 }
@@ -204,7 +208,8 @@ static JtTable *with_note(const JtCollector *collector, Slot *slot, JtTable *tab
     if (!collector->note || !(slot->plugin->read_event || slot->plugin->read_line || slot->plugin->uses))
         return table;
     slot->plain = table;
-    return table == before && !collector->new_note ? jt_table_ref(slot->table) : jt_table_new_with_note(table, collector->note);
+    return table == before && !collector->new_note ? jt_table_ref(slot->table)
+                                                   : jt_table_new_with_note(table, collector->note);
 }
 
 static const JtTable *collect(JtSample *sample, Slot *slot)
@@ -223,7 +228,7 @@ static const JtTable *collect(JtSample *sample, Slot *slot)
 
 const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin)
 {
-return collect(sample, slot_of(sample->collector, plugin));
+    return collect(sample, slot_of(sample->collector, plugin));
 }
 
 static bool offer_line(const JtLine *line, void *data)
@@ -232,7 +237,9 @@ static bool offer_line(const JtLine *line, void *data)
     JtCollector *collector = sample->collector;
     const char *runtime = NULL;
     for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
-        const char *found = slot->plugin->read_line && (slot->listens || !collector->recognised) ? slot->plugin->read_line(slot->state, sample, line) : NULL;
+        const char *found = slot->plugin->read_line && (slot->listens || !collector->recognised)
+                                ? slot->plugin->read_line(slot->state, sample, line)
+                                : NULL;
         runtime = runtime ? runtime : found;
     }
     if (runtime && !sample->source->identity.runtime)
@@ -270,9 +277,13 @@ static void take_in(JtCollector *collector, JtSample *sample)
     if (!jt_intake_begin(collector->intake, sample, &collector->sink, offer_line, &collector->end))
         g_prefix_error(&collector->end, "cannot read the file: ");
     else if (sample->demand.whole && !collector->recognised && collector->source->ops->read)
-        g_set_error(&collector->end, JT_ERROR, JT_ERROR_MALFORMED, "%s", reading->damage ? reading->damage : "the file holds nothing that jittop reads; `jittop --help` lists the kinds");
+        g_set_error(&collector->end, JT_ERROR, JT_ERROR_MALFORMED, "%s",
+                    reading->damage ? reading->damage
+                                    : "the file holds nothing that jittop reads; `jittop --help` lists the kinds");
 
-    g_autofree char *note = reading->unread > 0 ? g_strdup_printf("only the first %.0f%% of the file has been read", floor(100 * (1 - reading->unread))) : g_strdup(reading->damage);
+    g_autofree char *note = reading->unread > 0 ? g_strdup_printf("only the first %.0f%% of the file has been read",
+                                                                  floor(100 * (1 - reading->unread)))
+                                                : g_strdup(reading->damage);
     collector->new_note = g_strcmp0(note, collector->note) != 0;
     jt_set_text(&collector->note, note);
 }
@@ -324,19 +335,28 @@ static JtSample begin(JtCollector *collector, JtDemand demand, JtMoment now)
         if (jt_error_is(collector->end, JT_ERROR_GONE))
             source->state = JT_TARGET_GONE;
     }
-    return (JtSample){source, collector->settings, demand, now, jit_idle_seconds(collector, now), collector, jt_intake_heard(collector->intake), NULL}; }
+    return (JtSample){source,
+                      collector->settings,
+                      demand,
+                      now,
+                      jit_idle_seconds(collector, now),
+                      collector,
+                      jt_intake_heard(collector->intake),
+                      NULL};
+}
 
 JtSnapshot *jt_collector_sample(JtCollector *collector, JtDemand demand, JtMoment now)
 {
     JtSource *source = collector->source;
     JtSample sample = begin(collector, demand, now);
-    if (!collector->end) take_in(collector, &sample);
+    if (!collector->end)
+        take_in(collector, &sample);
     for (int i = 0; i < collector->count; i++)
         if (demand.panes & JT_PANE_BIT(i) || source->state == JT_TARGET_GONE)
             collect(&sample, &collector->slots[i]);
     g_clear_error(&sample.failure);
     JtSnapshot *snapshot = jt_snapshot_new(&source->identity, source->state, now.time);
-snapshot->unread = collector->end ? 0 : source->reading.unread;
+    snapshot->unread = collector->end ? 0 : source->reading.unread;
     for (int i = 0; i < collector->count; i++)
         if (collector->slots[i].current)
             g_ptr_array_add(snapshot->panes, jt_table_ref(collector->slots[i].table));
@@ -365,7 +385,7 @@ static bool run_action(JtCollector *collector, Slot *slot, const JtAction *actio
         return false;
     }
     collector->sink.data = &sample;
-bool done = action->run(slot->state, &sample, arguments, dry_run, outcome, error);
+    bool done = action->run(slot->state, &sample, arguments, dry_run, outcome, error);
     g_clear_error(&sample.failure);
     g_hash_table_remove_all(collector->replies);
     return done;

@@ -219,7 +219,8 @@ void jt_fleet_update(JtFleet *fleet)
 static void add_wishes(JtDemand *demand, const JtMember *member)
 {
     demand->halted |= member->halted;
-if (!member->open || !(member->wanted || member->detail)) return;
+    if (!member->open || !(member->wanted || member->detail))
+        return;
     demand->focus_only |= member->wanted & (~demand->panes | demand->unseen);
     demand->panes |= member->wanted;
     demand->unseen &= ~member->wanted;
@@ -231,7 +232,8 @@ if (!member->open || !(member->wanted || member->detail)) return;
 static void greet(const JtFleet *fleet, JtMember *member)
 {
     const JtSnapshot *snapshot = member->snapshot;
-    if (!fleet->plan.opening || member->greeted || !member->open || snapshot->state != JT_TARGET_LIVE || !snapshot->panes->len || g_strcmp0(snapshot->identity.runtime, "hotspot") != 0)
+    if (!fleet->plan.opening || member->greeted || !member->open || snapshot->state != JT_TARGET_LIVE ||
+        !snapshot->panes->len || !jt_snapshot_is_hotspot(snapshot))
         return;
     g_autoptr(json_t) request = jt_request_new(fleet->plan.opening, json_pack("{sb}", "on", true));
     json_object_set_new(request, "target", json_string(snapshot->identity.id));
@@ -252,7 +254,8 @@ void jt_fleet_demand(JtFleet *fleet, guint32 shared)
         bool open = member->open || member->snapshot->identity.address;
         if (!demand)
             g_hash_table_insert(demands, member->watch, demand = g_memdup2(&standing[open], sizeof *demand));
-        add_wishes(demand, member);greet(fleet, fleet->members->pdata[i]);
+        add_wishes(demand, member);
+        greet(fleet, fleet->members->pdata[i]);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, demands);

@@ -14,8 +14,8 @@ typedef struct {
     bool open;
     guint32 wanted; /* panes that somebody is looking at */
     bool detail;
-bool halted; /* the user has stopped the reading of its file */
-bool greeted; /* it has been sent the plan's opening action */
+    bool halted;     /* the user has stopped the reading of its file */
+    bool greeted;    /* it has been sent the plan's opening action */
     gint64 heard_at; /* g_get_monotonic_time() of the latest snapshot */
     bool listed;     /* the worker's latest report had it */
     int holds;       /* while something refers to it, it is not dropped */
@@ -28,7 +28,7 @@ typedef struct {
     guint32 panes;             /* read from every open member, beside what alerts need */
     bool drawn;                /* it keeps history and merged tables, and an open member's last data for good */
     bool children;             /* rows keep their child tables, even from a server */
-const char *opening; /* an action that is switched on in each running member once it is open, or NULL */
+    const char *opening;       /* an action that is switched on in each running member once it is open, or NULL */
 } JtFleetPlan;
 
 typedef struct {

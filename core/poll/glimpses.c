@@ -83,7 +83,8 @@ void jt_glimpse_traps(JtGlimpses *glimpses, const JtEvents *events, double secon
         const JtEvent *event = &g_array_index(ring, JtEvent, i);
         if (!g_str_has_prefix(event->text, TRAP))
             continue;
-        steady &= event->time > glimpses->last_trap && (!fresh->len || g_str_equal(event->text, g_array_index(fresh, JtEvent, 0).text));
+        steady &= event->time > glimpses->last_trap &&
+                  (!fresh->len || g_str_equal(event->text, g_array_index(fresh, JtEvent, 0).text));
         if (event->time > glimpses->last_trap)
             g_array_append_vals(fresh, event, 1);
     }
@@ -129,15 +130,18 @@ static JtEvents *read_ring(JtSample *sample, const char *command, double max_age
 bool jt_glimpse(JtGlimpses *glimpses, JtSample *sample, unsigned kinds, const JtJitSink *sink, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(JtEvents) compiles = kinds & JT_JIT(COMPILED) ? read_ring(sample, "VM.events log=jit", sample->jit_idle, &cause) : NULL;
-    g_autoptr(JtEvents) traps = kinds & JT_JIT(TRAPPED) && !cause ? read_ring(sample, "VM.events log=deopt", 0, &cause) : NULL;
+    g_autoptr(JtEvents) compiles =
+        kinds & JT_JIT(COMPILED) ? read_ring(sample, "VM.events log=jit", sample->jit_idle, &cause) : NULL;
+    g_autoptr(JtEvents) traps =
+        kinds & JT_JIT(TRAPPED) && !cause ? read_ring(sample, "VM.events log=deopt", 0, &cause) : NULL;
     if (compiles)
         jt_glimpse_compiles(glimpses, compiles, sink);
     if (traps)
         jt_glimpse_traps(glimpses, traps, sample->now.seconds, sink);
     glimpses->saw_compiles &= compiles != NULL; /* or the next look would weigh a gap that has been told otherwise */
     glimpses->saw_traps &= traps != NULL;
-    if (!cause || (!jt_error_is(cause, JT_ERROR_TIMEOUT) && glimpse_counters(glimpses, jt_sample_counters(sample), sink)))
+    if (!cause ||
+        (!jt_error_is(cause, JT_ERROR_TIMEOUT) && glimpse_counters(glimpses, jt_sample_counters(sample), sink)))
         return true;
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;

@@ -25,17 +25,17 @@ struct JtIntake {
     JtSource *source;
     const JtJitSink *sink; /* the collector's */
     JtLineReader other_lines;
-    JtJitSink own;         /* stamps an event, and passes it on to that */
-    unsigned done;         /* the hearings of this sample */
-    double seconds;        /* of this sample */
+    JtJitSink own;  /* stamps an event, and passes it on to that */
+    unsigned done;  /* the hearings of this sample */
+    double seconds; /* of this sample */
 
     JtTruffleLog truffle;
     JtHotspotLog hotspot, inlining;
     double offsets[ORIGINS]; /* from a file's times to the clock */
     bool caught_up, growing;
 
-    double start;   /* of a running target, on the sample's clock */
-    bool backlog;   /* the lines being read were written before jittop looked */
+    double start; /* of a running target, on the sample's clock */
+    bool backlog; /* the lines being read were written before jittop looked */
     double told_at[JT_JIT_KINDS][ORIGINS];
     guint8 *told;
     guint64 newest_id;
@@ -140,9 +140,12 @@ static void take(JtJitEvent *event, void *data)
 JtIntake *jt_intake_new(JtSource *source, const JtSettings *settings)
 {
     JtIntake *intake = g_new(JtIntake, 1);
-    *intake = (JtIntake){
-        .heard = {{NAN, NAN, source->ops->read ? 1 : fmax(1, settings->interval)}, .taps = jt_taps_new(source, settings)},
-        .source = source, .own = {take, intake}, .start = NAN, .searched_at = -INFINITY};
+    *intake = (JtIntake){.heard = {{NAN, NAN, source->ops->read ? 1 : fmax(1, settings->interval)},
+                                   .taps = jt_taps_new(source, settings)},
+                         .source = source,
+                         .own = {take, intake},
+                         .start = NAN,
+                         .searched_at = -INFINITY};
     for (int i = 0; i < ORIGINS; i++)
         intake->offsets[i] = NAN;
     jt_truffle_log_init(&intake->truffle);
@@ -204,7 +207,8 @@ static bool read_filed_line(const JtLine *line, void *data)
         intake->growing = true;
         advance(&intake->heard.clock, 0);
     }
-    return read_truffle_line(line, data) || read_hotspot_line(line, data) || intake->other_lines(line, intake->sink->data);
+    return read_truffle_line(line, data) || read_hotspot_line(line, data) ||
+           intake->other_lines(line, intake->sink->data);
 }
 
 /* Once a log has been seen to grow, time passes in it even while it is silent. */
@@ -215,10 +219,13 @@ static bool read_file(JtIntake *intake, const JtSample *sample, double elapsed, 
     JtClock *clock = &intake->heard.clock;
     if (intake->growing && !clock->finished)
         clock->now += elapsed;
-    if (!sample->demand.halted && !source->ops->read(source, sample->demand.whole, read_filed_line, &intake->own, error))
+    if (!sample->demand.halted &&
+        !source->ops->read(source, sample->demand.whole, read_filed_line, &intake->own, error))
         return false;
     intake->caught_up |= reading->caught_up;
-    clock->finished = reading->piped ? reading->settled : reading->caught_up && !intake->growing && (reading->settled || sample->demand.whole || clock->finished);
+    clock->finished = reading->piped ? reading->settled
+                                     : reading->caught_up && !intake->growing &&
+                                           (reading->settled || sample->demand.whole || clock->finished);
     return true;
 }
 
@@ -263,7 +270,8 @@ static void follow_logs(JtIntake *intake, const JtSample *sample)
         JtTail *lines = jt_taps_lines(intake->heard.taps, tap);
         deadline = jt_deadline(SLICE_SECONDS, sample->source->cancelled);
         if (lines)
-            jt_tail_read(lines, false, &deadline, tap == JT_TAP_COMPILES ? read_hotspot_line : read_inlining_line, intake, NULL);
+            jt_tail_read(lines, false, &deadline, tap == JT_TAP_COMPILES ? read_hotspot_line : read_inlining_line,
+                         intake, NULL);
     }
     intake->backlog = backlog;
 }
@@ -281,7 +289,8 @@ static void search_files(JtIntake *intake, bool own_recording)
         return;
     intake->searched_at = intake->seconds;
     g_autofree char *path = NULL;
-    JtJitReader *found = jt_process_find_thread(process, "JFR Recorder Thread", &thread) ? jt_own_recording_open(process, &path) : NULL;
+    JtJitReader *found =
+        jt_process_find_thread(process, "JFR Recorder Thread", &thread) ? jt_own_recording_open(process, &path) : NULL;
     intake->heard.recording = found != NULL;
     if (found && g_strcmp0(path, intake->repository) != 0) {
         g_clear_pointer(&intake->recording, jt_jit_reader_free);
@@ -308,15 +317,18 @@ bool jt_intake_hear(JtIntake *intake, JtSample *sample, unsigned hearings, GErro
     const JtTaps *taps = intake->heard.taps;
     hearings &= ~intake->done;
     intake->done |= hearings;
-        if (!intake->sink) /* an action before any sample */
- return true;
+    if (!intake->sink) /* an action before any sample */
+        return true;
     if (hearings & JT_HEAR_FILES && source->jvm && sample->demand.open)
         read_files(intake, sample);
-    unsigned kinds = (jt_taps_is_on(taps, JT_TAP_COMPILES) ? 0 : JT_JIT(COMPILED)) | (jt_taps_log_traps(taps) ? 0 : JT_JIT(TRAPPED));
-    return !(hearings & JT_HEAR_RINGS) || !source->ops->command || jt_glimpse(&intake->glimpses, sample, kinds, &intake->own, error);
+    unsigned kinds =
+        (jt_taps_is_on(taps, JT_TAP_COMPILES) ? 0 : JT_JIT(COMPILED)) | (jt_taps_log_traps(taps) ? 0 : JT_JIT(TRAPPED));
+    return !(hearings & JT_HEAR_RINGS) || !source->ops->command ||
+           jt_glimpse(&intake->glimpses, sample, kinds, &intake->own, error);
 }
 
-bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, JtLineReader other_lines, GError **error)
+bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, JtLineReader other_lines,
+                     GError **error)
 {
     const JtSource *source = intake->source;
     double elapsed = sample->now.seconds - intake->seconds;
@@ -331,7 +343,10 @@ bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, 
         return true;
 
     if (isnan(intake->start))
-        intake->start = intake->seconds - (source->identity.started ? fmax(0, (double)(sample->now.time - source->identity.started) / G_USEC_PER_SEC) : 0);
+        intake->start =
+            intake->seconds - (source->identity.started
+                                   ? fmax(0, (double)(sample->now.time - source->identity.started) / G_USEC_PER_SEC)
+                                   : 0);
     advance(&intake->heard.clock, intake->seconds - intake->start);
     JtJitEvent total = jt_jit_event(JT_JIT_TOTAL, JT_FROM_COUNTERS, 0);
     if (!isnan(total.weight = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalCompiles")))
@@ -340,5 +355,6 @@ bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, 
         jt_taps_sweep(intake->heard.taps);
     if (source->process && sink->kinds)
         follow_logs(intake, sample);
-    return jt_intake_hear(intake, sample, jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING) ? JT_HEAR_FILES : 0, error);
+    return jt_intake_hear(intake, sample, jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING) ? JT_HEAR_FILES : 0,
+                          error);
 }

@@ -9,10 +9,10 @@ typedef struct JtHeard {
     JtClock clock;
     unsigned origins, kinds; /* a bit for each that has been heard */
     JtTaps *taps;
-    bool recording;          /* a running flight recording is being read */
+    bool recording; /* a running flight recording is being read */
     bool follows_truffle;
-    char *truffle_log;       /* as jt_truffle_log_path gives it */
-    char *options;           /* the JVM's, parted by blanks, or NULL if unknown */
+    char *truffle_log; /* as jt_truffle_log_path gives it */
+    char *options;     /* the JVM's, parted by blanks, or NULL if unknown */
 } JtHeard;
 
 /* What a running target is asked for only while a pane needs it. */
@@ -25,5 +25,6 @@ void jt_intake_free(JtIntake *intake);
 const JtHeard *jt_intake_heard(const JtIntake *intake);
 /* Starts a sample, and reads a file or the logs that are being followed. Events go to `sink`, which must last for the
  * sample, and so do the lines of a file that hold none. */
-bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, JtLineReader other_lines, GError **error);
+bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, JtLineReader other_lines,
+                     GError **error);
 bool jt_intake_hear(JtIntake *intake, JtSample *sample, unsigned hearings, GError **error);

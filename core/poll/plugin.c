@@ -47,8 +47,8 @@ const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const cha
 GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes, GError **error)
 {
     *panes = 0;
-for (int i = 0; !(names && *names) && plugins[i]; i++)
- *panes |= plugins[i]->on_request ? 0 : JT_PANE_BIT(i);
+    for (int i = 0; !(names && *names) && plugins[i]; i++)
+        *panes |= plugins[i]->on_request ? 0 : JT_PANE_BIT(i);
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, *panes);
     g_autofree char *joined = *panes ? NULL : g_strjoinv(",", names);
     g_auto(GStrv) words = joined ? g_strsplit(*joined ? joined : " ", ",", -1) : NULL;

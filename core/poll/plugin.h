@@ -61,14 +61,16 @@ typedef struct {
     void (*check)(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane);
 } JtRule;
 
-typedef struct JtPlugin { const JtSchema *schema; const char *key; /* the default key of its tab */
+typedef struct JtPlugin {
+    const JtSchema *schema;
+    const char *key;  /* the default key of its tab */
     const char *tab;  /* its label, where that is not the pane's id */
     bool continuous;  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
     bool fleet_wide;  /* the console shows all targets' rows together, so their keys differ across targets */
     bool needs_rates; /* a one-off snapshot looks twice */
-bool on_request;  /* it has no tab, and is printed only when it is named */
-int appeal;       /* the console starts on the available pane that has the most */
-const struct JtPlugin *uses; /* another whose state it reads, and which must therefore hear events for it */
+    bool on_request;  /* it has no tab, and is printed only when it is named */
+    int appeal;       /* the console starts on the available pane that has the most */
+    const struct JtPlugin *uses; /* another whose state it reads, and which must therefore hear events for it */
 
     /* Private to one target, and to that target's worker. Zeroed at first. */
     size_t state_size;
@@ -79,12 +81,13 @@ const struct JtPlugin *uses; /* another whose state it reads, and which must the
     const char *scheme;
     JtSource *(*open)(const char *name, const struct JtSettings *settings, GError **error);
 
-    /* Sees each line of a log that holds no event, before `collect`. Returns the runtime that wrote it, or NULL if it means nothing. */
+    /* Sees each line of a log that holds no event, before `collect`. Returns the runtime that wrote it, or NULL if it
+     * means nothing. */
     const char *(*read_line)(void *state, JtSample *sample, const JtLine *line);
     /* Sees each event of the kinds in `events`, from whatever origin. */
-unsigned events;
-void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event);
-/* The next process found in those lines that deserves a target of its own, or NULL. It may borrow from `state`. */
+    unsigned events;
+    void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event);
+    /* The next process found in those lines that deserves a target of its own, or NULL. It may borrow from `state`. */
     JtSource *(*take_process)(void *state, const JtSource *file);
     /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
@@ -96,10 +99,10 @@ void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event)
     void (*draw_detail)(JtPen *pen, const JtScene *scene);
 
     /* For the method view: whether a row that does not name a method bears on it all the same. */
-bool (*concerns)(const JtRow *row, const char *method);
-/* Set by the pane in which the console lists the user's thresholds: it fills a row for one. */
-void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit, double level);
-/* What the console says on exit about a running target, or NULL. */
+    bool (*concerns)(const JtRow *row, const char *method);
+    /* Set by the pane in which the console lists the user's thresholds: it fills a row for one. */
+    void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit, double level);
+    /* What the console says on exit about a running target, or NULL. */
     char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
 
     /* The lists end with an empty entry. */
@@ -108,7 +111,7 @@ void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit
     const JtControl *control;
     const char *exact_action; /* the action that gets this pane exact figures at some cost to the target, or NULL */
     const char *(*exact_label)(const JtSnapshot *snapshot); /* in the footer; NULL where it does not apply */
-bool exact_lasts; /* it stays on until jittop ends, so `--exact` runs it only for a pane that was named */
+    bool exact_lasts; /* it stays on until jittop ends, so `--exact` runs it only for a pane that was named */
 } JtPlugin;
 
 #define JT_PANE_BIT(index) (1U << (index))

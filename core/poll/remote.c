@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *last;      /* the latest snapshots, or NULL */
     GHashTable *alerters; /* for the user's thresholds, by id */
     GError *failure;
-json_t *undos; /* the requests to send on exit, by action and target */
+    json_t *undos; /* the requests to send on exit, by action and target */
     double back_off, retry_at;
 } Remote;
 
@@ -160,13 +160,16 @@ static bool act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome
     if (target->settings->no_attach)
         return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
     if (!jt_served_act(&remote->served, request, dry_run, &target->cancelled, outcome, error))
- return false;
-const char *action = jt_json_get_text(request, "action");
-g_autofree char *key = g_strconcat(action, " ", jt_json_get_text(request, "target"), NULL);
+        return false;
+    const char *action = jt_json_get_text(request, "action");
+    g_autofree char *key = g_strconcat(action, " ", jt_json_get_text(request, "target"), NULL);
 
-if (!dry_run && json_is_true(json_object_get(outcome->undo, JT_ON_EXIT)))
- json_object_set_new(remote->undos, key, json_pack("{ss s{sb} sO*}", "action", action, "arguments", "on", false, "target", json_object_get(request, "target")));
-return true; }
+    if (!dry_run && json_is_true(json_object_get(outcome->undo, JT_ON_EXIT)))
+        json_object_set_new(remote->undos, key,
+                            json_pack("{ss s{sb} sO*}", "action", action, "arguments", "on", false, "target",
+                                      json_object_get(request, "target")));
+    return true;
+}
 
 static void undo_on_exit(const Remote *remote)
 {
@@ -179,7 +182,10 @@ static void undo_on_exit(const Remote *remote)
 static void free_remote(JtTarget *target)
 {
     Remote *remote = (Remote *)target;
-    undo_on_exit(remote); json_decref(remote->undos); g_clear_pointer(&remote->jolokia, jt_target_free); g_clear_pointer(&remote->last, g_ptr_array_unref);
+    undo_on_exit(remote);
+    json_decref(remote->undos);
+    g_clear_pointer(&remote->jolokia, jt_target_free);
+    g_clear_pointer(&remote->last, g_ptr_array_unref);
     g_hash_table_unref(remote->alerters);
     g_clear_error(&remote->failure);
     jt_http_free(remote->served.http);
@@ -198,7 +204,8 @@ JtTarget *jt_remote_target_new(const char *url, const JtAccess *access, const Jt
     const char *base = jt_http_base(http);
     char *name = g_strconcat(base, fragment ? "#" : NULL, fragment, NULL);
     remote->identity = (JtIdentity){.id = jt_identity_digest(name), .name = name, .address = g_strdup(name)};
-    remote->target = (JtTarget){&ops, settings, &remote->identity};remote->undos = json_object();
+    remote->target = (JtTarget){&ops, settings, &remote->identity};
+    remote->undos = json_object();
     remote->alerters = new_alerters();
     bool direct = g_str_has_suffix(base, JT_SNAPSHOT_ROUTE) || g_str_has_suffix(base, ".json");
     remote->served = (JtServed){http, direct ? "" : JT_SNAPSHOT_ROUTE, settings};

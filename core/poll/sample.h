@@ -1,9 +1,9 @@
 /* What a plugin can reach while it collects or acts: the source, and the other panes of the same sample. */
 #pragma once
 
+#include "core/poll/intake.h"
 #include "core/poll/settings.h"
 #include "core/source/events.h"
-#include "core/poll/intake.h"
 
 typedef struct {
     double seconds; /* on a clock that never steps */
@@ -18,8 +18,8 @@ typedef struct {
     bool detail;    /* child tables that cost an extra call are worth fetching */
     bool whole;     /* a one-off read: skip nothing to save cost, and read a pipe to its end */
     bool children;  /* child tables that cost nothing extra are worth sending over a network */
-bool fixed; /* no later sample asks for other panes, so those need not hear events */
-bool halted; /* the user has stopped the reading of a file */
+    bool fixed;     /* no later sample asks for other panes, so those need not hear events */
+    bool halted;    /* the user has stopped the reading of a file */
     /* Of a server's many targets, the one that is being looked at, and the panes that are for it alone. */
     char focus[JT_ID_SIZE];
     guint32 focus_only;
@@ -32,7 +32,7 @@ struct JtSample {
     JtMoment now;
     double jit_idle; /* seconds since the compiler last did anything, up to a limit: a `max_age` for its figures */
     struct JtCollector *collector;
-const JtHeard *heard;
+    const JtHeard *heard;
     GError *failure; /* a call that went unanswered; the sample's other calls then fail at once */
 };
 

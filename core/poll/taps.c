@@ -77,7 +77,8 @@ static char *G_GNUC_PRINTF(4, 5) send(const JtTaps *taps, int timeouts, GError *
     return taps->source->ops->command(taps->source, command, &deadline, error);
 }
 
-/* Any JFR command starts Flight Recorder, which before JDK 23 throws compiled code away; its thread tells without one. */
+/* Any JFR command starts Flight Recorder, which before JDK 23 throws compiled code away; its thread tells without one.
+ */
 static bool recorder_runs(const JtTaps *taps)
 {
     JtStat thread;
@@ -90,7 +91,8 @@ static bool stop(const JtTaps *taps, const JtLease *lease, JtTap tap, GError **e
     g_autofree char *output = g_strdup_printf("file=%s/%s ", lease->path, kinds[tap].file);
     g_autofree char *reply = NULL;
     if (tap == JT_TAP_RECORDING) {
-        reply = recorder_runs(taps) ? send(taps, RECORDING_TIMEOUTS, error, "JFR.stop name=jittop-%d", lease->slot) : g_strdup("");
+        reply = recorder_runs(taps) ? send(taps, RECORDING_TIMEOUTS, error, "JFR.stop name=jittop-%d", lease->slot)
+                                    : g_strdup("");
     } else if (jt_after(reply = send(taps, 1, error, "VM.log list"), output)) {
         g_free(reply);
         reply = send(taps, 1, error, "VM.log output=%swhat=all=off", output);
@@ -105,7 +107,9 @@ static void end_lease(const JtTaps *taps, JtLease *lease, const bool *on)
 {
     g_autoptr(GError) error = NULL;
     for (JtTap tap = 0; tap < JT_TAP_COUNT && !error; tap++)
-        if (on ? on[tap] : tap != JT_TAP_RECORDING || faccessat(lease->directory, kinds[tap].file, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+        if (on ? on[tap]
+               : tap != JT_TAP_RECORDING ||
+                     faccessat(lease->directory, kinds[tap].file, F_OK, AT_SYMLINK_NOFOLLOW) == 0)
             stop(taps, lease, tap, &error);
     jt_lease_free(lease, !error || !jt_process_refresh(taps->source->process, NULL));
 }
@@ -136,7 +140,9 @@ static int open_log(void *data)
 {
     const Tap *tap = data;
     const JtTaps *taps = tap->taps;
-    return jt_sandbox_reopen(jt_sandbox_entry(taps->source->process, taps->lease->directory, kinds[tap - taps->each].file, S_IFREG), O_RDONLY);
+    return jt_sandbox_reopen(
+        jt_sandbox_entry(taps->source->process, taps->lease->directory, kinds[tap - taps->each].file, S_IFREG),
+        O_RDONLY);
 }
 
 /* The JVM reports failure as text with status 0, so success is read back. */
@@ -147,21 +153,27 @@ static bool start_log(JtTaps *taps, JtTap tap, GError **error)
         return false;
     bool traps = tap == JT_TAP_COMPILES && strstr(before, " deoptimization,"); /* one unknown tag fails the command */
     taps->logs_traps |= traps;
-    g_autofree char *reply = send(taps, 1, error,
-        "VM.log output=file=%s/%s output_options=filecount=2,filesize=8m what=%s%s decorators=uptime,tid",
-        taps->lease->path, kinds[tap].file, kinds[tap].selection, traps ? ",deoptimization=debug" : "");
+    g_autofree char *reply =
+        send(taps, 1, error,
+             "VM.log output=file=%s/%s output_options=filecount=2,filesize=8m what=%s%s decorators=uptime,tid",
+             taps->lease->path, kinds[tap].file, kinds[tap].selection, traps ? ",deoptimization=debug" : "");
     int fd = reply ? open_log(&taps->each[tap]) : -1;
     if (fd >= 0)
         taps->each[tap].lines = jt_tail_new(fd, open_log, &taps->each[tap]);
-    return fd >= 0 || (reply && jt_fail(error, JT_ERROR_REFUSED, "the JVM did not open the log: %.200s", g_strstrip(reply)));
+    return fd >= 0 ||
+           (reply && jt_fail(error, JT_ERROR_REFUSED, "the JVM did not open the log: %.200s", g_strstrip(reply)));
 }
 
 static bool start_recording(const JtTaps *taps, GError **error)
 {
-    g_auto(JtFd) marker = jt_sandbox_create(taps->source->process, taps->lease->directory, kinds[JT_TAP_RECORDING].file);
-    g_autofree char *reply = send(taps, RECORDING_TIMEOUTS, error, "JFR.start name=jittop-%d settings=none maxsize=50m " RECORDED_EVENTS, taps->lease->slot);
-    return reply && (strstr(reply, "Started recording") ||
-                     jt_fail(error, JT_ERROR_REFUSED, "the JVM did not start the recording: %.200s", g_strstrip(reply)));
+    g_auto(JtFd) marker =
+        jt_sandbox_create(taps->source->process, taps->lease->directory, kinds[JT_TAP_RECORDING].file);
+    g_autofree char *reply =
+        send(taps, RECORDING_TIMEOUTS, error, "JFR.start name=jittop-%d settings=none maxsize=50m " RECORDED_EVENTS,
+             taps->lease->slot);
+    return reply &&
+           (strstr(reply, "Started recording") ||
+            jt_fail(error, JT_ERROR_REFUSED, "the JVM did not start the recording: %.200s", g_strstrip(reply)));
 }
 
 static bool switch_off(JtTaps *taps, JtTap tap, GError **error)
@@ -192,16 +204,25 @@ static bool check_possible(JtSample *sample, JtTap tap, GError **error)
     const JtSource *source = sample->source;
     int release = jt_java_release(source->identity.version);
     if (source->has_mbeans)
-        return jt_fail(error, JT_ERROR_REFUSED, "the JVM would write %s to a file on its own host, which Jolokia cannot read. Run `jittop serve --allow-changes` there", kinds[tap].what);
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "the JVM would write %s to a file on its own host, which Jolokia cannot read. Run `jittop serve "
+                       "--allow-changes` there",
+                       kinds[tap].what);
     if (!source->jvm)
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s needs a running JVM", kinds[tap].what);
     if (tap == JT_TAP_RECORDING && release && release < FIRST_LIVE_RECORDING)
-        return jt_fail(error, JT_ERROR_REFUSED, "before JDK 17 a recording cannot be read while it runs. Make one with `jcmd %d JFR.start settings=profile duration=30s filename=app.jfr`, which discards the JVM's compiled code, and open that file", source->identity.pid);
+        return jt_fail(
+            error, JT_ERROR_REFUSED,
+            "before JDK 17 a recording cannot be read while it runs. Make one with `jcmd %d JFR.start settings=profile "
+            "duration=30s filename=app.jfr`, which discards the JVM's compiled code, and open that file",
+            source->identity.pid);
     if (release == 8)
-        return jt_fail(error, JT_ERROR_REFUSED, "JDK 8 has no VM.log; launch it with -XX:+PrintCompilation, and open its output");
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "JDK 8 has no VM.log; launch it with -XX:+PrintCompilation, and open its output");
     g_autoptr(GError) cause = NULL;
     g_autofree char *version = jt_sample_query(sample, "VM.version", INFINITY, &cause);
-    return version || jt_fail(error, jt_error_is(cause, JT_ERROR_UNSUPPORTED) ? JT_ERROR_REFUSED : cause->code, "%s", cause->message);
+    return version || jt_fail(error, jt_error_is(cause, JT_ERROR_UNSUPPORTED) ? JT_ERROR_REFUSED : cause->code, "%s",
+                              cause->message);
 }
 
 static void explain(const JtTaps *taps, JtTap tap, JtOutcome *outcome)
@@ -209,14 +230,19 @@ static void explain(const JtTaps *taps, JtTap tap, JtOutcome *outcome)
     int release = jt_java_release(taps->source->identity.version);
     if (tap == JT_TAP_RECORDING) {
         if (release < FIRST_HARMLESS_RECORDING && !recorder_runs(taps))
-            jt_outcome_note(outcome, "WARNING: on JDK 22 and older the JVM will discard its compiled code, and run slowly until it has warmed up again.");
-        jt_outcome_note(outcome, "The first start costs the JVM about 2 s of CPU and 20M. It then samples every 10 ms, and keeps up to 50M in its /tmp.");
+            jt_outcome_note(outcome, "WARNING: on JDK 22 and older the JVM will discard its compiled code, and run "
+                                     "slowly until it has warmed up again.");
+        jt_outcome_note(outcome, "The first start costs the JVM about 2 s of CPU and 20M. It then samples every 10 ms, "
+                                 "and keeps up to 50M in its /tmp.");
     } else {
-        jt_outcome_note(outcome, "The JVM writes a line for each %s to a file in its /tmp, which rotates and takes up to 24M. Its own logging stays as it is.",
+        jt_outcome_note(outcome,
+                        "The JVM writes a line for each %s to a file in its /tmp, which rotates and takes up to 24M. "
+                        "Its own logging stays as it is.",
                         tap == JT_TAP_COMPILES ? "compile and trap" : "call that it compiles");
     }
     if (tap == JT_TAP_INLINING)
-        jt_outcome_note(outcome, "That slows compiles, and covers only those from now on: a method that is warm shows nothing.");
+        jt_outcome_note(outcome,
+                        "That slows compiles, and covers only those from now on: a method that is warm shows nothing.");
     jt_outcome_note(outcome, "jittop switches it off when it ends, and removes its files.");
 }
 

@@ -22,7 +22,8 @@ static Part *part_at(const Collected *collected, guint index)
 static void add_part(Collected *collected, JtSource *source)
 {
     const JtSettings *settings = collected->target.settings;
-    source->cancelled = &collected->target.cancelled;source->percent_read = &collected->target.percent_read;
+    source->cancelled = &collected->target.cancelled;
+    source->percent_read = &collected->target.percent_read;
     g_array_append_val(collected->parts,
                        ((Part){source, jt_collector_new(source, settings), jt_alerter_new(settings)}));
 }

@@ -16,8 +16,8 @@ struct JtTarget {
     const JtTargetOps *ops;
     const JtSettings *settings; /* they must outlive it */
     const JtIdentity *identity;
-    atomic_bool cancelled; /* may be set from any thread, and ends the waits of a sample under way */
-atomic_int percent_read; /* of a file, while a sample reads it; otherwise 0 */
+    atomic_bool cancelled;   /* may be set from any thread, and ends the waits of a sample under way */
+    atomic_int percent_read; /* of a file, while a sample reads it; otherwise 0 */
 };
 
 /* A target that runs the plugins on a source, which it takes over. */

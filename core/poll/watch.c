@@ -56,8 +56,8 @@ static void sample(JtWatch *watch)
     const JtSnapshot *first = snapshots->pdata[0];
     if (first->state == JT_TARGET_GONE && g_str_equal(first->identity.id, watch->target->identity->id))
         watch->next_sample = G_MAXINT64;
-else if (first->unread > 0 && !first->identity.address && !watch->demand.halted)
- watch->next_sample = 0;
+    else if (first->unread > 0 && !first->identity.address && !watch->demand.halted)
+        watch->next_sample = 0;
     g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
     watch->snapshots = snapshots;
     watch->served = demand;

@@ -85,7 +85,7 @@ static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *sch
 static void add_subjects(GArray *subjects, const JtSnapshot *snapshot, const JtTable *pane, bool overview, int top)
 {
     const JtSchema *schema = pane->schema;
-    bool methods = schema->columns[schema->name].unit == JT_METHOD;
+    bool methods = jt_schema_names_methods(schema);
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){.top = methods ? top : top * JT_METRICS_OTHER_ROWS}, pane);
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];

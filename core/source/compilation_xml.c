@@ -25,11 +25,10 @@ struct JtCompilationXml {
     GHashTable *identifiers, *compiles; /* of Named, by number */
     GString *scratch, *text;
     bool wants_text;
-    
 
     char *task; /* the method being compiled, or NULL */
     double task_id, task_tier;
-    
+
     char *failure;
     GArray *parses; /* the identifiers of the methods being parsed, outermost first */
     double late_caller;
@@ -81,13 +80,16 @@ static char *spell_method(const char *text)
 {
     const char *name = text ? strchr(text, ' ') : NULL;
     const char *signature = name ? strstr(name + 1, " (") : NULL;
-    g_autofree char *joined = signature ? g_strdup_printf("%.*s::%.*s%s", (int)(name - text), text, (int)(signature - name - 1), name + 1, signature + 1) : NULL;
+    g_autofree char *joined = signature ? g_strdup_printf("%.*s::%.*s%s", (int)(name - text), text,
+                                                          (int)(signature - name - 1), name + 1, signature + 1)
+                                        : NULL;
     return joined ? jt_method_canonical(joined) : NULL;
 }
 
 static void read_type(JtCompilationXml *xml, const char **attributes, G_GNUC_UNUSED const JtJitSink *sink)
 {
-    static const char *const primitives[] = {"Bbyte", "Cchar", "Ddouble", "Ffloat", "Iint", "Jlong", "Sshort", "Zboolean", "Vvoid"};
+    static const char *const primitives[] = {"Bbyte", "Cchar",  "Ddouble",  "Ffloat", "Iint",
+                                             "Jlong", "Sshort", "Zboolean", "Vvoid"};
     const char *name = jt_xml_attribute(attributes, "name");
     for (size_t i = 0; name && i < G_N_ELEMENTS(primitives); i++)
         if (g_str_equal(name, primitives[i] + 1))
@@ -120,7 +122,8 @@ static void read_method(JtCompilationXml *xml, const char **attributes, G_GNUC_U
     g_string_append(g_string_append(text, "::"), name ? name : "?");
     size_t bare = text->len;
     g_string_append_c(text, '(');
-    for (const char *at = jt_xml_attribute(attributes, "arguments"); at && result && text->len < LONGEST_TEXT; at = strchr(at + 1, ' ')) {
+    for (const char *at = jt_xml_attribute(attributes, "arguments"); at && result && text->len < LONGEST_TEXT;
+         at = strchr(at + 1, ' ')) {
         const char *type = name_of(xml, jt_leading_number(at));
         result = type ? result : NULL;
         g_string_append(text, type ? type : "");
@@ -164,7 +167,8 @@ static void read_call(JtCompilationXml *xml, const char **attributes, G_GNUC_UNU
     xml->call.calls = number(attributes, "count");
     GString *text = g_string_truncate(xml->scratch, 0);
     double rest = 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(receivers) && xml->call.calls > 0 && jt_xml_attribute(attributes, receivers[i][0]); i++) {
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(receivers) && xml->call.calls > 0 && jt_xml_attribute(attributes, receivers[i][0]); i++) {
         double share = fmin(number(attributes, receivers[i][1]) / xml->call.calls, rest);
         append_class(xml, g_string_append(text, i ? ", " : ""), number(attributes, receivers[i][0]));
         g_string_append_printf(text, " %.0f%%", 100 * share);
@@ -183,7 +187,8 @@ static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reaso
     JtJitEvent event = jt_jit_event(JT_JIT_CALL, JT_FROM_XML, NAN);
     event.method = callee->name;
     event.bytecodes = callee->bytecodes;
-    event.caller = name_of(xml, xml->parses->len ? g_array_index(xml->parses, double, xml->parses->len - 1) : xml->late_caller);
+    event.caller =
+        name_of(xml, xml->parses->len ? g_array_index(xml->parses, double, xml->parses->len - 1) : xml->late_caller);
     event.compiler = jt_compiler_of_tier(xml->task_tier);
     event.bci = xml->call.bci;
     event.calls = xml->call.calls;
@@ -304,7 +309,8 @@ static void read_place(JtCompilationXml *xml, const char **attributes, const JtJ
     jt_jit_emit(sink, &event);
 }
 
-static void read_wording(JtCompilationXml *xml, G_GNUC_UNUSED const char **attributes, G_GNUC_UNUSED const JtJitSink *sink)
+static void read_wording(JtCompilationXml *xml, G_GNUC_UNUSED const char **attributes,
+                         G_GNUC_UNUSED const JtJitSink *sink)
 {
     xml->wants_text = true;
     g_string_truncate(xml->text, 0);
@@ -314,11 +320,25 @@ static const struct {
     const char *element;
     void (*read)(JtCompilationXml *xml, const char **attributes, const JtJitSink *sink);
 } readers[] = {
-    {"bc", read_bytecode}, {"klass", read_class}, {"method", read_method}, {"call", read_call}, {"type", read_type},
-    {"uncommon_trap", read_trap}, {"inline_success", read_success}, {"inline_fail", read_refusal}, {"parse", read_parse},
-    {"intrinsic", read_intrinsic}, {"late_inline", read_late_inline}, {"jvms", read_place}, {"task", read_task},
-    {"failure", read_failure}, {"task_done", read_task_end}, {"nmethod", read_nmethod},
-    {"make_not_entrant", read_not_entrant}, {"make_not_compilable", read_barring}, {"info", read_wording},
+    {"bc", read_bytecode},
+    {"klass", read_class},
+    {"method", read_method},
+    {"call", read_call},
+    {"type", read_type},
+    {"uncommon_trap", read_trap},
+    {"inline_success", read_success},
+    {"inline_fail", read_refusal},
+    {"parse", read_parse},
+    {"intrinsic", read_intrinsic},
+    {"late_inline", read_late_inline},
+    {"jvms", read_place},
+    {"task", read_task},
+    {"failure", read_failure},
+    {"task_done", read_task_end},
+    {"nmethod", read_nmethod},
+    {"make_not_entrant", read_not_entrant},
+    {"make_not_compilable", read_barring},
+    {"info", read_wording},
     {"command", read_wording},
 };
 

@@ -9,7 +9,8 @@ JtCompilationXml *jt_compilation_xml_new(void);
 void jt_compilation_xml_free(JtCompilationXml *xml);
 
 /* `attributes` holds names and values in turn, and ends with NULL. */
-void jt_compilation_xml_open(JtCompilationXml *xml, const char *element, const char **attributes, const JtJitSink *sink);
+void jt_compilation_xml_open(JtCompilationXml *xml, const char *element, const char **attributes,
+                             const JtJitSink *sink);
 void jt_compilation_xml_close(JtCompilationXml *xml, const char *element, const JtJitSink *sink);
 void jt_compilation_xml_text(JtCompilationXml *xml, const char *text, size_t length);
 

@@ -2,15 +2,15 @@
  * `2995 %!  4  a.B::c @ 12 (362 bytes)   made not entrant`. */
 #pragma once
 
+#include "core/source/jit_event.h"
 #include <glib.h>
 #include <stdbool.h>
-#include "core/source/jit_event.h"
 
 typedef struct {
     double id;
     double tier; /* NAN without tiered compilation */
     bool osr;
-    double bci; /* where an OSR compile enters */
+    double bci;       /* where an OSR compile enters */
     const char *name; /* in the parsed text, and not terminated */
     size_t name_length;
     double bytecodes; /* NAN for a native method */

@@ -43,7 +43,8 @@ static void free_thread(void *data)
 
 void jt_hotspot_log_init(JtHotspotLog *log)
 {
-    *log = (JtHotspotLog){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_hash_table_new_full(NULL, NULL, NULL, free_thread)};
+    *log = (JtHotspotLog){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
+                          g_hash_table_new_full(NULL, NULL, NULL, free_thread)};
 }
 
 void jt_hotspot_log_clear(JtHotspotLog *log)
@@ -69,7 +70,8 @@ static Decorations read_decorations(const char *line, const char *end)
 {
     Decorations found = {NAN, 0, line};
     const char *date = NULL;
-    for (const char *open = line, *close = NULL; (open = memchr(open, '[', end - open)) && (close = memchr(open, ']', end - open)); open = close) {
+    for (const char *open = line, *close = NULL;
+         (open = memchr(open, '[', end - open)) && (close = memchr(open, ']', end - open)); open = close) {
         found.message = close + 1;
         if (!g_ascii_isdigit(open[1]))
             continue;
@@ -127,7 +129,8 @@ static const char *find_id(const char *line, const char *name, double *time)
     const char *earlier_end = back_over(line, id, "%s!bn");
     const char *earlier = number_before(line, earlier_end);
     const char *first = earlier ? number_before(line, back_over(line, earlier, "")) : NULL;
-    if (earlier && end - id == 1 && *id <= '4' && (id - earlier_end >= FLAGS_WIDTH || (first && name - end <= FLAGS_WIDTH))) {
+    if (earlier && end - id == 1 && *id <= '4' &&
+        (id - earlier_end >= FLAGS_WIDTH || (first && name - end <= FLAGS_WIDTH))) {
         id = earlier;
         earlier = first;
     }
@@ -167,7 +170,10 @@ static bool read_compile(JtHotspotLog *log, const char *line, const char *name, 
 
 static bool means_inlined(const char *message)
 {
-    static const char *const starts[] = {"inline", "accessor", "intrinsic", "(intrinsic", "force inline", "late inline succeeded", "method handle", "virtual call (intrinsic"};
+    static const char *const starts[] = {"inline",        "accessor",
+                                         "intrinsic",     "(intrinsic",
+                                         "force inline",  "late inline succeeded",
+                                         "method handle", "virtual call (intrinsic"};
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
         if (g_str_has_prefix(message, starts[i]))
             return true;
@@ -206,7 +212,8 @@ static bool read_call(JtHotspotLog *log, const char *line, const char *name, con
 /* `made not compilable on level 4  a.B::c (2055 bytes)   reason` */
 static bool read_barring(JtHotspotLog *log, const char *line, const char *name, const JtJitSink *sink)
 {
-    const char *size = memmem(line, name - line, "not compilable on", strlen("not compilable on")) ? strstr(name, " (") : NULL;
+    const char *size =
+        memmem(line, name - line, "not compilable on", strlen("not compilable on")) ? strstr(name, " (") : NULL;
     const char *reason = jt_after(size, ")");
     if (!reason)
         return false;
@@ -243,5 +250,6 @@ bool jt_hotspot_log_line(JtHotspotLog *log, const char *line, const JtJitSink *s
     if (!name)
         return read_trap(log, line, sink);
     const char *blank = memrchr(line, ' ', name - line);
-    return blank && (read_call(log, line, blank + 1, sink) || read_barring(log, line, blank + 1, sink) || read_compile(log, line, blank + 1, sink));
+    return blank && (read_call(log, line, blank + 1, sink) || read_barring(log, line, blank + 1, sink) ||
+                     read_compile(log, line, blank + 1, sink));
 }

@@ -7,7 +7,7 @@
 typedef struct {
     GString *name, *reason, *action;
     GHashTable *threads; /* by id: what each is compiling, and the calls that lead to its latest decision */
-    
+
 } JtHotspotLog;
 
 void jt_hotspot_log_init(JtHotspotLog *log);

@@ -90,7 +90,8 @@ static bool read_sample(JtJfrEvents *events, JtJitEvent *event)
 /* `[[Ljava/lang/String;` is `java.lang.String[][]`. */
 static const char *spell_class(const char *name, GString *into)
 {
-    static const char *const primitives[] = {"Bbyte", "Cchar", "Ddouble", "Ffloat", "Iint", "Jlong", "Sshort", "Zboolean"};
+    static const char *const primitives[] = {"Bbyte", "Cchar", "Ddouble", "Ffloat",
+                                             "Iint",  "Jlong", "Sshort",  "Zboolean"};
     size_t dimensions = strspn(name, "[");
     const char *element = name + dimensions + (dimensions && name[dimensions] == 'L');
     jt_buffer_set(into, element, strcspn(element, ";"));
@@ -176,10 +177,12 @@ void jt_jfr_events_announce(JtJfrEvents *events, int binding)
 
 bool jt_jfr_events_wanted(const JtJfrEvents *events, int binding, const JtJitSink *sink)
 {
-    return binding >= 0 && sink->kinds >> bindings[binding].kind & 1 && !(events->samples_allocations && (binding == IN_TLAB || binding == OUTSIDE_TLAB));
+    return binding >= 0 && sink->kinds >> bindings[binding].kind & 1 &&
+           !(events->samples_allocations && (binding == IN_TLAB || binding == OUTSIDE_TLAB));
 }
 
-void jt_jfr_events_read(JtJfrEvents *events, int binding, JtJfrPools *pools, const JtJfrRecord *record, double time, const JtJitSink *sink)
+void jt_jfr_events_read(JtJfrEvents *events, int binding, JtJfrPools *pools, const JtJfrRecord *record, double time,
+                        const JtJitSink *sink)
 {
     JtJitEvent event = jt_jit_event(bindings[binding].kind, JT_FROM_JFR, time);
     events->pools = pools;

@@ -13,4 +13,5 @@ int jt_jfr_events_bind(const JtJfrType *type);
 /* Each record of a stretch is announced before any is read. */
 void jt_jfr_events_announce(JtJfrEvents *events, int binding);
 bool jt_jfr_events_wanted(const JtJfrEvents *events, int binding, const JtJitSink *sink);
-void jt_jfr_events_read(JtJfrEvents *events, int binding, JtJfrPools *pools, const JtJfrRecord *record, double time, const JtJitSink *sink);
+void jt_jfr_events_read(JtJfrEvents *events, int binding, JtJfrPools *pools, const JtJfrRecord *record, double time,
+                        const JtJitSink *sink);

@@ -14,7 +14,16 @@
 /* Bindings of type ids below this are remembered. HotSpot's own events are far below it. */
 #define BOUND_TYPES 1024
 
-enum { MAJOR_AT = 4, SIZE_AT = 8, START_AT = 32, TICKS_AT = 48, FREQUENCY_AT = 56, GENERATION_AT = 64, FLAGS_AT = 67, HEADER_SIZE };
+enum {
+    MAJOR_AT = 4,
+    SIZE_AT = 8,
+    START_AT = 32,
+    TICKS_AT = 48,
+    FREQUENCY_AT = 56,
+    GENERATION_AT = 64,
+    FLAGS_AT = 67,
+    HEADER_SIZE
+};
 enum { METADATA, CHECKPOINT };
 #define FINISHED 0 /* as a generation */
 
@@ -29,7 +38,7 @@ typedef struct {
     bool bad_names;
     guint64 damaged_at;
 
-    guint64 chunk; /* where the chunk begins */
+    guint64 chunk;              /* where the chunk begins */
     guint64 next, scanned, end; /* in it: the next event, how far the constants are known, and its length so far */
     bool finished;
     double start, start_ticks, frequency;
@@ -166,8 +175,10 @@ static bool read_header(Jfr *jfr, guint64 file_size)
     if (!jt_is_jfr((const char *)header, sizeof header))
         return damaged(jfr, jfr->chunk, "the recording is damaged between two chunks", true);
     if (header[MAJOR_AT] != 0 || header[MAJOR_AT + 1] != 2 || !(header[FLAGS_AT] & 1))
-        return damaged(jfr, jfr->chunk, "a chunk is not in Flight Recorder's format 2, which OpenJDK 8 to 25 write", true);
-    if (pread(jfr->fd, again, sizeof again, (off_t)jfr->chunk) != sizeof again || memcmp(header, again, sizeof header) != 0)
+        return damaged(jfr, jfr->chunk, "a chunk is not in Flight Recorder's format 2, which OpenJDK 8 to 25 write",
+                       true);
+    if (pread(jfr->fd, again, sizeof again, (off_t)jfr->chunk) != sizeof again ||
+        memcmp(header, again, sizeof header) != 0)
         return false;
     guint64 size = big_endian(header + SIZE_AT);
     bool whole = size <= file_size - jfr->chunk;
@@ -178,7 +189,10 @@ static bool read_header(Jfr *jfr, guint64 file_size)
     jfr->frequency = (double)big_endian(header + FREQUENCY_AT);
     scan(jfr);
     if (!jfr->types)
-        return damaged(jfr, jfr->chunk, "a chunk lacks its metadata, which JDK 8 and 11 write only when a recording is dumped or stopped", jfr->finished);
+        return damaged(
+            jfr, jfr->chunk,
+            "a chunk lacks its metadata, which JDK 8 and 11 write only when a recording is dumped or stopped",
+            jfr->finished);
     if (!whole || jfr->scanned < jfr->end)
         damaged(jfr, jfr->scanned, whole ? "the rest of a chunk is damaged" : "the recording is cut off", false);
     else if (jfr->damaged_at >= jfr->chunk && !jfr->bad_names) /* what was missing has been written since */
@@ -220,10 +234,11 @@ static void read_file(JtJitReader *reader, const JtDeadline *deadline, const JtJ
             return;
         }
         if (jfr->types && jfr->next < jfr->scanned) {
-JtJitEvent beginning = jt_jit_event(JT_JIT_LAUNCH, JT_FROM_JFR, jfr->start);
-if (jfr->next == HEADER_SIZE) /* events come out of order, so the first does not tell when the recording began */
- jt_jit_emit(sink, &beginning);
-read_events(jfr, sink);
+            JtJitEvent beginning = jt_jit_event(JT_JIT_LAUNCH, JT_FROM_JFR, jfr->start);
+            if (jfr->next ==
+                HEADER_SIZE) /* events come out of order, so the first does not tell when the recording began */
+                jt_jit_emit(sink, &beginning);
+            read_events(jfr, sink);
         } else if (jfr->finished && jfr->end < (guint64)about.st_size) {
             begin_chunk(jfr, jfr->end);
             looked = false;
@@ -249,7 +264,11 @@ static void free_file(JtJitReader *reader)
 JtJitReader *jt_jfr_file_new(int fd)
 {
     Jfr *jfr = g_new(Jfr, 1);
-    *jfr = (Jfr){{read_file, free_file}, fd, g_byte_array_sized_new(1), .events = jt_jfr_events_new(), .checkpoints = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+    *jfr = (Jfr){{read_file, free_file},
+                 fd,
+                 g_byte_array_sized_new(1),
+                 .events = jt_jfr_events_new(),
+                 .checkpoints = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     begin_chunk(jfr, 0);
     return &jfr->reader;
 }

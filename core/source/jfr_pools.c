@@ -103,14 +103,17 @@ double jt_jfr_number(const JtJfrRecord *record, const char *name)
     if (index < 0)
         return NAN;
     guint64 number = record->values[index].number;
-    return g_str_equal(field_at(record->type, index)->type->name, "int") ? (double)(gint32)number : (double)(gint64)number;
+    return g_str_equal(field_at(record->type, index)->type->name, "int") ? (double)(gint32)number
+                                                                         : (double)(gint64)number;
 }
 
 /* Where the value of a field is, in the record or in a pool. */
 static JtJfrBytes locate(const JtJfrPools *pools, const JtJfrField *field, const JtJfrValue *value)
 {
     const Constant *constant = field->pooled ? find(pools, field->type, value->number) : NULL;
-    return constant ? (JtJfrBytes){constant->at, constant->end, false} : field->pooled || field->array ? (JtJfrBytes){.bad = true} : value->bytes;
+    return constant                        ? (JtJfrBytes){constant->at, constant->end, false}
+           : field->pooled || field->array ? (JtJfrBytes){.bad = true}
+                                           : value->bytes;
 }
 
 void jt_jfr_follow(JtJfrPools *pools, const JtJfrRecord *record, const char *name, JtJfrRecord *into)
@@ -188,7 +191,8 @@ const char *jt_jfr_method(JtJfrPools *pools, const JtJfrRecord *record, const ch
 
 static JtFrameType frame_type(JtJfrPools *pools, const JtJfrType *type, guint64 key)
 {
-    static const char *const names[] = {[JT_FRAME_INTERPRETED] = "Interpreted", [JT_FRAME_COMPILED] = "JIT compiled", [JT_FRAME_INLINED] = "Inlined"};
+    static const char *const names[] = {
+        [JT_FRAME_INTERPRETED] = "Interpreted", [JT_FRAME_COMPILED] = "JIT compiled", [JT_FRAME_INLINED] = "Inlined"};
     const Constant *constant = find(pools, type, key);
     GString *text = g_string_truncate(pools->scratch, 0);
     if (constant)
@@ -220,6 +224,9 @@ void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitE
         jt_jfr_read(&bytes, frame, values);
         const Constant *named = named_method(pools, field_at(frame, method)->type, values[method].number);
         bool top = event->depth == 0 && type >= 0;
-        pools->frames[event->depth] = (JtFrame){named->name, named->hash, top ? frame_type(pools, field_at(frame, type)->type, values[type].number) : JT_FRAME_OTHER, line < 0 ? 0 : (int)(gint32)values[line].number};
+        pools->frames[event->depth] =
+            (JtFrame){named->name, named->hash,
+                      top ? frame_type(pools, field_at(frame, type)->type, values[type].number) : JT_FRAME_OTHER,
+                      line < 0 ? 0 : (int)(gint32)values[line].number};
     }
 }

@@ -24,7 +24,8 @@ static char *find_next(const Repository *repository, double *waiting)
     *waiting = 0;
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
         struct stat about;
-        if (!g_str_has_suffix(name, ".jfr") || g_strcmp0(name, repository->name) <= 0 || fstatat(repository->directory, name, &about, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(about.st_mode))
+        if (!g_str_has_suffix(name, ".jfr") || g_strcmp0(name, repository->name) <= 0 ||
+            fstatat(repository->directory, name, &about, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(about.st_mode))
             continue;
         *waiting += (double)about.st_size;
         if (!next || strcmp(name, next) < 0)

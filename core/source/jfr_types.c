@@ -54,7 +54,8 @@ static guint64 read_value(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *
 
 static inline guint64 read_item(JtJfrBytes *bytes, const JtJfrField *field, int depth)
 {
-    return field->pooled || field->type->form == JT_JFR_INTEGER ? jt_jfr_integer(bytes) : read_value(bytes, field->type, NULL, depth + 1);
+    return field->pooled || field->type->form == JT_JFR_INTEGER ? jt_jfr_integer(bytes)
+                                                                : read_value(bytes, field->type, NULL, depth + 1);
 }
 
 static guint64 read_value(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *values, int depth)
@@ -97,8 +98,11 @@ static JtJfrForm form_of(const char *name)
 {
     if (g_strv_contains((const char *const[]){"long", "int", "short", "char", NULL}, name))
         return JT_JFR_INTEGER;
-    return g_str_equal(name, "boolean") || g_str_equal(name, "byte") ? JT_JFR_BYTE : g_str_equal(name, "float") ? JT_JFR_FLOAT
-           : g_str_equal(name, "double") ? JT_JFR_DOUBLE : g_str_equal(name, "java.lang.String") ? JT_JFR_STRING : JT_JFR_STRUCT;
+    return g_str_equal(name, "boolean") || g_str_equal(name, "byte") ? JT_JFR_BYTE
+           : g_str_equal(name, "float")                              ? JT_JFR_FLOAT
+           : g_str_equal(name, "double")                             ? JT_JFR_DOUBLE
+           : g_str_equal(name, "java.lang.String")                   ? JT_JFR_STRING
+                                                                     : JT_JFR_STRUCT;
 }
 
 static const char *read_word(const JtJfrTypes *types, JtJfrBytes *bytes)
@@ -149,7 +153,8 @@ static gboolean fails_to_link(G_GNUC_UNUSED void *id, void *data, void *types)
 JtJfrTypes *jt_jfr_types_new(JtJfrBytes bytes)
 {
     JtJfrTypes *types = g_new(JtJfrTypes, 1);
-    *types = (JtJfrTypes){g_ptr_array_new_with_free_func(g_free), g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_type)};
+    *types = (JtJfrTypes){g_ptr_array_new_with_free_func(g_free),
+                          g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_type)};
     for (int i = 0; i < 3; i++) /* its time, duration and number */
         jt_jfr_integer(&bytes);
     g_autoptr(GString) text = g_string_new(NULL);

@@ -65,5 +65,6 @@ int jt_jfr_field(const JtJfrType *type, const char *name);
 
 /* Moves over one value. `values` gets its fields, and may be NULL. */
 void jt_jfr_read(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *values);
-/* Moves over a string, and appends it to `text` unless that is NULL. True if it is only a key, which *key then holds. */
+/* Moves over a string, and appends it to `text` unless that is NULL. True if it is only a key, which *key then holds.
+ */
 bool jt_jfr_string(JtJfrBytes *bytes, GString *text, guint64 *key);

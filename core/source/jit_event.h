@@ -30,7 +30,7 @@ typedef enum { JT_FRAME_INTERPRETED, JT_FRAME_COMPILED, JT_FRAME_INLINED, JT_FRA
 
 typedef struct {
     const char *method;
-    guint64 hash; /* jt_text_hash of that */
+    guint64 hash;     /* jt_text_hash of that */
     JtFrameType type; /* of the innermost frame only */
     int line;
 } JtFrame;
@@ -44,11 +44,11 @@ typedef struct {
     const char *instance; /* tells Truffle call targets of one name apart */
     const char *compiler;
     double id, tier, bci, bytecodes, code_size, memory;
-    double weight;    /* how many such events it stands for */
-    double calls;     /* that the call site's profile has counted */
+    double weight; /* how many such events it stands for */
+    double calls;  /* that the call site's profile has counted */
     bool osr, inlined;
-    bool truncated;   /* its stack lacks the outer frames */
-    bool repeated;    /* another origin has already told of this compile */
+    bool truncated; /* its stack lacks the outer frames */
+    bool repeated;  /* another origin has already told of this compile */
     const char *reason, *action, *site, *caller, *class;
     const JtFrame *frames; /* innermost first */
     int depth;
@@ -62,8 +62,9 @@ typedef struct {
 
 static inline JtJitEvent jt_jit_event(JtJitKind kind, JtOrigin origin, double time)
 {
-    return (JtJitEvent){kind, origin, time, .id = NAN, .tier = NAN, .bci = NAN, .bytecodes = NAN, .code_size = NAN,
-                        .memory = NAN, .weight = 1, .calls = NAN};
+    return (JtJitEvent){
+        kind,          origin,      time,        .id = NAN, .tier = NAN, .bci = NAN, .bytecodes = NAN, .code_size = NAN,
+        .memory = NAN, .weight = 1, .calls = NAN};
 }
 
 /* Without tiers, the compiler is C2. */

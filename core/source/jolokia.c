@@ -67,7 +67,8 @@ static const json_t *value_of(const json_t *item, GError **error)
     if (status == 401 || status == 403)
         return jt_fail_null(error, JT_ERROR_PERMISSION, "Jolokia's access policy forbids it (%.200s)",
                             complaint ? complaint : "no reason given");
-    bool lacking = status == 404 || jt_after(jt_json_get_text(item, "error_type"), "NoSuchMethod") || (complaint && (strstr(complaint, "No operation") || strstr(complaint, "Unknown argument")));
+    bool lacking = status == 404 || jt_after(jt_json_get_text(item, "error_type"), "NoSuchMethod") ||
+                   (complaint && (strstr(complaint, "No operation") || strstr(complaint, "Unknown argument")));
     return jt_fail_null(error, lacking ? JT_ERROR_UNSUPPORTED : JT_ERROR_FAILED, "%s (%.200s)",
                         lacking ? "this JVM lacks that command" : "Jolokia gave an error",
                         complaint ? complaint : "its reply lacks an item; is it cut short by maxCollectionSize?");

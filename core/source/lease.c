@@ -48,16 +48,19 @@ JtLease *jt_lease_new(const JtProcess *process, GError **error)
         g_autofree char *path = path_of(process, slot);
         bool made = mkdirat(tmp, name_in(path), 0700) == 0;
         if (!made && errno != EEXIST)
-            return jt_fail_null(error, JT_ERROR_FAILED, "cannot make %s of process %d: %s", path, process->pid, g_strerror(errno));
+            return jt_fail_null(error, JT_ERROR_FAILED, "cannot make %s of process %d: %s", path, process->pid,
+                                g_strerror(errno));
         JtLease *lease = made ? lock(process, tmp, slot) : NULL;
         /* The target could have put another directory there meanwhile, and must not be handed its files. */
         if (lease && is_empty(lease->directory) &&
-            (geteuid() == process->status.uid || fchown(lease->directory, process->status.uid, process->status.gid) == 0))
+            (geteuid() == process->status.uid ||
+             fchown(lease->directory, process->status.uid, process->status.gid) == 0))
             return lease;
         if (lease)
             jt_lease_free(lease, false);
     }
-    return jt_fail_null(error, JT_ERROR_REFUSED, "the %d places for a trace, /tmp/.jittop_trace_pid%d_*, are all taken; end another jittop",
+    return jt_fail_null(error, JT_ERROR_REFUSED,
+                        "the %d places for a trace, /tmp/.jittop_trace_pid%d_*, are all taken; end another jittop",
                         JT_LEASE_SLOTS, process->status.inner_pid);
 }
 

@@ -1,9 +1,9 @@
-/* A process on this host as a source: a JVM, a program with a probe, a Truffle language, or one that merely has io_uring
- * queues. */
+/* A process on this host as a source: a JVM, a program with a probe, a Truffle language, or one that merely has
+ * io_uring queues. */
 #include "core/source/attach.h"
+#include "core/source/own_logs.h"
 #include "core/source/source.h"
 #include "core/source/uring.h"
-#include "core/source/own_logs.h"
 
 typedef struct {
     JtSource source;
@@ -94,12 +94,14 @@ JtSource *jt_local_source_open(pid_t pid, bool named, GError **error)
     source->jvm = named || process->stat.threads > 1 ? jt_jvm_open(process) : NULL;
     source->ops = source->jvm ? &jvm_ops : &other_ops;
     refresh_segment(local);
-    g_autofree char *truffle_log = !source->jvm && (named || process->stat.threads > 1) ? jt_truffle_log_path(process) : NULL;
-if (!source->jvm && !source->segment && !truffle_log && !(named && has_uring(process)))
-        return jt_fail_null(
-            error, JT_ERROR_UNSUPPORTED,
-            "process %d (%s) is not a JVM, and has no probe, Truffle trace or io_uring%s; `jittop list` shows what can be watched",
-            pid, process->stat.name, geteuid() && geteuid() != process->status.uid ? " that this user may read" : "");
+    g_autofree char *truffle_log =
+        !source->jvm && (named || process->stat.threads > 1) ? jt_truffle_log_path(process) : NULL;
+    if (!source->jvm && !source->segment && !truffle_log && !(named && has_uring(process)))
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "process %d (%s) is not a JVM, and has no probe, Truffle trace or io_uring%s; `jittop "
+                            "list` shows what can be watched",
+                            pid, process->stat.name,
+                            geteuid() && geteuid() != process->status.uid ? " that this user may read" : "");
     g_autofree char *unique = jt_process_unique(process);
     source->identity = (JtIdentity){
         .id = jt_identity_digest(unique),
@@ -112,6 +114,7 @@ if (!source->jvm && !source->segment && !truffle_log && !(named && has_uring(pro
         jt_jvm_refresh_counters(source->jvm);
         identify_jvm(local);
     } else {
-        identify_program(source, truffle_log != NULL); }
+        identify_program(source, truffle_log != NULL);
+    }
     return g_steal_pointer(&source);
 }

@@ -27,7 +27,7 @@ typedef struct {
     double progress_at; /* the offset when the parser last reported anything */
     int depth;
     bool is_main, ended, stopped;
-    bool merging;        /* the threads' tasks have begun in the main log */
+    bool merging;         /* the threads' tasks have begun in the main log */
     GPtrArray *announced; /* the paths of threads' files that have not been looked for */
     GPtrArray *threads;   /* of JtJitReader */
 } Log;
@@ -49,14 +49,17 @@ static bool holds(const char *start, size_t length, const char *text)
 
 bool jt_is_logcompilation(const char *start, size_t length)
 {
-    return first_element(start, length) && (holds(start, length, "<hotspot_log") || holds(start, length, "<start_compile_thread") || holds(start, length, "<task compile_id="));
+    return first_element(start, length) &&
+           (holds(start, length, "<hotspot_log") || holds(start, length, "<start_compile_thread") ||
+            holds(start, length, "<task compile_id="));
 }
 
 static void stop(Log *log, const char *why)
 {
     if (!log->stopped) {
         g_free(log->reader.damage);
-        log->reader.damage = g_strdup_printf("reading stopped at line %lu of the log: %s", XML_GetCurrentLineNumber(log->parser), why);
+        log->reader.damage =
+            g_strdup_printf("reading stopped at line %lu of the log: %s", XML_GetCurrentLineNumber(log->parser), why);
     }
     log->stopped = true;
     XML_StopParser(log->parser, XML_FALSE);
@@ -69,7 +72,8 @@ static void on_open(void *data, const char *element, const char **attributes)
     if (++log->depth > DEEPEST)
         stop(log, "it nests too deep");
     log->merging |= log->is_main && log->depth == 2 && g_str_equal(element, "compilation_log");
-    const char *path = log->depth <= 3 && g_str_equal(element, "thread_logfile") ? jt_xml_attribute(attributes, "filename") : NULL;
+    const char *path =
+        log->depth <= 3 && g_str_equal(element, "thread_logfile") ? jt_xml_attribute(attributes, "filename") : NULL;
     if (path && log->is_main && log->announced->len + log->threads->len < MOST_THREADS)
         g_ptr_array_add(log->announced, g_strdup(path));
     if (!log->merging || log->threads->len == 0) /* or they have been read already */
@@ -91,7 +95,8 @@ static void on_text(void *data, const char *text, int length)
 }
 
 /* Without a document type there is no entity, inside the file or outside. */
-static void on_document_type(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED const char *system, G_GNUC_UNUSED const char *public, G_GNUC_UNUSED int subset)
+static void on_document_type(void *data, G_GNUC_UNUSED const char *name, G_GNUC_UNUSED const char *system,
+                             G_GNUC_UNUSED const char *public, G_GNUC_UNUSED int subset)
 {
     stop(data, "HotSpot writes no DOCTYPE, and jittop reads none");
 }
@@ -124,7 +129,8 @@ static void open_threads(Log *log)
         if (!g_regex_match_simple("^hs_c\\d+_pid\\d+\\.log$", name, G_REGEX_RAW, 0))
             continue;
         int fd = jt_sandbox_reopen(open(beside, O_PATH | O_NOFOLLOW | O_CLOEXEC), O_RDONLY);
-        fd = fd >= 0 ? fd : jt_sandbox_reopen(open(log->announced->pdata[i], O_PATH | O_NOFOLLOW | O_CLOEXEC), O_RDONLY);
+        fd =
+            fd >= 0 ? fd : jt_sandbox_reopen(open(log->announced->pdata[i], O_PATH | O_NOFOLLOW | O_CLOEXEC), O_RDONLY);
         if (fd >= 0)
             g_ptr_array_add(log->threads, jt_logcompilation_new(fd, NULL));
     }
@@ -155,8 +161,12 @@ static void read_log(JtJitReader *reader, const JtDeadline *deadline, const JtJi
         return;
     g_clear_pointer(&reader->damage, g_free);
     if (!log->ended)
-        reader->damage = g_strdup_printf("the log breaks off at line %lu, as it does while its JVM runs or after a kill%s", XML_GetCurrentLineNumber(log->parser),
-            log->merging || log->threads->len || !log->directory ? "" : "; for its inlining, put that JVM's /tmp/hs_c*.log files beside it");
+        reader->damage =
+            g_strdup_printf("the log breaks off at line %lu, as it does while its JVM runs or after a kill%s",
+                            XML_GetCurrentLineNumber(log->parser),
+                            log->merging || log->threads->len || !log->directory
+                                ? ""
+                                : "; for its inlining, put that JVM's /tmp/hs_c*.log files beside it");
 }
 
 static void free_log(JtJitReader *reader)
@@ -174,8 +184,13 @@ static void free_log(JtJitReader *reader)
 JtJitReader *jt_logcompilation_new(int fd, const char *directory)
 {
     Log *log = g_new(Log, 1);
-    *log = (Log){{read_log, free_log}, fd, g_strdup(directory), XML_ParserCreate("UTF-8"), jt_compilation_xml_new(),
-                 .announced = g_ptr_array_new_with_free_func(g_free), .threads = g_ptr_array_new_with_free_func((GDestroyNotify)jt_jit_reader_free)};
+    *log = (Log){{read_log, free_log},
+                 fd,
+                 g_strdup(directory),
+                 XML_ParserCreate("UTF-8"),
+                 jt_compilation_xml_new(),
+                 .announced = g_ptr_array_new_with_free_func(g_free),
+                 .threads = g_ptr_array_new_with_free_func((GDestroyNotify)jt_jit_reader_free)};
     XML_SetUserData(log->parser, log);
     XML_SetElementHandler(log->parser, on_open, on_close);
     XML_SetCharacterDataHandler(log->parser, on_text);

@@ -76,7 +76,8 @@ GPtrArray *jt_own_compilation_logs_open(const JtProcess *process, const GPtrArra
         char start[JT_TELLING_BYTES];
         ssize_t count = fd < 0 ? -1 : pread(fd, start, sizeof start, 0);
         /* A thread's file is empty until its buffer first fills. */
-        if (count >= 0 && path && (jt_is_logcompilation(start, count) || g_pattern_match_simple("*/hs_c*_pid*.log", path)))
+        if (count >= 0 && path &&
+            (jt_is_logcompilation(start, count) || g_pattern_match_simple("*/hs_c*_pid*.log", path)))
             g_ptr_array_add(readers, jt_logcompilation_new(g_steal_fd(&fd), NULL));
     }
     return readers;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/model/snapshot.h"
+#include "core/source/jit_event.h"
 #include "core/source/jvm.h"
 #include "core/source/segment.h"
-#include "core/source/jit_event.h"
 
 typedef struct JtSource JtSource;
 
@@ -28,8 +28,8 @@ typedef struct {
     /* Told before `refresh` which commands, of char *, will probably follow, for a source that can batch them. */
     void (*expect)(JtSource *source, GPtrArray *commands);
     /* Hands over the lines, or the events, that have come since the last call, for a slice of time.
- * With `to_the_end` it reads them all, and waits for a pipe to close. */
-bool (*read)(JtSource *source, bool to_the_end, JtLineReader reader, const JtJitSink *sink, GError **error);
+     * With `to_the_end` it reads them all, and waits for a pipe to close. */
+    bool (*read)(JtSource *source, bool to_the_end, JtLineReader reader, const JtJitSink *sink, GError **error);
     void (*free)(JtSource *source);
 } JtSourceOps;
 
@@ -42,9 +42,9 @@ typedef struct {
 
 /* How far a file has been read. */
 typedef struct {
-    double unread;      /* a share; 0 for a pipe */
-    bool caught_up;     /* all that is there has been read */
-    bool settled;       /* a file has not changed for a while, or a pipe has closed */
+    double unread;  /* a share; 0 for a pipe */
+    bool caught_up; /* all that is there has been read */
+    bool settled;   /* a file has not changed for a while, or a pipe has closed */
     bool piped;
     const char *damage; /* where and why it stops short, or NULL */
 } JtReading;
@@ -57,8 +57,8 @@ struct JtSource {
     JtJvm *jvm;         /* when that process is a JVM */
     JtSegment *segment; /* when that process has a probe */
     const JtVitals *vitals;
-JtReading reading;
-atomic_int *percent_read; /* for another thread to watch a long read; NULL until a target owns the source */
+    JtReading reading;
+    atomic_int *percent_read;     /* for another thread to watch a long read; NULL until a target owns the source */
     bool has_mbeans;              /* it takes JT_READ_MBEANS */
     const atomic_bool *cancelled; /* set from another thread to end a wait; NULL until a target owns the source */
 };

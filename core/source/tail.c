@@ -15,9 +15,9 @@ struct JtTail {
     JtTailOpener opener;
     void *opener_data;
     off_t offset;
-bool caught_up, at_end; /* as of the last call; the second is for a read of nothing */
-    bool skipping;     /* in the rest of an overlong line */
-    bool unterminated; /* the last call ended on a partial line and has not seen more since */
+    bool caught_up, at_end; /* as of the last call; the second is for a read of nothing */
+    bool skipping;          /* in the rest of an overlong line */
+    bool unterminated;      /* the last call ended on a partial line and has not seen more since */
     size_t used;
     char buffer[BUFFER_SIZE + 1];
 };
@@ -120,8 +120,9 @@ static bool check_start(const char *bytes, size_t length, GError **error)
     if (length >= 4 && !memcmp(bytes, "PK\3\4", 4))
         return jt_fail(error, JT_ERROR_MALFORMED, "a zip cannot be read from a pipe; name the file");
     if (jt_is_jfr(bytes, length) || jt_is_logcompilation(bytes, MIN(length, JT_TELLING_BYTES)))
- return jt_fail(error, JT_ERROR_MALFORMED, "Flight Recorder's and LogCompilation's files cannot be read from a pipe; name the file");
-if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "Flight Recorder's and LogCompilation's files cannot be read from a pipe; name the file");
+    if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
         return jt_fail(error, JT_ERROR_MALFORMED, "it is compressed; read it with `zcat FILE | jittop -`");
     return true;
 }
@@ -130,7 +131,7 @@ bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtL
                   GError **error)
 {
     struct pollfd readable = {.fd = tail->fd, .events = POLLIN};
-tail->at_end = false;
+    tail->at_end = false;
     while (to_the_end ? jt_wait_fd(tail->fd, POLLIN, deadline)
                       : !jt_deadline_passed(deadline) && poll(&readable, 1, 0) > 0) {
         ssize_t count = read(tail->fd, tail->buffer + tail->used, BUFFER_SIZE - tail->used);
@@ -149,9 +150,13 @@ tail->at_end = false;
             if (rotated || to_the_end || tail->unterminated)
                 jt_tail_finish(tail, reader, data);
             tail->unterminated = tail->used > 0;
-            if ((tail->at_end = !rotated)) break; } }
-tail->caught_up = tail->at_end || poll(&readable, 1, 0) == 0;
-return true; }
+            if ((tail->at_end = !rotated))
+                break;
+        }
+    }
+    tail->caught_up = tail->at_end || poll(&readable, 1, 0) == 0;
+    return true;
+}
 
 JtReading jt_tail_reading(const JtTail *tail)
 {
@@ -159,7 +164,8 @@ JtReading jt_tail_reading(const JtTail *tail)
     fstat(tail->fd, &about);
     bool piped = !S_ISREG(about.st_mode);
     return (JtReading){
-        .unread = piped || tail->caught_up ? 0 : 1 - (double)tail->offset / (double)MAX(about.st_size, tail->offset + 1),
+        .unread =
+            piped || tail->caught_up ? 0 : 1 - (double)tail->offset / (double)MAX(about.st_size, tail->offset + 1),
         .caught_up = tail->caught_up,
         .settled = piped ? tail->at_end : jt_file_has_settled(tail->fd),
         .piped = piped,

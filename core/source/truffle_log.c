@@ -51,7 +51,8 @@ static const char *name_end(const char *name)
 /* Only a blank parts the reason from the name. */
 static const char *read_refusal(const char *text, JtJitEvent *event)
 {
-    static const char *const reasons[] = {"Not enough budget", "Target too big", "Recursive split", "Split not possible"};
+    static const char *const reasons[] = {"Not enough budget", "Target too big", "Recursive split",
+                                          "Split not possible"};
     for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++) {
         if (!STARTS(text, reasons[i]))
             continue;
@@ -66,7 +67,8 @@ static const char *read_refusal(const char *text, JtJitEvent *event)
 
 static void read_split(JtTruffleLog *log, const char *text, const JtJitSink *sink)
 {
-    JtJitEvent event = jt_jit_event(STARTS(text, "failed ") ? JT_JIT_SPLIT_REFUSED : JT_JIT_SPLIT, JT_FROM_TRUFFLE, NAN);
+    JtJitEvent event =
+        jt_jit_event(STARTS(text, "failed ") ? JT_JIT_SPLIT_REFUSED : JT_JIT_SPLIT, JT_FROM_TRUFFLE, NAN);
     if (event.kind == JT_JIT_SPLIT_REFUSED) {
         text = read_refusal(skip_blanks(text + strlen("failed ")), &event);
     } else if (isnan(event.id = jt_leading_number(text))) {
@@ -138,8 +140,11 @@ static const char *read_target(JtTruffleLog *log, const char *text, JtJitEvent *
 
 static void read_opt(JtTruffleLog *log, const char *verb, const JtJitSink *sink)
 {
-    JtJitKind kind = STARTS(verb, "done ") ? JT_JIT_COMPILED : STARTS(verb, "deopt ") ? JT_JIT_TRAPPED
-                     : STARTS(verb, "inv") ? JT_JIT_INVALIDATED : STARTS(verb, "fail") ? JT_JIT_FAILED : JT_JIT_KINDS;
+    JtJitKind kind = STARTS(verb, "done ")    ? JT_JIT_COMPILED
+                     : STARTS(verb, "deopt ") ? JT_JIT_TRAPPED
+                     : STARTS(verb, "inv")    ? JT_JIT_INVALIDATED
+                     : STARTS(verb, "fail")   ? JT_JIT_FAILED
+                                              : JT_JIT_KINDS;
     if (kind == JT_JIT_KINDS)
         return;
     JtJitEvent event = jt_jit_event(kind, JT_FROM_TRUFFLE, NAN);

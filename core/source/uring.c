@@ -10,7 +10,7 @@
 
 GArray *jt_uring_descriptors(const JtProcess *process)
 {
-return jt_process_descriptors(process, LINK);
+    return jt_process_descriptors(process, LINK);
 }
 
 static bool parse_queue(const char *fdinfo, const char *prefix, JtUringQueue *queue)

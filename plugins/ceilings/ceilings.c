@@ -9,6 +9,7 @@
 
 /* How soon a change made elsewhere shows. */
 #define MAX_AGE_SECONDS 2.5
+#define THRESHOLD "threshold"
 
 enum { KIND, VALUE, UNIT, COMPILER, HITS, OWNER, STATE, SETTINGS, PATTERN };
 
@@ -241,11 +242,35 @@ static const JtRule rules[] = {
     {0},
 };
 
+static void describe_threshold(JtRow *row, const char *name, bool below, JtUnit unit, double level)
+{
+    jt_row_set_text(row, KIND, THRESHOLD);
+    jt_row_set(row, VALUE, level);
+    jt_row_set_text(row, UNIT, jt_unit_name(unit));
+    jt_row_set_text(row, OWNER, "you");
+    jt_row_set_text(row, STATE, below ? "alerts under" : "alerts over");
+    jt_row_set_text(row, PATTERN, name);
+}
+
+static bool concerns(const JtRow *row, const char *name)
+{
+    g_autoptr(JtPattern) method = jt_pattern_from_jvm(name);
+    g_auto(GStrv) patterns = g_strsplit(jt_row_name(row), ", ", -1);
+    for (char **text = patterns; *text; text++) {
+        g_autoptr(JtPattern) pattern = jt_pattern_from_jvm(*text);
+        if (jt_pattern_matches(pattern, method))
+            return true;
+    }
+    return false;
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     if (cells[SETTINGS].text)
         jt_pen_paragraph(pen, JT_STYLE_PLAIN, cells[SETTINGS].text);
+    else if (g_strcmp0(cells[KIND].text, THRESHOLD) == 0)
+        jt_pen_paragraph(pen, JT_STYLE_DIM, "jittop's own, for every target: it marks rows and raises an alert.");
     else if (g_strcmp0(cells[OWNER].text, "flag") == 0)
         jt_pen_paragraph(pen, JT_STYLE_DIM,
                          "From -XX:CompileCommand at launch. A ceiling can lower it, but not raise it.");
@@ -279,6 +304,8 @@ const JtPlugin jt_ceilings_plugin = {
     .clear = clear,
     .collect = collect,
     .draw_detail = draw_detail,
+    .concerns = concerns,
+    .describe_threshold = describe_threshold,
     .farewell = farewell,
     .actions = jt_ceiling_actions,
     .rules = rules,

@@ -51,7 +51,7 @@ static const JtRow *ceiling_of(const JtScene *scene, bool adjustable)
 
 static bool applies(const JtScene *scene, JtIntent intent)
 {
-    if (g_strcmp0(scene->snapshot->identity.runtime, "hotspot") != 0 ||
+    if (!jt_snapshot_is_hotspot(scene->snapshot) || g_strcmp0(jt_row_text(scene->row, "compiler"), "truffle") == 0 ||
         g_strcmp0(jt_row_text(scene->row, "compiler"), "job") == 0 ||
         (!in_own_pane(scene) && jt_schema_find(scene->pane->schema, "method") < 0))
         return false;

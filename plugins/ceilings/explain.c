@@ -1,6 +1,7 @@
 #include "plugins/ceilings/explain.h"
 
 #include "core/model/text.h"
+#include "core/source/codelist.h"
 
 #include <string.h>
 
@@ -13,15 +14,10 @@ static void explain_match(const JtChange *change, const JtPattern *pattern)
 {
     if (!*pattern->class.text && !*pattern->method.text)
         return;
-    g_autofree char *list = jt_sample_query(change->sample, "Compiler.codelist", 0, NULL);
-    for (char *cursor = list, *line = NULL; (line = jt_next_line(&cursor));) {
-        char *addresses = g_strrstr(line, " [0x");
-        for (int field = 0; field < 3; field++) /* id, tier and state */
-            jt_next_word(&line);
-        if (!addresses || addresses < line)
-            continue;
-        *addresses = '\0';
-        g_autoptr(JtPattern) method = jt_pattern_from_jvm(line);
+    g_autofree char *list = jt_sample_run(change->sample, "Compiler.codelist", NULL);
+    JtCode code;
+    for (char *cursor = list; jt_codelist_next(&cursor, &code);) {
+        g_autoptr(JtPattern) method = jt_pattern_from_jvm(code.name);
         if (jt_pattern_matches(pattern, method))
             return;
     }

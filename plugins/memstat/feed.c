@@ -11,6 +11,7 @@
 #define WHOLE_TABLE_SECONDS 60
 #define SMALLEST_ESTIMATE (1 << 20)
 #define FIRST_RELEASE 22
+#define FIRST_LARGEST_ONLY 25
 
 void jt_memory_feed_init(JtMemoryFeed *feed)
 {
@@ -45,6 +46,24 @@ bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const JtLine *who
         feed->has_lines && whole->unterminated && !understood && !strstr(line, "Total: ") && !strstr(line, "---");
     feed->has_lines |= understood;
     return understood;
+}
+
+/* A running JDK 23 or 24 has every method in its table already. */
+void jt_memory_feed_event(JtMemoryFeed *feed, const JtSample *sample, const JtJitEvent *event)
+{
+    if (isnan(event->memory) || (sample->source->state == JT_TARGET_LIVE &&
+                                 jt_java_release(sample->source->identity.version) < FIRST_LARGEST_ONLY))
+        return;
+    g_auto(JtMemoryRecord) record = jt_memory_record(JT_RECORD_EVENT);
+    record.method = g_strdup(event->method);
+    record.compiler = g_strdup(event->compiler);
+    record.hit = jt_after(event->reason, "memory limit") != NULL;
+    record.result = g_strdup(event->kind == JT_JIT_COMPILED ? "ok" : record.hit ? "oom" : "err");
+    record.total = event->memory;
+    record.id = event->id;
+    record.time = event->time;
+    feed->has_lines = feed->recorded = true;
+    jt_ledger_add(&record, feed->ledger);
 }
 
 /* The cheapest reply that shows the large compiles. *filtered says that it leaves out the small ones. */
@@ -148,6 +167,11 @@ bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error)
         return jt_fail(error, JT_ERROR_UNSUPPORTED,
                        "Jolokia cannot see the page faults that estimates come from; run `jittop serve` on that host, "
                        "or launch JDK 22 or later with " JT_ARMING_FLAG);
+    if (feed->armed && feed->reader.largest_only)
+        jt_sample_hear(sample, JT_HEAR_FILES, NULL);
+    if (feed->recorded && !sample->heard->recording)
+        jt_ledger_end_events(feed->ledger);
+    feed->recorded &= sample->heard->recording;
     return !feed->armed || poll_table(feed, sample, error);
 }
 
@@ -162,6 +186,9 @@ void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, Jt
         partial = release && release < FIRST_RELEASE
                       ? "estimated from page faults, for compiles seen running; exact figures need JDK 22"
                       : "estimated from page faults; for exact figures launch with " JT_ARMING_FLAG;
+    else if (feed->recorded)
+        partial = live ? "the JVM's 64 largest compiles, and those in its flight recording"
+                       : "the compiles over the recording's threshold";
     else if (feed->reader.largest_only && (live || feed->reader.headings))
         partial = "the JVM keeps only its 64 largest compiles, so LAST and COUNT cover those";
     else if (feed->reader.one_row_a_method)

@@ -10,7 +10,8 @@ typedef struct {
     JtMemoryReader reader;
     bool armed;
     bool has_lines;
-    bool cut; /* the last of them is not whole */
+    bool recorded; /* a flight recording tells of compiles */
+    bool cut;      /* the last of them is not whole */
     bool has_whole_table;
     double whole_table_at;
     guint64 phases_at; /* the ledger's count of changes when phases were last fetched */
@@ -19,6 +20,7 @@ typedef struct {
 void jt_memory_feed_init(JtMemoryFeed *feed);
 void jt_memory_feed_clear(JtMemoryFeed *feed);
 bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const JtLine *line);
+void jt_memory_feed_event(JtMemoryFeed *feed, const JtSample *sample, const JtJitEvent *event);
 bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error);
 
 /* Says what the feed leaves out, and why there may be no rows. */

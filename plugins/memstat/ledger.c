@@ -105,9 +105,12 @@ static const char *known_result(const char *result)
 static bool is_new_compile(JtLedger *ledger, const JtLedgerEntry *entry, const JtMemoryRecord *record)
 {
     const JtPastCompile *last = entry->recent->len ? jt_ledger_last(entry) : NULL;
+    for (guint i = 0; record->kind == JT_RECORD_EVENT && !entry->from_events && i < entry->recent->len; i++)
+        if (g_array_index(entry->recent, JtPastCompile, i).id == record->id)
+            return false; /* a table told of it first */
     if (record->kind == JT_RECORD_EVENT)
         return true;
-    if (entry->from_events)
+    if (entry->from_events && record->kind != JT_RECORD_LARGEST)
         return false;
     if (record->kind == JT_RECORD_ESTIMATE)
         return !last || last->id != record->id;
@@ -115,7 +118,9 @@ static bool is_new_compile(JtLedger *ledger, const JtLedgerEntry *entry, const J
         return !last || last->time != record->time || entry->count != record->count;
     if (g_hash_table_size(ledger->largest) >= MAX_LARGEST)
         g_hash_table_remove_all(ledger->largest);
-    return g_hash_table_add(ledger->largest, g_strdup_printf("%.0f %.0f", record->id, record->total)) || !last;
+    return (g_hash_table_add(ledger->largest, g_strdup_printf("%.0f %.0f", record->id, record->total)) &&
+            !entry->from_events) ||
+           !last;
 }
 
 static void count_compile(JtLedgerEntry *entry, const JtMemoryRecord *record)
@@ -212,6 +217,14 @@ void jt_ledger_end_estimates(JtLedger *ledger)
         }
     }
     g_ptr_array_set_size(ledger->running, 0);
+}
+
+void jt_ledger_end_events(JtLedger *ledger)
+{
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, ledger->entries);
+    for (void *entry = NULL; g_hash_table_iter_next(&entries, NULL, &entry);)
+        ((JtLedgerEntry *)entry)->from_events = false;
 }
 
 bool jt_ledger_is_superseded(const JtLedger *ledger, const JtLedgerEntry *entry)

@@ -41,6 +41,8 @@ void jt_ledger_free(JtLedger *ledger);
 void jt_ledger_add(const JtMemoryRecord *record, void *ledger);
 /* Marks every estimate as ended; adding one marks it running again. */
 void jt_ledger_end_estimates(JtLedger *ledger);
+/* Lets tables count compiles again. */
+void jt_ledger_end_events(JtLedger *ledger);
 /* Whether the JVM has since reported what this ended estimate stands for. */
 bool jt_ledger_is_superseded(const JtLedger *ledger, const JtLedgerEntry *entry);
 

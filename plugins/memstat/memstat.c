@@ -71,6 +71,11 @@ static const char *read_line(void *data, JtSample *sample, const JtLine *line)
     return jt_memory_feed_line(&((State *)data)->feed, sample, line) ? "hotspot" : NULL;
 }
 
+static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
+{
+    jt_memory_feed_event(&((State *)data)->feed, sample, event);
+}
+
 static JtTable *past_compiles(const JtLedgerEntry *entry)
 {
     JtTable *table = jt_table_new(&past_schema);
@@ -245,10 +250,13 @@ const JtPlugin jt_memstat_plugin = {
     .key = "2",
     .continuous = true,
     .needs_rates = true,
+    .appeal = 4,
     .state_size = sizeof(State),
     .init = init,
     .clear = clear,
     .read_line = read_line,
+    .events = JT_JIT(COMPILED) | JT_JIT(FAILED),
+    .read_event = read_event,
     .collect = collect,
     .draw_detail = draw_detail,
     .rules = rules,

@@ -300,9 +300,9 @@ static const JtRule rules[] = {
     {0},
 };
 
-static bool is_on_device(const JtSnapshot *snapshot)
+static const char *exact_label(const JtSnapshot *snapshot)
 {
-    return g_strcmp0(snapshot->identity.runtime, "art") == 0;
+    return g_strcmp0(snapshot->identity.runtime, "art") == 0 ? "dump" : NULL;
 }
 
 static const JtAction actions[] = {{"savers.dump", jt_adb_dump}, {0}};
@@ -324,5 +324,5 @@ const JtPlugin jt_savers_plugin = {
     .actions = actions,
     .rules = rules,
     .exact_action = "savers.dump",
-    .offers_exact = is_on_device,
+    .exact_label = exact_label,
 };

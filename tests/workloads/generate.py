@@ -25,9 +25,28 @@ def hog(name="Hog", method="hog", locals_=330, calls=1250, prologue=""):
 """
 
 
+def traps(name="TrapStorm", phase="p", branches=150):
+    """Wakes one cold branch of `victim` every 60 ms. Its argument is how many seconds it runs."""
+    tests = "".join(f"if (phase == {i}) x = x * {2 * i + 1} + 1;\n" for i in range(1, branches + 1))
+    return f"""public class {name} {{
+    static volatile int sink;
+    static int victim(int phase, int x) {{ {tests} return x; }}
+    static void batch(int p) {{ int s = 0; for (int i = 0; i < 1000; i++) s += victim(p, i); sink = s; }}
+    public static void main(String[] a) {{
+        long end = System.nanoTime() + Long.parseLong(a[0]) * 1_000_000_000L;
+        System.out.println("READY");
+        for (int p = 0; System.nanoTime() < end; p++)
+            for (long until = System.nanoTime() + 60_000_000L; System.nanoTime() < until; ) batch({phase});
+    }}
+}}
+"""
+
+
 def sources():
     return {
         "Hog": hog(),
+        "TrapStorm": traps(),
+        "TrapLoop": traps("TrapLoop", "p % 150"),  # with a low recompilation cutoff, it traps for ever
         "Piglet": hog("Piglet", "small", 250, 600),
         "LambdaHog": hog("LambdaHog", prologue="Runnable r = () -> {}; r.run();"),
         "Hogs": """public class Hogs { public static void main(String[] x) throws Exception {

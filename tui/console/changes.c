@@ -7,6 +7,8 @@
 const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
 {
     JtScene scene = jt_console_scene(console, console->shown[console->half]);
+    if (jt_limits_threshold_of(console->settings, scene.row, &(JtThreshold){0}))
+        return NULL;
     for (int i = 0; scene.snapshot && scene.pane && i < console->pane_count; i++) {
         const JtControl *control = console->settings->plugins[i]->control;
         if (control && control->applies(&scene, intent))
@@ -34,6 +36,7 @@ static void set_threshold(JtConsole *console, const JtThreshold *threshold, bool
     if (!undoing)
         g_array_append_val(console->undo, undo);
     jt_thresholds_set(thresholds, threshold);
+    jt_limits_table_clear(&console->limits);
     g_autoptr(GError) error = NULL;
     if (!jt_config_keep_threshold(threshold, &error))
         jt_console_say(console, JT_STYLE_BAD, "The threshold holds for this run only: %s", error->message);
@@ -44,15 +47,19 @@ static void set_threshold(JtConsole *console, const JtThreshold *threshold, bool
                        title, jt_threshold_format(threshold).text);
 }
 
-static JtThreshold sort_threshold(const JtConsole *console)
+/* The one that the selected row stands for, or else the sort column's. */
+static JtThreshold selected_threshold(const JtConsole *console)
 {
     const JtView *view = jt_console_view(console);
-    return jt_thresholds_get(console->settings->thresholds, view->schema, view->sort);
+    JtThreshold listed;
+    return jt_limits_threshold_of(console->settings, jt_view_row(view), &listed)
+               ? listed
+               : jt_thresholds_get(console->settings->thresholds, view->schema, view->sort);
 }
 
 static void adjust_threshold(JtConsole *console, JtIntent intent)
 {
-    JtThreshold threshold = sort_threshold(console);
+    JtThreshold threshold = selected_threshold(console);
     if (isnan(threshold.level)) {
         jt_console_say(
             console, JT_STYLE_PLAIN, "This row has no ceiling (%s sets one), and the sort column no threshold (%s).",
@@ -82,6 +89,8 @@ void jt_changes_begin(JtConsole *console, JtIntent intent)
     JtScene scene = jt_console_scene(console, console->shown[console->half]);
     if (!control && intent != JT_INTENT_SET && intent != JT_INTENT_EXCLUDE) {
         adjust_threshold(console, intent);
+    } else if (intent == JT_INTENT_SET && jt_limits_threshold_of(console->settings, scene.row, &(JtThreshold){0})) {
+        jt_changes_ask_threshold(console);
     } else if (!control || obstacle(console)) {
         jt_console_say(console, JT_STYLE_BAD, "%s",
                        control ? obstacle(console) : "Select a row that names a method or has a knob.");
@@ -114,14 +123,14 @@ void jt_changes_ask_exact(JtConsole *console)
 void jt_changes_ask_threshold(JtConsole *console)
 {
     const JtView *view = jt_console_view(console);
-    const JtColumn *column = view->sort == JT_UNSORTED ? NULL : &view->schema->columns[view->sort];
+    JtThreshold threshold = selected_threshold(console);
+    const JtColumn *column = threshold.column == JT_UNSORTED ? NULL : &threshold.schema->columns[threshold.column];
     if (!column || !jt_unit_is_quantity(column->unit)) {
         jt_console_say(
             console, JT_STYLE_BAD, "A threshold is on the sort column; sort by a column of numbers first (%s %s).",
             jt_keys_first(console->keys, JT_DO_SORT_LEFT).text, jt_keys_first(console->keys, JT_DO_SORT_RIGHT).text);
         return;
     }
-    JtThreshold threshold = sort_threshold(console);
     const JtRow *row = jt_view_row(view);
     if (isnan(threshold.level) && row && row->cells[view->sort].number > 0) {
         threshold.below = column->low_is_bad;
@@ -131,16 +140,17 @@ void jt_changes_ask_threshold(JtConsole *console)
         console, JT_DIALOG_THRESHOLD,
         g_strdup_printf(
             "Alert threshold on %s of %s\nA value marks the rows %s, and off removes it. The target is not changed.",
-            column->title, view->schema->id,
+            column->title, threshold.schema->id,
             column->low_is_bad ? "under it, >value those over it" : "over it, <value those under it"),
         isnan(threshold.level) ? NULL : g_strdup(jt_threshold_format(&threshold).text));
+    console->dialog.threshold = threshold;
 }
 
 bool jt_changes_submit(JtConsole *console, const char *answer, GError **error)
 {
     const JtDialog *dialog = &console->dialog;
     if (dialog->kind == JT_DIALOG_THRESHOLD) {
-        JtThreshold threshold = sort_threshold(console);
+        JtThreshold threshold = dialog->threshold;
         if (!jt_threshold_parse(&threshold, answer, error))
             return false;
         jt_dialog_close(console);

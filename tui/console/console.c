@@ -4,6 +4,7 @@
 #include "tui/console/dialog.h"
 
 #define MESSAGE_US ((gint64)8 * G_USEC_PER_SEC)
+#define APPEAL_OF_ROWS 10
 
 static void clear_undo(void *data)
 {
@@ -42,6 +43,7 @@ void jt_console_free(JtConsole *console)
     for (int i = 0; i < console->pane_count; i++)
         jt_view_clear(&console->views[i]);
     g_array_unref(console->undo);
+    jt_limits_table_clear(&console->limits);
     jt_fleet_free(console->fleet);
     g_array_unref(console->spots);
     g_queue_clear(&console->applying);
@@ -50,31 +52,49 @@ void jt_console_free(JtConsole *console)
     g_free(console);
 }
 
-/* The first pane after the list of targets that has something to show. */
+/* Choosing a pane must cost a running target nothing more. */
+static bool is_candidate(const JtPlugin *plugin, bool file)
+{
+    return plugin->continuous || (file && !plugin->on_request);
+}
+
+/* Among a file's panes, those with rows come first. */
 static void decide_pane(JtConsole *console)
 {
     const JtSnapshot *snapshot = console->member->snapshot;
+    bool file = snapshot->state == JT_TARGET_FILE;
     /* A URL turns out to be a list. */
     if (!console->opened && snapshot->identity.address && (snapshot->closed || console->views[0].rows->len > 1)) {
         jt_console_show_pane(console, 0);
         return;
     }
+    int best = 0;
+    int most = -1;
     for (int i = 1; !snapshot->closed && i < console->pane_count; i++) {
-        const JtTable *pane = jt_snapshot_pane(snapshot, console->views[i].schema->id);
-        if (pane && (pane->state != JT_PANE_UNAVAILABLE || pane->failed)) {
-            jt_console_show_pane(console, i);
+        const JtPlugin *plugin = console->settings->plugins[i];
+        const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema->id);
+        if (file && is_candidate(plugin, file) && !(console->member->served.panes & JT_PANE_BIT(i)))
             return;
+        int appeal = plugin->appeal + (file && jt_table_length(pane) ? APPEAL_OF_ROWS : 0);
+        if (pane && is_candidate(plugin, file) && (pane->state != JT_PANE_UNAVAILABLE || pane->failed) &&
+            appeal > most) {
+            best = i;
+            most = appeal;
         }
     }
+    if (best)
+        jt_console_show_pane(console, best);
 }
 
 /* A fleet-wide pane shows the selected target's own table when nobody has rows, since that says why. */
-static const JtTable *table_for(const JtConsole *console, int pane)
+static const JtTable *table_for(JtConsole *console, int pane)
 {
     const JtTable *merged = console->fleet->merged[pane];
     if (merged && (pane == 0 || (merged->rows->len && console->fleet->members->len > 1)))
         return merged;
-    return console->member ? jt_snapshot_pane(console->member->snapshot, console->views[pane].schema->id) : NULL;
+    const JtPlugin *plugin = console->settings->plugins[pane];
+    const JtTable *own = console->member ? jt_snapshot_pane(console->member->snapshot, plugin->schema->id) : NULL;
+    return plugin->describe_threshold ? jt_limits_table(&console->limits, console->settings, plugin, own) : own;
 }
 
 /* The selected target is the list's selected row or, in another fleet-wide pane, the owner of that pane's. */
@@ -113,7 +133,10 @@ void jt_console_update(JtConsole *console)
         JtView *view = &console->views[i];
         bool shown = i == console->shown[0] || i == console->shown[1];
         const JtPlugin *plugin = console->settings->plugins[i];
-        panes |= shown || console->pane_undecided || plugin->control ? JT_PANE_BIT(i) : 0;
+        bool candidate = console->pane_undecided && console->member &&
+                         is_candidate(plugin, console->member->snapshot->state == JT_TARGET_FILE);
+        bool joined = jt_console_method(console) && jt_schema_names_methods(plugin->schema);
+        panes |= shown || candidate || joined || plugin->control ? JT_PANE_BIT(i) : 0;
         shared |= shown && plugin->fleet_wide ? JT_PANE_BIT(i) : 0;
         jt_view_set_table(view, shown ? table_for(console, i) : NULL);
     }
@@ -139,6 +162,14 @@ JtScene jt_console_scene(const JtConsole *console, int pane)
     if (console->fleet->merged[pane] && jt_fleet_owner(console->fleet, jt_view_row(view)))
         member = jt_fleet_owner(console->fleet, jt_view_row(view));
     return (JtScene){member ? member->snapshot : NULL, member ? member->history : NULL, view->table, jt_view_row(view)};
+}
+
+const char *jt_console_method(const JtConsole *console)
+{
+    const JtView *view = jt_console_view(console);
+    const JtRow *row =
+        console->page == JT_PAGE_DETAIL && jt_schema_names_methods(view->schema) ? jt_view_row(view) : NULL;
+    return row && !console->settings->plugins[console->shown[console->half]]->concerns ? jt_row_name(row) : NULL;
 }
 
 void jt_console_show_pane(JtConsole *console, int pane)

@@ -3,9 +3,10 @@
 
 #include "core/poll/fleet.h"
 #include "tui/console/keys.h"
+#include "tui/console/limits.h"
 #include "tui/console/view.h"
 
-typedef enum { JT_PAGE_PANES, JT_PAGE_DETAIL, JT_PAGE_HELP } JtPage;
+typedef enum { JT_PAGE_PANES, JT_PAGE_DETAIL, JT_PAGE_ALERTS, JT_PAGE_HELP } JtPage;
 
 typedef enum {
     JT_DIALOG_NONE,
@@ -28,6 +29,7 @@ typedef struct {
     JtTable *pane;
     JtRow *row;
     const JtControl *control;
+    JtThreshold threshold;
     json_t *request;
     bool undoing;
     bool confirmed_early; /* `y` came while the dry run was under way */
@@ -65,6 +67,7 @@ typedef struct {
     JtPage page;
     int page_scroll;
     int page_rows; /* how far a page key moves, as of the last drawing */
+    JtLimitsTable limits;
     JtDialog dialog;
     GArray *undo;
     GQueue applying;   /* for each change under way, whether it is an undo */
@@ -90,6 +93,8 @@ void jt_console_update(JtConsole *console);
 JtView *jt_console_view(const JtConsole *console);
 /* What a plugin may see of one pane and the selected target. */
 JtScene jt_console_scene(const JtConsole *console, int pane);
+/* The method that the detail view is about, or NULL. */
+const char *jt_console_method(const JtConsole *console);
 void jt_console_show_pane(JtConsole *console, int pane);
 /* Allows attaching to the selected target. From the list of targets, also moves to its most useful pane. */
 void jt_console_open_target(JtConsole *console);

@@ -6,7 +6,7 @@
 #include "tui/console/dialog.h"
 #include "tui/console/layout.h"
 
-#define MOST_ALERT_LINES 4
+#define TWO_TAB_LINES_NEED_HEIGHT 20
 
 void jt_draw_rule(JtPen *pen, const char *label)
 {
@@ -34,6 +34,10 @@ static char *target_trouble(const JtConsole *console)
     const JtTable *overview = member ? jt_snapshot_pane(member->snapshot, console->views[0].schema->id) : NULL;
     if (overview && overview->failed && member->snapshot->identity.address)
         return g_strdup("NO CONNECTION");
+    if (member && member->snapshot->unread > 0)
+        return g_strdup_printf("%s %.0f%%, %s %s", member->halted ? "STOPPED at" : "READING",
+                               floor(100 * (1 - member->snapshot->unread)),
+                               jt_keys_first(console->keys, JT_DO_BACK).text, member->halted ? "goes on" : "stops");
     if (console->paused)
         return g_strdup("PAUSED");
     if (silence > 2 * console->settings->interval + 1)
@@ -84,76 +88,6 @@ static void draw_vitals(const JtConsole *console, JtPen *pen)
     }
 }
 
-/* Labels are cut to `longest`, except those of the panes that are shown. */
-static void draw_tabs_cut(JtConsole *console, JtPen *pen, int longest)
-{
-    for (int i = 0; i < console->pane_count; i++) {
-        const JtPlugin *plugin = console->settings->plugins[i];
-        const char *label = plugin->tab ? plugin->tab : plugin->schema->id;
-        bool shown = i == console->shown[0] || i == console->shown[1];
-        bool current = i == console->shown[console->half];
-        JtFigure key = jt_keys_first(console->keys, JT_DO_PANE + i);
-        int from = pen->x;
-        if (shown) {
-            jt_pen_printf(pen, current ? JT_STYLE_SELECTED : JT_STYLE_STRONG, "%c%s%s%s%c", current ? '[' : '(',
-                          key.text, *key.text ? " " : "", label, current ? ']' : ')');
-        } else {
-            jt_pen_printf(pen, JT_STYLE_ACCENT, " %s", key.text);
-            jt_pen_printf(pen, JT_STYLE_PLAIN, "%s%.*s%s", longest && *key.text ? " " : "", longest, label,
-                          longest > 4 ? " " : "");
-        }
-        jt_draw_spot(console, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .value = JT_DO_PANE + i});
-    }
-}
-
-static void draw_tabs(JtConsole *console, JtPen *pen)
-{
-    static const int cuts[] = {32, 7, 5, 4, 3, 0};
-    size_t cut = 0;
-    for (; cuts[cut]; cut++) {
-        JtPen trial = {pen->canvas, {.width = pen->box.width}, 0, 0};
-        draw_tabs_cut(console, &trial, cuts[cut]);
-        if (trial.x <= pen->box.width)
-            break;
-    }
-    draw_tabs_cut(console, pen, cuts[cut]);
-}
-
-static int newest_first(const void *left, const void *right)
-{
-    const JtAlert *a = *(const JtAlert *const *)left;
-    const JtAlert *b = *(const JtAlert *const *)right;
-    return a->severity != b->severity ? (int)b->severity - (int)a->severity
-                                      : (b->since > a->since) - (b->since < a->since);
-}
-
-static void draw_alerts_of(const JtMember *member, bool named, JtPen *pen)
-{
-    g_autoptr(GPtrArray) firing = g_ptr_array_new();
-    for (guint i = 0; i < member->snapshot->alerts->len; i++)
-        if (!((const JtAlert *)member->snapshot->alerts->pdata[i])->until)
-            g_ptr_array_add(firing, member->snapshot->alerts->pdata[i]);
-    g_ptr_array_sort(firing, newest_first);
-    for (guint i = 0; i < firing->len && pen->y < MOST_ALERT_LINES; i++) {
-        const JtAlert *alert = firing->pdata[i];
-        JtStyle style = alert->severity == JT_CRITICAL ? JT_STYLE_BAD : JT_STYLE_WARNING;
-        g_autofree char *text = g_strdup_printf("%s %s%s%s: %s", jt_format_clock(alert->since).text,
-                                                named ? member->snapshot->identity.name : "", named ? " " : "",
-                                                alert->rule, alert->message);
-        jt_pen_text(pen, style, " ! ");
-        jt_pen_paragraph(pen, style, text);
-    }
-}
-
-static void draw_alerts(const JtConsole *console, JtPen *pen)
-{
-    if (console->member)
-        draw_alerts_of(console->member, false, pen);
-    for (guint i = 0; !console->hint && i < console->fleet->members->len && pen->y < MOST_ALERT_LINES; i++)
-        if (console->fleet->members->pdata[i] != console->member)
-            draw_alerts_of(console->fleet->members->pdata[i], true, pen);
-}
-
 typedef struct {
     int action, second; /* the second's key is shown beside the first's */
     const char *label;
@@ -177,24 +111,28 @@ static void draw_prompts(JtConsole *console, JtPen *pen, const Prompt *prompts, 
 static void draw_key_line(JtConsole *console, JtPen *pen)
 {
     int on_panes = console->page == JT_PAGE_PANES;
-    int changing = console->page != JT_PAGE_HELP && !console->settings->readonly && console->member &&
+    int changing = console->page <= JT_PAGE_DETAIL && !console->settings->readonly && console->member &&
                    console->member->snapshot->state == JT_TARGET_LIVE;
     bool opens = jt_console_view(console) == console->views || (console->member && !console->member->open);
     const JtControl *control = jt_changes_control(console, JT_INTENT_SET);
     const JtPlugin *plugin = console->settings->plugins[console->shown[console->half]];
+    const char *exact = changing && plugin->exact_label ? plugin->exact_label(console->member->snapshot) : NULL;
+    int on_threshold =
+        on_panes && jt_limits_threshold_of(console->settings, jt_view_row(jt_console_view(console)), &(JtThreshold){0});
     const Prompt prompts[] = {
         {JT_DO_BACK, 0, "back", 9 * !on_panes},
         {JT_DO_FILTER, 0, "filter", 6 * on_panes},
         {JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5 * on_panes},
         {JT_DO_CEILING, 0, control ? control->label : "", 8 * (changing && control)},
-        {JT_DO_EXACT, 0, "exact",
-         7 * (changing && plugin->offers_exact && plugin->offers_exact(console->member->snapshot))},
+        {JT_DO_EXACT, 0, exact, 7 * (exact != NULL)},
         {JT_DO_NEXT_TARGET, 0, "next target", 6 * (!plugin->fleet_wide && console->views[0].rows->len > 1)},
-        {JT_DO_RAISE, JT_DO_LOWER, "adjust", 4 * (changing && jt_changes_control(console, JT_INTENT_RAISE))},
+        {JT_DO_RAISE, JT_DO_LOWER, "adjust",
+         4 * (on_threshold || (changing && jt_changes_control(console, JT_INTENT_RAISE)))},
         {JT_DO_EXCLUDE, 0, "exclude", 3 * (changing && jt_changes_control(console, JT_INTENT_EXCLUDE))},
         {JT_DO_REMOVE, 0, "remove",
-         (plugin->control ? 7 : 1) * (changing && jt_changes_control(console, JT_INTENT_REMOVE))},
+         (plugin->control ? 7 : 1) * (on_threshold || (changing && jt_changes_control(console, JT_INTENT_REMOVE)))},
         {JT_DO_THRESHOLD, 0, "threshold", 2 * on_panes},
+        {JT_DO_ALERTS, 0, "alerts", 3 * (on_panes && console->member && console->member->snapshot->alerts->len)},
         {JT_DO_UNDO, 0, "undo", 7 * (console->undo->len > 0)},
         {JT_DO_OPEN, 0, opens ? "open" : "detail", (opens ? 8 : 5) * on_panes},
         {JT_DO_HELP, 0, "help", 9},
@@ -230,7 +168,9 @@ static void draw_foot(JtConsole *console, JtPen *pen, int *cursor_x)
 /* A page is drawn whole and clipped, so its length is known only from a first pass. */
 static void draw_page(JtConsole *console, JtCanvas *canvas, JtRect box)
 {
-    void (*draw)(const JtConsole *, JtPen *) = console->page == JT_PAGE_HELP ? jt_draw_help : jt_draw_detail;
+    void (*draw)(const JtConsole *, JtPen *) = console->page == JT_PAGE_HELP     ? jt_draw_help
+                                               : console->page == JT_PAGE_ALERTS ? jt_draw_alert_history
+                                                                                 : jt_draw_detail;
     JtPen trial = {canvas, {.width = box.width}, 0, 0};
     draw(console, &trial);
     console->page_scroll = MAX(0, MIN(console->page_scroll, trial.y - box.height));
@@ -249,10 +189,13 @@ JtCursor jt_console_draw(JtConsole *console, JtCanvas *canvas, gint64 time)
     JtCursor cursor = {-1, canvas->height - 1};
     JtPen foot = {canvas, {.width = canvas->width}, 0, 0};
     JtPen alerts = foot;
+    int tab_lines =
+        jt_draw_tabs(console, &(JtPen){canvas, foot.box}, canvas->height >= TWO_TAB_LINES_NEED_HEIGHT ? 2 : 1);
     draw_foot(console, &foot, &cursor.x);
-    draw_alerts(console, &alerts);
-    JtLayout layout = jt_layout_screen(canvas->width, canvas->height, console->shown[1] >= 0,
-                                       MIN(alerts.y, MOST_ALERT_LINES), foot.y, console->dialog.kind != JT_DIALOG_NONE);
+    jt_draw_alerts(console, &alerts);
+    JtLayout layout =
+        jt_layout_screen(canvas->width, canvas->height, console->shown[1] >= 0, tab_lines,
+                         MIN(alerts.y, JT_MOST_ALERT_LINES), foot.y, console->dialog.kind != JT_DIALOG_NONE);
     g_array_set_size(console->spots, 0);
 
     JtPen pen = jt_pen(canvas, layout.title);
@@ -260,7 +203,7 @@ JtCursor jt_console_draw(JtConsole *console, JtCanvas *canvas, gint64 time)
     pen = jt_pen(canvas, layout.vitals);
     draw_vitals(console, &pen);
     pen = jt_pen(canvas, layout.tabs);
-    draw_tabs(console, &pen);
+    jt_draw_tabs(console, &pen, layout.tabs.height);
     if (console->page != JT_PAGE_PANES)
         draw_page(console, canvas, layout.body);
     for (int half = 0; console->page == JT_PAGE_PANES && half < 2 && console->shown[half] >= 0; half++) {
@@ -268,7 +211,7 @@ JtCursor jt_console_draw(JtConsole *console, JtCanvas *canvas, gint64 time)
         jt_draw_pane(console, &pen, half);
     }
     pen = jt_pen(canvas, layout.alerts);
-    draw_alerts(console, &pen);
+    jt_draw_alerts(console, &pen);
     pen = jt_pen(canvas, layout.foot);
     pen.y = layout.foot.height - foot.y;
     draw_foot(console, &pen, &cursor.x);

@@ -3,6 +3,8 @@
 
 #include "tui/console/console.h"
 
+#define JT_MOST_ALERT_LINES 4
+
 typedef struct {
     int x, y; /* x is -1 while nothing is being typed */
 } JtCursor;
@@ -14,6 +16,10 @@ JtCursor jt_console_draw(JtConsole *console, JtCanvas *canvas, gint64 time);
 void jt_draw_pane(JtConsole *console, JtPen *pen, int half);
 void jt_draw_detail(const JtConsole *console, JtPen *pen);
 void jt_draw_help(const JtConsole *console, JtPen *pen);
+void jt_draw_alerts(const JtConsole *console, JtPen *pen);
+void jt_draw_alert_history(const JtConsole *console, JtPen *pen);
+/* Returns the lines that they take. */
+int jt_draw_tabs(JtConsole *console, JtPen *pen, int most_lines);
 
 /* A line across the pen's box, with a label. */
 void jt_draw_rule(JtPen *pen, const char *label);

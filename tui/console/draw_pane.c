@@ -2,6 +2,8 @@
 #include "tui/console/draw.h"
 #include "tui/console/draw_table.h"
 
+#include <string.h>
+
 #define STRIP_LINES 2
 #define STRIP_NEEDS_HEIGHT 12
 
@@ -30,6 +32,12 @@ static void draw_absence(const JtConsole *console, JtPen *pen, const JtView *vie
         draw_sentence(pen, JT_STYLE_PLAIN, "", "no row passes the filter");
     else if (view->table->state == JT_PANE_OK)
         draw_sentence(pen, JT_STYLE_PLAIN, "", view->table->reason ? view->table->reason : "no rows");
+    const JtPlugin *plugin = console->settings->plugins[view - console->views];
+    if (view->table && view->table->state == JT_PANE_UNAVAILABLE && strstr(view->table->reason, "--exact") &&
+        plugin->exact_label && console->member && console->member->snapshot->state == JT_TARGET_LIVE) {
+        jt_pen_printf(pen, JT_STYLE_STRONG, " Here, %s does that, once you confirm.",
+                      jt_keys_first(console->keys, JT_DO_EXACT).text);
+    }
 }
 
 static void draw_status(const JtConsole *console, JtPen *pen, int pane, const GArray *thresholds)

@@ -28,14 +28,15 @@ static void cycle_pane(JtConsole *console, int direction)
     int pane = console->shown[console->half];
     do
         pane = (pane + direction + console->pane_count) % console->pane_count;
-    while (pane == console->shown[!console->half]);
+    while (pane == console->shown[!console->half] || console->settings->plugins[pane]->on_request);
     jt_console_show_pane(console, pane);
 }
 
 static void toggle_split(JtConsole *console)
 {
     int current = console->shown[console->half];
-    console->shown[1] = console->shown[1] >= 0 ? -1 : (current + 1) % console->pane_count;
+    int next = (current + 1) % console->pane_count;
+    console->shown[1] = console->shown[1] >= 0 ? -1 : next + console->settings->plugins[next]->on_request;
     console->shown[0] = current;
     console->half = 0;
     jt_console_show_pane(console, current);
@@ -61,6 +62,8 @@ static void go_back(JtConsole *console)
         console->page = JT_PAGE_PANES;
     else if (view->filter_text)
         jt_view_set_filter(view, NULL);
+    else if (console->member && console->member->snapshot->unread > 0)
+        console->member->halted = !console->member->halted;
     else if (console->fleet->scanner || console->fleet->members->len > 1 ||
              (console->member && console->member->snapshot->identity.address))
         jt_console_show_pane(console, 0);
@@ -152,7 +155,8 @@ static void do_action(JtConsole *console, int action)
         console->redraw = true;
         break;
     case JT_DO_HELP:
-        turn_to(console, JT_PAGE_HELP);
+    case JT_DO_ALERTS:
+        turn_to(console, action == JT_DO_HELP ? JT_PAGE_HELP : JT_PAGE_ALERTS);
         break;
     case JT_DO_QUIT:
         console->quit = true;
@@ -160,7 +164,7 @@ static void do_action(JtConsole *console, int action)
     default:
         if (action >= JT_DO_PANE)
             jt_console_show_pane(console, action - JT_DO_PANE);
-        else if (console->page != JT_PAGE_HELP)
+        else if (console->page <= JT_PAGE_DETAIL)
             do_on_table(console, action);
     }
 }

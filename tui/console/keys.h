@@ -51,6 +51,7 @@ typedef enum {
     JT_DO_EXACT,
     JT_DO_UNDO,
     JT_DO_THRESHOLD,
+    JT_DO_ALERTS,
     JT_DO_PAUSE,
     JT_DO_REDRAW,
     JT_DO_HELP,

@@ -1,7 +1,7 @@
 #include "tui/console/layout.h"
 
 #define GAP 2
-#define NAME_WANTED (schema->columns[schema->name].unit == JT_METHOD ? 26 : 20)
+#define NAME_WANTED (jt_schema_names_methods(schema) ? 26 : 20)
 #define BAR_WIDEST 16
 #define BAR_NARROWEST 4
 
@@ -20,14 +20,15 @@ static JtRect take_bottom(JtRect *rest, int lines)
     return (JtRect){rest->x, rest->y + rest->height, rest->width, lines};
 }
 
-JtLayout jt_layout_screen(int width, int height, bool split, int alert_lines, int foot_lines, bool dialog)
+JtLayout jt_layout_screen(int width, int height, bool split, int tab_lines, int alert_lines, int foot_lines,
+                          bool dialog)
 {
     JtLayout layout;
     JtRect rest = {0, 0, width, height};
     layout.foot = take_bottom(&rest, dialog ? foot_lines : MIN(foot_lines, height / 4 * 2));
     layout.title = take_top(&rest, rest.height >= 3);
     layout.vitals = take_top(&rest, rest.height >= 7);
-    layout.tabs = take_top(&rest, rest.height >= 4);
+    layout.tabs = take_top(&rest, MIN(tab_lines, rest.height / 4));
     layout.alerts = take_bottom(&rest, MIN(alert_lines, rest.height / 5));
     layout.body = rest;
     layout.halves[1] = take_bottom(&rest, split ? rest.height / 2 : 0);

@@ -12,8 +12,9 @@ typedef struct {
     JtRect alerts, foot;
 } JtLayout;
 
-/* `foot_lines` and `alert_lines` are what those parts would like. A dialog may crowd out the rest. */
-JtLayout jt_layout_screen(int width, int height, bool split, int alert_lines, int foot_lines, bool dialog);
+/* The counts of lines are what those parts would like. A dialog may crowd out the rest. */
+JtLayout jt_layout_screen(int width, int height, bool split, int tab_lines, int alert_lines, int foot_lines,
+                          bool dialog);
 
 #define JT_GUTTER 2
 #define JT_MAX_SHOWN_COLUMNS 32

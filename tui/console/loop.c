@@ -137,6 +137,7 @@ bool jt_console_run(const JtApp *app, const JtConsoleStart *start, GError **erro
         return false;
     JtConsole *console = jt_console_new(app->settings, app->keys, start->targets, start->pane);
     console->hint = start->hint;
+    console->fleet->plan.opening = start->opening;
     run_loop(console, terminal, signals);
     jt_terminal_close(terminal);
     finish_changes(console);

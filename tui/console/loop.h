@@ -7,6 +7,7 @@ typedef struct {
     GPtrArray *targets; /* of JtTarget, which the console takes; NULL follows all on this host */
     int pane;           /* a plugin's index, or -1 */
     const char *(*hint)(const JtSnapshot *selected); /* a line for a newcomer, or NULL */
+    const char *opening;                             /* see JtFleetPlan */
     bool transient; /* the targets end with jittop, so there is nothing to say about them on exit */
 } JtConsoleStart;
 

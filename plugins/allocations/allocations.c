@@ -1,0 +1,125 @@
+/* The allocations pane: what is allocated where, from Flight Recorder's samples. */
+#include "core/model/tally.h"
+#include "core/model/text.h"
+#include "plugins/profile/profile.h"
+#include "plugins/registry.h"
+
+#include <string.h>
+
+#define MOST_SITES 20000
+
+enum { BYTES, SHARE, SAMPLES, CLASS, LINE, METHOD };
+
+static const JtColumn columns[] = {
+    [BYTES] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED,
+               .help = "What the site's samples stand for"},
+    [SHARE] = {"share", "SHARE", JT_SHARE, .keep = 5, .help = "Of all that was allocated"},
+    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .help = "Allocations that were sampled there"},
+    [CLASS] = {"class", "CLASS", JT_TEXT, .keep = 8, .help = "What was allocated"},
+    [LINE] = {"line", "LINE", JT_ID, .keep = 3, .help = "Its line in the source"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method that allocates it"},
+};
+
+static const JtColumn caller_columns[] = {
+    {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED,
+     .help = "Allocated for it, at least"},
+    {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The caller"},
+};
+
+static const JtSchema caller_schema = {"callers", "Its commonest callers", JT_COLUMNS(caller_columns), 1, .sort = 0};
+static const JtSchema schema = {"allocations", "Allocation by site and class", JT_COLUMNS(columns), METHOD,
+                                .sort = BYTES, JT_DETAILS(&caller_schema)};
+
+typedef struct {
+    JtEntry entry; /* its key is the line, class and method, a line each */
+    double bytes, samples;
+    JtTop *callers;
+} Site;
+
+typedef struct {
+    JtTally sites;
+    double bytes;
+} State;
+
+static void clear(void *data)
+{
+    jt_tally_clear(&((State *)data)->sites);
+}
+
+static void clear_site(void *site)
+{
+    jt_top_free(((Site *)site)->callers);
+}
+
+static double worth(const void *site)
+{
+    return ((const Site *)site)->bytes;
+}
+
+static bool is_outdated(const void *data, const void *state)
+{
+    const Site *site = data;
+    return site->bytes > 0 && site->entry.row->cells[SHARE].number != site->bytes / ((const State *)state)->bytes;
+}
+
+static JtRow *describe(void *data, const void *state)
+{
+    const Site *site = data;
+    JtRow *row = jt_row_new(&schema, site->entry.key);
+    g_auto(GStrv) parts = g_strsplit(site->entry.key, "\n", 3);
+    jt_row_set(row, BYTES, site->bytes);
+    jt_row_set(row, SHARE, site->bytes / ((const State *)state)->bytes);
+    jt_row_set(row, SAMPLES, site->samples);
+    jt_row_set(row, LINE, jt_leading_number(parts[0]) > 0 ? jt_leading_number(parts[0]) : NAN);
+    jt_row_set_text(row, CLASS, *parts[1] ? parts[1] : NULL);
+    jt_row_set_text(row, METHOD, parts[2]);
+    jt_top_describe(site->callers, &caller_schema, row);
+    return row;
+}
+
+static const JtTallyKind kind = {&schema, sizeof(Site), MOST_SITES, worth, clear_site, is_outdated, describe};
+
+static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
+{
+    State *state = data;
+    g_autofree char *key =
+        g_strdup_printf("%d\n%.300s\n%s", event->depth ? event->frames[0].line : 0, event->class ? event->class : "",
+                        event->depth ? event->frames[0].method : "(no stack)");
+    Site *site = jt_tally_touch(&state->sites, &kind, key, strlen(key));
+    site->bytes += event->weight;
+    site->samples++;
+    state->bytes += event->weight;
+    jt_top_add(&site->callers, event->depth > 1 ? event->frames[1].method : NULL, event->weight);
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    if (!jt_profile_hear(sample, JT_JIT(ALLOCATION), "allocation samples", error))
+        return NULL;
+    return jt_tally_table(
+        &state->sites, &kind, state, NULL,
+        "the recording has no allocation yet: nothing is allocated, or it leaves out jdk.ObjectAllocationSample");
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    jt_pen_printf(pen, JT_STYLE_PLAIN, "%s at line %s", cells[CLASS].text ? cells[CLASS].text : "an object",
+                  jt_format(JT_ID, cells[LINE].number).text);
+    jt_pen_newline(pen);
+}
+
+const JtPlugin jt_allocations_plugin = {
+    .schema = &schema,
+    .key = "A",
+    .state_size = sizeof(State),
+    .clear = clear,
+    .events = JT_JIT(ALLOCATION),
+    .read_event = read_event,
+    .collect = collect,
+    .draw_detail = draw_detail,
+    .exact_action = JT_RECORD_ACTION,
+    .exact_label = jt_profile_exact_label,
+    .exact_lasts = true,
+};

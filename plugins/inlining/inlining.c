@@ -1,0 +1,235 @@
+/* The inlining pane: each call site's outcome, with the refusals that matter most on top. */
+#include "core/model/method.h"
+#include "core/model/tally.h"
+#include "core/model/text.h"
+#include "core/poll/taps.h"
+#include "plugins/inlining/reasons.h"
+#include "plugins/profile/profile.h"
+#include "plugins/registry.h"
+
+#include <string.h>
+
+#define MOST_SITES 50000
+#define TRACE_ACTION "inlining.trace"
+/* C1's code is passing, so its refusals weigh this much of C2's. */
+#define C1_WEIGHT 0.01
+
+enum { HEAT, COUNT, INLINED, COMPILER, SIZE, REASON, CALLER, BCI, SAMPLES, CALLS, RECEIVERS, FLAG, MEANING, CALLEE };
+
+static const JtColumn columns[] = {
+    [HEAT] = {"heat", "HEAT", JT_COUNT, .keep = 3,
+              .help =
+                  "How much a refusal matters: its samples, or else its calls, or else its count; a hundredth in C1"},
+    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 4, .help = "Compiles that decided so"},
+    [INLINED] = {"inlined", "INLINED", JT_FLAG, .keep = 6, .help = "Whether the call was inlined"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 7, .help = "Which compiler decided"},
+    [SIZE] = {"size", "SIZE", JT_COUNT, .keep = 5, .optional = true,
+              .help = "The callee's bytecodes; Flight Recorder does not tell"},
+    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In HotSpot's words"},
+    [CALLER] = {"caller", "CALLER", JT_METHOD, .keep = 3, .help = "The method that holds the call"},
+    [BCI] = {"bci", "BCI", JT_ID, .keep = 1, .help = "The call's bytecode index"},
+    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT,
+                 .help = "Samples under the caller or under the callee, whichever are fewer"},
+    [CALLS] = {"calls", "CALLS", JT_COUNT,
+               .help = "The most calls that the site's profile had counted; only LogCompilation tells"},
+    [RECEIVERS] = {"receivers", "RECEIVERS", JT_TEXT,
+                   .help = "The classes that received the call; only LogCompilation tells"},
+    [FLAG] = {"flag", "FLAG", JT_TEXT, .help = "The flag that governs the reason"},
+    [MEANING] = {"meaning", "MEANING", JT_TEXT, .help = "The reason in plain words"},
+    [CALLEE] = {"callee", "CALLEE", JT_METHOD, .keep = 9, .help = "The method that is called"},
+};
+
+static const JtSchema schema = {"inlining", "Inlining by call site", JT_COLUMNS(columns), CALLEE, .sort = HEAT};
+
+/* Its texts are shared with other sites, as GRefStrings. */
+typedef struct {
+    JtEntry entry;
+    char *callee, *caller, *reason, *receivers;
+    const char *compiler;
+    double serial, count, bci, size, calls;
+    bool inlined;
+} Site;
+
+typedef struct {
+    JtTally sites;
+    double serial;
+    JtSamples *samples;
+    double weighed_at; /* the count of samples */
+} State;
+
+static void clear(void *data)
+{
+    jt_tally_clear(&((State *)data)->sites);
+}
+
+static void clear_site(void *data)
+{
+    Site *site = data;
+    g_clear_pointer(&site->callee, g_ref_string_release);
+    g_clear_pointer(&site->caller, g_ref_string_release);
+    g_clear_pointer(&site->reason, g_ref_string_release);
+    g_clear_pointer(&site->receivers, g_ref_string_release);
+}
+
+static double weight_of(const Site *site)
+{
+    return g_strcmp0(site->compiler, "c1") == 0 ? C1_WEIGHT : 1;
+}
+
+static double worth(const void *data)
+{
+    const Site *site = data;
+    return site->count * weight_of(site) * (site->inlined ? C1_WEIGHT : 1);
+}
+
+static double samples_of(const Site *site, const State *state)
+{
+    if (state->samples->count == 0)
+        return NAN;
+    double callee = jt_samples_total(state->samples, site->callee);
+    return site->caller && callee > 0 ? fmin(callee, jt_samples_total(state->samples, site->caller)) : callee;
+}
+
+static bool is_outdated(const void *data, const void *context)
+{
+    const Site *site = data;
+    const State *state = context;
+    return state->weighed_at != state->samples->count &&
+           site->entry.row->cells[SAMPLES].number != samples_of(site, state);
+}
+
+static JtRow *describe(void *data, const void *state)
+{
+    const Site *site = data;
+    JtRow *row = jt_row_new(&schema, jt_format(JT_ID, site->serial).text);
+    const JtInliningReason *reason = jt_inlining_reason(site->reason);
+    double samples = samples_of(site, state);
+    double heat = !isnan(samples) ? samples + site->count / 1000 : fmax(site->calls, site->count);
+    jt_row_set(row, HEAT, site->inlined ? NAN : heat * weight_of(site));
+    jt_row_set(row, COUNT, site->count);
+    jt_row_set(row, INLINED, site->inlined);
+    jt_row_set_text(row, COMPILER, site->compiler);
+    jt_row_set(row, SIZE, site->size);
+    jt_row_set_text(row, REASON, site->reason);
+    jt_row_set_text(row, CALLER, site->caller);
+    jt_row_set(row, BCI, site->bci);
+    jt_row_set(row, SAMPLES, samples);
+    jt_row_set(row, CALLS, site->calls);
+    jt_row_set_text(row, RECEIVERS, site->receivers);
+    jt_row_set_text(row, FLAG, reason ? reason->flag : NULL);
+    jt_row_set_text(row, MEANING, reason ? reason->meaning : NULL);
+    jt_row_set_text(row, CALLEE, site->callee);
+    return row;
+}
+
+static const JtTallyKind kind = {&schema, sizeof(Site), MOST_SITES, worth, clear_site, is_outdated, describe};
+
+static char *shared(const char *text)
+{
+    g_autofree char *cut = text && strlen(text) > JT_TALLY_KEY ? g_strndup(text, JT_TALLY_KEY) : NULL;
+    return text ? g_ref_string_new_intern(cut ? cut : text) : NULL;
+}
+
+static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
+{
+    State *state = data;
+    const char *texts[] = {event->method, event->caller, event->reason, event->compiler};
+    guint64 key = (guint64)fmin(fmax(event->bci + 1, 0), G_MAXINT) * 2 + event->inlined;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        key = jt_hash_mix(key, texts[i] ? jt_text_hash(texts[i], strlen(texts[i])) : 0);
+    Site *site = jt_tally_touch(&state->sites, &kind, (const char *)&key, sizeof key);
+    if (!site->callee)
+        *site = (Site){site->entry,
+                       shared(event->method),
+                       shared(event->caller),
+                       shared(event->reason),
+                       NULL,
+                       event->compiler,
+                       ++state->serial,
+                       0,
+                       event->bci,
+                       NAN,
+                       NAN,
+                       event->inlined};
+    site->count++;
+    site->size = fmax(site->size, event->bytecodes);
+    if (event->class && !(event->calls < site->calls)) {
+        g_clear_pointer(&site->receivers, g_ref_string_release);
+        site->receivers = shared(event->class);
+    }
+    site->calls = fmax(site->calls, event->calls);
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
+    bool tracing = jt_taps_is_on(sample->heard->taps, JT_TAP_INLINING);
+    if (!tracing && !(sample->heard->kinds & JT_JIT(CALL)))
+        return jt_fail_null(
+            error, JT_ERROR_UNSUPPORTED, "%s",
+            sample->source->jvm
+                ? "the JVM tells of inlining only on demand, since that slows its compiles; --exact starts a trace"
+                : "this needs a JVM on this host, a recording with jdk.CompilerInlining, or the output of "
+                  "-XX:+LogCompilation or -XX:+PrintInlining");
+    state->samples = jt_profile_samples(sample);
+    JtTable *table =
+        jt_tally_table(&state->sites, &kind, state, tracing ? "only compiles since the trace began" : NULL,
+                       "no call has been compiled yet; a warm method shows only when it is compiled again");
+    state->weighed_at = state->samples->count;
+    return table;
+}
+
+/* The line keeps its height, so that the rows hold still as the selection moves. */
+static void draw_summary(JtPen *pen, const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    JtPen lines = {
+        pen->canvas, {pen->box.x, pen->box.y + pen->y, pen->box.width, MIN(2, pen->box.height - pen->y)}, 0, 0};
+    g_autofree char *text =
+        g_strjoin(" ", cells[MEANING].text ? cells[MEANING].text : cells[REASON].text, cells[FLAG].text, NULL);
+    jt_pen_paragraph(&lines, JT_STYLE_PLAIN, text);
+    pen->y += 2;
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    g_autofree char *caller = cells[CALLER].text ? jt_method_shorten(cells[CALLER].text, jt_pen_room(pen) / 2) : NULL;
+    jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s at bci %s", caller ? caller : "an unknown method",
+                  jt_format(JT_ID, cells[BCI].number).text);
+    if (cells[RECEIVERS].text)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, ", on %s", cells[RECEIVERS].text);
+    jt_pen_newline(pen);
+}
+
+static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
+                      JtOutcome *outcome, GError **error)
+{
+    return jt_taps_switch(sample, JT_TAP_INLINING, TRACE_ACTION, arguments, dry_run, outcome, error);
+}
+
+static const char *exact_label(const JtSnapshot *snapshot)
+{
+    return jt_snapshot_is_hotspot(snapshot) ? "trace" : NULL;
+}
+
+static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
+
+const JtPlugin jt_inlining_plugin = {
+    .schema = &schema,
+    .key = "9",
+    .appeal = 2,
+    .uses = &jt_profile_plugin,
+    .state_size = sizeof(State),
+    .clear = clear,
+    .events = JT_JIT(CALL),
+    .read_event = read_event,
+    .collect = collect,
+    .draw_summary = draw_summary,
+    .draw_detail = draw_detail,
+    .actions = actions,
+    .exact_action = TRACE_ACTION,
+    .exact_label = exact_label,
+    .exact_lasts = true,
+};

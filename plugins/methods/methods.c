@@ -1,0 +1,256 @@
+/* The methods pane: each compiled method's tier, compiles and code size. */
+#include "core/model/method.h"
+#include "core/model/tally.h"
+#include "core/model/text.h"
+#include "core/poll/sample.h"
+#include "core/source/codelist.h"
+#include "plugins/registry.h"
+
+#include <string.h>
+
+#define MOST_METHODS 50000
+#define MOST_VERSIONS 16
+/* The list takes a large JVM tens of milliseconds, during which no compile can finish. */
+#define LIST_SECONDS 30
+
+enum { CODE_SIZE, TIER, COMPILES, FAILURES, BYTECODES, FAILURE, COMPILER, METHOD };
+enum { VERSION_SIZE, VERSION_TIER, VERSION_ID, VERSION_SIGNATURE };
+
+static const JtColumn columns[] = {
+    [CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true,
+                   .help = "Its machine code in use; in a file, that of each overload's latest compile"},
+    [TIER] = {"tier", "TIER", JT_ID, .keep = 8, .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2"},
+    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 7,
+                  .help = "Compiles that jittop has heard of, at all tiers"},
+    [FAILURES] = {"failures", "FAILED", JT_COUNT, .keep = 3, .optional = true, .help = "Those that gave up"},
+    [BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 4, .optional = true,
+                   .help = "Length of its own bytecode"},
+    [FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true, .help = "Why the latest of those gave up"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT,
+                  .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9,
+                .help = "The method with its overloads, or a Truffle call target"},
+};
+
+static const JtColumn version_columns[] = {
+    [VERSION_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true, .help = "Its machine code"},
+    [VERSION_TIER] = {"tier", "TIER", JT_ID, .keep = 8, .help = "Its tier"},
+    [VERSION_ID] = {"id", "ID", JT_ID, .keep = 5, .help = "The JVM's number for its compile"},
+    [VERSION_SIGNATURE] = {"signature", "SIGNATURE", JT_TEXT, .keep = 9, .help = "The overload"},
+};
+
+static const JtSchema version_schema = {"versions", "Its compiled versions", JT_COLUMNS(version_columns),
+                                        VERSION_SIGNATURE, .sort = VERSION_ID};
+static const JtSchema schema = {"methods", "Compiled methods", JT_COLUMNS(columns),
+                                METHOD,    .sort = CODE_SIZE,  JT_DETAILS(&version_schema)};
+
+typedef struct {
+    double size, tier, id;
+    bool osr;
+    char *signature;
+} Version;
+
+typedef struct {
+    JtEntry entry;
+    double compiles, failures, tier, id, bytecodes;
+    char *failure;
+    bool known, truffle;
+    bool listed;   /* the JVM has been asked for its code */
+    guint64 shown; /* a hash of the versions in its row */
+    int version_count;
+    Version *versions;
+} Method;
+
+typedef struct {
+    JtTally methods;
+    bool listed;
+    double listed_at;
+} State;
+
+static void clear(void *data)
+{
+    jt_tally_clear(&((State *)data)->methods);
+}
+
+static void drop_versions(Method *method)
+{
+    while (method->version_count)
+        g_free(method->versions[--method->version_count].signature);
+}
+
+static void clear_method(void *data)
+{
+    Method *method = data;
+    drop_versions(method);
+    g_free(method->versions);
+    g_free(method->failure);
+}
+
+static double code_size(const Method *method)
+{
+    double size = method->version_count || method->listed ? 0 : NAN;
+    for (int i = 0; i < method->version_count; i++)
+        size += method->versions[i].size;
+    return size;
+}
+
+static double worth(const void *method)
+{
+    return fmax(code_size(method), 0) + 1000 * ((const Method *)method)->compiles;
+}
+
+static JtTable *describe_versions(const Method *method)
+{
+    JtTable *table = jt_table_new(&version_schema);
+    for (const Version *version = method->versions; version < method->versions + method->version_count; version++) {
+        JtRow *row = jt_table_add(table, jt_format(JT_ID, table->rows->len).text);
+        g_autofree char *signature = g_strconcat(version->signature, version->osr ? " (OSR)" : "", NULL);
+        jt_row_set(row, VERSION_SIZE, version->size);
+        jt_row_set(row, VERSION_TIER, version->tier);
+        jt_row_set(row, VERSION_ID, version->id);
+        jt_row_set_text(row, VERSION_SIGNATURE, signature);
+    }
+    return table;
+}
+
+static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
+{
+    const Method *method = data;
+    JtRow *row = jt_row_new(&schema, method->entry.key);
+    jt_row_set(row, CODE_SIZE, code_size(method));
+    jt_row_set(row, TIER, method->tier);
+    jt_row_set(row, COMPILES, fmax(method->compiles, method->version_count));
+    jt_row_set(row, FAILURES, method->failures ? method->failures : NAN);
+    jt_row_set(row, BYTECODES, method->bytecodes);
+    jt_row_set_text(row, FAILURE, method->failure);
+    jt_row_set_text(row, COMPILER, method->truffle ? "truffle" : NULL);
+    jt_row_set_text(row, METHOD, method->entry.key);
+    if (method->version_count > 1)
+        jt_row_add_child(row, describe_versions(method));
+    return row;
+}
+
+static const JtTallyKind kind = {&schema, sizeof(Method), MOST_METHODS, worth, clear_method, NULL, describe};
+
+static Method *method_named(State *state, const char *name, size_t length)
+{
+    Method *method = jt_tally_touch(&state->methods, &kind, name, length);
+    if (!method->known)
+        *method = (Method){method->entry, .tier = NAN, .id = NAN, .bytecodes = NAN, .known = true};
+    return method;
+}
+
+static void note_tier(Method *method, double id, double tier)
+{
+    if (id < method->id || isnan(tier))
+        return;
+    method->id = id;
+    method->tier = tier;
+}
+
+/* With `replaces`, it takes the place of an earlier compile of the same overload. */
+static void add_version(Method *method, Version version, const char *signature, bool replaces)
+{
+    int slot = 0;
+    while (slot < method->version_count && !(replaces && method->versions[slot].osr == version.osr &&
+                                             g_str_equal(method->versions[slot].signature, signature)))
+        slot++;
+    if (slot == MOST_VERSIONS) {
+        method->versions[slot - 1].size += replaces ? 0 : version.size;
+        return;
+    }
+    if (slot == method->version_count) {
+        method->versions = g_renew(Version, method->versions, ++method->version_count);
+        method->versions[slot] =
+            (Version){.id = NAN, .signature = g_strndup(signature, strnlen(signature, JT_TALLY_KEY))};
+    }
+    version.signature = method->versions[slot].signature;
+    if (!(version.id < method->versions[slot].id))
+        method->versions[slot] = version;
+}
+
+static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
+{
+    size_t length = event->instance ? strlen(event->method) : jt_method_bare_length(event->method);
+    Method *method = method_named(data, event->method, length);
+    method->truffle = event->origin == JT_FROM_TRUFFLE;
+    method->bytecodes = fmax(method->bytecodes, event->bytecodes);
+    if (event->kind == JT_JIT_FAILED) {
+        method->failures++;
+        g_free(method->failure);
+        method->failure = event->reason ? g_strndup(event->reason, strnlen(event->reason, JT_TALLY_KEY)) : NULL;
+        return;
+    }
+    method->compiles += !event->repeated;
+    note_tier(method, event->id, event->tier);
+    if (!isnan(event->code_size))
+        add_version(method, (Version){event->code_size, event->tier, event->id, event->osr},
+                    event->instance ? event->instance : event->method + length, true);
+}
+
+static guint64 fingerprint(const Method *method)
+{
+    double figures[] = {code_size(method), method->version_count, method->id};
+    return jt_text_hash((const char *)figures, sizeof figures);
+}
+
+/* The list replaces what events have told. A method that it leaves as it was keeps its row. */
+static void take_list(State *state, char *list)
+{
+    JtCode code;
+    state->listed = true;
+    for (guint i = 0; state->methods.entries && i < state->methods.entries->len; i++) {
+        Method *method = state->methods.entries->pdata[i];
+        method->shown = method->entry.described ? fingerprint(method) : 0;
+        if (!method->truffle) {
+            drop_versions(method);
+            method->listed = true;
+        }
+    }
+    while (jt_codelist_next(&list, &code)) {
+        g_autofree char *name = code.in_use && code.tier > 0 ? jt_method_canonical(code.name) : NULL;
+        Method *method = name ? method_named(state, name, jt_method_bare_length(name)) : NULL;
+        if (!method)
+            continue;
+        method->listed = true;
+        note_tier(method, code.id, code.tier);
+        add_version(method, (Version){code.size, code.tier, code.id}, name + jt_method_bare_length(name), false);
+    }
+    for (guint i = 0; state->methods.entries && i < state->methods.entries->len; i++) {
+        Method *method = state->methods.entries->pdata[i];
+        method->entry.described = method->shown == fingerprint(method);
+    }
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    bool heard = sample->heard->kinds & (JT_JIT(COMPILED) | JT_JIT(FAILED));
+    double age = sample->now.seconds - state->listed_at;
+    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
+    if (sample->source->ops->command && (!state->listed || age > LIST_SECONDS)) {
+        g_autofree char *list = jt_sample_run(sample, "Compiler.codelist", heard ? NULL : error);
+        if (!list && !heard)
+            return NULL;
+        state->listed_at = sample->now.seconds;
+        if (list)
+            take_list(state, list);
+    } else if (!heard && !state->listed) {
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "this needs a JVM of 11 or later, a flight recording, or a log of compiles");
+    }
+    return jt_tally_table(&state->methods, &kind, NULL,
+                          state->listed ? "sizes are read every 30 s, and without the trace COMPILES is a lower bound"
+                                        : NULL,
+                          "nothing has been compiled");
+}
+
+const JtPlugin jt_methods_plugin = {
+    .schema = &schema,
+    .key = "M",
+    .state_size = sizeof(State),
+    .clear = clear,
+    .events = JT_JIT(COMPILED) | JT_JIT(FAILED),
+    .read_event = read_event,
+    .collect = collect,
+};

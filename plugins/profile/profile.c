@@ -1,0 +1,169 @@
+/* The profile pane: hot methods, from Flight Recorder's execution samples. */
+#include "plugins/profile/profile.h"
+
+#include "core/poll/taps.h"
+#include "plugins/registry.h"
+
+#include <string.h>
+
+/* More truncated stacks than this make the totals misleading. */
+#define MANY_TRUNCATED 0.05
+#define DEEPEST_ADVISED 2048
+
+enum { SELF, SELF_SHARE, TOTAL, TOTAL_SHARE, INTERPRETED, COMPILED, INLINED, METHOD };
+
+static const JtColumn columns[] = {
+    [SELF] = {"self", "SELF", JT_COUNT, .keep = 9, .bar = true, .help = "Samples in the method itself"},
+    [SELF_SHARE] = {"self_share", "SELF%", JT_SHARE, .keep = 7, .help = "Those, of all samples"},
+    [TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .help = "Samples in it or in what it calls"},
+    [TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .help = "Those, of all samples"},
+    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 6,
+                     .help = "Share of its own samples in the interpreter"},
+    [COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .help = "Share in its own compiled code"},
+    [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .help = "Share where it was inlined into a caller"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method"},
+};
+
+static const JtSchema schema = {"profile", "Hot methods", JT_COLUMNS(columns),
+                                METHOD,    .sort = SELF,  JT_DETAILS(&jt_caller_schema, &jt_callee_schema)};
+
+typedef struct {
+    JtSamples samples;
+    JtTable *table; /* reused while no sample comes */
+    double built_at;
+    bool has_calls;
+} State;
+
+static void clear(void *data)
+{
+    State *state = data;
+    jt_samples_clear(&state->samples);
+    g_clear_pointer(&state->table, jt_table_unref);
+}
+
+static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
+{
+    jt_samples_add(&((State *)data)->samples, event,
+                   sample->demand.detail || jt_sample_may_want(sample, &jt_stacks_plugin));
+}
+
+JtSamples *jt_profile_samples(const JtSample *sample)
+{
+    return &((State *)jt_sample_state(sample, &jt_profile_plugin))->samples;
+}
+
+bool jt_profile_hear(JtSample *sample, unsigned kinds, const char *what, GError **error)
+{
+    const JtHeard *heard = sample->heard;
+    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
+    if (heard->kinds & kinds || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING))
+        return true;
+    if (!sample->source->jvm)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                       "%s come from Flight Recorder: a JVM on this host, or a file of "
+                       "`-XX:StartFlightRecording=settings=profile,filename=app.jfr`",
+                       what);
+    return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s come from a flight recording, and this JVM %s", what,
+                   jt_java_release(sample->source->identity.version) < 17
+                       ? "is too old for one to be read while it runs; open the file of `jcmd PID JFR.start "
+                         "settings=profile duration=30s filename=app.jfr`"
+                       : "has none running; --exact starts one");
+}
+
+static char *advise(const JtSamples *samples, const JtHeard *heard)
+{
+    GString *text = g_string_new(NULL);
+    double compiled = 0;
+    for (guint i = 0; i < samples->methods->len; i++)
+        compiled += jt_sampled_method(samples, i)->self - jt_sampled_method(samples, i)->types[JT_FRAME_INTERPRETED];
+    g_string_printf(text, "%.0f samples, %.0f with a truncated stack", samples->count, samples->truncated);
+    if (samples->truncated > MANY_TRUNCATED * samples->count && samples->truncated_depth < DEEPEST_ADVISED)
+        g_string_append_printf(text, "; for true totals launch with -XX:FlightRecorderOptions=stackdepth=%d",
+                               MIN(4 * samples->truncated_depth, DEEPEST_ADVISED));
+    if (2 * compiled > samples->count && heard->options && !strstr(heard->options, "+DebugNonSafepoints"))
+        g_string_append(
+            text,
+            "; -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints would place samples in inlined code better");
+    if (samples->unkept)
+        g_string_append_printf(text, "; callers and callees leave out %.0f samples, past the limit on stacks",
+                               samples->unkept);
+    return g_string_free(text, FALSE);
+}
+
+static void add_row(JtTable *table, const JtSampledMethod *method, double samples)
+{
+    JtRow *row = jt_table_add(table, method->name);
+    jt_row_set(row, SELF, method->self);
+    jt_row_set(row, SELF_SHARE, method->self / samples);
+    jt_row_set(row, TOTAL, method->total);
+    jt_row_set(row, TOTAL_SHARE, method->total / samples);
+    jt_row_set(row, INTERPRETED, method->types[JT_FRAME_INTERPRETED] / method->self);
+    jt_row_set(row, COMPILED, method->types[JT_FRAME_COMPILED] / method->self);
+    jt_row_set(row, INLINED, method->types[JT_FRAME_INLINED] / method->self);
+    jt_row_set_text(row, METHOD, method->name);
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    const JtSamples *samples = &state->samples;
+    if (!jt_profile_hear(sample, JT_JIT(SAMPLE), "samples", error))
+        return NULL;
+    if (state->table && state->built_at == samples->count && state->has_calls >= sample->demand.detail)
+        return jt_table_ref(state->table);
+    g_clear_pointer(&state->table, jt_table_unref);
+    state->table = jt_table_new(&schema);
+    state->built_at = samples->count;
+    state->has_calls = sample->demand.detail;
+    if (samples->count == 0) {
+        state->table->reason =
+            g_strdup("the recording has no sample yet: no Java code is running, or it leaves out jdk.ExecutionSample");
+        return jt_table_ref(state->table);
+    }
+    for (guint i = 0; i < samples->methods->len; i++)
+        add_row(state->table, jt_sampled_method(samples, i), samples->count);
+    if (state->has_calls)
+        jt_profile_add_calls(samples, state->table);
+    state->table->partial = advise(samples, sample->heard);
+    return jt_table_ref(state->table);
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    for (int column = INTERPRETED; column <= INLINED && scene->row->cells[SELF].number > 0; column++) {
+        double share = scene->row->cells[column].number;
+        jt_pen_printf(pen, JT_STYLE_DIM, "%s ", columns[column].id);
+        jt_pen_bar(pen, column == INTERPRETED ? JT_STYLE_WARNING : JT_STYLE_ACCENT, share, NAN, 8);
+        jt_pen_printf(pen, JT_STYLE_PLAIN, " %s  ", jt_format(JT_SHARE, share).text);
+    }
+    jt_pen_newline(pen);
+}
+
+static bool run_record(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
+                       JtOutcome *outcome, GError **error)
+{
+    return jt_taps_switch(sample, JT_TAP_RECORDING, JT_RECORD_ACTION, arguments, dry_run, outcome, error);
+}
+
+const char *jt_profile_exact_label(const JtSnapshot *snapshot)
+{
+    return jt_snapshot_is_hotspot(snapshot) ? "record" : NULL;
+}
+
+static const JtAction actions[] = {{JT_RECORD_ACTION, run_record}, {0}};
+
+const JtPlugin jt_profile_plugin = {
+    .schema = &schema,
+    .key = "8",
+    .appeal = 5,
+    .state_size = sizeof(State),
+    .clear = clear,
+    .events = JT_JIT(SAMPLE),
+    .read_event = read_event,
+    .collect = collect,
+    .draw_detail = draw_detail,
+    .actions = actions,
+    .exact_action = JT_RECORD_ACTION,
+    .exact_label = jt_profile_exact_label,
+    .exact_lasts = true,
+};

@@ -1,0 +1,106 @@
+#include "plugins/profile/samples.h"
+
+#include "core/model/method.h"
+#include "core/model/text.h"
+
+#include <string.h>
+
+#define OTHERS "(other methods)"
+#define LONGEST_NAME 1024
+
+static JtSampledMethod *method_of(JtSamples *samples, const char *name, guint64 hash)
+{
+    JtSampledMethod *method = g_hash_table_lookup(samples->by_hash, &hash);
+    if (method)
+        return method;
+    if (samples->methods->len >= JT_MOST_SAMPLED_METHODS && hash != 1)
+        return method_of(samples, OTHERS, 1);
+    size_t length = strnlen(name, LONGEST_NAME);
+    method = g_malloc0(sizeof *method + length + 1);
+    method->hash = hash;
+    method->index = samples->methods->len;
+    memcpy(method->name, name, length);
+    g_ptr_array_add(samples->methods, method);
+    g_hash_table_add(samples->by_hash, method);
+    return method;
+}
+
+static void add_stack(JtSamples *samples, bool truncated)
+{
+    size_t size = samples->scratch->len * sizeof(guint32);
+    guint64 hash = jt_text_hash(samples->scratch->data, size) + truncated;
+    JtSampledStack *stack = g_hash_table_lookup(samples->stacks_by_hash, &hash);
+    if (!stack && samples->kept_frames >= JT_MOST_STACK_FRAMES) {
+        samples->unkept++;
+        return;
+    }
+    if (!stack) {
+        stack = g_malloc(sizeof *stack + size);
+        *stack = (JtSampledStack){hash, 0, truncated, (int)samples->scratch->len};
+        memcpy(stack->frames, samples->scratch->data, size);
+        samples->kept_frames += stack->depth + 16; /* with what it takes to keep one */
+        g_ptr_array_add(samples->stacks, stack);
+        g_hash_table_add(samples->stacks_by_hash, stack);
+    }
+    stack->count++;
+}
+
+void jt_samples_add(JtSamples *samples, const JtJitEvent *event, bool keep_stack)
+{
+    if (!samples->methods)
+        *samples =
+            (JtSamples){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
+                        g_hash_table_new(g_int64_hash, g_int64_equal), g_hash_table_new(g_int64_hash, g_int64_equal),
+                        .scratch = g_array_new(FALSE, FALSE, sizeof(guint32))};
+    g_clear_pointer(&samples->by_bare_name, g_hash_table_unref);
+    g_array_set_size(samples->scratch, event->depth);
+    samples->count++;
+    samples->truncated += event->truncated;
+    samples->truncated_depth = event->truncated ? event->depth : samples->truncated_depth;
+    for (int i = 0; i < event->depth; i++) {
+        JtSampledMethod *method = method_of(samples, event->frames[i].method, event->frames[i].hash);
+        method->self += i == 0;
+        method->types[event->frames[i].type] += i == 0;
+        method->total += method->counted_in != samples->count;
+        method->counted_in = samples->count;
+        g_array_index(samples->scratch, guint32, i) = method->index;
+    }
+    if (keep_stack)
+        add_stack(samples, event->truncated);
+}
+
+static void *bare_key(const char *method)
+{
+    return GSIZE_TO_POINTER(jt_text_hash(method, jt_method_bare_length(method)));
+}
+
+double jt_samples_total(JtSamples *samples, const char *name)
+{
+    if (!samples->methods || !name)
+        return 0;
+    if (!samples->by_bare_name) {
+        samples->by_bare_name = g_hash_table_new(NULL, NULL);
+        for (guint i = 0; i < samples->methods->len; i++) {
+            JtSampledMethod *method = jt_sampled_method(samples, i);
+            const JtSampledMethod *rival = g_hash_table_lookup(samples->by_bare_name, bare_key(method->name));
+            if (!rival || rival->total < method->total)
+                g_hash_table_insert(samples->by_bare_name, bare_key(method->name), method);
+        }
+    }
+    const JtSampledMethod *method =
+        strchr(name, '(') ? g_hash_table_lookup(samples->by_hash, &(guint64){jt_text_hash(name, strlen(name))})
+                          : g_hash_table_lookup(samples->by_bare_name, bare_key(name));
+    return method ? method->total : 0;
+}
+
+void jt_samples_clear(JtSamples *samples)
+{
+    if (!samples->methods)
+        return;
+    g_hash_table_unref(samples->by_hash);
+    g_hash_table_unref(samples->stacks_by_hash);
+    g_clear_pointer(&samples->by_bare_name, g_hash_table_unref);
+    g_ptr_array_unref(samples->methods);
+    g_ptr_array_unref(samples->stacks);
+    g_array_unref(samples->scratch);
+}

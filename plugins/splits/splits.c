@@ -1,0 +1,270 @@
+/* The splits pane: Truffle call targets that are cloned for their call sites. docs/storms.md gives the rules. */
+#include "core/model/activity.h"
+#include "core/model/query.h"
+#include "core/model/tally.h"
+#include "core/model/text.h"
+#include "core/poll/alerts.h"
+#include "core/poll/sample.h"
+#include "plugins/registry.h"
+
+#include <string.h>
+
+#define MOST_TARGETS 20000
+#define DEFAULT_LEVEL 100
+#define RECENT 1024
+/* An excerpt of a log whose splits are numbered this high is suspect, however short. */
+#define HUGE_TOTAL 10000
+#define REFUSALS_TO_CAP 3
+#define EVENTS (JT_JIT(SPLIT) | JT_JIT(SPLIT_REFUSED))
+
+enum { SPLITS, REFUSED, RATE, VERDICT, TIMELINE, REASON, SITE, FINAL, NAME };
+
+static const JtColumn columns[] = {
+    [SPLITS] = {"splits", "SPLITS", JT_COUNT, .keep = 9, .bar = true, .metric = "splits_total",
+                .help = "Split lines seen for it"},
+    [REFUSED] = {"refused", "REFUSED", JT_COUNT, .keep = 6, .metric = "refused_total",
+                 .help = "Splits that Truffle turned down"},
+    [RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .help = "Splits a second"},
+    [VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts,
+                 .help = "warming, converged (30 s quiet), capped (out of budget), suspect or storm"},
+    [TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true,
+                  .help = "Its splits, five seconds a cell"},
+    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true, .help = "The commonest reason for a refusal"},
+    [SITE] = {"site", "CALL SITE", JT_TEXT, .keep = 1, .optional = true,
+              .help = "The call site that it was split for most"},
+    [FINAL] = {"final", "FINAL", JT_FLAG, .help = "The log has ended, so the verdict stands"},
+    [NAME] = {"name", "CALL TARGET", JT_METHOD, .keep = 9, .help = "The function that was split"},
+};
+
+static const JtColumn site_columns[] = {
+    {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Splits and refusals there, at least"},
+    {"site", "CALL SITE", JT_TEXT, .keep = 9, .help = "Its source, lines and characters"},
+};
+static const JtColumn reason_columns[] = {
+    {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Refusals"},
+    {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In Truffle's words"},
+};
+
+static const JtSchema site_schema = {"sites", "Its commonest call sites", JT_COLUMNS(site_columns), 1, .sort = 0};
+static const JtSchema reason_schema = {"reasons", "Why splits were refused", JT_COLUMNS(reason_columns), 1, .sort = 0};
+static const JtSchema schema = {"splits",       "Truffle's splits by call target",       JT_COLUMNS(columns), NAME,
+                                .sort = SPLITS, JT_DETAILS(&site_schema, &reason_schema)};
+
+typedef struct {
+    JtEntry entry;
+    double splits, refused;
+    double starved; /* refusals for lack of budget since its latest split */
+    bool storm, had_storm, led;
+    JtActivity *activity;
+    JtTop *sites, *reasons;
+    JtJudged judged;
+} Target;
+
+typedef struct {
+    JtTally targets;
+    guint64 recent[RECENT]; /* whose the latest splits were */
+    guint64 seen;
+    guint64 leader;  /* the target with over half of the last quarter of them, or 0 */
+    double numbered; /* Truffle's own count */
+    double level;
+    const JtClock *clock;
+} State;
+
+static void clear(void *data)
+{
+    jt_tally_clear(&((State *)data)->targets);
+}
+
+static void clear_target(void *data)
+{
+    Target *target = data;
+    g_free(target->activity);
+    jt_top_free(target->sites);
+    jt_top_free(target->reasons);
+}
+
+static double worth(const void *target)
+{
+    return ((const Target *)target)->splits + ((const Target *)target)->refused / 2;
+}
+
+/* Persistence tells a storm, not pace. But one that is five times over the level need not prove it for a minute. */
+static void look_for_storm(Target *target, const JtClock *clock, double level)
+{
+    target->storm = (target->splits >= level && jt_activity_persists(target->activity, clock, 10, 6)) ||
+                    (jt_activity_sum(target->activity, clock, JT_BINS) > 5 * level &&
+                     jt_activity_persists(target->activity, clock, 5, 4)) ||
+                    (target->storm && jt_activity_goes_on(target->activity, clock));
+    target->had_storm |= target->storm;
+}
+
+static JtVerdict judge(Target *target, const State *state)
+{
+    look_for_storm(target, state->clock, state->level);
+    bool quiet = jt_activity_is_quiet(target->activity, state->clock);
+    target->led = target->entry.hash == state->leader;
+    if (target->starved >= REFUSALS_TO_CAP)
+        return JT_CAPPED;
+    if (target->storm)
+        return JT_STORM;
+    if ((target->had_storm && state->clock->finished) ||
+        (target->led && !quiet && (target->splits >= state->level || state->numbered >= HUGE_TOTAL)))
+        return JT_SUSPECT;
+    return quiet ? JT_CONVERGED : JT_WARMING;
+}
+
+static bool is_outdated(const void *data, const void *context)
+{
+    const Target *target = data;
+    const State *state = context;
+    return jt_judged_is_outdated(&target->judged, state->clock) || target->led != (target->entry.hash == state->leader);
+}
+
+static JtRow *describe(void *data, const void *context)
+{
+    Target *target = data;
+    const State *state = context;
+    JtRow *row = jt_row_new(&schema, target->entry.key);
+    JtVerdict verdict = judge(target, state);
+    g_autofree char *timeline = jt_activity_timeline(target->activity, state->clock);
+    jt_row_set(row, SPLITS, target->splits);
+    jt_row_set(row, REFUSED, target->refused);
+    jt_row_set(row, RATE, jt_activity_rate(target->activity, state->clock));
+    jt_row_set_text(row, VERDICT, jt_verdicts[verdict].text);
+    jt_row_set_text(row, TIMELINE, timeline);
+    jt_row_set_text(row, REASON, jt_top_first(target->reasons));
+    jt_row_set_text(row, SITE, jt_top_first(target->sites));
+    jt_row_set(row, FINAL, state->clock->finished);
+    jt_row_set_text(row, NAME, target->entry.key);
+    jt_top_describe(target->sites, &site_schema, row);
+    jt_top_describe(target->reasons, &reason_schema, row);
+    target->judged = jt_judged(state->clock, !timeline && (verdict == JT_CONVERGED || verdict == JT_CAPPED));
+    return row;
+}
+
+static const JtTallyKind kind = {&schema, sizeof(Target), MOST_TARGETS, worth, clear_target, is_outdated, describe};
+
+/* With the rule off, the verdicts still use its default. */
+static void prepare(State *state, const JtSample *sample)
+{
+    if (state->clock)
+        return;
+    double level = jt_settings_level(sample->settings, jt_splits_plugin.rules);
+    state->level = isnan(level) ? DEFAULT_LEVEL : level;
+    state->clock = &sample->heard->clock;
+}
+
+static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
+{
+    State *state = data;
+    Target *target = jt_tally_touch(&state->targets, &kind, event->method, strlen(event->method));
+    prepare(state, sample);
+    jt_top_add(&target->sites, event->site, 1);
+    if (event->kind == JT_JIT_SPLIT_REFUSED) {
+        target->refused++;
+        target->starved += jt_after(event->reason, "budget") != NULL;
+        jt_top_add(&target->reasons, event->reason, 1);
+        return;
+    }
+    JtClock then = jt_clock_at(state->clock, event->time);
+    target->splits++;
+    target->starved = 0;
+    state->recent[state->seen++ % RECENT] = target->entry.hash;
+    state->numbered = event->id + 1;
+    if (jt_activity_add(&target->activity, &then, event->time, 1))
+        look_for_storm(target, &then, state->level);
+}
+
+/* A majority outlasts all the others when each of those cancels one of its own. */
+static guint64 find_leader(const State *state)
+{
+    guint64 count = MIN(MAX(state->seen / 4, MIN(state->seen, 4)), RECENT);
+    guint64 leader = 0;
+    guint64 lead = 0;
+    for (guint64 i = state->seen - count; i < state->seen; i++) {
+        leader = lead ? leader : state->recent[i % RECENT];
+        lead += leader == state->recent[i % RECENT] ? 1 : -1;
+    }
+    guint64 own = 0;
+    for (guint64 i = state->seen - count; i < state->seen; i++)
+        own += leader == state->recent[i % RECENT];
+    return 2 * own > count && own > 1 ? leader : 0;
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    const JtHeard *heard = sample->heard;
+    if (heard->truffle_log && !heard->follows_truffle)
+        return *heard->truffle_log
+                   ? jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                                  "its Truffle log %s is not there yet, or is not a file of its own user",
+                                  heard->truffle_log)
+                   : jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                                  "it traces to standard error, which is no file; pipe that to `jittop -`, or launch "
+                                  "it with --log.file=FILE");
+    if (!heard->follows_truffle && !(heard->kinds & EVENTS))
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "this needs a Truffle language launched with --experimental-options "
+                            "--engine.TraceSplitting --log.file=FILE, or that log");
+    prepare(state, sample);
+    state->leader = find_leader(state);
+    g_autofree char *partial =
+        state->numbered > (double)state->seen
+            ? g_strdup_printf("Truffle has made %.0f splits, and the log holds %" G_GUINT64_FORMAT " of them",
+                              state->numbered, state->seen)
+            : NULL;
+    return jt_tally_table(&state->targets, &kind, state, partial,
+                          "no split has been logged; that takes --engine.TraceSplitting");
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    if (cells[TIMELINE].text) {
+        jt_pen_text(pen, JT_STYLE_DIM, "last minute ");
+        jt_pen_printf(pen, JT_STYLE_ACCENT, "%s  ", cells[TIMELINE].text);
+    }
+    if (cells[REASON].text)
+        jt_pen_printf(pen, JT_STYLE_WARNING, "refused: %s  ", cells[REASON].text);
+    if (cells[SITE].text)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s", cells[SITE].text);
+    jt_pen_newline(pen);
+}
+
+static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
+{
+    g_autoptr(GPtrArray) rows =
+        jt_query_run(&(JtQuery){.filter = "verdict=storm|suspect", .top = JT_ALERTS_A_RULE}, pane);
+    for (guint i = 0; i < rows->len; i++) {
+        const JtRow *row = rows->pdata[i];
+        const JtValue *cells = row->cells;
+        if (jt_verdict_alarms(row))
+            jt_rule_report(run, jt_row_name(row),
+                           "%s keeps being split (%.0f times%s%s%s%.120s); look for code that makes new callers of it, "
+                           "as eval does, or launch with --engine.Splitting=false",
+                           jt_row_name(row), cells[SPLITS].number, cells[RATE].number > 0 ? ", " : "",
+                           cells[RATE].number > 0 ? jt_format(JT_RATE, cells[RATE].number).text : "",
+                           cells[SITE].text ? ", as at " : "", cells[SITE].text ? cells[SITE].text : "");
+    }
+}
+
+static const JtRule rules[] = {
+    {"split-storm", JT_WARNING, JT_COUNT, DEFAULT_LEVEL, false, "Splits of a call target that does not let up",
+     check_storm},
+    {0},
+};
+
+const JtPlugin jt_splits_plugin = {
+    .schema = &schema,
+    .key = "5",
+    .continuous = true,
+    .appeal = 3,
+    .state_size = sizeof(State),
+    .clear = clear,
+    .events = EVENTS,
+    .read_event = read_event,
+    .collect = collect,
+    .draw_detail = draw_detail,
+    .rules = rules,
+};

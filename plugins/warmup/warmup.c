@@ -1,0 +1,214 @@
+/* The warmup pane: compiles and the interpreted share of samples, window by window. */
+#include "core/model/activity.h"
+#include "core/model/query.h"
+#include "plugins/profile/profile.h"
+#include "plugins/registry.h"
+
+#define WINDOWS 60
+/* For a running target the windows grow to this, and then the oldest go. */
+#define WIDEST_LIVE_SECONDS 64
+/* A verdict looks this far back, and needs half of it. */
+#define JUDGED_SECONDS 10
+#define CALM_RATE 2
+#define CALM_SHARE_OF_PEAK 0.02
+#define CALM_INTERPRETED 0.1
+#define ENOUGH_SAMPLES 20
+#define EVENTS (JT_JIT(COMPILED) | JT_JIT(TOTAL) | JT_JIT(SAMPLE))
+
+enum { FROM, RATE, COMPILES, INTERPRETED, SAMPLES, VERDICT, SECONDS, WINDOW };
+
+static const JtColumn columns[] = {
+    [FROM] = {"from", "FROM", JT_SECONDS, .keep = 9,
+              .help = "When the window starts: the JVM's uptime, or the time into a file"},
+    [RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .help = "Compiles a second"},
+    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .help = "Compiles in the window"},
+    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true,
+                     .help = "Share of its samples in the interpreter"},
+    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true,
+                 .help = "Flight Recorder's samples in it"},
+    [VERDICT] =
+        {"verdict", "VERDICT", JT_TEXT, .keep = 7, .words = jt_verdicts,
+         .help = "converged once compiles are under 2/s or 2% of their peak for 10 s, and at most 10% is interpreted"},
+    [SECONDS] = {"seconds", "LENGTH", JT_SECONDS, .help = "How long the window is"},
+    [WINDOW] = {"window", "WINDOW", JT_TEXT, .keep = 9, .help = "Its start and end"},
+};
+
+static const JtSchema schema = {
+    "warmup", "Compiles and interpretation over time", JT_COLUMNS(columns), WINDOW, .sort = FROM, .fleeting = true};
+
+/* Compiles are told one by one, which may miss some, or as a running total. */
+typedef struct {
+    double told, counted, samples, interpreted;
+} Window;
+
+typedef struct {
+    Window windows[WINDOWS]; /* by number, round and round */
+    gint64 oldest, newest;
+    double width; /* 0 before the first event */
+    double start, total;
+} State;
+
+static void add_window(Window *to, const Window *from)
+{
+    to->told += from->told;
+    to->counted += from->counted;
+    to->samples += from->samples;
+    to->interpreted += from->interpreted;
+}
+
+static void widen(State *state)
+{
+    State wider = {.oldest = state->oldest / 2, state->newest / 2, state->width * 2, state->start, state->total};
+    for (gint64 i = state->oldest; i <= state->newest; i++)
+        add_window(&wider.windows[i / 2 % WINDOWS], &state->windows[i % WINDOWS]);
+    *state = wider;
+}
+
+/* NULL for a time that has scrolled away. */
+static Window *window_at(State *state, double time, bool live)
+{
+    time = fmin(time, 1e12);
+    if (!state->width)
+        *state = (State){.oldest = (gint64)time, (gint64)time, 1, time, NAN};
+    gint64 number = (gint64)(time / state->width);
+    for (; MAX(number, state->newest) - MIN(number, state->oldest) >= WINDOWS &&
+           !(live && state->width >= WIDEST_LIVE_SECONDS);
+         number /= 2)
+        widen(state);
+    if (number <= state->newest - WINDOWS)
+        return NULL;
+    for (gint64 i = MAX(state->newest + 1, number - WINDOWS); i <= number; i++)
+        state->windows[i % WINDOWS] = (Window){0};
+    state->newest = MAX(state->newest, number);
+    state->oldest = MAX(MIN(state->oldest, number), state->newest - WINDOWS + 1);
+    state->start = fmin(state->start, time);
+    return &state->windows[number % WINDOWS];
+}
+
+static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
+{
+    State *state = data;
+    bool sampled = event->kind == JT_JIT_COMPILED && event->origin < JT_FROM_JFR && sample->source->jvm &&
+                   sample->source->jvm->counters;
+    Window *window = isnan(event->time) || event->repeated || sampled
+                         ? NULL
+                         : window_at(state, event->time, sample->source->state == JT_TARGET_LIVE);
+    if (!window)
+        return;
+    if (event->kind == JT_JIT_SAMPLE) {
+        window->samples++;
+        window->interpreted += event->frames[0].type == JT_FRAME_INTERPRETED;
+    } else if (event->kind == JT_JIT_COMPILED) {
+        window->told += event->weight;
+    } else {
+        window->counted += fmax(event->weight - state->total, 0);
+        state->total = event->weight;
+    }
+}
+
+static double seconds_in(const State *state, gint64 number, double now)
+{
+    return fmax(1, fmin(now, (double)(number + 1) * state->width) - fmax(state->start, (double)number * state->width));
+}
+
+static double compiles_in(const Window *window)
+{
+    return round(fmax(window->told, window->counted));
+}
+
+static const char *judge(const State *state, gint64 number, double now, double peak)
+{
+    Window sum = {0};
+    double seconds = 0;
+    for (; number >= state->oldest && seconds < JUDGED_SECONDS; number--) {
+        add_window(&sum, &state->windows[number % WINDOWS]);
+        seconds += seconds_in(state, number, now);
+    }
+    bool calm = compiles_in(&sum) / seconds <= fmax(CALM_RATE, CALM_SHARE_OF_PEAK * peak) &&
+                (sum.samples < ENOUGH_SAMPLES || sum.interpreted <= CALM_INTERPRETED * sum.samples);
+    return !calm ? jt_verdicts[JT_WARMING].text : 2 * seconds >= JUDGED_SECONDS ? jt_verdicts[JT_CONVERGED].text : NULL;
+}
+
+static JtTable *collect(void *data, JtSample *sample, GError **error)
+{
+    State *state = data;
+    const JtHeard *heard = sample->heard;
+    bool live = sample->source->state == JT_TARGET_LIVE;
+    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
+    if (!state->width && !heard->follows_truffle)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "this needs a JVM's counters, a flight recording, or a log of compiles with times");
+    window_at(state, fmax(heard->clock.now, 0), live);
+    JtTable *table = jt_table_new(&schema);
+    bool compiles_known = heard->kinds & (JT_JIT(COMPILED) | JT_JIT(TOTAL)) || heard->follows_truffle;
+    double peak = 0;
+    for (gint64 number = state->oldest; number <= state->newest; number++) {
+        const Window *window = &state->windows[number % WINDOWS];
+        double from = (double)number * state->width;
+        double seconds = seconds_in(state, number, heard->clock.now);
+        double compiles = compiles_known ? compiles_in(window) : NAN;
+        g_autofree char *name = g_strconcat(jt_format(JT_SECONDS, from).text, " to ",
+                                            jt_format(JT_SECONDS, from + state->width).text, NULL);
+        JtRow *row = jt_table_add(table, jt_format(JT_ID, from).text);
+        peak = fmax(peak, compiles / seconds);
+        jt_row_set(row, FROM, from);
+        jt_row_set(row, RATE, round(compiles / seconds * 10) / 10);
+        jt_row_set(row, COMPILES, compiles);
+        jt_row_set(row, INTERPRETED, window->interpreted / window->samples);
+        jt_row_set(row, SAMPLES, heard->kinds & JT_JIT(SAMPLE) ? window->samples : NAN);
+        jt_row_set_text(row, VERDICT, judge(state, number, heard->clock.now, peak));
+        jt_row_set(row, SECONDS, round(seconds * 10) / 10);
+        jt_row_set_text(row, WINDOW, name);
+    }
+    if (!(heard->kinds & JT_JIT(SAMPLE)))
+        table->partial = g_strdup("the interpreted share needs a flight recording");
+    return table;
+}
+
+static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char *label)
+{
+    double values[WINDOWS];
+    int count = (int)MIN(rows->len, WINDOWS);
+    double peak = NAN;
+    for (int i = 0; i < count; i++)
+        peak = fmax(peak, values[i] = ((const JtRow *)rows->pdata[count - 1 - i])->cells[column].number);
+    if (isnan(peak))
+        return;
+    jt_pen_field(pen, JT_STYLE_DIM, label, 12, JT_LEFT);
+    jt_pen_sparkline(pen, JT_STYLE_ACCENT, values, count, 0, CLAMP(jt_pen_room(pen) - 6, 0, count));
+    jt_pen_printf(pen, JT_STYLE_PLAIN, " %s, from a peak of %s",
+                  jt_format(columns[column].unit, values[count - 1]).text, jt_format(columns[column].unit, peak).text);
+    jt_pen_newline(pen);
+}
+
+static void draw_summary(JtPen *pen, const JtScene *scene)
+{
+    g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, scene->pane);
+    const JtRow *latest = rows->pdata[0];
+    const JtRow *settled = NULL;
+    for (guint i = 0;
+         i < rows->len && g_strcmp0(jt_row_text(rows->pdata[i], "verdict"), jt_verdicts[JT_CONVERGED].text) == 0; i++)
+        settled = rows->pdata[i];
+    if (settled)
+        jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, settled->cells[FROM].number).text);
+    else
+        jt_pen_text(pen, JT_STYLE_STRONG,
+                    latest->cells[VERDICT].text ? "Still warming up; if it never ends, see deopts"
+                                                : "Too early to tell");
+    jt_pen_newline(pen);
+    draw_curve(pen, rows, RATE, "compiles");
+    draw_curve(pen, rows, INTERPRETED, "interpreted");
+}
+
+const JtPlugin jt_warmup_plugin = {
+    .schema = &schema,
+    .key = "W",
+    .state_size = sizeof(State),
+    .events = EVENTS,
+    .read_event = read_event,
+    .collect = collect,
+    .draw_summary = draw_summary,
+    .exact_action = JT_RECORD_ACTION,
+    .exact_label = jt_profile_exact_label,
+    .exact_lasts = true,
+};

@@ -1,0 +1,63 @@
+/* jittop stacks */
+#include "core/model/query.h"
+#include "core/model/text.h"
+#include "plugins/registry.h"
+#include "tui/output.h"
+#include "tui/sampling.h"
+
+#include <stdio.h>
+
+#define RECORDED_SECONDS 10
+
+static struct {
+    char *duration;
+    gboolean exact;
+} given;
+
+static const GOptionEntry options[] = {
+    {"exact", 0, 0, G_OPTION_ARG_NONE, &given.exact,
+     "Start a flight recording in a running JVM, and stop it at the end", NULL},
+    {"for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "Watch a running JVM this long (10s with --exact)", "TIME"},
+    {0},
+};
+
+static void print_collapsed(const JtTable *pane)
+{
+    g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){.sort = "stack"}, pane);
+    for (guint i = 0; i < rows->len; i++) {
+        g_autofree char *stack = jt_text_printable(jt_row_name(rows->pdata[i]), false);
+        printf("%s %.0f\n", stack, jt_row_number(rows->pdata[i], "samples"));
+    }
+    if (pane->partial)
+        jt_say("%s", pane->partial);
+}
+
+static bool run(JtApp *app, GError **error)
+{
+    if (!app->count)
+        return jt_fail(error, JT_ERROR_USAGE, "stacks needs a TARGET: a .jfr file, or a JVM that is recording");
+    JtDemand demand = {.whole = true};
+    g_autoptr(GPtrArray) schemas = jt_plugins_choose(
+        app->settings->plugins, (char *[]){(char *)jt_stacks_plugin.schema->id, NULL}, false, &demand.panes, error);
+    double seconds = given.exact ? RECORDED_SECONDS : 0;
+    g_auto(JtSampler) sampler = {0};
+    if (!jt_parse_duration(given.duration, &seconds, error) ||
+        !jt_sampler_open(&sampler, app, app->arguments, demand, error) ||
+        (given.exact && !jt_sampler_get_exact(&sampler, &jt_stacks_plugin, error)))
+        return false;
+    g_autoptr(GPtrArray) snapshots = jt_sampler_watch(&sampler, seconds, NULL, NULL);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        const JtTable *pane = jt_snapshot_pane(snapshot, jt_stacks_plugin.schema->id);
+        if (!jt_table_length(pane))
+            return jt_fail(error, JT_ERROR_FAILED, "%s has no stacks: %s", snapshot->identity.name,
+                           pane && pane->reason ? pane->reason : "it keeps none");
+        if (app->format == JT_FORMAT_TEXT)
+            print_collapsed(pane);
+    }
+    return app->format == JT_FORMAT_TEXT ||
+           jt_output_print(&(JtOutput){app->format, {.schemas = schemas}}, snapshots, error);
+}
+
+const JtCommand jt_stacks_command = {
+    "stacks", "TARGET...", "Print a flight recording's samples as collapsed stacks, for a flame graph", options, run};
