@@ -85,7 +85,7 @@ static void read_split(JtTruffleLog *log, const char *text, const JtJitSink *sin
     const char *clone = memmem(text, end - text, " <split-", strlen(" <split-"));
     const char *site = jt_after(end, "|SourceSection");
     event.method = trimmed(log->name, text, clone ? clone : end);
-    event.site = site ? skip_blanks(site) : NULL;
+    event.site = site && !g_str_equal(skip_blanks(site), "<Unknown>") ? skip_blanks(site) : NULL;
     jt_jit_emit(sink, &event);
 }
 

@@ -269,7 +269,7 @@ static void report(JtRuleRun *run, const JtRow *row)
     if (cells[RATE].number > 0)
         g_string_append_printf(evidence, ", %s", jt_row_display(row, RATE, &figure));
     if (cells[REASON].text)
-        g_string_append_printf(evidence, ", %.80s", cells[REASON].text);
+        g_string_append_printf(evidence, ", reason: %.80s", cells[REASON].text);
     if (!isnan(cells[BCI].number))
         g_string_append_printf(evidence, " at bci %.0f", cells[BCI].number);
     const char *advice =

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from workloads import generate
 
-from harness import CACHE, ROOT, missing, wait_for
+from harness import CACHE, ROOT, jar, missing, wait_for
 
 QUICK_RELEASES = {17, 21, 22, 25}
 ARMED = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=MemStat,*.*"]
@@ -52,6 +52,10 @@ def on_jdks(*releases, newer=False):
 def any_jdk(oldest=11):
     usable = [release for release in homes() if release >= oldest]
     return max(usable) if usable else missing(f"JDK {oldest} or later")
+
+
+def scala():
+    return [jar(f"scala-{part}") for part in ("compiler", "library", "reflect")]
 
 
 def build_workloads(directory):
@@ -123,6 +127,7 @@ class Jvm(Program):
     def __init__(self, release, classes, log, main, *flags, arguments=(), wrapper=(), **options):
         self.release = release
         java = options.pop("java", None) or tool(release, "java")
+        classes = ":".join(map(str, [classes, *options.pop("jars", [])]))
         super().__init__([*wrapper, java, *flags, "-cp", classes, main, *arguments], log, **options)
 
     def jcmd(self, *words):

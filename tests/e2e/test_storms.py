@@ -1,0 +1,241 @@
+"""The deopts and splits panes, `jittop check`, and the trace."""
+
+import csv
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import JITTOP, ROOT, Stream, document, jittop, pane, program, refusal, rows, wait_for
+from harness.java import any_jdk, on_jdks, scala
+from workloads import truffle_lines as lines
+
+CUTOFF = ["-XX:PerMethodRecompilationCutoff=3"]
+
+
+def alerts(*arguments, status=3, **options):
+    return document("check", *arguments, status=status, **options)["targets"][0]["alerts"]
+
+
+def subjects(*arguments, rule="deopt-storm", **options):
+    return {alert["subject"] for alert in alerts(*arguments, **options) if alert["rule"] == rule}
+
+
+def first_alert(target, rule, *arguments, seconds):
+    with Stream(target, "--pane", "deopts,splits", *arguments, interval="1s", seconds=seconds) as stream:
+        return next(alert for sample in stream for alert in sample["alerts"] if alert["rule"] == rule), stream.last
+
+
+def traces(process):
+    return list(Path("/tmp").glob(f".jittop_trace_pid{process.pid}_*"))
+
+
+@on_jdks(17, 21, 25)
+def test_check_names_both_storms_with_no_flag_and_no_trace(jdk, jvm):
+    storms = {
+        "DeoptStorm::batch": jvm(jdk, "DeoptStorm", arguments=[60]),
+        "TrapStorm::victim": jvm(jdk, "TrapStorm", arguments=[60]),
+    }
+    found = document("check", *storms.values(), "--for", "15s", status=3)["targets"]
+    for method, target in zip(storms, found):
+        assert method in {alert["subject"] for alert in target["alerts"] if alert["rule"] == "deopt-storm"}
+        assert "sampling" in target["panes"]["deopts"]["partial"]
+    assert not any(traces(each) for each in storms.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trace", [[], ["--trace"]])
+@pytest.mark.parametrize("compiler", ["JavacLoop", "ScalacLoop"])
+@on_jdks(17, 21, 25)
+def test_a_compiler_warming_up_is_no_storm(jdk, jvm, compiler, trace):
+    target = jvm(jdk, compiler, arguments=[90], jars=scala())
+    found = document("check", target, "--for", "60s", *trace, status=None)["targets"][0]
+    assert found["panes"]["deopts"]["state"] == "ok" and found["state"] == "live"
+    assert [alert for alert in found["alerts"] if alert["rule"] == "deopt-storm"] == []
+
+
+@on_jdks(11, 17, 25)
+def test_endless_traps_with_no_recompile(jdk, jvm):
+    alert, sample = first_alert(jvm(jdk, "TrapLoop", *CUTOFF, arguments=[90]), "deopt-storm", seconds=80)
+    assert alert["subject"] == "TrapLoop::victim" and "no recompile" in alert["message"]
+    row = sample["panes"]["deopts"]["rows"][0]
+    assert (row["storm"], row["reason"], row["estimated"]) == ("traps", "unstable_if", True) and row["bci"] > 0
+
+
+@on_jdks(8, 21)
+def test_counters_alone_find_a_storm(jdk, jvm):
+    target = jvm(jdk, "DeoptStorm", arguments=[120])
+    with Stream(target, "--pane", "deopts", "--no-attach", interval="100ms") as stream:
+        stream.until("deopts", lambda row: row["verdict"] == "storm")
+    assert not target.listens()
+
+
+@on_jdks(11, 17, 21, 25)
+def test_the_trace_counts_and_leaves_nothing_behind(jdk, jvm, tmp_path):
+    target = jvm(jdk, "TrapLoop", f"-Xlog:gc:file={tmp_path}/own.log", arguments=[60])
+    before = target.jcmd("VM.log", "list")
+    table = pane(target, "deopts", "--trace", "--for", "2s")
+    row = next(row for row in table["rows"] if row["method"] == "TrapLoop::victim")
+    assert table["partial"].startswith("counting") and row["count"] > 3 and row["invalidations"] > 3
+    assert row["estimated"] == (jdk < 21) and row["traps"] > 0
+    assert target.jcmd("VM.log", "list") == before and not traces(target)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_trace_is_removed_however_jittop_ends(jvm, spawn, ending):
+    target = jvm(any_jdk(), "Idle")
+    check = spawn(JITTOP, "check", target, "--trace", "--for", "1h", ready="start the trace")
+    assert "jittop_trace" in target.jcmd("VM.log", "list")
+    check.process.send_signal(ending)
+    check.process.wait(30)
+    if ending == signal.SIGKILL:
+        jittop("snapshot", target, "--readonly", "--pane", "codecache")
+        assert traces(target)
+        jittop("snapshot", target, "--pane", "codecache")
+    assert "jittop_trace" not in target.jcmd("VM.log", "list") and not traces(target)
+    target.assert_unharmed()
+
+
+@on_jdks(8, 11, 17, 21, 25)
+def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
+    unified = [f"-Xlog:jit+compilation=debug{',deoptimization=debug' * (jdk >= 21)}:file={tmp_path}/x.log"] * (jdk > 8)
+    target = jvm(jdk, "TrapStorm", "-XX:+PrintCompilation", *unified, arguments=[5])
+    target.process.wait(60)
+    for log in [target.log, *[tmp_path / "x.log"] * (jdk > 8)]:
+        text = log.read_text()
+        assert "TrapStorm::victim" in subjects(log)
+        found = {row["method"]: row for row in rows(log, "deopts")}
+        assert found["TrapStorm::victim"]["compiles"] == len(
+            re.findall(r"TrapStorm::victim \(\d+ bytes\)$", text, re.M)
+        )
+        assert "java.lang.String::hashCode" not in found  # it was only promoted
+        assert rows("-", "deopts", input=text) == rows(log, "deopts")
+
+
+def test_keys_on_a_storm(jvm, terminal):
+    target = jvm(any_jdk(), "DeoptStorm", arguments=[120])
+    screen = terminal(110, 34).start(target, "--pane", "deopts").expect("Sampling")
+    screen.press("e").expect("start the trace of compiles").press("y").expect("Counting every")
+    screen.type("/batch\n").expect(r"^>.*storm .*DeoptStorm::batch").expect("deopt-storm: DeoptStorm")
+    screen.press("x").expect("exclusion on DeoptStorm::batch").press("y").expect("Done")
+    screen.press("Enter").expect("── methods").expect("── ceilings|more ▼").press("End").expect(
+        "exclude .*DeoptStorm::batch"
+    )
+    screen.press("a").expect("Alerts of").expect("deopt-storm, firing").quit()
+    assert "jittop_trace" not in target.jcmd("VM.log", "list") and not traces(target)
+
+
+def test_the_limits_tab_has_ceilings_and_thresholds(jvm, terminal, configure):
+    target = jvm(any_jdk(), "Idle")
+    config = configure("[thresholds]\ndeopts.count = 20\n")
+    jittop("ceiling", "set", target, "a.B::c", "--nodes", "9000")
+    screen = terminal().start(target, "--pane", "limits").expect("nodes +9000").expect("threshold +20 .*deopts.count")
+    screen.press("j", "+").expect("threshold +30 ").press("c").type("<5\n").expect("threshold +5 .*alerts under").quit()
+    screen.start(target, "--pane", "limits").expect("nodes +9000").expect("threshold +5 ").press("j", "d").expect_no(
+        "deopts.count"
+    ).quit()
+    assert config.read_text() == "[thresholds]\ndeopts.count = 20\n"
+
+
+def graalpy(spawn, mode, log):
+    traced = [
+        "--experimental-options",
+        "--engine.TraceSplitting",
+        "--engine.TraceCompilation",
+        f"--log.file={log.name}",
+    ]
+    return spawn(program("graalpy"), *traced, ROOT / "tests" / "workloads" / "truffle_work.py", mode, cwd=log.parent)
+
+
+def test_a_live_truffle_storm_is_found_through_the_command_line(spawn, tmp_path):
+    target = graalpy(spawn, "storm", tmp_path / "truffle.log")
+    assert target.pid in [each["pid"] for each in document("list")["targets"]]
+    alert, sample = first_alert(target, "split-storm", seconds=30)
+    assert "__module__" in alert["subject"] and sample["runtime"] == "truffle"
+
+
+@pytest.mark.slow
+def test_live_truffle_warm_up_converges(spawn, tmp_path):
+    with Stream(graalpy(spawn, "warm", tmp_path / "truffle.log"), "--pane", "splits", interval="1s") as stream:
+        for sample in stream:
+            assert sample["alerts"] == []
+            if {row["verdict"] for row in sample["panes"]["splits"]["rows"]} == {"converged"}:
+                break
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "verdict", "status"),
+    [
+        ("".join(lines.split(i, "f") for i in range(240)), "splits", "suspect", 3),
+        ("".join(lines.split(i, "f") for i in range(10)), "splits", "warming", 0),
+        ("".join(lines.split(150000 + i, "f") for i in range(10)), "splits", "suspect", 3),
+        (lines.split(0, "f") + lines.refusal("f") * 200, "splits", "capped", 0),
+        (lines.done(1, "g", 0) + lines.split(0, "f") + lines.done(2, "h", 60), "splits", "converged", 0),
+        ("".join(lines.done(4, "f", i / 10) for i in range(200)), "deopts", "storm", 3),
+        ("".join(lines.done(4, "f", i / 10) for i in range(200)) + lines.done(5, "g", 900), "deopts", "suspect", 3),
+        ("".join(lines.done(i, "f", i / 10) for i in range(200)), "deopts", "warming", 0),
+        ("".join(lines.done(4, "f", i * 120) for i in range(200)), "deopts", "warming", 0),
+    ],
+    ids=["endless", "bounded", "excerpt", "budget", "settled", "loop", "past loop", "namesakes", "rare"],
+)
+def test_verdicts_on_finished_truffle_logs(tmp_path, text, name, verdict, status):
+    log = tmp_path / "engine.log"
+    for variant in [
+        text,
+        "\ufeff" + "".join(f"12:00 INFO {line}\r\n\r\nprogram output\r\n" for line in text.splitlines()),
+    ]:
+        log.write_text(variant)
+        assert rows(log, name)[0]["verdict"] == verdict
+        assert bool(alerts(log, status=status)) == bool(status)
+
+
+def test_check_formats_levels_and_failures(tmp_path, configure):
+    log = tmp_path / "engine.log"
+    log.write_text("".join(lines.split(i, "=f") for i in range(240)))
+    assert re.match(
+        r"engine.log: 1 alert\nwarning \S+ split-storm: =f keeps being split \(240 times",
+        jittop("check", log, status=3).stdout,
+    )
+    [row] = csv.DictReader(jittop("check", log, "--format", "csv", status=3).stdout.splitlines())
+    assert (row["rule"], row["subject"], row["state"]) == ("split-storm", "'=f", "firing")
+    for level in ["off", "500"]:
+        configure(f"[alerts]\nsplit-storm = {level}\n")
+        assert jittop("check", log).stdout == "engine.log: no alert\n"
+    configure("[alerts]\nsplit-storm = off\n[thresholds]\nsplits.splits = 10\n")
+    assert subjects(log, rule="threshold:splits.splits") == {"=f"}
+    log.write_text("nothing of note\n")
+    assert "could read nothing" in refusal("check", log)
+    assert "readonly" in refusal("check", log, "--trace", "--readonly", status=2)
+    assert "--for" in refusal("check", log, "--for", "soon", status=2)
+
+
+def test_a_rotating_log_is_followed(tmp_path):
+    log = tmp_path / "engine.log"
+    log.write_text(lines.split(0, "f"))
+    with Stream(log, "--pane", "splits") as stream:
+        log.rename(tmp_path / "engine.log.1")
+        log.write_text(lines.split(1, "f") + lines.split(2, "f", "b.rb~9:1"))
+        assert stream.until("splits", lambda row: row["splits"] == 3)["site"] == "a.rb~1:0"
+
+
+def test_names_that_never_repeat_do_not_crowd_out_the_culprit(tmp_path):
+    log = tmp_path / "engine.log"
+    log.write_text("".join(lines.split(i, "culprit" if i % 100 == 0 else f"f{i}") for i in range(100000)))
+    table = pane(log, "splits", "--top", "1")
+    assert table["total_rows"] <= 20000 and "dropped" in table["partial"]
+    assert (table["rows"][0]["name"], table["rows"][0]["splits"]) == ("culprit", 1000)
+
+
+def test_the_console_takes_keys_while_a_pipe_feeds_it(tmp_path, terminal):
+    pipe = tmp_path / "pipe"
+    subprocess.run(["mkfifo", pipe], check=True)
+    screen = terminal()
+    screen.shell(f"cat {pipe} | {JITTOP} -; echo EXIT=$?")
+    with pipe.open("w", buffering=1) as writer:
+        writer.write(lines.split(0, "first") + lines.split(1, "second"))
+        screen.expect(r"\[5 splits\]").expect("first").type("/second\n").expect("1 of 2 rows")
+        writer.write(lines.split(2, "second"))
+        screen.expect(r"^> +2 .*second").press("q")
+        wait_for(screen.is_restored, "the console to end")
+    screen.expect("EXIT=0")
