@@ -1,5 +1,5 @@
 core_libraries = [glib, jansson, dependency('threads'), cc.find_library('m')]
-foreach name : ['expat', 'inih',  'libcurl', 'libmicrohttpd', 'libzip', 'zlib']
+foreach name : ['expat', 'inih', 'libcurl', 'libmicrohttpd', 'libzip', 'libzstd', 'sqlite3', 'zlib']
     core_libraries += dependency(name, include_type: 'system')
 endforeach
 
@@ -20,6 +20,7 @@ core_library = static_library(
     'model/table.c',
     'model/tally.c',
     'model/text.c',
+    'model/timeline.c',
     'model/units.c',
     'poll/alerts.c',
     'poll/collector.c',
@@ -28,7 +29,9 @@ core_library = static_library(
     'poll/glimpses.c',
     'poll/intake.c',
     'poll/plugin.c',
+    'poll/recorder.c',
     'poll/remote.c',
+    'poll/replay.c',
     'poll/resolve.c',
     'poll/scanner.c',
     'poll/served.c',
@@ -76,7 +79,13 @@ core_library = static_library(
     'source/truffle_log.c',
     'source/uring.c',
     'store/config.c',
+    'store/database.c',
+    'store/frame_decode.c',
+    'store/frame_encode.c',
     'store/ini.c',
+    'store/marks.c',
+    'store/playback.c',
+    'store/recording.c',
   ),
   include_directories: root,
   dependencies: core_libraries,

@@ -34,6 +34,8 @@ extern const JtCommand jt_stacks_command;
 extern const JtCommand jt_ceiling_command;
 extern const JtCommand jt_knob_command;
 extern const JtCommand jt_serve_command;
+extern const JtCommand jt_record_command;
+extern const JtCommand jt_diff_command;
 extern const JtCommand jt_demo_command;
 
 /* "jittop: " and a line on standard error, with whatever a target sent made harmless. */

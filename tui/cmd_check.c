@@ -27,20 +27,13 @@ static void clear_finding(void *finding)
     jt_snapshot_unref(((Finding *)finding)->snapshot);
 }
 
-static gboolean same_alert(const void *left, const void *right)
-{
-    const JtAlert *a = left;
-    const JtAlert *b = right;
-    return a->since == b->since && g_str_equal(a->rule, b->rule) && g_str_equal(a->subject, b->subject);
-}
-
 /* A server also tells of alerts that were over before the check began. */
 static void merge_alerts(GPtrArray *seen, const JtSnapshot *snapshot)
 {
     for (guint i = 0; i < snapshot->alerts->len; i++) {
         const JtAlert *alert = snapshot->alerts->pdata[i];
         guint place = 0;
-        if (g_ptr_array_find_with_equal_func(seen, alert, same_alert, &place)) {
+        if (g_ptr_array_find_with_equal_func(seen, alert, jt_alert_same, &place)) {
             jt_alert_free(seen->pdata[place]);
             seen->pdata[place] = jt_alert_copy(alert);
         } else if ((!alert->until || snapshot->state == JT_TARGET_FILE) && seen->len < JT_MOST_ALERTS) {
@@ -72,7 +65,7 @@ static void take_sample(const GPtrArray *snapshots, void *data)
         finding->snapshot->alerts = g_ptr_array_ref(before->alerts);
         merge_alerts(finding->snapshot->alerts, snapshot);
         for (guint pane = 1; pane < snapshot->panes->len; pane++)
-            finding->read |= ((const JtTable *)snapshot->panes->pdata[pane])->state == JT_PANE_OK;
+            finding->read |= ((const JtTable *)snapshot->panes->pdata[pane])->state != JT_PANE_UNAVAILABLE;
     }
 }
 
@@ -105,7 +98,7 @@ static bool run(JtApp *app, GError **error)
     double seconds = DEFAULT_SECONDS;
     const JtPlugin *tracer = NULL;
     g_auto(JtSampler) sampler = {0};
-    JtDemand demand = {alerting_panes(app->settings), .whole = !given.duration};
+    JtDemand demand = {alerting_panes(app->settings), .whole = !given.duration, .every_target = true};
     if (!jt_parse_duration(given.duration, &seconds, error) || (given.trace && !(tracer = jt_tracer(app, error))) ||
         !jt_sampler_open(&sampler, app, app->arguments, demand, error))
         return false;

@@ -3,10 +3,11 @@
 #include "core/serve/metrics.h"
 #include "core/serve/server.h"
 #include "tui/app.h"
+#include "tui/recording_options.h"
 #include "tui/signals.h"
 
 static struct {
-    char *listen, *read_token_file, *certificate, *key;
+    char *listen, *read_token_file, *certificate, *key, *record, *max_size;
     gboolean allow_changes, allow_plain_http, all;
     int metrics_top;
 } given = {.metrics_top = JT_METRICS_TOP};
@@ -20,6 +21,8 @@ static const GOptionEntry options[] = {
     {"key", 0, 0, G_OPTION_ARG_FILENAME, &given.key, "Its private key", "FILE"},
     {"allow-plain-http", 0, 0, G_OPTION_ARG_NONE, &given.allow_plain_http, "Go without TLS off loopback", NULL},
     {"all", 0, 0, G_OPTION_ARG_NONE, &given.all, "Beside the TARGETs, list all others on this host", NULL},
+    {"record", 0, 0, G_OPTION_ARG_FILENAME, &given.record, "Also record the open targets in this file", "FILE"},
+    JT_MAX_SIZE_OPTION(&given.max_size),
     {"metrics-top", 0, 0, G_OPTION_ARG_INT, &given.metrics_top, "Methods of each pane in /metrics (20)", "N"},
     {0},
 };
@@ -48,9 +51,12 @@ static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const cha
         return false;
     jt_say("serving on %s, %s\n  The token is in %s", jt_server_url(server),
            given.allow_changes ? "and taking changes" : "read-only", token_file);
-    do
+    const GError *failure = NULL;
+    do {
         jt_hub_update(hub);
-    while (jt_await_news(fleet->wake, signals, 1));
+        if (!failure && fleet->plan.recorder && (failure = jt_recorder_failure(fleet->plan.recorder)))
+            jt_say("the recording has stopped: %s", failure->message);
+    } while (jt_await_news(fleet->wake, signals, 1));
     return true;
 }
 
@@ -58,6 +64,8 @@ static bool run(JtApp *app, GError **error)
 {
     if (given.metrics_top < 1 || given.metrics_top > 1000)
         return jt_fail(error, JT_ERROR_USAGE, "--metrics-top takes 1 to 1000");
+    if (given.max_size && !given.record)
+        return jt_fail(error, JT_ERROR_USAGE, "--max-size goes with --record");
     if (given.allow_changes && app->settings->readonly)
         return jt_fail(error, JT_ERROR_USAGE, "--allow-changes contradicts readonly");
     JtService service = {NULL, app->settings, .allow_changes = given.allow_changes, given.metrics_top, log_line};
@@ -71,7 +79,12 @@ static bool run(JtApp *app, GError **error)
     if (!targets)
         return false;
     g_auto(JtFd) signals = jt_signals_catch(NULL);
-    JtFleet *fleet = jt_fleet_new(app->settings, (JtFleetPlan){targets, given.all || !app->count, followed});
+    g_autoptr(JtRecorder) recorder =
+        given.record ? jt_recorder_from_options(given.record, given.max_size, app->settings, error) : NULL;
+    if (given.record && !recorder)
+        return false;
+    JtFleet *fleet =
+        jt_fleet_new(app->settings, (JtFleetPlan){targets, given.all || !app->count, followed, .recorder = recorder});
     return serve(g_steal_pointer(&server), &service, fleet, token_file, signals, error);
 }
 

@@ -9,7 +9,7 @@
 
 static struct {
     char **panes;
-    char *filter, *sort, *duration;
+    char *filter, *sort, *duration, *at;
     gboolean reverse, detail, exact, trace;
     int top, count;
 } given = {.count = 1};
@@ -21,10 +21,13 @@ static const GOptionEntry options[] = {
     {"sort", 0, 0, G_OPTION_ARG_FILENAME, &given.sort, "Numbers go largest first, and text A to Z", "COLUMN"},
     {"reverse", 0, 0, G_OPTION_ARG_NONE, &given.reverse, "Invert the order", NULL},
     {"top", 0, 0, G_OPTION_ARG_INT, &given.top, "Only the first N rows of each pane", "N"},
-    {"count", 0, 0, G_OPTION_ARG_INT, &given.count, "Print N samples; 0 goes on until the targets end (1)", "N"},
+    {"count", 0, 0, G_OPTION_ARG_INT, &given.count,
+     "Print N samples; 0 goes on until the targets end, or from --at to the end (1)", "N"},
     {"detail", 0, 0, G_OPTION_ARG_NONE, &given.detail, "Add each row's child tables", NULL},
     {"exact", 0, 0, G_OPTION_ARG_NONE, &given.exact,
      "First get exact figures, at some cost: a trace or a recording for a named pane, a dump over adb", NULL},
+    {"at", 0, 0, G_OPTION_ARG_FILENAME, &given.at,
+     "In a recording: 17:04:31, an ISO time, 90s from the start, or -10s from the end", "TIME"},
     JT_TRACE_OPTION(&given.trace),
     {"for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "Watch this long first (5s with a trace or a recording)",
      "TIME"},
@@ -64,6 +67,30 @@ static bool get_exact(const JtApp *app, JtSampler *sampler, GError **error)
     return tracer || !given.trace;
 }
 
+static const JtTimeline *timeline_of(const GPtrArray *snapshots)
+{
+    return ((const JtSnapshot *)snapshots->pdata[0])->timeline;
+}
+
+static bool seek(JtSampler *sampler, GError **error)
+{
+    g_autoptr(GPtrArray) snapshots = jt_sample_all(sampler->targets, (JtDemand){0});
+    if (!timeline_of(snapshots))
+        return jt_fail(error, JT_ERROR_USAGE, "--at goes with a recording that can be read");
+    return jt_timeline_parse(timeline_of(snapshots), given.at, &sampler->demand.position.time, error);
+}
+
+/* From --at, the samples of a recording follow each other without a wait. */
+static bool has_ended(JtSampler *sampler, const GPtrArray *snapshots)
+{
+    const JtTimeline *timeline = timeline_of(snapshots);
+    if (!given.at)
+        return !jt_any_in_state(snapshots, JT_TARGET_LIVE) && !jt_any_in_state(snapshots, JT_TARGET_FILE);
+    sampler->demand.position.steps++;
+    sampler->next = 0;
+    return !timeline || timeline->number >= timeline->samples;
+}
+
 static bool run(JtApp *app, GError **error)
 {
     JtDemand demand = {.detail = given.detail};
@@ -84,7 +111,8 @@ static bool run(JtApp *app, GError **error)
     g_auto(JtSampler) sampler = {0};
     demand.whole = !given.duration;
     if (!jt_parse_duration(given.duration, &seconds, error) ||
-        !jt_sampler_open(&sampler, app, app->arguments, demand, error) || !get_exact(app, &sampler, error))
+        !jt_sampler_open(&sampler, app, app->arguments, demand, error) || !get_exact(app, &sampler, error) ||
+        (given.at && !seek(&sampler, error)))
         return false;
     if (isnan(seconds))
         seconds = sampler.signals >= 0 && given.count == 1 ? EXACT_SECONDS : 0;
@@ -92,7 +120,7 @@ static bool run(JtApp *app, GError **error)
         g_autoptr(GPtrArray) snapshots = next;
         if (!jt_output_print(&output, snapshots, error))
             return false;
-        bool ended = !jt_any_in_state(snapshots, JT_TARGET_LIVE) && !jt_any_in_state(snapshots, JT_TARGET_FILE);
+        bool ended = has_ended(&sampler, snapshots);
         if (output.printed == given.count || ended)
             return (ended && output.printed > 1) || jt_output_all_read(&output, snapshots, error);
     }

@@ -108,10 +108,20 @@ static void print_findings(const JtSnapshot *snapshot)
     g_autofree char *who = jt_identity_describe(&snapshot->identity);
     guint count = snapshot->alerts->len;
     print_line("%s: %s alert%s%s", who, count ? jt_format(JT_ID, count).text : "no", count > 1 ? "s" : "",
-               snapshot->state == JT_TARGET_GONE ? "; it has ended"
-               : snapshot->unread > 0            ? " in the part that was read"
-                                                 : "");
+               snapshot->unread > 0 ? " in the part that was read" : "");
+    if (snapshot->ending)
+        print_line("%s", snapshot->ending);
     print_alerts(snapshot);
+}
+
+static void print_timeline(const JtTimeline *timeline)
+{
+    print_line("sample %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT ", recorded from %s to %s", timeline->number,
+               timeline->samples, jt_format_timestamp(timeline->start).text, jt_format_timestamp(timeline->end).text);
+    for (guint i = timeline->marks->len - MIN(timeline->marks->len, BRIEF_ROWS); i < timeline->marks->len; i++) {
+        const JtMark *mark = &g_array_index(timeline->marks, JtMark, i);
+        print_line("  %s %s: %s", jt_format_clock(mark->time).text, jt_mark_kinds[mark->kind], mark->text);
+    }
 }
 
 static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
@@ -121,6 +131,10 @@ static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
     print_line("%s%s%s  %s %s  %s%s", who->pid ? jt_format(JT_ID, who->pid).text : "", who->pid ? " " : "", who->name,
                who->runtime ? who->runtime : "", who->version ? who->version : "", jt_format_clock(snapshot->time).text,
                snapshot->state == JT_TARGET_GONE ? "  gone" : "");
+    if (snapshot->timeline && output->brief)
+        print_timeline(snapshot->timeline);
+    else if (snapshot->ending)
+        print_line("%s", snapshot->ending);
     for (guint i = 0; i < output->selection.schemas->len; i++) {
         const JtSchema *schema = output->selection.schemas->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
@@ -259,7 +273,8 @@ bool jt_output_all_read(const JtOutput *output, const GPtrArray *snapshots, GErr
         for (guint k = 0; k < output->selection.schemas->len; k++) {
             const JtTable *pane =
                 jt_snapshot_pane(snapshot, ((const JtSchema *)output->selection.schemas->pdata[k])->id);
-            if (!pane || !pane->failed)
+            if (!pane || !pane->failed ||
+                (snapshot->timeline && snapshot->identity.runtime)) /* a recorded failure is data */
                 continue;
             g_autofree char *described = jt_identity_describe(who);
             if (snapshot->state == JT_TARGET_LIVE)

@@ -95,10 +95,22 @@ json_t *jt_json_identity(const JtIdentity *who)
                      who->name, "runtime", who->runtime, "version", who->version);
 }
 
-static json_t *encode_snapshot(const JtSnapshot *snapshot, const JtSelection *selection)
+static json_t *encode_timeline(const JtTimeline *timeline)
+{
+    json_t *marks = json_array();
+    for (guint i = 0; i < timeline->marks->len; i++) {
+        const JtMark *mark = &g_array_index(timeline->marks, JtMark, i);
+        json_array_append_new(marks, json_pack("{so ss so}", "time", encode_time(mark->time), "kind",
+                                               jt_mark_kinds[mark->kind], "text", jt_json_text(mark->text)));
+    }
+    return json_pack("{so so sI sI so}", "start", encode_time(timeline->start), "end", encode_time(timeline->end),
+                     "samples", (json_int_t)timeline->samples, "sample", (json_int_t)timeline->number, "marks", marks);
+}
+
+json_t *jt_json_snapshot(const JtSnapshot *snapshot, const JtSelection *selection)
 {
     json_t *panes = json_object();
-    for (guint i = 0; i < selection->schemas->len; i++) {
+    for (guint i = 0; selection && i < selection->schemas->len; i++) {
         const JtSchema *schema = selection->schemas->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
         if (pane)
@@ -113,6 +125,10 @@ static json_t *encode_snapshot(const JtSnapshot *snapshot, const JtSelection *se
         json_object_set_new(object, "open", json_false());
     if (snapshot->unread > 0)
         json_object_set_new(object, "unread", jt_json_number(snapshot->unread));
+    if (snapshot->ending)
+        json_object_set_new(object, "ending", jt_json_text(snapshot->ending));
+    if (snapshot->timeline)
+        json_object_set_new(object, "recording", encode_timeline(snapshot->timeline));
     json_object_set_new(object, "panes", panes);
     json_object_set_new(object, "alerts", alerts);
     return object;
@@ -122,7 +138,7 @@ json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelect
 {
     json_t *targets = json_array();
     for (guint i = 0; i < snapshots->len; i++)
-        json_array_append_new(targets, encode_snapshot(snapshots->pdata[i], selection));
+        json_array_append_new(targets, jt_json_snapshot(snapshots->pdata[i], selection));
     return json_pack("{si so so}", "schema", JT_JSON_SCHEMA, "time", encode_time(time), "targets", targets);
 }
 

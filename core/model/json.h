@@ -19,6 +19,8 @@ typedef struct {
 
 json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelection *selection);
 
+/* Without a selection it has no pane. */
+json_t *jt_json_snapshot(const JtSnapshot *snapshot, const JtSelection *selection);
 json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail);
 json_t *jt_json_alert(const JtAlert *alert);
 json_t *jt_json_identity(const JtIdentity *identity);

@@ -85,7 +85,7 @@ JtIdentity jt_json_decode_identity(const json_t *object)
     };
 }
 
-static JtSnapshot *decode_snapshot(const json_t *object, gint64 time, const GPtrArray *schemas, GError **error)
+JtSnapshot *jt_json_decode_snapshot(const json_t *object, gint64 time, const GPtrArray *schemas, GError **error)
 {
     JtIdentity identity = jt_json_decode_identity(object);
     if (!identity.id || !*identity.id || strlen(identity.id) >= JT_ID_SIZE)
@@ -94,7 +94,8 @@ static JtSnapshot *decode_snapshot(const json_t *object, gint64 time, const GPtr
     JtSnapshot *snapshot = jt_snapshot_new(&identity, jt_target_state_find(jt_json_get_text(object, "state")), time);
     snapshot->closed = json_is_false(json_object_get(object, "open"));
     snapshot->unread = fmin(fmax(jt_json_get_number(object, "unread"), 0), 1);
-    for (guint i = 0; i < schemas->len; i++) {
+    snapshot->ending = g_strdup(jt_json_get_text(object, "ending"));
+    for (guint i = 0; schemas && i < schemas->len; i++) {
         const JtSchema *schema = schemas->pdata[i];
         const json_t *pane = json_object_get(json_object_get(object, "panes"), schema->id);
         if (json_is_object(pane))
@@ -121,7 +122,7 @@ GPtrArray *jt_json_decode(const json_t *document, const GPtrArray *schemas, GErr
     g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
     gint64 time = decode_time(document, "time");
     for (size_t i = 0; i < json_array_size(targets); i++) {
-        JtSnapshot *snapshot = decode_snapshot(json_array_get(targets, i), time, schemas, error);
+        JtSnapshot *snapshot = jt_json_decode_snapshot(json_array_get(targets, i), time, schemas, error);
         if (!snapshot)
             return NULL;
         g_ptr_array_add(snapshots, snapshot);

@@ -1,6 +1,8 @@
 #include "core/model/snapshot.h"
 #include <string.h>
 
+#include "core/model/history.h"
+
 #define ID_LENGTH 12
 
 static char *valid_copy(const char *text)
@@ -64,6 +66,13 @@ void jt_alert_free(JtAlert *alert)
     g_free(alert);
 }
 
+gboolean jt_alert_same(const void *left, const void *right)
+{
+    const JtAlert *a = left;
+    const JtAlert *b = right;
+    return a->since == b->since && g_str_equal(a->rule, b->rule) && g_str_equal(a->subject, b->subject);
+}
+
 const char *jt_severity_name(JtSeverity severity)
 {
     return severity == JT_CRITICAL ? "critical" : "warning";
@@ -85,6 +94,8 @@ JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot)
     JtSnapshot *copy = jt_snapshot_new(&snapshot->identity, snapshot->state, snapshot->time);
     copy->closed = snapshot->closed;
     copy->unread = snapshot->unread;
+    copy->ending = g_strdup(snapshot->ending);
+    copy->timeline = snapshot->timeline ? jt_timeline_ref(snapshot->timeline) : NULL;
     for (guint i = 0; i < snapshot->panes->len; i++)
         g_ptr_array_add(copy->panes, jt_table_ref(snapshot->panes->pdata[i]));
     for (guint i = 0; i < snapshot->alerts->len; i++)
@@ -103,6 +114,9 @@ static void clear_snapshot(void *data)
     jt_identity_clear(&snapshot->identity);
     g_ptr_array_unref(snapshot->panes);
     g_ptr_array_unref(snapshot->alerts);
+    g_free(snapshot->ending);
+    g_clear_pointer(&snapshot->timeline, jt_timeline_unref);
+    g_clear_pointer(&snapshot->history, jt_history_free);
 }
 
 void jt_snapshot_unref(JtSnapshot *snapshot)
@@ -118,6 +132,17 @@ const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id)
             return pane;
     }
     return NULL;
+}
+
+void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, bool failed)
+{
+    for (guint i = 0; i < schemas->len; i++) {
+        if (jt_snapshot_pane(snapshot, ((const JtSchema *)schemas->pdata[i])->id))
+            continue;
+        JtTable *pane = jt_table_new_without_data(schemas->pdata[i], NULL, reason);
+        pane->failed = failed;
+        g_ptr_array_add(snapshot->panes, pane);
+    }
 }
 
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id)
@@ -148,6 +173,14 @@ JtTargetState jt_target_state_find(const char *name)
 GPtrArray *jt_snapshots_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)jt_snapshot_unref);
+}
+
+GPtrArray *jt_snapshots_copy(const GPtrArray *snapshots)
+{
+    GPtrArray *copy = jt_snapshots_new();
+    for (guint i = 0; i < snapshots->len; i++)
+        g_ptr_array_add(copy, jt_snapshot_ref(snapshots->pdata[i]));
+    return copy;
 }
 
 const JtSnapshot *jt_snapshots_find(const GPtrArray *snapshots, const char *id)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/table.h"
+#include "core/model/timeline.h"
 
 #define JT_ID_SIZE 128
 #define JT_MOST_TARGETS 4096
@@ -38,11 +39,14 @@ typedef enum {
 typedef struct {
     JtIdentity identity;
     JtTargetState state;
-    bool closed;       /* its server lists it, but nobody has opened it */
-    gint64 time;       /* microseconds since 1970 */
-    double unread;     /* the share of a file that is still to be read */
-    GPtrArray *panes;  /* of JtTable */
-    GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones */
+    bool closed;               /* its server lists it, but nobody has opened it */
+    gint64 time;               /* microseconds since 1970 */
+    double unread;             /* the share of a file that is still to be read */
+    GPtrArray *panes;          /* of JtTable */
+    GPtrArray *alerts;         /* of JtAlert: the latest resolved ones, then the firing ones */
+    char *ending;              /* what is known of how the process ended, or NULL */
+    JtTimeline *timeline;      /* NULL unless it is replayed */
+    struct JtHistory *history; /* then also the samples up to it, if they were asked for */
 } JtSnapshot;
 
 void jt_identity_copy(JtIdentity *to, const JtIdentity *from);
@@ -55,15 +59,19 @@ char *jt_identity_describe(const JtIdentity *identity);
 
 JtAlert *jt_alert_copy(const JtAlert *alert);
 void jt_alert_free(JtAlert *alert);
+/* Whether two JtAlerts are one alert, perhaps at different times. */
+gboolean jt_alert_same(const void *left, const void *right);
 const char *jt_severity_name(JtSeverity severity);
 
 JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gint64 time);
-/* A copy that can be changed, with the same tables. */
+/* A copy that can be changed, with the same tables and no history. */
 JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot);
 JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot);
 void jt_snapshot_unref(JtSnapshot *snapshot);
 /* NULL if the pane was not collected, or `snapshot` is NULL. */
 const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id);
+/* Adds an unavailable pane for each of these JtSchemas that it lacks. */
+void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, bool failed);
 /* The first row of a pane, or NULL. */
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id);
 bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot);
@@ -72,6 +80,8 @@ const char *jt_target_state_name(JtTargetState state);
 JtTargetState jt_target_state_find(const char *name);
 
 GPtrArray *jt_snapshots_new(void);
+/* Another list of the same snapshots. */
+GPtrArray *jt_snapshots_copy(const GPtrArray *snapshots);
 /* NULL if the list, which may be NULL, lacks that id. */
 const JtSnapshot *jt_snapshots_find(const GPtrArray *snapshots, const char *id);
 /* Keeps those that an id, a pid or part of a name picks; `pid:` and `name:` force one. The living come before the dead.

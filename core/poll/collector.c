@@ -44,7 +44,9 @@ JtMoment jt_moment_now(void)
 bool jt_demand_covers(const JtDemand *made, const JtDemand *wanted)
 {
     return !(wanted->panes & ~made->panes) && !(wanted->panes & made->unseen & ~wanted->unseen) &&
-           made->open >= wanted->open && made->detail >= wanted->detail;
+           made->open >= wanted->open && made->detail >= wanted->detail &&
+           !(wanted->panes & made->slow & ~wanted->slow) && made->position.time == wanted->position.time &&
+           made->position.steps == wanted->position.steps;
 }
 
 static void free_reply(void *data)
@@ -345,6 +347,20 @@ static JtSample begin(JtCollector *collector, JtDemand demand, JtMoment now)
                       NULL};
 }
 
+/* The overview's plugin comes last, since what was going on matters most. */
+static char *describe_ending(const JtCollector *collector)
+{
+    g_autofree char *who = jt_identity_describe(&collector->source->identity);
+    GString *text = g_string_append(g_string_new(who), " has ended.");
+    for (int i = collector->count; i-- > 0;) {
+        const Slot *slot = &collector->slots[i];
+        if (slot->plugin->describe_ending && slot->table->state == JT_PANE_STALE)
+            slot->plugin->describe_ending(slot->state, slot->table, text);
+    }
+    g_autofree char *raw = g_string_free(text, FALSE);
+    return g_utf8_make_valid(raw, -1);
+}
+
 JtSnapshot *jt_collector_sample(JtCollector *collector, JtDemand demand, JtMoment now)
 {
     JtSource *source = collector->source;
@@ -357,6 +373,7 @@ JtSnapshot *jt_collector_sample(JtCollector *collector, JtDemand demand, JtMomen
     g_clear_error(&sample.failure);
     JtSnapshot *snapshot = jt_snapshot_new(&source->identity, source->state, now.time);
     snapshot->unread = collector->end ? 0 : source->reading.unread;
+    snapshot->ending = source->state == JT_TARGET_GONE ? describe_ending(collector) : NULL;
     for (int i = 0; i < collector->count; i++)
         if (collector->slots[i].current)
             g_ptr_array_add(snapshot->panes, jt_table_ref(collector->slots[i].table));

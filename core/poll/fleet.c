@@ -9,16 +9,24 @@
 
 static JtDemand standing_demand(const JtFleet *fleet, bool open)
 {
-    JtDemand demand = {.panes = JT_PANE_BIT(0), .open = open, .children = fleet->plan.children};
+    JtDemand demand = {.panes = JT_PANE_BIT(0),
+                       .open = open,
+                       .children = fleet->plan.recorder && !fleet->plan.drawn,
+                       .position = fleet->plan.position,
+                       .history = fleet->plan.drawn};
+    bool recorded = fleet->plan.recorder && !fleet->plan.drawn;
     for (int i = 1; open && fleet->settings->plugins[i]; i++) {
         const JtPlugin *plugin = fleet->settings->plugins[i];
         g_autoptr(GArray) thresholds = jt_thresholds_list(fleet->settings->thresholds, plugin->schema);
-        bool read = thresholds->len || plugin->farewell || fleet->plan.panes & JT_PANE_BIT(i);
+        bool read = thresholds->len || plugin->farewell;
         if (plugin->continuous || read)
             demand.panes |= JT_PANE_BIT(i);
-        if (plugin->continuous && !read)
+        if (plugin->continuous && !read && !recorded)
             demand.unseen |= JT_PANE_BIT(i);
+        if (recorded && !plugin->continuous && !read && !plugin->on_request)
+            demand.slow |= JT_PANE_BIT(i);
     }
+    demand.panes |= demand.slow;
     return demand;
 }
 
@@ -57,6 +65,11 @@ void jt_member_hold(JtMember **slot, JtMember *member)
         (*slot)->holds--;
     if ((*slot = member))
         member->holds++;
+}
+
+const JtHistory *jt_member_history(const JtMember *member)
+{
+    return member->snapshot->history ? member->snapshot->history : member->history;
 }
 
 static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
@@ -155,7 +168,7 @@ static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapsho
         member->open |= served->open && !snapshot->closed;
         if (member->snapshot->state != JT_TARGET_GONE || snapshot->state != JT_TARGET_GONE)
             member->heard_at = g_get_monotonic_time();
-        if (snapshot != member->snapshot && member->history)
+        if (snapshot != member->snapshot && member->history && !snapshot->timeline)
             jt_history_add(member->history, snapshot);
         jt_snapshot_unref(member->snapshot);
         member->snapshot = jt_snapshot_ref(snapshot);
@@ -176,7 +189,8 @@ static bool drop_ended(JtFleet *fleet)
         bool expired = member->snapshot->state == JT_TARGET_GONE && !(member->open && fleet->plan.drawn) &&
                        !member->snapshot->identity.address &&
                        g_get_monotonic_time() - member->heard_at > (member->open ? OPEN_GONE_KEPT_US : GONE_SHOWN_US);
-        bool last_sight = member->snapshot->state == JT_TARGET_GONE && member->open && fleet->plan.drawn;
+        bool last_sight = member->snapshot->state == JT_TARGET_GONE && member->open && fleet->plan.drawn &&
+                          !member->snapshot->timeline;
         member->listed |= last_sight; /* its server may forget it, but its last data stays */
         if (member->holds || (member->listed && !(expired && fleet->scanner)))
             continue;
@@ -199,6 +213,22 @@ static void admit(JtFleet *fleet, JtTarget *target)
         jt_target_free(target);
 }
 
+/* A file that is being looked at needs no second copy. */
+static void record(const JtFleet *fleet)
+{
+    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        const JtSnapshot *snapshot = member->snapshot;
+        if (member->listed && member->open && member->served.open &&
+            (snapshot->identity.runtime || snapshot->identity.pid) && !snapshot->timeline &&
+            !(fleet->plan.drawn && snapshot->state == JT_TARGET_FILE))
+            g_ptr_array_add(snapshots, jt_snapshot_ref(snapshot));
+    }
+    if (snapshots->len)
+        jt_recorder_offer(fleet->plan.recorder, g_steal_pointer(&snapshots));
+}
+
 void jt_fleet_update(JtFleet *fleet)
 {
     bool changed = fleet->members->len == 0;
@@ -212,6 +242,8 @@ void jt_fleet_update(JtFleet *fleet)
             take_report(fleet, fleet->watches->pdata[i], snapshots, &served);
         changed |= snapshots != NULL;
     }
+    if (changed && fleet->plan.recorder)
+        record(fleet);
     if (drop_ended(fleet) || changed)
         merge_all(fleet);
 }
@@ -224,6 +256,7 @@ static void add_wishes(JtDemand *demand, const JtMember *member)
     demand->focus_only |= member->wanted & (~demand->panes | demand->unseen);
     demand->panes |= member->wanted;
     demand->unseen &= ~member->wanted;
+    demand->slow &= ~member->wanted;
     demand->detail |= member->detail;
     if (member->snapshot->identity.address)
         g_strlcpy(demand->focus, member->snapshot->identity.id, sizeof demand->focus);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/model/history.h"
+#include "core/poll/recorder.h"
 #include "core/poll/scanner.h"
 #include "core/poll/watch.h"
 
@@ -25,10 +26,13 @@ typedef struct {
     GPtrArray *targets;        /* of JtTarget, which the fleet takes and opens; or NULL */
     bool everything;           /* it also follows all on this host, and does not open them */
     const GPtrArray *followed; /* parts of names, whose processes it opens as they come; or NULL */
-    guint32 panes;             /* read from every open member, beside what alerts need */
-    bool drawn;                /* it keeps history and merged tables, and an open member's last data for good */
-    bool children;             /* rows keep their child tables, even from a server */
-    const char *opening;       /* an action that is switched on in each running member once it is open, or NULL */
+
+    bool drawn; /* it keeps history and merged tables, and an open member's last data for good */
+
+    const char *opening; /* an action that is switched on in each running member once it is open, or NULL */
+    JtRecorder *
+        recorder; /* gets the open members' snapshots, or NULL. Unless the fleet is drawn, those then have every pane */
+    JtPosition position; /* in the recordings among the targets */
 } JtFleetPlan;
 
 typedef struct {
@@ -58,6 +62,7 @@ JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row);
 /* The listed members' snapshots. */
 GPtrArray *jt_fleet_snapshots(const JtFleet *fleet);
 
+const JtHistory *jt_member_history(const JtMember *member);
 /* Makes *slot refer to `member`, which may be NULL. */
 void jt_member_hold(JtMember **slot, JtMember *member);
 

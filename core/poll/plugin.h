@@ -102,6 +102,10 @@ typedef struct JtPlugin {
     bool (*concerns)(const JtRow *row, const char *method);
     /* Set by the pane in which the console lists the user's thresholds: it fills a row for one. */
     void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit, double level);
+    /* Appends a sentence on how a process ended, from the pane as it last was. Any text so far ends in a full stop. */
+    void (*describe_ending)(void *state, const JtTable *pane, GString *text);
+    /* For a pane of things that the user sets: a row in words. A recording marks when those change. */
+    char *(*describe_setting)(const JtRow *row);
     /* What the console says on exit about a running target, or NULL. */
     char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
 

@@ -146,7 +146,7 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
             return snapshots;
     }
     g_clear_pointer(&remote->last, g_ptr_array_unref);
-    remote->last = g_ptr_array_copy(snapshots, (GCopyFunc)(void (*)(void))jt_snapshot_ref, NULL);
+    remote->last = jt_snapshots_copy(snapshots);
     return snapshots;
 }
 

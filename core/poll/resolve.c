@@ -2,6 +2,7 @@
 
 #include "core/poll/discovery.h"
 #include "core/poll/remote.h"
+#include "core/poll/replay.h"
 
 #include <string.h>
 
@@ -33,7 +34,9 @@ static bool add_source(Resolver *resolver, JtSource *source)
 
 static bool by_file(Resolver *resolver, const char *path, GError **error)
 {
-    return add_source(resolver, jt_file_source_open(path, error));
+    JtTarget *replay = NULL;
+    return jt_replay_open(path, resolver->settings, &replay, error) &&
+           (add_target(resolver, replay) || add_source(resolver, jt_file_source_open(path, error)));
 }
 
 static bool by_pid(Resolver *resolver, const char *text, GError **error)

@@ -20,6 +20,11 @@ typedef struct {
     bool children;  /* child tables that cost nothing extra are worth sending over a network */
     bool fixed;     /* no later sample asks for other panes, so those need not hear events */
     bool halted;    /* the user has stopped the reading of a file */
+    guint32 slow;   /* those of the panes that are only recorded, and are read now and then */
+    /* Of a recording. */
+    JtPosition position;
+    bool history;
+    bool every_target; /* instead of one sample, each target's last, with all its alerts */
     /* Of a server's many targets, the one that is being looked at, and the panes that are for it alone. */
     char focus[JT_ID_SIZE];
     guint32 focus_only;

@@ -4,11 +4,15 @@
 
 #include <sys/eventfd.h>
 
+#define SLOW_SECONDS 10
+
 struct JtWatch {
     JtTarget *target;
     gint64 interval;
     int wake;
     GThread *thread;
+    GPtrArray *slow; /* the latest snapshots that had the slow panes */
+    gint64 slow_due;
 
     GMutex mutex; /* guards the rest */
     GCond changed;
@@ -28,6 +32,31 @@ void jt_answer_free(JtAnswer *answer)
     jt_outcome_clear(&answer->outcome);
     g_clear_error(&answer->error);
     g_free(answer);
+}
+
+/* Between two reads of the slow panes, a sample repeats their tables. */
+static GPtrArray *take_sample(JtWatch *watch, JtDemand demand)
+{
+    bool due = g_get_monotonic_time() >= watch->slow_due;
+    demand.panes &= due ? G_MAXUINT32 : ~demand.slow;
+    GPtrArray *snapshots = jt_target_sample(watch->target, &demand, jt_moment_now());
+    if (demand.slow && due) {
+        g_clear_pointer(&watch->slow, g_ptr_array_unref);
+        watch->slow = jt_snapshots_copy(snapshots);
+        watch->slow_due = jt_deadline(SLOW_SECONDS, NULL).at;
+    }
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(watch->target->settings->plugins, due ? 0 : demand.slow);
+    for (guint i = 0; schemas->len && i < snapshots->len; i++) {
+        g_autoptr(JtSnapshot) own = snapshots->pdata[i];
+        JtSnapshot *copy = snapshots->pdata[i] = jt_snapshot_copy(own);
+        for (guint k = 0; k < schemas->len; k++) {
+            const char *id = ((const JtSchema *)schemas->pdata[k])->id;
+            const JtTable *pane = jt_snapshot_pane(jt_snapshots_find(watch->slow, own->identity.id), id);
+            if (pane && !jt_snapshot_pane(own, id))
+                g_ptr_array_add(copy->panes, jt_table_ref(pane));
+        }
+    }
+    return snapshots;
 }
 
 /* These two are entered and left with the mutex held. */
@@ -51,7 +80,7 @@ static void sample(JtWatch *watch)
     watch->next_sample = (earliest / watch->interval + 1) * watch->interval;
     JtDemand demand = watch->demand;
     g_mutex_unlock(&watch->mutex);
-    GPtrArray *snapshots = jt_target_sample(watch->target, &demand, jt_moment_now());
+    GPtrArray *snapshots = take_sample(watch, demand);
     g_mutex_lock(&watch->mutex);
     const JtSnapshot *first = snapshots->pdata[0];
     if (first->state == JT_TARGET_GONE && g_str_equal(first->identity.id, watch->target->identity->id))
@@ -111,6 +140,7 @@ void jt_watch_free(JtWatch *watch)
     g_queue_clear_full(&watch->answers, (GDestroyNotify)jt_answer_free);
     g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
     jt_target_free(watch->target);
+    g_clear_pointer(&watch->slow, g_ptr_array_unref);
     g_cond_clear(&watch->changed);
     g_mutex_clear(&watch->mutex);
     g_free(watch);

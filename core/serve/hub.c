@@ -142,17 +142,10 @@ static JtSnapshot *complete(const JtHub *hub, const JtMember *member, guint32 pa
     JtSnapshot *snapshot = jt_snapshot_copy(member->snapshot);
     snapshot->closed = !member->open;
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(hub->fleet->settings->plugins, panes);
-    for (guint i = 0; i < schemas->len; i++) {
-        const JtSchema *schema = schemas->pdata[i];
-        if (jt_snapshot_pane(snapshot, schema->id))
-            continue;
-        JtTable *pane = jt_table_new_without_data(
-            schema, NULL,
-            member->open ? "the target has not answered its server yet"
-                         : "the server attaches only to a target that somebody opens; name it as URL#PID");
-        pane->failed = member->open;
-        g_ptr_array_add(snapshot->panes, pane);
-    }
+    jt_snapshot_fill_gaps(snapshot, schemas,
+                          member->open ? "the target has not answered its server yet"
+                                       : "the server attaches only to a target that somebody opens; name it as URL#PID",
+                          member->open);
     return snapshot;
 }
 

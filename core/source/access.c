@@ -10,11 +10,6 @@
 
 #define MAX_SECRET_FILE 16384
 
-static char *expand_home(const char *path)
-{
-    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : g_strdup(path);
-}
-
 static bool is_header(const char *line)
 {
     return g_regex_match_simple("^[A-Za-z0-9_.-]+:[^\\r\\n]*$", line, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
@@ -35,7 +30,7 @@ bool jt_access_set(JtAccess *access, const char *name, const char *value, GError
                                                     : NULL;
     if (slot) {
         g_free(*slot);
-        *slot = expand_home(value);
+        *slot = jt_expand_home(value);
         return true;
     }
     if (!g_str_equal(name, "header"))
@@ -123,7 +118,7 @@ static char *authorization(const JtAccess *access, GError **error)
 
 static bool add_from_file(GPtrArray *headers, const char *name, GError **error)
 {
-    g_autofree char *path = expand_home(name);
+    g_autofree char *path = jt_expand_home(name);
     g_autoptr(GPtrArray) lines = read_lines(path, error);
     for (guint i = 0; lines && i < lines->len; i++) {
         if (!is_header(lines->pdata[i]))

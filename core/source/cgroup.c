@@ -97,3 +97,14 @@ JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
         *strrchr(directory, '/') = '\0';
     }
 }
+
+JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup)
+{
+    if (!cgroup)
+        return (JtCgroupKills){NAN, NAN};
+    g_autofree char *parent =
+        cgroup->v2 && strlen(cgroup->directory) > strlen(cgroup->mount) ? g_path_get_dirname(cgroup->directory) : NULL;
+    return (JtCgroupKills){
+        read_figure(cgroup->directory, cgroup->v2 ? "memory.events" : "memory.oom_control", "\noom_kill "),
+        parent ? read_figure(parent, "memory.events", "\noom_kill ") : NAN};
+}

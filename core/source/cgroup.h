@@ -22,4 +22,13 @@ void jt_cgroup_free(JtCgroup *cgroup);
 /* Accepts NULL. */
 JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup);
 
+/* OOM kills so far; NAN where that cannot be read. A container's cgroup goes with it, but in v2 its parent counts them
+ * too. */
+typedef struct {
+    double own, parent;
+} JtCgroupKills;
+
+/* Accepts NULL. */
+JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtCgroup, jt_cgroup_free)

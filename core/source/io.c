@@ -86,3 +86,8 @@ void jt_close(int *fd)
         close(*fd);
     *fd = -1;
 }
+
+char *jt_expand_home(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : g_strdup(path);
+}

@@ -26,6 +26,8 @@ char *jt_read_fd(int fd, size_t limit, size_t *length);
 /* The same for a file under /proc or /sys, where a read cannot block. `length` may be NULL. */
 char *jt_read_at(int directory, const char *path, size_t *length);
 
+/* A copy of a path that no shell has seen, with a leading ~/ spelt out. */
+char *jt_expand_home(const char *path);
 /* Whether a file or a directory has gone unchanged for some seconds. */
 bool jt_file_has_settled(int fd);
 /* The entries of a directory, which may be open with O_PATH. NULL if they cannot be listed. */

@@ -125,7 +125,7 @@ bool jt_process_refresh(JtProcess *process, GError **error)
     if (!jt_stat_read(process->directory, "stat", &stat))
         return fail_to_read(process, error);
     /* A dying process gives up its memory before it turns into a zombie. */
-    if (stat.state == 'Z' || stat.state == 'X' || (stat.rss == 0 && process->stat.rss > 0 && stat.threads <= 1))
+    if (stat.state == 'Z' || stat.state == 'X' || (stat.rss == 0 && process->stat.rss > 0))
         return fail_gone(process, error);
     process->stat = stat;
     return true;

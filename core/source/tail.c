@@ -122,6 +122,9 @@ static bool check_start(const char *bytes, size_t length, GError **error)
     if (jt_is_jfr(bytes, length) || jt_is_logcompilation(bytes, MIN(length, JT_TELLING_BYTES)))
         return jt_fail(error, JT_ERROR_MALFORMED,
                        "Flight Recorder's and LogCompilation's files cannot be read from a pipe; name the file");
+    if (length >= 16 && (!memcmp(bytes, "SQLite format 3", 16) || !memcmp(bytes, "{\"schema\":", 10)))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "a recording or a snapshot's JSON cannot be read from a pipe; name the file");
     if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
         return jt_fail(error, JT_ERROR_MALFORMED, "it is compressed; read it with `zcat FILE | jittop -`");
     return true;

@@ -252,6 +252,15 @@ static void describe_threshold(JtRow *row, const char *name, bool below, JtUnit 
     jt_row_set_text(row, PATTERN, name);
 }
 
+static char *describe_setting(const JtRow *row)
+{
+    JtFigure scratch;
+    return g_strdup_printf(
+        "%s%s%s on %s (%s)", jt_row_display(row, KIND, &scratch), jt_row_is_null(row, VALUE) ? "" : " ",
+        jt_row_is_null(row, VALUE) ? "" : jt_format_exact(jt_row_unit(row, VALUE), row->cells[VALUE].number).text,
+        jt_row_name(row), jt_row_display(row, COMPILER, &scratch));
+}
+
 static bool concerns(const JtRow *row, const char *name)
 {
     g_autoptr(JtPattern) method = jt_pattern_from_jvm(name);
@@ -305,6 +314,7 @@ const JtPlugin jt_ceilings_plugin = {
     .collect = collect,
     .draw_detail = draw_detail,
     .concerns = concerns,
+    .describe_setting = describe_setting,
     .describe_threshold = describe_threshold,
     .farewell = farewell,
     .actions = jt_ceiling_actions,

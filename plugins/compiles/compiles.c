@@ -1,4 +1,5 @@
 /* The compiles pane: what is being compiled now, and how fast it takes memory. */
+#include "core/model/query.h"
 #include "core/poll/sample.h"
 #include "plugins/compiles/growth.h"
 #include "plugins/registry.h"
@@ -147,6 +148,24 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
+static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GString *text)
+{
+    g_autoptr(GPtrArray) running = jt_query_run(&(JtQuery){.filter = "state=running"}, pane);
+    const JtRow *row = running->len ? running->pdata[0] : NULL;
+    JtFigure scratch;
+    if (!row) {
+        g_string_append(text, " At the last look nothing was being compiled.");
+        return;
+    }
+    g_string_append_printf(text, " It was compiling %s", jt_row_name(row));
+    if (!jt_row_is_null(row, GROWTH))
+        g_string_append_printf(text, ", which had grown by %s in %s", jt_row_display(row, GROWTH, &scratch),
+                               jt_format(JT_SECONDS, row->cells[AGE].number).text);
+    if (running->len > 1)
+        g_string_append_printf(text, ", and %u more", running->len - 1);
+    g_string_append_c(text, '.');
+}
+
 const JtPlugin jt_compiles_plugin = {
     .schema = &schema,
     .key = "3",
@@ -157,4 +176,5 @@ const JtPlugin jt_compiles_plugin = {
     .clear = clear,
     .collect = collect,
     .draw_detail = draw_detail,
+    .describe_ending = describe_ending,
 };

@@ -139,6 +139,12 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         jt_pen_paragraph(pen, JT_STYLE_PLAIN, scene->row->cells[HELP].text);
 }
 
+static char *describe_setting(const JtRow *row)
+{
+    return g_strdup_printf("%s to %s", jt_row_name(row),
+                           jt_format_exact(jt_row_unit(row, VALUE), row->cells[VALUE].number).text);
+}
+
 static const JtAction actions[] = {{"knob.set", run_set}, {0}};
 
 const JtPlugin jt_knobs_plugin = {
@@ -147,6 +153,7 @@ const JtPlugin jt_knobs_plugin = {
     .continuous = true,
     .collect = collect,
     .draw_detail = draw_detail,
+    .describe_setting = describe_setting,
     .actions = actions,
     .control = &jt_knob_control,
 };

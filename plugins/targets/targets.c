@@ -6,6 +6,8 @@
 #include "plugins/memstat/memstat.h"
 #include "plugins/registry.h"
 
+#define KILLS_SECONDS 5
+
 enum {
     PID,
     HOST,
@@ -65,6 +67,9 @@ typedef struct {
     bool started;
     JtCgroup *cgroup;
     char *user;
+    JtCgroupKills kills; /* as of a little before */
+    double kills_due;
+    bool kills_rose;
     double seconds, cpu, compiles; /* of the last sample */
 } State;
 
@@ -75,11 +80,20 @@ static void clear(void *data)
     g_free(state->user);
 }
 
-static void describe_process(State *state, const JtProcess *process, JtRow *row)
+static void describe_process(State *state, const JtSample *sample, JtRow *row)
 {
+    const JtProcess *process = sample->source->process;
     if (!state->started) {
         state->cgroup = jt_cgroup_of(process);
         state->user = jt_process_user(process);
+    }
+    if (!state->started || (sample->demand.open && sample->now.seconds >= state->kills_due)) {
+        /* A kill is counted before its victim has ended, so a rise is taken as past only at the second look. */
+        JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
+        if (!state->started || !(kills.own > state->kills.own) || state->kills_rose)
+            state->kills = kills;
+        state->kills_rose = kills.own > state->kills.own;
+        state->kills_due = sample->now.seconds + KILLS_SECONDS;
     }
     JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
     jt_row_set_text(row, USER, state->user);
@@ -170,7 +184,7 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
     jt_row_set_text(row, VERSION, source->identity.version);
     jt_row_set_text(row, ACCESS, source->state == JT_TARGET_FILE ? "file" : NULL);
     if (source->process)
-        describe_process(state, source->process, row);
+        describe_process(state, sample, row);
     if (source->jvm)
         describe_jvm(state, sample, row);
     else if (source->process)
@@ -223,6 +237,24 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, note);
 }
 
+static void describe_ending(void *data, const JtTable *pane, GString *text)
+{
+    const State *state = data;
+    const JtValue *cells = jt_table_row(pane, 0)->cells;
+    JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
+    if (!isnan(cells[HEADROOM].number))
+        g_string_append_printf(
+            text, " Its RSS was %s, with %s of the cgroup's %s left.", jt_format(JT_BYTES, cells[RSS].number).text,
+            jt_format(JT_BYTES, cells[HEADROOM].number).text, jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
+    else if (!isnan(cells[RSS].number))
+        g_string_append_printf(text, " Its RSS was %s, with no known limit.",
+                               jt_format(JT_BYTES, cells[RSS].number).text);
+    if (kills.own > state->kills.own || (isnan(kills.own) && kills.parent > state->kills.parent))
+        g_string_append(text, " The cgroup counted an OOM kill.");
+    else if (kills.own == state->kills.own)
+        g_string_append(text, " The cgroup counted no OOM kill.");
+}
+
 static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
     const JtValue *cells = jt_table_row(pane, 0)->cells;
@@ -251,5 +283,6 @@ const JtPlugin jt_targets_plugin = {
     .collect = collect,
     .draw_header = draw_vitals,
     .draw_detail = draw_detail,
+    .describe_ending = describe_ending,
     .rules = rules,
 };

@@ -9,7 +9,7 @@ public class Busy {
     static volatile long sink;
 
     static long large(long x) {
-        for (int i = 0; i < 40; i++) {
+        for (int i = 0; i < 40 + (x & 1); i++) {
             x = (x ^ x >>> 3) * 1000003L + (x << 1) - (x >> 2) + i;
             x = (x ^ x >>> 4) * 1000005L + (x << 2) - (x >> 3) + i;
             x = (x ^ x >>> 5) * 1000007L + (x << 3) - (x >> 4) + i;
@@ -39,7 +39,7 @@ public class Busy {
             sink = large(i) + small(i);
             allocate();
         }
-        for (int i = 0; i < 200; i++) sink = deep(100, i);
+        for (int i = 0; i < 500; i++) sink = deep(100, i);
     }
 
     public static void main(String[] arguments) {

@@ -79,7 +79,7 @@ static const char *obstacle(const JtConsole *console)
     if (console->member->snapshot->state == JT_TARGET_GONE)
         return "The target has ended.";
     return console->member->snapshot->state == JT_TARGET_FILE
-               ? "This is a file, and only a running target can be changed."
+               ? "This is a file or a recording, and only a running target can be changed."
                : NULL;
 }
 
@@ -157,7 +157,7 @@ bool jt_changes_submit(JtConsole *console, const char *answer, GError **error)
         set_threshold(console, &threshold, false);
         return true;
     }
-    JtScene scene = {dialog->member->snapshot, dialog->member->history, dialog->pane, dialog->row};
+    JtScene scene = {dialog->member->snapshot, jt_member_history(dialog->member), dialog->pane, dialog->row};
     json_t *request = dialog->control->request(&scene, JT_INTENT_SET, answer, error);
     if (request)
         check_request(console, dialog->member, request, false);

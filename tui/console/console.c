@@ -2,9 +2,11 @@
 
 #include "tui/console/changes.h"
 #include "tui/console/dialog.h"
+#include "tui/console/replay.h"
 
 #define MESSAGE_US ((gint64)8 * G_USEC_PER_SEC)
 #define APPEAL_OF_ROWS 10
+#define HISTORY_BYTES (8 << 20)
 
 static void clear_undo(void *data)
 {
@@ -21,7 +23,9 @@ JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrAr
     console->pane_undecided = pane < 0 && targets && targets->len == 1;
     console->shown[0] = console->pane_undecided ? 1 : MAX(pane, 0);
     console->shown[1] = -1;
-    console->fleet = jt_fleet_new(settings, (JtFleetPlan){targets, .everything = !targets, .drawn = true});
+    console->history = jt_recorder_new(NULL, HISTORY_BYTES, settings, NULL);
+    console->fleet = jt_fleet_new(
+        settings, (JtFleetPlan){targets, .everything = !targets, .drawn = true, .recorder = console->history});
     console->pane_count = jt_plugins_count(settings->plugins);
     console->views = g_new(JtView, console->pane_count);
     for (int i = 0; i < console->pane_count; i++)
@@ -45,6 +49,7 @@ void jt_console_free(JtConsole *console)
     g_array_unref(console->undo);
     jt_limits_table_clear(&console->limits);
     jt_fleet_free(console->fleet);
+    jt_recorder_free(console->history);
     g_array_unref(console->spots);
     g_queue_clear(&console->applying);
     g_free(console->views);
@@ -62,7 +67,7 @@ static bool is_candidate(const JtPlugin *plugin, bool file)
 static void decide_pane(JtConsole *console)
 {
     const JtSnapshot *snapshot = console->member->snapshot;
-    bool file = snapshot->state == JT_TARGET_FILE;
+    bool file = snapshot->state == JT_TARGET_FILE && !snapshot->timeline;
     /* A URL turns out to be a list. */
     if (!console->opened && snapshot->identity.address && (snapshot->closed || console->views[0].rows->len > 1)) {
         jt_console_show_pane(console, 0);
@@ -127,6 +132,7 @@ void jt_console_update(JtConsole *console)
     select_member(console);
     if (console->pane_undecided && console->member)
         decide_pane(console);
+    jt_replay_update(console);
     guint32 panes = 0;
     guint32 shared = 0;
     for (int i = 1; i < console->pane_count; i++) {
@@ -134,7 +140,8 @@ void jt_console_update(JtConsole *console)
         bool shown = i == console->shown[0] || i == console->shown[1];
         const JtPlugin *plugin = console->settings->plugins[i];
         bool candidate = console->pane_undecided && console->member &&
-                         is_candidate(plugin, console->member->snapshot->state == JT_TARGET_FILE);
+                         is_candidate(plugin, console->member->snapshot->state == JT_TARGET_FILE &&
+                                                  !console->member->snapshot->timeline);
         bool joined = jt_console_method(console) && jt_schema_names_methods(plugin->schema);
         panes |= shown || candidate || joined || plugin->control ? JT_PANE_BIT(i) : 0;
         shared |= shown && plugin->fleet_wide ? JT_PANE_BIT(i) : 0;
@@ -161,7 +168,8 @@ JtScene jt_console_scene(const JtConsole *console, int pane)
     const JtView *view = &console->views[pane];
     if (console->fleet->merged[pane] && jt_fleet_owner(console->fleet, jt_view_row(view)))
         member = jt_fleet_owner(console->fleet, jt_view_row(view));
-    return (JtScene){member ? member->snapshot : NULL, member ? member->history : NULL, view->table, jt_view_row(view)};
+    return (JtScene){member ? member->snapshot : NULL, member ? jt_member_history(member) : NULL, view->table,
+                     jt_view_row(view)};
 }
 
 const char *jt_console_method(const JtConsole *console)

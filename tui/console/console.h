@@ -13,6 +13,7 @@ typedef enum {
     JT_DIALOG_FILTER,
     JT_DIALOG_CONTROL, /* asks for the value of a change */
     JT_DIALOG_THRESHOLD,
+    JT_DIALOG_SAVE,
     JT_DIALOG_CHECKING, /* waits for the dry run */
     JT_DIALOG_OFFER,    /* the change was refused, and another would work */
     JT_DIALOG_CONFIRM,
@@ -44,7 +45,7 @@ typedef struct {
 } JtUndo;
 
 /* Where a click means something. */
-typedef enum { JT_SPOT_ACTION, JT_SPOT_ROWS, JT_SPOT_HEADING } JtSpotKind;
+typedef enum { JT_SPOT_ACTION, JT_SPOT_ROWS, JT_SPOT_HEADING, JT_SPOT_TIMELINE } JtSpotKind;
 
 typedef struct {
     JtRect box;
@@ -66,7 +67,10 @@ typedef struct {
     bool opened;         /* the user has opened a target by key */
     JtPage page;
     int page_scroll;
-    int page_rows; /* how far a page key moves, as of the last drawing */
+    int page_rows;       /* how far a page key moves, as of the last drawing */
+    JtRecorder *history; /* of the open targets, in memory */
+    bool playing;        /* a recording */
+    gint64 stepped_at;
     JtLimitsTable limits;
     JtDialog dialog;
     GArray *undo;

@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "tui/console/changes.h"
+#include "tui/console/replay.h"
 
 #include <string.h>
 
@@ -78,7 +79,9 @@ static void value_key(JtConsole *console, int key)
     g_autofree char *typed = g_strstrip(g_strdup(dialog->typed->str));
     const char *answer = *typed || !dialog->suggestion ? typed : dialog->suggestion;
     g_autoptr(GError) error = NULL;
-    if (!jt_changes_submit(console, answer, &error))
+    if (dialog->kind == JT_DIALOG_SAVE)
+        jt_replay_save(console, answer);
+    else if (!jt_changes_submit(console, answer, &error))
         dialog->problem = g_strdup(error->message);
 }
 
@@ -90,7 +93,7 @@ void jt_dialog_key(JtConsole *console, int key)
         filter_key(console, key);
     } else if (key == JT_KEY_ESCAPE) {
         jt_dialog_close(console);
-    } else if (kind == JT_DIALOG_CONTROL || kind == JT_DIALOG_THRESHOLD) {
+    } else if (kind == JT_DIALOG_CONTROL || kind == JT_DIALOG_THRESHOLD || kind == JT_DIALOG_SAVE) {
         value_key(console, key);
     } else if (kind == JT_DIALOG_OFFER && (yes || key == JT_KEY_ENTER)) {
         if (!yes) /* a `y` typed ahead was meant for what was refused */

@@ -5,6 +5,7 @@
 #include "tui/console/changes.h"
 #include "tui/console/dialog.h"
 #include "tui/console/layout.h"
+#include "tui/console/replay.h"
 
 #define TWO_TAB_LINES_NEED_HEIGHT 20
 
@@ -49,9 +50,14 @@ static void draw_title(const JtConsole *console, JtPen *pen, gint64 time)
 {
     const JtSettings *settings = console->settings;
     g_autofree char *trouble = target_trouble(console);
-    g_autofree char *pace = g_strdup_printf("%s%severy %s  %s ", settings->readonly ? "read-only  " : "",
-                                            settings->no_attach ? "no-attach  " : "",
-                                            jt_format(JT_SECONDS, settings->interval).text, jt_format_clock(time).text);
+    g_autoptr(GDateTime) then = jt_replay_timeline(console)
+                                    ? g_date_time_new_from_unix_local(console->member->snapshot->time / G_USEC_PER_SEC)
+                                    : NULL;
+    g_autofree char *pace =
+        then ? g_date_time_format(then, "recorded %F %T ")
+             : g_strdup_printf("%s%severy %s  %s ", settings->readonly ? "read-only  " : "",
+                               settings->no_attach ? "no-attach  " : "", jt_format(JT_SECONDS, settings->interval).text,
+                               jt_format_clock(time).text);
     int right = pen->box.width >= 70 ? jt_text_width(pace) : 0;
     JtPen left = jt_pen(pen->canvas, (JtRect){pen->box.x, pen->box.y, pen->box.width - right - 1, pen->box.height});
     jt_pen_text(&left, JT_STYLE_ACCENT, " jittop  ");
@@ -81,7 +87,7 @@ static void draw_vitals(const JtConsole *console, JtPen *pen)
     for (int i = 0; console->member && i < console->pane_count; i++) {
         const JtPlugin *plugin = console->settings->plugins[i];
         const JtSnapshot *snapshot = console->member->snapshot;
-        JtScene scene = {snapshot, console->member->history, jt_snapshot_pane(snapshot, plugin->schema->id),
+        JtScene scene = {snapshot, jt_member_history(console->member), jt_snapshot_pane(snapshot, plugin->schema->id),
                          jt_snapshot_first_row(snapshot, plugin->schema->id)};
         if (plugin->draw_header && scene.row)
             plugin->draw_header(pen, &scene);
@@ -116,11 +122,19 @@ static void draw_key_line(JtConsole *console, JtPen *pen)
     bool opens = jt_console_view(console) == console->views || (console->member && !console->member->open);
     const JtControl *control = jt_changes_control(console, JT_INTENT_SET);
     const JtPlugin *plugin = console->settings->plugins[console->shown[console->half]];
+    int replaying = jt_replay_timeline(console) != NULL;
     const char *exact = changing && plugin->exact_label ? plugin->exact_label(console->member->snapshot) : NULL;
     int on_threshold =
         on_panes && jt_limits_threshold_of(console->settings, jt_view_row(jt_console_view(console)), &(JtThreshold){0});
     const Prompt prompts[] = {
         {JT_DO_BACK, 0, "back", 9 * !on_panes},
+        {JT_DO_PLAY, 0, console->playing ? "pause" : "play", 8 * replaying},
+        {JT_DO_STEP_BACK, JT_DO_STEP, "step", 8 * replaying},
+        {JT_DO_SEEK_BACK, JT_DO_SEEK, "seek", 7 * replaying},
+        {JT_DO_PREVIOUS_MARK, JT_DO_NEXT_MARK, "marks", 7 * replaying},
+        {JT_DO_LAST_MOMENT, 0, "last", 7 * replaying},
+        {JT_DO_SAVE, 0, "save",
+         8 * (!replaying && console->member && console->member->snapshot->state == JT_TARGET_GONE)},
         {JT_DO_FILTER, 0, "filter", 6 * on_panes},
         {JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5 * on_panes},
         {JT_DO_CEILING, 0, control ? control->label : "", 8 * (changing && control)},
@@ -158,10 +172,19 @@ static void draw_foot(JtConsole *console, JtPen *pen, int *cursor_x)
         jt_dialog_draw(console, pen, cursor_x);
         return;
     }
+    const char *ending = console->member && !message ? console->member->snapshot->ending : NULL;
+    if (ending) {
+        g_autofree char *offer =
+            g_strdup_printf("%s %s saves the history.", ending, jt_keys_first(console->keys, JT_DO_SAVE).text);
+        pen->x = 1;
+        jt_pen_paragraph(pen, JT_STYLE_BAD, jt_replay_timeline(console) ? ending : offer);
+    }
     if (message) {
         pen->x = 1;
         jt_pen_paragraph(pen, console->message ? console->message_style : JT_STYLE_STRONG, message);
     }
+    if (jt_replay_timeline(console))
+        jt_replay_draw(console, pen);
     draw_key_line(console, pen);
 }
 

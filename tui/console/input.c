@@ -2,6 +2,7 @@
 
 #include "tui/console/changes.h"
 #include "tui/console/dialog.h"
+#include "tui/console/replay.h"
 
 #define WHEEL_ROWS 3
 #define FAR_ROWS (G_MAXINT / 2)
@@ -149,7 +150,13 @@ static void do_action(JtConsole *console, int action)
         go_back(console);
         break;
     case JT_DO_PAUSE:
-        console->paused = !console->paused;
+        if (jt_replay_timeline(console))
+            jt_replay_act(console, JT_DO_PLAY);
+        else
+            console->paused = !console->paused;
+        break;
+    case JT_DO_SAVE:
+        jt_replay_ask_to_save(console);
         break;
     case JT_DO_REDRAW:
         console->redraw = true;
@@ -164,6 +171,9 @@ static void do_action(JtConsole *console, int action)
     default:
         if (action >= JT_DO_PANE)
             jt_console_show_pane(console, action - JT_DO_PANE);
+        else if (action >= JT_DO_PLAY && action <= JT_DO_LAST_MOMENT)
+            jt_replay_act(console, action);
+
         else if (console->page <= JT_PAGE_DETAIL)
             do_on_table(console, action);
     }
@@ -186,6 +196,10 @@ void jt_console_click(JtConsole *console, int x, int y, bool twice)
             continue;
         if (spot.kind == JT_SPOT_ACTION) {
             do_action(console, spot.value);
+            return;
+        }
+        if (spot.kind == JT_SPOT_TIMELINE) {
+            jt_replay_seek(console, (double)(x - spot.box.x) / MAX(spot.box.width - 1, 1));
             return;
         }
         console->half = console->shown[spot.half] >= 0 ? spot.half : 0;

@@ -1,0 +1,386 @@
+#include "core/store/frame.h"
+
+#include "core/model/json.h"
+#include "core/model/json_decode.h"
+#include "core/model/text.h"
+
+#include <string.h>
+
+#define MOST_COLUMNS 256
+
+/* A read past the end, or of something impossible, gives nothing and sets `bad`. */
+typedef struct {
+    const char *at, *end;
+    bool bad;
+} Bytes;
+
+typedef struct {
+    char *id;
+    bool is_text;
+} StoredColumn;
+
+/* Its bytes lie in the reader's frames. */
+typedef struct {
+    Bytes head;          /* of its latest table */
+    Bytes whole;         /* the latest table that had every row */
+    GHashTable *changes; /* since then: a set of places where a key begins, each with where its cells end, or NULL if it
+                            was removed */
+} Pane;
+
+typedef struct {
+    Bytes about;
+    GHashTable *panes; /* by JtSchema */
+} Target;
+
+struct JtFrameReader {
+    GHashTable *columns; /* a table's name -> its StoredColumns */
+    GHashTable *targets; /* by id */
+    GPtrArray *order;
+    GPtrArray *frames;
+};
+
+static guint64 get_number(Bytes *in)
+{
+    guint64 number = 0;
+    for (int shift = 0; in->at < in->end && shift < 64; shift += 7) {
+        guint64 byte = (guchar)*in->at++;
+        number |= (byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+    in->bad = true;
+    return 0;
+}
+
+/* `at` is NULL for unknown. */
+static Bytes get_bytes(Bytes *in)
+{
+    guint64 length = get_number(in);
+    in->bad |= length > (guint64)(in->end - in->at) + 1;
+    if (in->bad || length == 0)
+        return (Bytes){0};
+    in->at += length - 1;
+    return (Bytes){in->at - (length - 1), in->at};
+}
+
+static char *get_text(Bytes *in)
+{
+    Bytes text = get_bytes(in);
+    return text.at ? g_utf8_make_valid(text.at, text.end - text.at) : NULL;
+}
+
+static double get_figure(Bytes *in)
+{
+    guint64 form = get_number(in);
+    guint64 bits = 0;
+    double figure = NAN;
+    if (form != JT_CELL_DOUBLE)
+        return form == JT_CELL_UNKNOWN ? NAN : (double)(form - JT_CELL_INTEGER);
+    if ((in->bad |= in->end - in->at < (ptrdiff_t)sizeof bits))
+        return NAN;
+    memcpy(&bits, in->at, sizeof bits);
+    in->at += sizeof bits;
+    bits = GUINT64_FROM_LE(bits);
+    memcpy(&figure, &bits, sizeof figure);
+    return figure;
+}
+
+static bool is_word(Bytes bytes, const char *word)
+{
+    return bytes.at && (size_t)(bytes.end - bytes.at) == strlen(word) && memcmp(bytes.at, word, strlen(word)) == 0;
+}
+
+/* Of a key whose bounds have been checked. */
+static Bytes key_at(const void *place)
+{
+    const char *at = place;
+    size_t length = 0;
+    for (int shift = 0; shift == 0 || at[-1] & 0x80; shift += 7)
+        length |= (size_t)(*at++ & 0x7F) << shift;
+    return (Bytes){at, at + length - 1};
+}
+
+static guint hash_key(const void *place)
+{
+    Bytes key = key_at(place);
+    return (guint)jt_text_hash(key.at, key.end - key.at);
+}
+
+static gboolean same_key(const void *left, const void *right)
+{
+    Bytes a = key_at(left);
+    Bytes b = key_at(right);
+    return a.end - a.at == b.end - b.at && memcmp(a.at, b.at, a.end - a.at) == 0;
+}
+
+/* Moves over a key, and returns where it began; NULL if it is damaged. */
+static const char *skip_key(Bytes *in)
+{
+    const char *place = in->at;
+    in->bad |= !get_bytes(in).at;
+    return in->bad ? NULL : place;
+}
+
+/* Moves to the first row, and returns how many there are. */
+static guint64 skip_head(Bytes *in)
+{
+    get_number(in);
+    get_bytes(in);
+    get_bytes(in);
+    return get_number(in);
+}
+
+static void free_pane(void *pane)
+{
+    g_hash_table_unref(((Pane *)pane)->changes);
+    g_free(pane);
+}
+
+static void free_target(void *target)
+{
+    g_hash_table_unref(((Target *)target)->panes);
+    g_free(target);
+}
+
+static void clear_column(void *column)
+{
+    g_free(((StoredColumn *)column)->id);
+}
+
+static GHashTable *new_targets(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_target);
+}
+
+JtFrameReader *jt_frame_reader_new(void)
+{
+    JtFrameReader *reader = g_new(JtFrameReader, 1);
+    *reader = (JtFrameReader){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+                              new_targets(), g_ptr_array_new(),
+                              g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+    return reader;
+}
+
+void jt_frame_reader_free(JtFrameReader *reader)
+{
+    g_hash_table_unref(reader->columns);
+    g_hash_table_unref(reader->targets);
+    g_ptr_array_unref(reader->order);
+    g_ptr_array_unref(reader->frames);
+    g_free(reader);
+}
+
+void jt_frame_reader_declare(JtFrameReader *reader, const char *table, const char *column, bool is_text)
+{
+    GArray *columns = g_hash_table_lookup(reader->columns, table);
+    if (!columns) {
+        g_hash_table_insert(reader->columns, g_strdup(table),
+                            columns = g_array_new(FALSE, FALSE, sizeof(StoredColumn)));
+        g_array_set_clear_func(columns, clear_column);
+    }
+    if (columns->len < MOST_COLUMNS)
+        g_array_append_val(columns, ((StoredColumn){g_strdup(column), is_text}));
+}
+
+static bool apply_changes(Pane *pane, Bytes in)
+{
+    pane->head = in;
+    for (guint64 left = skip_head(&in); left > 0 && !in.bad; left--) {
+        const char *key = skip_key(&in);
+        get_bytes(&in);
+        if (!in.bad)
+            g_hash_table_replace(pane->changes, (void *)key, (void *)in.at);
+    }
+    for (guint64 left = get_number(&in); left > 0 && !in.bad; left--) {
+        const char *key = skip_key(&in);
+        if (key)
+            g_hash_table_replace(pane->changes, (void *)key, NULL);
+    }
+    return !in.bad;
+}
+
+static void apply_pane(Target *target, GHashTable *before, Bytes *in, const GPtrArray *schemas)
+{
+    Bytes id = get_bytes(in);
+    guint64 form = get_number(in);
+    Bytes bytes = get_bytes(in);
+    void *schema = NULL;
+    void *pane = NULL;
+    for (guint i = 0; i < schemas->len; i++)
+        schema = is_word(id, ((const JtSchema *)schemas->pdata[i])->id) ? schemas->pdata[i] : schema;
+    if (!schema)
+        return;
+    if (form == JT_PANE_WHOLE)
+        pane = g_memdup2(&(Pane){bytes, bytes, g_hash_table_new(hash_key, same_key)}, sizeof(Pane));
+    else
+        in->bad |= form > JT_PANE_CHANGES || !g_hash_table_steal_extended(before, schema, NULL, &pane);
+    if (pane)
+        g_hash_table_insert(target->panes, schema, pane);
+    if (pane && form == JT_PANE_CHANGES)
+        in->bad |= !apply_changes(pane, bytes);
+}
+
+static void apply_target(JtFrameReader *reader, GHashTable *earlier_targets, Bytes *in, const GPtrArray *schemas)
+{
+    char *id = get_text(in);
+    if ((in->bad |= !id || g_hash_table_contains(reader->targets, id))) {
+        g_free(id);
+        return;
+    }
+    const Target *earlier = g_hash_table_lookup(earlier_targets, id);
+    g_autoptr(GHashTable) before = earlier ? g_hash_table_ref(earlier->panes) : g_hash_table_new(NULL, NULL);
+    Target *target = g_new(Target, 1);
+    *target = (Target){get_bytes(in), g_hash_table_new_full(NULL, NULL, NULL, free_pane)};
+    g_hash_table_insert(reader->targets, id, target);
+    g_ptr_array_add(reader->order, target);
+    for (guint64 left = get_number(in); left > 0 && !in->bad; left--)
+        apply_pane(target, before, in, schemas);
+}
+
+bool jt_frame_reader_apply(JtFrameReader *reader, GBytes *frame, bool alone, const GPtrArray *schemas)
+{
+    g_autoptr(GHashTable) before = reader->targets;
+    reader->targets = new_targets();
+    g_ptr_array_set_size(reader->order, 0);
+    if (alone) {
+        g_hash_table_remove_all(before);
+        g_ptr_array_set_size(reader->frames, 0);
+    }
+    g_ptr_array_add(reader->frames, g_bytes_ref(frame));
+    const char *start = g_bytes_get_data(frame, NULL);
+    if (!start)
+        return false;
+    Bytes in = {start, start + g_bytes_get_size(frame)};
+    guint64 count = get_number(&in);
+    in.bad |= count == 0 || count > JT_MOST_TARGETS;
+    for (; count > 0 && !in.bad; count--)
+        apply_target(reader, before, &in, schemas);
+    return !in.bad;
+}
+
+/* How a stored table maps to today's schema. */
+typedef struct Layout {
+    const JtSchema *schema;
+    const GArray *stored;
+    int columns[MOST_COLUMNS]; /* -1 for one that jittop lacks */
+    struct Layout *children;   /* ends with a NULL schema */
+} Layout;
+
+static void plan_layout(Layout *layout, const JtFrameReader *reader, const JtSchema *schema, const char *name)
+{
+    *layout = (Layout){schema, g_hash_table_lookup(reader->columns, name)};
+    for (guint i = 0; layout->stored && i < layout->stored->len; i++) {
+        const StoredColumn *stored = &g_array_index(layout->stored, StoredColumn, i);
+        int column = jt_schema_find(schema, stored->id);
+        layout->columns[i] = column >= 0 && g_str_equal(schema->columns[column].id, stored->id) &&
+                                     jt_unit_is_text(schema->columns[column].unit) == stored->is_text
+                                 ? column
+                                 : -1;
+    }
+}
+
+static JtTable *get_table(const Layout *layout, const Pane *pane);
+
+static bool get_children(const Layout *layout, Bytes *in, JtRow *row)
+{
+    for (guint64 left = get_number(in); left > 0 && !in->bad; left--) {
+        Bytes id = get_bytes(in);
+        Bytes bytes = get_bytes(in);
+        for (const Layout *child = layout->children; child && child->schema; child++) {
+            JtTable *table = is_word(id, child->schema->id) ? get_table(child, &(Pane){bytes, bytes}) : NULL;
+            in->bad |= !table && is_word(id, child->schema->id);
+            if (table)
+                jt_row_add_child(row, table);
+        }
+    }
+    return !in->bad;
+}
+
+static bool get_row(const Layout *layout, Bytes *in, JtTable *table)
+{
+    g_autofree char *key = get_text(in);
+    Bytes cells = get_bytes(in);
+    if (!key || !cells.at)
+        return false;
+    JtRow *row = jt_table_add(table, key);
+    for (guint i = 0; i < layout->stored->len; i++) {
+        int column = layout->columns[i];
+        if (g_array_index(layout->stored, StoredColumn, i).is_text) {
+            char *text = get_text(&cells);
+            char **slot = column < 0 ? NULL : &row->cells[column].text;
+            g_free(slot ? *slot : text);
+            if (slot)
+                *slot = text;
+        } else {
+            double figure = get_figure(&cells);
+            if (column >= 0)
+                jt_row_set(row, column, figure);
+        }
+    }
+    return get_children(layout, &cells, row);
+}
+
+static JtTable *get_table(const Layout *layout, const Pane *pane)
+{
+    g_autoptr(JtTable) table = jt_table_new(layout->schema);
+    Bytes in = pane->head;
+    guint64 state = get_number(&in);
+    table->state = (JtPaneState)MIN(state / 2, JT_PANE_UNAVAILABLE);
+    table->failed = state % 2 && table->state != JT_PANE_OK;
+    table->reason = get_text(&in);
+    table->partial = get_text(&in);
+    if (in.bad || !layout->stored || (table->state != JT_PANE_OK && !table->reason))
+        return NULL;
+    in = pane->whole;
+    bool changed = pane->changes && g_hash_table_size(pane->changes);
+    for (guint64 left = skip_head(&in); left > 0 && !in.bad; left--) {
+        Bytes row = in;
+        const char *key = skip_key(&in);
+        get_bytes(&in);
+        in.bad = in.bad || (!(changed && g_hash_table_contains(pane->changes, key)) && !get_row(layout, &row, table));
+    }
+    GHashTableIter changes;
+    if (changed)
+        g_hash_table_iter_init(&changes, pane->changes);
+    for (void *key = NULL, *end = NULL; changed && !in.bad && g_hash_table_iter_next(&changes, &key, &end);)
+        in.bad = end && !get_row(layout, &(Bytes){key, end}, table);
+    return in.bad ? NULL : g_steal_pointer(&table);
+}
+
+static JtTable *get_pane(const JtFrameReader *reader, const JtSchema *schema, const Pane *pane)
+{
+    int count = 0;
+    while (schema->details && schema->details[count])
+        count++;
+    g_autofree Layout *layouts = g_new0(Layout, count + 2);
+    plan_layout(layouts, reader, schema, schema->id);
+    layouts->children = layouts + 1;
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name = g_strconcat(schema->id, "/", schema->details[i]->id, NULL);
+        plan_layout(&layouts->children[i], reader, schema->details[i], name);
+    }
+    return get_table(layouts, pane);
+}
+
+GPtrArray *jt_frame_reader_snapshots(const JtFrameReader *reader, gint64 time, const GPtrArray *schemas)
+{
+    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
+    for (guint i = 0; i < reader->order->len; i++) {
+        const Target *target = reader->order->pdata[i];
+        g_autoptr(json_t) about =
+            target->about.at ? jt_json_parse(target->about.at, target->about.end - target->about.at, NULL) : NULL;
+        JtSnapshot *snapshot = jt_json_decode_snapshot(about, time, NULL, NULL);
+        if (!snapshot)
+            return NULL;
+        g_ptr_array_add(snapshots, snapshot);
+        for (guint k = 0; k < schemas->len; k++) {
+            const Pane *stored = g_hash_table_lookup(target->panes, schemas->pdata[k]);
+            JtTable *pane = stored ? get_pane(reader, schemas->pdata[k], stored) : NULL;
+            if (stored && !pane)
+                return NULL;
+            if (pane)
+                g_ptr_array_add(snapshot->panes, pane);
+        }
+    }
+    return g_steal_pointer(&snapshots);
+}

@@ -1,0 +1,262 @@
+#include "core/store/playback.h"
+
+#include "core/model/error.h"
+#include "core/model/history.h"
+#include "core/store/database.h"
+#include "core/store/frame.h"
+#include "core/store/marks.h"
+
+#include <string.h>
+#include <zstd.h>
+
+#define MAGIC "SQLite format 3"
+/* jittop writes no chain near this, before compression. */
+#define LARGEST_CHAIN ((size_t)6 * JT_LARGEST_FRAME)
+#define MOST_TARGETS_IN_ALL "256"
+#define LATEST_TIME ((gint64)253402300799 * G_USEC_PER_SEC)
+
+struct JtPlayback {
+    JtDatabase database;
+    char *path;
+    JtFrameReader *reader;
+    ZSTD_DCtx *decompressor;
+    gint64 damaged; /* the sample that could not be read, or 0 */
+};
+
+/* One pass over a stretch of samples. */
+typedef struct {
+    gint64 number; /* the last of them */
+    gint64 chain;  /* its chain, from which on `schemas` are followed */
+    const GPtrArray *schemas, *trends;
+    GHashTable *histories; /* by id */
+} Pass;
+
+bool jt_is_database(const char *start, size_t length)
+{
+    return length >= sizeof MAGIC && memcmp(start, MAGIC, sizeof MAGIC) == 0;
+}
+
+static bool end_reading(JtPlayback *playback, GError **error)
+{
+    int failure = jt_database_end(&playback->database);
+    gint64 damaged = playback->damaged;
+    playback->damaged = 0;
+    if (failure == SQLITE_READONLY || failure == SQLITE_CANTOPEN)
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "cannot read %s: its writer was killed, and undoing its last commit takes leave to write; copy "
+                       "it and its -journal elsewhere",
+                       playback->path);
+    if (failure)
+        return jt_fail(error, JT_ERROR_MALFORMED, "cannot read %s: %s", playback->path,
+                       failure == SQLITE_BUSY
+                           ? "its writer holds it"
+                           : "it is damaged or cut off; `sqlite3 FILE .recover` may save its samples");
+    return !damaged || jt_fail(error, JT_ERROR_MALFORMED,
+                               "sample %" G_GINT64_FORMAT " of %s is damaged or missing; --at reads an earlier one",
+                               damaged, playback->path);
+}
+
+JtPlayback *jt_playback_open(const char *path, GError **error)
+{
+    g_autoptr(JtPlayback) playback = g_new(JtPlayback, 1);
+    *playback = (JtPlayback){.path = g_strdup(path), jt_frame_reader_new(), ZSTD_createDCtx()};
+    g_autofree char *whole = g_canonicalize_filename(path, NULL); /* never taken for a URI */
+    JtDatabase *database = &playback->database;
+    jt_database_open(database, whole);
+    jt_database_script(database, "PRAGMA query_only = ON; BEGIN");
+    gint64 application = jt_database_run(database, "PRAGMA application_id", "");
+    gint64 version = jt_database_run(database, "PRAGMA user_version", "");
+    if (!database->failure && application != JT_RECORDING_APPLICATION_ID)
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "%s is an SQLite database, but no recording of jittop's", path);
+    if (version > JT_RECORDING_VERSION)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                            "%s is a recording of version %" G_GINT64_FORMAT
+                            ", and this jittop reads version %d; upgrade jittop",
+                            path, version, JT_RECORDING_VERSION);
+    sqlite3_stmt *columns =
+        jt_database_query(database, "SELECT pane, id, unit IN ('text', 'method') FROM columns ORDER BY position", "");
+    while (jt_database_next(database, columns))
+        jt_frame_reader_declare(playback->reader, jt_database_text(columns, 0), jt_database_text(columns, 1),
+                                sqlite3_column_int(columns, 2));
+    return end_reading(playback, error) ? g_steal_pointer(&playback) : NULL;
+}
+
+void jt_playback_free(JtPlayback *playback)
+{
+    jt_database_close(&playback->database);
+    jt_frame_reader_free(playback->reader);
+    ZSTD_freeDCtx(playback->decompressor);
+    g_free(playback->path);
+    g_free(playback);
+}
+
+gint64 jt_playback_edition(JtPlayback *playback)
+{
+    jt_database_run(&playback->database, "BEGIN", "");
+    gint64 edition = jt_database_run(&playback->database, "PRAGMA data_version", "");
+    return jt_database_end(&playback->database) ? -1 : edition;
+}
+
+static GBytes *decompress(const JtPlayback *playback, sqlite3_stmt *sample, int column, GBytes *before)
+{
+    const void *packed = sqlite3_column_blob(sample, column);
+    size_t length = sqlite3_column_bytes(sample, column);
+    unsigned long long size = ZSTD_getFrameContentSize(packed, length);
+    if (size == 0 || size > JT_LARGEST_FRAME)
+        return NULL;
+    g_autofree char *frame = g_malloc(size);
+    ZSTD_DCtx_reset(playback->decompressor, ZSTD_reset_session_and_parameters);
+    if (before)
+        ZSTD_DCtx_refPrefix(playback->decompressor, g_bytes_get_data(before, NULL), g_bytes_get_size(before));
+    return ZSTD_decompressDCtx(playback->decompressor, frame, size, packed, length) == size
+               ? g_bytes_new_take(g_steal_pointer(&frame), size)
+               : NULL;
+}
+
+static void add_to_histories(const JtPlayback *playback, const Pass *pass)
+{
+    g_autoptr(GPtrArray) snapshots = jt_frame_reader_snapshots(playback->reader, 0, pass->trends);
+    for (guint i = 0; snapshots && i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        JtHistory *history = g_hash_table_lookup(pass->histories, snapshot->identity.id);
+        if (!history)
+            g_hash_table_insert(pass->histories, g_strdup(snapshot->identity.id), history = jt_history_new());
+        jt_history_add(history, snapshot);
+    }
+}
+
+/* Brings the reader to the pass's sample, and returns the time of that. */
+static gint64 follow(JtPlayback *playback, const Pass *pass)
+{
+    JtDatabase *database = &playback->database;
+    gint64 first = pass->trends ? pass->number - JT_HISTORY_LENGTH + 1 : pass->number;
+    gint64 expected =
+        jt_database_run(database, "SELECT chain FROM samples WHERE number >= ? ORDER BY number LIMIT 1", "i", first);
+    sqlite3_stmt *samples = jt_database_query(
+        database, "SELECT number, chain, time, frame FROM samples WHERE number BETWEEN ? AND ? ORDER BY number", "ii",
+        expected, pass->number);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_extend(all, (GPtrArray *)pass->schemas, NULL, NULL);
+    if (pass->trends)
+        g_ptr_array_extend(all, (GPtrArray *)pass->trends, NULL, NULL);
+    g_autoptr(GBytes) frame = NULL;
+    for (size_t held = 0; jt_database_next(database, samples) && sqlite3_column_int64(samples, 0) == expected;
+         expected++) {
+        bool alone = sqlite3_column_int64(samples, 1) == expected;
+        g_autoptr(GBytes) before = frame;
+        frame = alone || before ? decompress(playback, samples, 3, alone ? NULL : before) : NULL;
+        held = (alone ? 0 : held) + (frame ? g_bytes_get_size(frame) : 0);
+        if (!frame || held > LARGEST_CHAIN ||
+            !jt_frame_reader_apply(playback->reader, frame, alone,
+                                   pass->trends && expected < pass->chain ? pass->trends : all))
+            break;
+        if (pass->trends && expected >= first)
+            add_to_histories(playback, pass);
+        if (expected == pass->number)
+            return CLAMP(sqlite3_column_int64(samples, 2), 1, LATEST_TIME);
+    }
+    playback->damaged = MAX(expected, 1);
+    return 0;
+}
+
+static JtTimeline *read_timeline(JtDatabase *database, gint64 number)
+{
+    JtTimeline *timeline = jt_timeline_new();
+    gint64 first = jt_database_run(database, "SELECT min(number) FROM samples", "");
+    gint64 last = jt_database_run(database, "SELECT max(number) FROM samples", "");
+    gint64 start = jt_database_run(database, "SELECT time FROM samples WHERE number = ?", "i", first);
+    gint64 end = jt_database_run(database, "SELECT time FROM samples WHERE number = ?", "i", last);
+    timeline->start = CLAMP(start, 1, LATEST_TIME);
+    timeline->end = CLAMP(end, timeline->start, LATEST_TIME);
+    timeline->samples = (gint64)((guint64)last - first + 1);
+    timeline->number = (gint64)((guint64)number - first + 1);
+    jt_marks_read(database, timeline);
+    return timeline;
+}
+
+static GPtrArray *read_sample(JtPlayback *playback, gint64 number, const GPtrArray *schemas, const GPtrArray *trends)
+{
+    g_autoptr(GHashTable) histories =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)jt_history_free);
+    number = MAX(number, 1);
+    Pass pass = {number,
+                 jt_database_run(&playback->database, "SELECT chain FROM samples WHERE number = ?", "i", number),
+                 schemas, trends, histories};
+    gint64 time = follow(playback, &pass);
+    GPtrArray *snapshots = time ? jt_frame_reader_snapshots(playback->reader, time, schemas) : NULL;
+    if (!snapshots) {
+        playback->damaged = playback->damaged ? playback->damaged : number;
+        return NULL;
+    }
+    g_autoptr(JtTimeline) timeline = read_timeline(&playback->database, number);
+    for (guint i = 0; i < snapshots->len; i++) {
+        JtSnapshot *snapshot = snapshots->pdata[i];
+        g_autofree void *id = NULL;
+        void *history = NULL;
+        g_hash_table_steal_extended(histories, snapshot->identity.id, &id, &history);
+        snapshot->history = history;
+        snapshot->timeline = jt_timeline_ref(timeline);
+        snapshot->state = snapshot->state == JT_TARGET_GONE ? JT_TARGET_GONE : JT_TARGET_FILE;
+        snapshot->closed = false;
+        snapshot->unread = 0;
+        jt_snapshot_fill_gaps(snapshot, schemas, "this pane was not recorded", false);
+    }
+    return snapshots;
+}
+
+/* A process that is dying fails its last calls, so a full sample just before is taken instead. */
+static gint64 last_with_data(JtDatabase *database, gint64 latest)
+{
+    return jt_database_run(database,
+                           "SELECT number FROM (SELECT number, fullness FROM samples WHERE number <= ? ORDER BY number "
+                           "DESC LIMIT 4) ORDER BY fullness DESC, number DESC LIMIT 1",
+                           "i", latest);
+}
+
+GPtrArray *jt_playback_read(JtPlayback *playback, JtPosition position, const GPtrArray *schemas,
+                            const GPtrArray *trends, GError **error)
+{
+    JtDatabase *database = &playback->database;
+    jt_database_run(database, "BEGIN", "");
+    gint64 last = last_with_data(database, G_MAXINT64);
+    gint64 anchor =
+        position.time
+            ? jt_database_run(database, "SELECT number FROM samples WHERE time <= ? ORDER BY time DESC LIMIT 1", "i",
+                              position.time)
+            : last;
+    gint64 number = jt_database_run(
+        database, "SELECT max((SELECT min(number) FROM samples), min((SELECT max(number) FROM samples), ? + ?))", "ii",
+        anchor, position.steps);
+    g_autoptr(GPtrArray) snapshots = read_sample(playback, number, schemas, trends);
+    for (guint i = 0; snapshots && number >= last && i < snapshots->len; i++)
+        jt_marks_read_ending(database, snapshots->pdata[i]);
+    return end_reading(playback, error) ? g_steal_pointer(&snapshots) : NULL;
+}
+
+GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas, GError **error)
+{
+    JtDatabase *database = &playback->database;
+    g_autoptr(GPtrArray) each = jt_snapshots_new();
+    g_autoptr(GPtrArray) sample = NULL;
+    gint64 number = 0;
+    jt_database_run(database, "BEGIN", "");
+    sqlite3_stmt *targets = jt_database_query(
+        database,
+        "SELECT * FROM (SELECT id, last FROM targets ORDER BY last DESC LIMIT " MOST_TARGETS_IN_ALL ") ORDER BY last",
+        "");
+    while (!playback->damaged && jt_database_next(database, targets)) {
+        if (!sample || number != sqlite3_column_int64(targets, 1)) {
+            g_clear_pointer(&sample, g_ptr_array_unref);
+            sample = read_sample(playback, number = sqlite3_column_int64(targets, 1), schemas, NULL);
+        }
+        JtSnapshot *snapshot = (JtSnapshot *)jt_snapshots_find(sample, jt_database_text(targets, 0));
+        if (!snapshot)
+            continue;
+        jt_marks_read_alerts(database, snapshot);
+        jt_marks_read_ending(database, snapshot);
+        g_ptr_array_add(each, jt_snapshot_ref(snapshot));
+    }
+    if (!end_reading(playback, error))
+        return NULL;
+    return each->len ? g_steal_pointer(&each) : jt_playback_read(playback, (JtPosition){0}, schemas, NULL, error);
+}

@@ -1,0 +1,21 @@
+/* Reads a recording, also while it is being written. */
+#pragma once
+
+#include "core/model/snapshot.h"
+
+typedef struct JtPlayback JtPlayback;
+
+/* Whether a file's first bytes are those of an SQLite database. */
+bool jt_is_database(const char *start, size_t length);
+JtPlayback *jt_playback_open(const char *path, GError **error);
+void jt_playback_free(JtPlayback *playback);
+/* The JtSnapshots of one sample, with the panes of `schemas`. With `trends`, which names the panes that have any, they
+ * get their history. */
+GPtrArray *jt_playback_read(JtPlayback *playback, JtPosition position, const GPtrArray *schemas,
+                            const GPtrArray *trends, GError **error);
+/* Each target that the recording has had, as it last was, with all its alerts. */
+GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas, GError **error);
+/* Changes whenever the file does. */
+gint64 jt_playback_edition(JtPlayback *playback);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtPlayback, jt_playback_free)

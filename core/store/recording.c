@@ -1,0 +1,242 @@
+#include "core/store/recording.h"
+
+#include "core/model/error.h"
+#include "core/source/io.h"
+#include "core/store/database.h"
+#include "core/store/frame.h"
+#include "core/store/marks.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <zstd.h>
+
+/* A chain is a frame that stands alone and those that build on it. A seek reads one, and the oldest goes as a whole. */
+#define LONGEST_CHAIN 900
+#define CHAIN_TO_ITS_START 4
+#define CHAIN_OF_ANY_START (1 << 20)
+#define CHAINS_IN_A_FILE 8
+/* For the pages that a commit adds beside its frame. */
+#define SLACK (48 << 10)
+#define COMPRESSION 3
+
+static const char tables[] =
+    "PRAGMA application_id = " G_STRINGIFY(JT_RECORDING_APPLICATION_ID) "; PRAGMA user_version = " G_STRINGIFY(
+        JT_RECORDING_VERSION) ";"
+                              "CREATE TABLE columns (pane TEXT, position INTEGER, id TEXT, title TEXT, unit TEXT, help "
+                              "TEXT);"
+                              "CREATE TABLE samples (number INTEGER PRIMARY KEY, time INTEGER UNIQUE, chain INTEGER, "
+                              "fullness INTEGER, frame BLOB);"
+                              "CREATE TABLE targets (id TEXT PRIMARY KEY, pid INTEGER, name TEXT, last INTEGER) "
+                              "WITHOUT ROWID;"
+                              "CREATE TABLE marks (time INTEGER, target TEXT, kind TEXT, text TEXT);"
+                              "CREATE TABLE alerts (target TEXT, rule TEXT, subject TEXT, since INTEGER, until "
+                              "INTEGER, alert TEXT, PRIMARY KEY (target, rule, subject, since)) WITHOUT ROWID;";
+
+struct JtRecording {
+    JtDatabase database;
+    char *path;
+    bool on_disk;
+    gint64 max_size;
+    const JtPlugin *const *plugins;
+    ZSTD_CCtx *compressor;
+    GPtrArray *last; /* the latest sample, and its frame */
+    GString *last_frame;
+    gint64 number, time;
+    gint64 chain;                                 /* the number of its first sample */
+    size_t chain_start, chain_rest, chain_stored; /* bytes: the first two before compression */
+};
+
+static void declare(JtDatabase *database, const char *name, const JtSchema *schema)
+{
+    for (int i = 0; i < schema->width; i++) {
+        const JtColumn *column = &schema->columns[i];
+        jt_database_run(database, "INSERT INTO columns VALUES (?, ?, ?, ?, ?, ?)", "titttt", name, (gint64)i,
+                        column->id, column->title, jt_unit_name(column->unit), column->help);
+    }
+    for (const JtSchema *const *child = schema->details; child && *child; child++) {
+        g_autofree char *inner = g_strconcat(name, "/", (*child)->id, NULL);
+        declare(database, inner, *child);
+    }
+}
+
+/* SQLite would apply a journal that another file has left. */
+static bool check_new(const char *path, GError **error)
+{
+    g_autofree char *journal = g_strconcat(path, "-journal", NULL);
+    g_autofree char *directory = g_path_get_dirname(path);
+    const char *names[] = {path, journal};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (faccessat(AT_FDCWD, names[i], F_OK, AT_SYMLINK_NOFOLLOW) == 0)
+            return jt_fail(error, JT_ERROR_REFUSED, "%s exists, and jittop overwrites no file; choose another name",
+                           names[i]);
+    return access(directory, W_OK) == 0 ||
+           jt_fail(error, JT_ERROR_FAILED, "cannot write in %s: %s", directory, g_strerror(errno));
+}
+
+JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin *const *plugins, GError **error)
+{
+    if (max_size < JT_SMALLEST_RECORDING)
+        return jt_fail_null(error, JT_ERROR_USAGE, "--max-size must be 256K or more");
+    if (path && !check_new(path, error))
+        return NULL;
+    JtRecording *recording = g_new(JtRecording, 1);
+    *recording = (JtRecording){.path = path ? g_canonicalize_filename(path, NULL) : NULL,
+                               .max_size = (gint64)max_size,
+                               .plugins = plugins,
+                               .compressor = ZSTD_createCCtx()};
+    ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_compressionLevel, COMPRESSION);
+    ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_checksumFlag, 1);
+    jt_database_open(&recording->database, ":memory:");
+    jt_database_script(&recording->database, tables);
+    for (; *plugins; plugins++)
+        declare(&recording->database, (*plugins)->schema->id, (*plugins)->schema);
+    return recording;
+}
+
+void jt_recording_free(JtRecording *recording)
+{
+    jt_database_close(&recording->database);
+    ZSTD_freeCCtx(recording->compressor);
+    g_clear_pointer(&recording->last, g_ptr_array_unref);
+    if (recording->last_frame)
+        g_string_free(recording->last_frame, TRUE);
+    g_free(recording->path);
+    g_free(recording);
+}
+
+/* It gets its name only once it is whole. Some file systems have no hard links, and others only those. */
+bool jt_recording_save(JtRecording *recording, const char *path, GError **error)
+{
+    if (!recording->number)
+        return jt_fail(error, JT_ERROR_FAILED, "there is no sample to save yet");
+    if (!check_new(path, error))
+        return false;
+    sqlite3_int64 size = 0;
+    unsigned char *bytes = sqlite3_serialize(recording->database.handle, "main", &size, 0);
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    g_auto(JtFd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600);
+    ssize_t done = 0;
+    for (ssize_t count = 0; fd >= 0 && done < size && (count = write(fd, bytes + done, size - done)) > 0;)
+        done += count;
+    bool saved = bytes && done == size && fsync(fd) == 0 &&
+                 (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0 || link(temporary, path) == 0);
+    int cause = errno;
+    if (fd >= 0)
+        g_unlink(temporary);
+    sqlite3_free(bytes);
+    return saved || jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s", path, g_strerror(cause));
+}
+
+static GBytes *compress(const JtRecording *recording, const GString *frame, const GString *before)
+{
+    size_t room = ZSTD_compressBound(frame->len);
+    char *packed = g_malloc(room);
+    if (before)
+        ZSTD_CCtx_refPrefix(recording->compressor, before->str, before->len);
+    size_t size = ZSTD_compress2(recording->compressor, packed, room, frame->str, frame->len);
+    return g_bytes_new_take(packed, ZSTD_isError(size) ? 0 : size);
+}
+
+/* SQLite uses freed pages again, so the file stops growing. `kept` is the first sample that must stay. */
+static void make_room(JtRecording *recording, gint64 size, gint64 kept)
+{
+    JtDatabase *database = &recording->database;
+    while (jt_database_run(database,
+                           "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, "
+                           "pragma_freelist_count, pragma_page_size",
+                           "") +
+               size + size / 16 + SLACK >
+           recording->max_size) {
+        gint64 second = jt_database_run(database,
+                                        "SELECT number FROM samples WHERE chain > (SELECT chain FROM samples ORDER BY "
+                                        "number LIMIT 1) ORDER BY number LIMIT 1",
+                                        "");
+        if (jt_database_run(database, "DELETE FROM samples WHERE number < ? RETURNING 1", "i",
+                            second ? MIN(second, kept) : kept) == 0)
+            return;
+        jt_marks_trim(database);
+    }
+}
+
+static JtFullness fullness_of(const JtSnapshot *snapshot)
+{
+    for (guint i = 0; snapshot->state != JT_TARGET_GONE && i < snapshot->panes->len; i++)
+        if (((const JtTable *)snapshot->panes->pdata[i])->failed)
+            return JT_SOME_PANES;
+    return snapshot->state == JT_TARGET_GONE ? JT_ONLY_ENDINGS : JT_ALL_PANES;
+}
+
+static int insert(JtRecording *recording, const GPtrArray *snapshots, GBytes *packed, gint64 chain)
+{
+    JtDatabase *database = &recording->database;
+    gint64 number = recording->number + 1;
+    JtFullness fullness = JT_ONLY_ENDINGS;
+    recording->time++; /* the clock may step back */
+    for (guint i = 0; i < snapshots->len; i++)
+        recording->time = MAX(recording->time, ((const JtSnapshot *)snapshots->pdata[i])->time);
+    jt_database_run(database, "BEGIN IMMEDIATE", "");
+    make_room(recording, (gint64)g_bytes_get_size(packed), chain);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        JtFullness own = fullness_of(snapshot);
+        fullness = MAX(fullness, own);
+        if (own != JT_ONLY_ENDINGS)
+            jt_database_run(database, "INSERT OR REPLACE INTO targets VALUES (?, ?, ?, ?)", "titi",
+                            snapshot->identity.id, (gint64)snapshot->identity.pid, snapshot->identity.name, number);
+        jt_marks_add(database, recording->plugins, snapshot, jt_snapshots_find(recording->last, snapshot->identity.id),
+                     recording->time);
+    }
+    jt_database_run(database, "INSERT INTO samples VALUES (?, ?, ?, ?, ?)", "iiiib", number, recording->time, chain,
+                    (gint64)fullness, packed);
+    return jt_database_end(database);
+}
+
+static bool move_to_disk(JtRecording *recording, GError **error)
+{
+    if (!jt_recording_save(recording, recording->path, error))
+        return false;
+    jt_database_close(&recording->database);
+    jt_database_open(&recording->database, recording->path);
+    jt_database_script(&recording->database,
+                       "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -256; PRAGMA secure_delete = OFF");
+    recording->on_disk = true;
+    return true;
+}
+
+bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, GError **error)
+{
+    bool alone = !recording->last || recording->number - recording->chain + 1 >= LONGEST_CHAIN ||
+                 recording->chain_rest > MAX(CHAIN_TO_ITS_START * recording->chain_start, CHAIN_OF_ANY_START) ||
+                 (gint64)recording->chain_stored > recording->max_size / CHAINS_IN_A_FILE;
+    g_autoptr(GString) frame = jt_frame_encode(snapshots, alone ? NULL : recording->last);
+    g_autoptr(GBytes) packed = compress(recording, frame, alone ? NULL : recording->last_frame);
+    size_t size = g_bytes_get_size(packed);
+    if (frame->len > JT_LARGEST_FRAME || !size)
+        return jt_fail(error, JT_ERROR_FAILED, "a sample is over the limit of 256M; record fewer targets in one file");
+    if ((gint64)size > recording->max_size / 3)
+        return jt_fail(error, JT_ERROR_FAILED, "one sample takes %s, so --max-size must be three times that",
+                       jt_format(JT_BYTES, (double)size).text);
+    int failure = insert(recording, snapshots, packed, alone ? recording->number + 1 : recording->chain);
+    if (failure == SQLITE_BUSY)
+        return true;
+    if (failure)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s. The samples so far are in it",
+                       recording->path ? recording->path : "the history",
+                       failure == SQLITE_FULL             ? "the disk is full"
+                       : recording->database.system_error ? g_strerror(recording->database.system_error)
+                                                          : sqlite3_errstr(failure));
+    recording->number++;
+    recording->chain = alone ? recording->number : recording->chain;
+    recording->chain_start = alone ? frame->len : recording->chain_start;
+    recording->chain_rest = alone ? 0 : recording->chain_rest + frame->len;
+    recording->chain_stored = alone ? 0 : recording->chain_stored + size;
+    g_clear_pointer(&recording->last, g_ptr_array_unref);
+    recording->last = jt_snapshots_copy(snapshots);
+    if (recording->last_frame)
+        g_string_free(recording->last_frame, TRUE);
+    recording->last_frame = g_steal_pointer(&frame);
+    return !recording->path || recording->on_disk || move_to_disk(recording, error);
+}

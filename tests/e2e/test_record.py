@@ -1,0 +1,245 @@
+"""Recording, replay and diff."""
+
+import json
+import os
+import random
+import re
+import shutil
+import signal
+import sqlite3
+import stat
+import subprocess
+import time
+from datetime import datetime
+
+import pytest
+from harness import BUILD, FIXTURES, JITTOP, MIB, document, jittop, refusal, rows, wait_for
+from harness.java import ARMED, any_jdk, on_jdks
+
+EXAMPLE = BUILD / "tui" / "jittop-probe-example"
+VERSION_1 = FIXTURES / "recordings" / "version-1.jittop"
+
+
+@pytest.fixture
+def record(spawn, tmp_path):
+    def start(*arguments, name="out.jittop"):
+        recorder = spawn(JITTOP, "record", *arguments, "--output", tmp_path / name, ready=None)
+        recorder.file = tmp_path / name
+        return recorder
+
+    return start
+
+
+def target_in(file, *arguments):
+    return document("snapshot", file, *arguments)["targets"][0]
+
+
+def samples(file):
+    return target_in(file, "--pane", "targets")["recording"]["samples"] if file.exists() else 0
+
+
+def kinds_of_marks(file):
+    return (
+        [mark["kind"] for mark in target_in(file, "--pane", "targets")["recording"]["marks"]] if file.exists() else []
+    )
+
+
+def grown_hog(file):
+    return file.exists() and rows(file, "compiles", "--filter", "Hog::hog compiler=c2 growth>40M")
+
+
+@on_jdks(21)
+def test_the_last_sample_names_the_compile_that_a_kill_cut_short(jdk, jvm, record):
+    target = jvm(jdk, "Hog")
+    recorder = record(target, "--interval", "100ms")
+    wait_for(recorder.file.exists, "the first sample")
+    target.send()
+    wait_for(lambda: grown_hog(recorder.file), "Hog's compile")
+    target.process.kill()
+    assert recorder.process.wait(30) == 0 and "It was compiling Hog::hog" in recorder.output()
+    assert grown_hog(recorder.file) and stat.S_IMODE(recorder.file.stat().st_mode) == 0o600
+    last = target_in(recorder.file)
+    assert re.search(
+        r"has ended. It was compiling Hog::hog, which had grown by ~\d+M in .* Its RSS was", last["ending"]
+    )
+    assert (last["state"], last["pid"], last["version"][:2]) == ("file", target.pid, "21")
+    assert "recording" in refusal("ceiling", "set", recorder.file, "a.B::c", "--nodes", "9000")
+
+
+def test_replayed_tables_equal_the_live_ones(jvm, serve, tmp_path):
+    target = jvm(any_jdk(), "JavacLoop", *ARMED * (any_jdk() >= 22), arguments=[60])
+    server = serve(target, "--record", tmp_path / "out.jittop", "--interval", "200ms")
+    panes = "targets,memstat,compiles,deopts,codecache,rings,ceilings"
+    live = set()
+    while len(live) < 25:
+        [now] = server.json(f"/v1/snapshot?pane={panes}&detail=first")["targets"]
+        if all(table["state"] == "ok" for table in now["panes"].values()):
+            live.add(
+                json.dumps(
+                    {name: [{**row, "detail": None} for row in table["rows"]] for name, table in now["panes"].items()}
+                )
+            )
+        time.sleep(0.05)
+    server.end()
+    printed = jittop(
+        "snapshot", tmp_path / "out.jittop", "--at", "0s", "--count", "0", "--pane", panes, "--format", "json"
+    ).stdout
+    replayed = [json.loads(line)["targets"][0] for line in printed.splitlines()]
+    assert [each["recording"]["sample"] for each in replayed] == list(range(1, len(replayed) + 1))
+    assert live <= {
+        json.dumps({name: [{**row, "detail": None} for row in table["rows"]] for name, table in each["panes"].items()})
+        for each in replayed
+    }
+    moment = json.loads(printed.splitlines()[7])["time"]
+    assert target_in(tmp_path / "out.jittop", "--at", moment, "--pane", panes)["panes"] == replayed[7]["panes"]
+
+
+@pytest.mark.parametrize("times", [8, pytest.param(50, marks=pytest.mark.slow)])
+def test_a_killed_recorder_leaves_a_file_that_opens(spawn, record, times):
+    example = spawn(EXAMPLE)
+    chance = random.Random(7)
+    for i in range(times):
+        recorder = record(example, "--interval", "50ms", "--max-size", "256K", name=f"{i}.jittop")
+        wait_for(recorder.file.exists, "the file")
+        time.sleep(chance.uniform(0, 3 if i % 4 == 0 else 0.3))
+        recorder.process.kill()
+        killed = time.time()
+        recorder.process.wait()
+        last = document("snapshot", recorder.file, "--pane", "rings")
+        assert killed - datetime.fromisoformat(last["time"].replace("Z", "+00:00")).timestamp() < 2
+        assert last["targets"][0]["panes"]["rings"]["rows"]
+        assert sqlite3.connect(recorder.file).execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="mounting needs root")
+def test_a_full_disk_is_named_and_earlier_samples_stay(spawn, tmp_path):
+    (tmp_path / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=128k none disk && { "$0" record "$1" --interval 50ms -o disk/x; echo STATUS $?; cp disk/x* .; }'
+    result = subprocess.run(
+        ["unshare", "-m", "sh", "-c", script, JITTOP, str(spawn(EXAMPLE))],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert "STATUS 1" in result.stdout and "the disk is full" in result.stderr, result.stderr
+    assert samples(tmp_path / "x") > 2 and rows(tmp_path / "x", "rings")
+
+
+def test_a_name_is_followed_across_restarts_with_its_changes(jvm, record, classes):
+    recorder = record("name:Piglet", "--interval", "100ms")
+    recorder.wait_to_print("waiting")
+    first = jvm(any_jdk(), "Piglet")
+    wait_for(lambda: samples(recorder.file) > 1, "samples")
+    jittop("ceiling", "set", first, "a.B::c", "--nodes", "9000")
+    wait_for(lambda: "setting" in kinds_of_marks(recorder.file), "the mark")
+    first.end()
+    second = jvm(any_jdk(), "Piglet")
+    wait_for(lambda: target_in(recorder.file)["pid"] == second.pid, "the restart")
+    recorder.process.send_signal(signal.SIGINT)
+    assert recorder.process.wait(30) == 0
+    text = jittop("snapshot", recorder.file).stdout
+    assert "setting: set nodes 9000 on a.B::c (c2)" in text and f"death: {first.pid} (Piglet) has ended." in text
+    assert [each["pid"] for each in document("check", recorder.file)["targets"]] == [first.pid, second.pid]
+
+
+def test_files_that_are_refused(tmp_path, spawn):
+    example, file = spawn(EXAMPLE), tmp_path / "x"
+    file.write_text("precious")
+    assert "overwrites no file" in refusal("record", example, "--output", file) and file.read_text() == "precious"
+    assert "256K" in refusal("record", example, "--output", tmp_path / "y", "--max-size", "1K", status=2)
+    assert "cannot write in" in refusal("record", example, "--output", tmp_path / "none" / "y")
+    for sql, message in [
+        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA application_id = 1", "no recording"),
+        ("UPDATE samples SET frame = substr(frame, 1, 20)", "damaged"),
+    ]:
+        shutil.copy(VERSION_1, file)
+        with sqlite3.connect(file) as database:
+            database.execute(sql)
+        assert message in refusal("snapshot", file)
+    file.write_bytes(VERSION_1.read_bytes()[:9000])
+    assert "cut off" in refusal("snapshot", file)
+    assert "outside the recording" in refusal("snapshot", VERSION_1, "--at", "1h")
+    assert "is no time" in refusal("snapshot", VERSION_1, "--at", "noon", status=2)
+
+
+def test_version_1_opens_whole():
+    expected = json.loads((FIXTURES / "recordings" / "version-1.json").read_text())
+    found = document("snapshot", VERSION_1, "--detail")
+
+    def holds(new, old):
+        if isinstance(old, dict):
+            return all(key in new and holds(new[key], value) for key, value in old.items())
+        return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
+
+    assert holds(found, expected)
+    every = jittop("snapshot", VERSION_1, "--at", "0s", "--count", "0", "--detail", "--format", "json").stdout
+    assert len(every.splitlines()) == expected["targets"][0]["recording"]["samples"]
+    assert "compile-memory: Hog::hog" in jittop("check", VERSION_1, status=3).stdout
+
+
+def test_replay_by_key(terminal):
+    count = samples(VERSION_1)
+    screen = (
+        terminal(100, 30)
+        .start(VERSION_1)
+        .expect(r"\[2 memstat\]")
+        .expect("It was compiling Hog::hog")
+        .expect(r"paused .*c.*!.*X")
+    )
+    screen.expect(r"RSS +[▁-█]{3}").press(",", ",").expect(f" {count - 3}/{count}").press(".").expect(
+        f" {count - 2}/{count}"
+    )
+    screen.press("[", "[").expect(f" 1/{count}").press("}").expect("set nodes 9000 on a.B::c").press("}").expect(
+        "compile-memory: Hog::hog"
+    )
+    screen.press("c").expect("only a running target").press("]", "]").expect("GONE")
+    screen.press("p").expect(rf"playing .* [2-5]/{count}").press("L").expect(f"paused .* {count - 1}/{count}")
+    screen.type("/hog\n").expect("filter hog").press("Enter").expect("── compiles")
+    screen.click(19, 28).expect(f" [12]/{count}").quit()
+
+
+def test_the_console_explains_a_death_and_saves(jvm, terminal, tmp_path):
+    target = jvm(any_jdk(), "Hog")
+    screen = terminal().start(target, "--interval", "100ms").expect("memstat")
+    target.send()
+    screen.expect(r"~\d\d+M .*c2 +running .*Hog::hog")
+    target.process.kill()
+    screen.expect("It was compiling Hog::hog, which had grown by").expect(r"S\s+saves\s+the\s+history")
+    screen.press("S").type(f"{tmp_path}/saved\n").expect("Saved").press("S").type(f"{tmp_path}/saved\n").expect(
+        "Not saved.*exists"
+    ).quit()
+    assert rows(tmp_path / "saved", "compiles", "--filter", "Hog::hog growth>9M")
+
+
+def test_diff(tmp_path):
+    def save(name, peak, recompiles, address):
+        panes = {
+            "memstat": {"rows": [{"method": "a.B::c(I)V", "peak": peak}, {"method": "a.B::c(J)V", "peak": 5}]},
+            "deopts": {"rows": [{"method": "a.B::d", "count": recompiles}]},
+            "methods": {"rows": [{"method": f"a.B$$Lambda/{address}::run", "code_size": 100}]},
+        }
+        (tmp_path / name).write_text(
+            "\ufeffsaved today\r\n" + json.dumps({"schema": 1, "targets": [{"id": name, "panes": panes}]}, indent=1)
+        )
+        return tmp_path / name
+
+    a, b = save("a", 10 * MIB, 2, "0x0001"), save("b", 40 * MIB, 50, "0x0002")
+    found = {row["method"]: row for row in document("diff", a, b)["targets"][0]["panes"]["diff"]["rows"]}
+    assert (found["a.B::c"]["memory_change"], found["a.B::c"]["memory_ratio"]) == (30 * MIB, 4)
+    assert found["a.B::d"]["recompiles_change"] == 48 and found["a.B$$Lambda::run"]["code_change"] == 0
+    assert "a.B::c" in jittop("diff", a, b, "--fail-if", "memory_change>20M", status=3).stderr
+    jittop("diff", b, a, "--fail-if", "memory_change>20M|recompiles_change>10")
+    assert "no column" in refusal("diff", a, b, "--fail-if", "size>1", status=2)
+    assert "Hog::hog" in jittop("diff", a, VERSION_1, "--fail-if", "memory_change>100M", status=3).stderr
+    (tmp_path / "empty").write_text('{"schema":1,"targets":[{"id":"x"}]}')
+    assert "nothing to compare" in refusal("diff", a, tmp_path / "empty")
+
+
+def test_a_snapshots_json_is_a_target(jvm, tmp_path):
+    printed = jittop(
+        "snapshot", jvm(any_jdk(), "Idle"), "--format", "json", "--count", "2", "--interval", "50ms"
+    ).stdout
+    (tmp_path / "saved.json").write_text(printed)
+    assert target_in(tmp_path / "saved.json")["panes"] == json.loads(printed.splitlines()[1])["targets"][0]["panes"]

@@ -1,0 +1,12 @@
+/* Two runs side by side, method by method. */
+#pragma once
+
+#include "core/model/snapshot.h"
+
+extern const JtSchema jt_comparison_schema;
+/* The panes that it reads; ends with NULL. */
+extern const char *const jt_compared_panes[];
+
+/* Each side is a list of JtSnapshots, whose largest figure for a method counts. Fails if they have no pane in common.
+ */
+JtTable *jt_compare(const GPtrArray *before, const GPtrArray *after, GError **error);
