@@ -152,7 +152,7 @@ def test_a_live_truffle_storm_is_found_through_the_command_line(spawn, tmp_path)
     target = graalpy(spawn, "storm", tmp_path / "truffle.log")
     assert target.pid in [each["pid"] for each in document("list")["targets"]]
     alert, sample = first_alert(target, "split-storm", seconds=30)
-    assert "__module__" in alert["subject"] and sample["runtime"] == "truffle"
+    assert "__module__" in alert["subject"] and sample["panes"]["splits"]["rows"][0]["verdict"] == "storm"
 
 
 @pytest.mark.slow
