@@ -1,5 +1,10 @@
 executable('bench_probe', 'bench/probe.c', dependencies: probe)
 
+fuzzer = static_library('fuzzer', 'fuzz/main.c', 'fuzz/targets.c', dependencies: tui, build_by_default: false)
+if get_option('fuzz')
+  executable('fuzz', link_whole: fuzzer, link_args: '-fsanitize=fuzzer', dependencies: tui)
+endif
+
 cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 if not cmocka.found()
   subdir_done()
@@ -8,14 +13,17 @@ endif
 unit_tests = [
   'alerts',
   'canvas',
+  'fuzz',
   'growth',
   'memstat',
   'pattern',
   'plan',
   'probe',
   'query',
+  'recording',
   'screen',
   'sources',
+  'storms',
   'units',
 ]
 
@@ -23,6 +31,7 @@ foreach name : unit_tests
   program = executable(
     'test_' + name,
     'unit/test_@0@.c'.format(name),
+    name == 'fuzz' ? ['fuzz/targets.c'] : [],
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     dependencies: [tui, probe, cmocka],
   )
