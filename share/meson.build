@@ -15,3 +15,22 @@ configure_file(
   configuration: {'bindir': get_option('prefix') / get_option('bindir')},
   install_dir: 'lib/systemd/system',
 )
+
+datadir = get_option('datadir')
+install_data('completions/jittop.bash', rename: 'jittop', install_dir: datadir / 'bash-completion/completions')
+install_data('completions/_jittop', install_dir: datadir / 'zsh/vendor-completions')
+install_data('completions/jittop.fish', install_dir: datadir / 'fish/vendor_completions.d')
+install_subdir('../docs', strip_directory: true, install_dir: datadir / 'doc/jittop')
+
+scdoc = find_program('scdoc', required: get_option('man'))
+foreach page : scdoc.found() ? ['jittop.1', 'jittop-probe.3', 'jittop-config.5'] : []
+  custom_target(
+    input: 'man' / page + '.scd',
+    output: page,
+    command: scdoc,
+    feed: true,
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man' + page.split('.')[-1],
+  )
+endforeach

@@ -1,5 +1,7 @@
 executable('bench_probe', 'bench/probe.c', dependencies: probe)
 
+executable('bench_scale', 'bench/scale.c', dependencies: tui)
+
 fuzzer = static_library('fuzzer', 'fuzz/main.c', 'fuzz/targets.c', dependencies: tui, build_by_default: false)
 if get_option('fuzz')
   executable('fuzz', link_whole: fuzzer, link_args: '-fsanitize=fuzzer', dependencies: tui)

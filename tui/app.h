@@ -24,6 +24,7 @@ typedef struct {
     const char *summary;
     const GOptionEntry *options; /* or NULL */
     bool (*run)(JtApp *app, GError **error);
+    const char *verbs; /* the words that can come first, parted by blanks; or NULL */
 } JtCommand;
 
 extern const JtCommand jt_console_command;

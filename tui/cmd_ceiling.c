@@ -156,4 +156,5 @@ const JtCommand jt_ceiling_command = {
     "A PATTERN is a method, such as 'com.acme.Report::render', 'com.acme.*' or '*' for everything.",
     options,
     run,
+    "set list remove clear export",
 };

@@ -22,4 +22,5 @@ const JtCommand jt_knob_command = {
     "  jittop knob set TARGET NAME VALUE",
     NULL,
     run,
+    "list set",
 };

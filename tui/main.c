@@ -2,6 +2,7 @@
 #include "core/store/config.h"
 #include "plugins/registry.h"
 #include "tui/app.h"
+#include "tui/completion.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -12,7 +13,7 @@
 static const JtCommand *const commands[] = {
     &jt_console_command, &jt_list_command,    &jt_snapshot_command, &jt_check_command,
     &jt_stacks_command,  &jt_ceiling_command, &jt_knob_command,     &jt_serve_command,
-    &jt_record_command,  &jt_diff_command,    &jt_demo_command,
+    &jt_record_command,  &jt_diff_command,    &jt_demo_command,     NULL,
 };
 
 static const char targets_help[] =
@@ -64,7 +65,7 @@ static const JtCommand *take_command(int *argc, char **argv)
         argv[at] = (char *)"--help";
         return take_command(argc, argv);
     }
-    for (size_t i = 1; at < *argc && i < G_N_ELEMENTS(commands); i++) {
+    for (size_t i = 1; at < *argc && commands[i]; i++) {
         if (g_str_equal(argv[at], commands[i]->name)) {
             memmove(argv + at, argv + at + 1, ((*argc)-- - at) * sizeof *argv);
             return commands[i];
@@ -77,7 +78,7 @@ static char *overview(void)
 {
     GString *text = g_string_new("top for JIT compilers: see which method eats the compiler's memory, and cap it.\n\n"
                                  "Commands (each takes --help):");
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         g_string_append_printf(text, "\n  %-10s %.*s", commands[i]->name ? commands[i]->name : "(none)",
                                (int)strcspn(commands[i]->summary, "\n"), commands[i]->summary);
     return g_string_free(text, FALSE);
@@ -151,6 +152,10 @@ static bool configure(JtApp *app, GError **error)
 
 static bool run(JtApp *app, int argc, char **argv, GError **error)
 {
+    if (argc > 1 && g_str_equal(argv[1], "--complete")) {
+        jt_complete(app->settings, commands, common_options, argv + 2);
+        return true;
+    }
     const JtCommand *command = take_command(&argc, argv);
     if (!parse_options(command, &argc, &argv, error))
         return false;

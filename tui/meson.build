@@ -17,6 +17,7 @@ tui_library = static_library(
     'cmd_snapshot.c',
     'cmd_stacks.c',
     'comparison.c',
+    'completion.c',
     'console/changes.c',
     'console/console.c',
     'console/dialog.c',

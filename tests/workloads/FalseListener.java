@@ -3,7 +3,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.*;
 import java.nio.file.*;
 
-/** A stand-in for a faulty attach listener (JDK 16 or later). Its argument is the reply, "hang" or "endless". */
+/** A stand-in for a faulty attach listener (JDK 16 or later). Its argument is "hang", "endless", or the reply;
+ *  after one that ends in "dies" the JVM is killed. */
 public class FalseListener {
     public static void main(String[] arguments) throws Exception {
         Path path = Path.of("/tmp/.java_pid" + ProcessHandle.current().pid());
@@ -20,6 +21,9 @@ public class FalseListener {
                     client.read(request);
                 }
                 client.write(ByteBuffer.wrap((version ? "-1\nnot recognized\n" : arguments[0]).getBytes()));
+                if (!version && arguments[0].endsWith("dies")) {
+                    new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
+                }
                 while (!version && arguments[0].equals("endless")) {
                     client.write(ByteBuffer.allocate(1 << 20));
                 }

@@ -1,0 +1,52 @@
+jittop-config(5)
+
+# NAME
+
+jittop-config - the configuration of jittop
+
+# DESCRIPTION
+
+*jittop*(1) reads _$XDG_CONFIG_HOME/jittop/config.ini_, and never writes to it.
+
+*[general]*
+	*interval*, *timeout*, *readonly* and *no-attach*, as the options.
+
+*[keys]*
+	An action and its keys, or *none*. The console's help names the actions.
+
+*[alerts]*
+	A rule and its level, or *off*. The console's help names the rules.
+
+*[thresholds]*
+	_PANE.COLUMN_ and a level, which may start with *<* or *>*.
+
+*[remote]*
+	*token-file*, *basic-file*, *ca-file* and *header*, for every URL.
+
+*[group* _NAME_*]*
+	*targets*, which *@*_NAME_ stands for, and the keys of *[remote]* for them.
+
+# EXAMPLE
+
+```
+[keys]
+quit = q F10 Ctrl-X
+
+[alerts]
+compile-memory = 256M
+
+[thresholds]
+targets.rss = 1.5G
+
+[group web]
+targets = https://web1:7878 https://web2:7878
+token-file = ~/.config/jittop/web-token
+```
+
+# FILES
+
+_$XDG_STATE_HOME/jittop/thresholds.ini_
+	Thresholds set by key. They override those of the configuration.
+
+_$XDG_STATE_HOME/jittop/token_
+	The token that *jittop serve* makes when it is given none.

@@ -1,0 +1,134 @@
+jittop(1)
+
+# NAME
+
+jittop - top for JIT compilers
+
+# SYNOPSIS
+
+*jittop* [_TARGET_...]++
+*jittop list*++
+*jittop snapshot*|*check*|*stacks* _TARGET_...++
+*jittop ceiling set*|*remove* _TARGET_ _PATTERN_++
+*jittop ceiling list*|*clear*|*export* _TARGET_++
+*jittop knob list* _TARGET_++
+*jittop knob set* _TARGET_ _NAME_ _VALUE_++
+*jittop record* _TARGET_... *--output* _FILE_++
+*jittop diff* _A_ _B_++
+*jittop serve* [_TARGET_...]++
+*jittop demo*
+
+# DESCRIPTION
+
+jittop shows what a running JVM's compiler is doing, names the method that eats
+its memory or never settles, and puts a ceiling on it with no restart. It
+attaches only to a target that you name or open, and changes one only when asked.
+
+A _TARGET_ is a pid, part of a process's name, a file, *-* for standard input,
+the URL of *jittop serve* or of Jolokia, *@*_GROUP_, or
+*adb:*[_SERIAL_/]_PACKAGE_. *pid:*, *name:* and *file:* force one. A file is a
+flight recording, a log of compiles, a Truffle trace, an Android dump, or what
+jittop itself has written.
+
+Sizes are like 20M or 1.5G, and times like 500ms, 15s or 2m.
+
+# THE CONSOLE
+
+With no command, jittop opens the console, on the targets or on a list of all on
+this host. Digits and Tab change pane, */* filters, *<* and *>* sort, and Enter
+opens a row. *c* sets a ceiling, *x* excludes a method, *t* sets a threshold, *u*
+undoes, and *S* saves the history. *?* lists every key and column.
+
+*--pane* _ID_
+	Start on this pane: targets, memstat, compiles, deopts, splits, rings,
+	savers, profile, inlining, allocations, warmup, methods, codecache, knobs or
+	ceilings.
+
+*--trace*
+	Count every compile and trap, through a log in the JVM that is removed on
+	exit. Also for *snapshot* and *check*.
+
+# COMMANDS
+
+*list*
+	Lists what can be watched on this host, without attaching.
+
+*snapshot*
+	Prints panes. *--pane* picks them; *--filter* _EXPR_, *--sort* _COLUMN_,
+	*--reverse* and *--top* _N_ pick rows; *--detail* adds child tables.
+	*--count* _N_ prints several samples, and *--for* _TIME_ watches first.
+	*--exact* gets exact figures at some cost to the target. *--at* _TIME_ picks
+	a sample of a recording.
+
+	A filter is words that must all hold: text, !text, a|b, peak>10M,
+	result=oom or method~REGEX.
+
+*check*
+	Watches *--for* _TIME_ (15s), or reads a file to its end, and prints the
+	alerts.
+
+*stacks*
+	Prints a flight recording's samples as collapsed stacks. *--exact* starts a
+	recording, and *--for* says how long.
+
+*ceiling*
+	*set* takes one of *--memory* _SIZE_, *--nodes* _N_ and *--exclude*.
+	*--compiler* is c2, c1 or all. *--dry-run* explains and changes nothing.
+	*clear* removes only jittop's own. *export* prints launch flags, or writes
+	*--directives* _FILE_. A _PATTERN_ is a method such as a.B::c, with \* at
+	either end of a name. A ceiling outlives jittop.
+
+*knob*
+	Lists or sets the knobs of a program that links *jittop-probe*(3).
+
+*record*
+	Keeps every pane in the new file *--output* _FILE_, under *--max-size* _SIZE_
+	(256M), until the targets end or *--for* _TIME_. *jittop* _FILE_ replays it.
+
+*diff*
+	Compares two recordings or snapshots by method. *--fail-if* _EXPR_ makes it
+	exit with 3 if a method passes that filter.
+
+*serve*
+	Offers targets over HTTP on *--listen* _HOST:PORT_ (127.0.0.1:7878), to
+	consoles and to Prometheus. *--token-file* holds the main token, and
+	*--read-token-file* one that can only read. Changes need *--allow-changes*.
+	Off loopback it needs *--cert* and *--key*, or *--allow-plain-http*. *--all*
+	lists every target beside those named, *--metrics-top* _N_ bounds the methods
+	in /metrics, and *--record* _FILE_ records.
+
+*demo*
+	Starts a JVM that misbehaves, and opens the console on it.
+
+# OPTIONS
+
+*--format* text|json|csv
+	CSV needs exactly one pane.
+
+*--interval* _TIME_, *--timeout* _TIME_
+	Between samples (1s), and for one call to a target (5s).
+
+*--retention* _TIME_
+	The history that a ring should hold (1s).
+
+*--readonly*, *--no-attach*
+	Change nothing in any target; read only shared memory and /proc.
+
+*--token-file* _FILE_, *--basic-file* _FILE_, *--ca-file* _FILE_, *--header* _HEADER_
+	How to get into URLs.
+
+*--config* _FILE_
+	Instead of the file of *jittop-config*(5).
+
+*--help*, *--version*
+	Print the options of a command, or the version.
+
+# EXIT STATUS
+
+0 done, 1 failed or refused, 2 wrong usage, 3 *check* saw an alert or *diff* a
+regression.
+
+# SEE ALSO
+
+*jittop-config*(5), *jittop-probe*(3), and the manual in share/doc/jittop, where
+safety.md says what jittop does to a target.

@@ -1,0 +1,238 @@
+/* Work that no real runtime gives in a benchmark's time: 100,000 rows, and a day on a test clock. It prints JSON. */
+#include "core/poll/resolve.h"
+#include "core/store/playback.h"
+#include "core/store/recording.h"
+#include "plugins/registry.h"
+#include "tui/console/draw.h"
+#include "tui/console/input.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DAY 86400
+#define METHOD "com.acme.shop.module%u.Service%uImpl::handleRequest%u"
+#define SIGNATURE "(Ljava/lang/String;Ljava/util/List;)V"
+
+static double milliseconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / 1000;
+}
+
+static JtRow *method_row(const JtSchema *schema, guint number, GRand *random)
+{
+    g_autofree char *name = g_strdup_printf(METHOD SIGNATURE, number % 97, number * 2654435761U % 9973, number);
+    JtRow *row = jt_row_new(schema, name);
+    for (int column = 0; column < 3; column++)
+        jt_row_set(row, column, g_rand_int_range(random, 0, 1 << (20 - 7 * column)));
+    jt_row_set_text(row, schema->name, name);
+    return row;
+}
+
+static JtSnapshot *new_snapshot(gint64 second)
+{
+    return jt_snapshot_new(&(JtIdentity){(char *)"1", .name = (char *)"bench", .runtime = (char *)"hotspot"},
+                           JT_TARGET_FILE, (second + 1) * G_USEC_PER_SEC);
+}
+
+typedef struct {
+    JtTarget target;
+    GPtrArray *snapshots;
+} Still;
+
+static GPtrArray *sample_still(JtTarget *target, G_GNUC_UNUSED const JtDemand *demand, G_GNUC_UNUSED JtMoment now)
+{
+    return jt_snapshots_copy(((Still *)target)->snapshots);
+}
+
+static void free_still(JtTarget *target)
+{
+    g_ptr_array_unref(((Still *)target)->snapshots);
+}
+
+/* The slowest of these keys, from the key to a drawn canvas; each is the best of three rounds. */
+static double slowest_key(JtConsole *console, const char *keys)
+{
+    double best[64];
+    double slowest = 0;
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; keys[i]; i++) {
+            g_autoptr(JtCanvas) canvas = jt_canvas_new(200, 50, false);
+            gint64 start = g_get_monotonic_time();
+            jt_console_key(console, keys[i]);
+            jt_console_update(console);
+            jt_console_draw(console, canvas, 0);
+            best[i] = round ? fmin(best[i], milliseconds_since(start)) : milliseconds_since(start);
+            slowest = round == 2 ? fmax(slowest, best[i]) : 0;
+        }
+    }
+    return slowest;
+}
+
+/* Also writes the rows to `path`, for the peers. */
+static void many_rows(const JtSettings *settings, const char *path)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    JtSnapshot *snapshot = new_snapshot(0);
+    JtTable *table = jt_table_new(jt_memstat_plugin.schema);
+    for (guint i = 0; i < 100000; i++) {
+        g_autoptr(JtRow) row = method_row(table->schema, i, random);
+        jt_table_share(table, row);
+        g_string_append_printf(text, "%s %.0f\n", row->key, row->cells[0].number);
+    }
+    g_file_set_contents(path, text->str, -1, NULL);
+    g_ptr_array_add(snapshot->panes, table);
+    Still still = {{&(JtTargetOps){sample_still, NULL, free_still}, settings, &snapshot->identity}, jt_snapshots_new()};
+    g_ptr_array_add(still.snapshots, snapshot);
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    g_ptr_array_add(targets, &still);
+    g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
+    JtConsole *console = jt_console_new(settings, keys, targets, jt_plugins_find(jt_plugins, "memstat", NULL));
+    while (!jt_console_view(console)->rows->len)
+        jt_console_update(console);
+    double cursor = slowest_key(console, "jjk Gg");
+    double sort = slowest_key(console, "<I>>I>>>I<<<<");
+    printf("{\"cursor\": %f, \"sort\": %f, \"filter\": %f}\n", cursor, sort,
+           slowest_key(console, "/service12 !xyz\033"));
+    jt_console_free(console);
+}
+
+static guint names_used;
+
+/* A JDK 24 in which every compile is of a new method. */
+static char *answer(G_GNUC_UNUSED JtSource *source, const char *command, G_GNUC_UNUSED const JtDeadline *deadline,
+                    GError **error)
+{
+    bool memory = g_str_has_prefix(command, "Compiler.memory");
+    bool ring = g_str_equal(command, "VM.events log=jit");
+    bool list = g_str_equal(command, "Compiler.codelist");
+    if (g_str_equal(command, "Compiler.queue") || g_str_equal(command, "VM.version") ||
+        g_str_equal(command, "VM.events log=deopt"))
+        return g_strdup("Current compiles:\n");
+    if (!memory && !ring && !list)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "no such command");
+    GString *reply = g_string_new(
+        memory ? "Compilation memory statistics\ntotal NA RA result #nodes limit time type #rc thread method\n"
+        : ring ? "Compilation events (20 events):\n"
+               : "");
+    for (int i = 0; i < 50; i++) {
+        guint n = names_used++;
+        if (memory)
+            g_string_append_printf(reply, "%u 100 200 ok 10 - 1.0 c2 1 0x1 " METHOD "(" SIGNATURE ")\n",
+                                   1000 + n % 99991, n % 97, n, n);
+        else if (list)
+            g_string_append_printf(reply, "%u 4 0 " METHOD SIGNATURE " [0x10, 0x20 - 0x300]\n", n, n % 97, n, n);
+        else
+            g_string_append_printf(reply, "Event: 1.0 Thread 0x1 %u       4       " METHOD " (20 bytes)\n", n,
+                                   n / 2 % 97, n / 2, n / 2);
+    }
+    return g_string_free(reply, FALSE);
+}
+
+static void free_source(JtSource *source)
+{
+    g_free(source);
+}
+
+static double resident_bytes(void)
+{
+    JtStat stat = {0};
+    jt_stat_read(-1, "/proc/self/stat", &stat);
+    return stat.rss;
+}
+
+/* Every pane of that JVM and of a Truffle log on a pipe, with the console's history. A sample stands for 10 s. */
+static void endless_names(JtSettings *settings)
+{
+    static const JtSourceOps ops = {.command = answer, .free = free_source};
+    int ends[2];
+    if (pipe(ends) < 0 || dup2(ends[0], STDIN_FILENO) < 0)
+        return;
+    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){(char *)"-", NULL}, settings, NULL);
+    g_ptr_array_add(
+        targets,
+        jt_target_new(g_memdup2(&(JtSource){&ops, {g_strdup("1"), .name = g_strdup("jvm"), .version = g_strdup("24")}},
+                                sizeof(JtSource)),
+                      settings));
+    g_autoptr(JtRecording) recording = jt_recording_new(NULL, 8 << 20, jt_plugins, NULL);
+    g_autoptr(JtHistory) history = jt_history_new();
+    g_autoptr(GError) error = NULL;
+    printf("{\"rss\": [");
+    for (int second = 10; second <= DAY; second += 10) {
+        for (int i = 0; i < 20; i++, names_used++)
+            dprintf(ends[1], "[engine] split %u-1-1 <function generated_%u> |AST 4|SourceSection made%u.rb~1:0\n",
+                    names_used, names_used, names_used);
+        g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
+        for (guint i = 0; i < targets->len; i++)
+            g_ptr_array_extend_and_steal(snapshots,
+                                         jt_target_sample(targets->pdata[i], &(JtDemand){G_MAXUINT32, .open = true},
+                                                          (JtMoment){second, (gint64)second * G_USEC_PER_SEC}));
+        jt_history_add(history, snapshots->pdata[1]);
+        if (!jt_recording_add(recording, snapshots, &error))
+            g_error("%s", error->message);
+        if (second % 3600 == 0)
+            printf("%.0f%s", resident_bytes(), second < DAY ? ", " : "");
+    }
+    printf("], \"names\": %u}\n", names_used);
+}
+
+static JtTable *with_changes(const JtSchema *schema, const JtTable *before, GRand *random)
+{
+    JtTable *table = jt_table_new(schema);
+    guint first_changed = g_rand_int_range(random, 0, 1000);
+    for (guint i = 0; i < 20000; i++) {
+        if (before && i % 1000 != first_changed)
+            jt_table_share(table, jt_table_row(before, i));
+        else
+            g_ptr_array_add(table->rows, method_row(schema, i, random));
+    }
+    return table;
+}
+
+/* A day of samples a second, in each of which 20 of 20,000 methods change. The seeks are the console's, with history.
+ */
+static void day_of_samples(const char *path)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(JtRecording) recording = jt_recording_new(NULL, 1e9, jt_plugins, NULL);
+    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
+    for (int second = 0; second < DAY; second++) {
+        JtSnapshot *snapshot = new_snapshot(second);
+        g_ptr_array_add(snapshot->panes, jt_table_new(jt_targets_plugin.schema));
+        jt_row_set(jt_table_add(snapshot->panes->pdata[0], "1"), jt_schema_find(jt_targets_plugin.schema, "rss"),
+                   g_rand_int(random));
+        g_ptr_array_add(snapshot->panes,
+                        with_changes(jt_memstat_plugin.schema,
+                                     jt_snapshot_pane(second ? snapshots->pdata[0] : NULL, "memstat"), random));
+        g_ptr_array_set_size(snapshots, 0);
+        g_ptr_array_add(snapshots, snapshot);
+        jt_recording_add(recording, snapshots, NULL);
+    }
+    jt_recording_save(recording, path, NULL);
+    g_autoptr(JtPlayback) playback = jt_playback_open(path, NULL);
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(jt_plugins, G_MAXUINT32);
+    g_autoptr(GPtrArray) trends = jt_plugins_schemas(jt_plugins, JT_PANE_BIT(0));
+    double slowest = 0;
+    for (int i = 0; i < 200; i++) {
+        gint64 start = g_get_monotonic_time();
+        g_ptr_array_unref(jt_playback_read(
+            playback, (JtPosition){(gint64)g_rand_int_range(random, 1, DAY) * G_USEC_PER_SEC}, schemas, trends, NULL));
+        slowest = fmax(slowest, milliseconds_since(start));
+    }
+    printf("{\"seek\": %f}\n", slowest);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
+    if (argc == 3 && g_str_equal(argv[1], "rows"))
+        many_rows(settings, argv[2]);
+    else if (argc == 3 && g_str_equal(argv[1], "recording"))
+        day_of_samples(argv[2]);
+    else if (argc == 2 && g_str_equal(argv[1], "names"))
+        endless_names(settings);
+    else
+        return fputs("usage: bench_scale rows FILE | recording FILE | names\n", stderr) > 0 ? 2 : 1;
+    return 0;
+}

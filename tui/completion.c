@@ -1,0 +1,87 @@
+#include "tui/completion.h"
+
+#include "core/model/text.h"
+#include "core/poll/discovery.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void offer(const char *typed, const char *candidate, const char *description)
+{
+    g_autofree char *printable = jt_text_printable(description, true);
+    if (g_str_has_prefix(candidate, typed))
+        printf("%s\t%.*s\n", candidate, (int)strcspn(printable, "\n"), printable);
+}
+
+static void offer_all(const char *typed, const char *words)
+{
+    g_auto(GStrv) candidates = g_strsplit(words, " ", -1);
+    for (char **candidate = candidates; *candidate; candidate++)
+        offer(typed, *candidate, "");
+}
+
+static const GOptionEntry *find_option(const GOptionEntry *entries, const char *word)
+{
+    for (; entries && entries->long_name; entries++)
+        if (g_str_has_prefix(word, "--") && g_str_equal(word + 2, entries->long_name))
+            return entries;
+    return NULL;
+}
+
+static void offer_options(const char *typed, const GOptionEntry *entries)
+{
+    for (; entries && entries->long_name; entries++) {
+        g_autofree char *option = g_strconcat("--", entries->long_name, NULL);
+        offer(typed, option, entries->description);
+    }
+}
+
+static void offer_values(const JtSettings *settings, const char *typed, const char *option)
+{
+    for (const JtPlugin *const *plugin = settings->plugins; *plugin && g_str_equal(option, "pane"); plugin++)
+        offer(typed, (*plugin)->schema->id, (*plugin)->schema->help);
+    offer_all(typed, g_str_equal(option, "format")     ? "text json csv"
+                     : g_str_equal(option, "compiler") ? "c2 c1 all"
+                                                       : "");
+}
+
+/* Only pids, since a name is the target's own text and would land on a command line. */
+static void offer_targets(const JtSettings *settings, const char *typed)
+{
+    g_autoptr(JtDiscovery) discovery = jt_discovery_new(settings);
+    g_autoptr(GPtrArray) targets = jt_discovery_scan(discovery);
+    for (guint i = 0; i < targets->len; i++) {
+        const JtIdentity *who = ((const JtTarget *)targets->pdata[i])->identity;
+        offer(typed, jt_format(JT_ID, who->pid).text, who->name);
+    }
+}
+
+void jt_complete(const JtSettings *settings, const JtCommand *const *commands, const GOptionEntry *common, char **words)
+{
+    const JtCommand *command = commands[0];
+    const GOptionEntry *awaiting = NULL;
+    int arguments = 0;
+    for (; *words && words[1]; words++) {
+        const GOptionEntry *option =
+            find_option(common, *words) ? find_option(common, *words) : find_option(command->options, *words);
+        bool plain = !awaiting && **words != '-';
+        for (int i = 1; plain && !arguments && commands[i]; i++)
+            command = g_str_equal(*words, commands[i]->name) ? commands[i] : command;
+        arguments += plain;
+        awaiting = option && option->arg != G_OPTION_ARG_NONE ? option : NULL;
+    }
+    const char *typed = *words ? *words : "";
+    if (awaiting) {
+        offer_values(settings, typed, awaiting->long_name);
+    } else if (*typed == '-') {
+        offer_options(typed, command->options);
+        offer_options(typed, common);
+        offer(typed, "--help", "Show the options");
+    } else if (command->verbs && arguments == 1) {
+        offer_all(typed, command->verbs);
+    } else {
+        for (int i = 1; !arguments && commands[i]; i++)
+            offer(typed, commands[i]->name, commands[i]->summary);
+        offer_targets(settings, typed);
+    }
+}
