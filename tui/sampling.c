@@ -121,13 +121,13 @@ bool jt_sampler_get_exact(JtSampler *sampler, const JtPlugin *plugin, GError **e
 
 GPtrArray *jt_sampler_next(JtSampler *sampler)
 {
-    if (sampler->next && !sampler->interrupted)
+    if (sampler->next > 0 && !sampler->interrupted)
         sampler->interrupted = !jt_await_news(-1, sampler->signals, sampler->next - jt_moment_now().seconds);
     if (sampler->interrupted)
         return NULL;
     GPtrArray *snapshots = sample(sampler);
     double now = jt_moment_now().seconds;
-    sampler->next = fmax((sampler->next ? sampler->next : now) + sampler->settings->interval, now);
+    sampler->next = fmax((sampler->next > 0 ? sampler->next : now) + sampler->settings->interval, now);
     sampler->demand.whole = false;
     for (guint i = 0; i < snapshots->len; i++)
         if (((const JtSnapshot *)snapshots->pdata[i])->unread > 0)

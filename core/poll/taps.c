@@ -7,6 +7,7 @@
 #include "core/source/lease.h"
 #include "core/source/sandbox.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -168,6 +169,9 @@ static bool start_recording(const JtTaps *taps, GError **error)
 {
     g_auto(JtFd) marker =
         jt_sandbox_create(taps->source->process, taps->lease->directory, kinds[JT_TAP_RECORDING].file);
+    if (marker < 0)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot write in the JVM's %s: %s", taps->lease->path,
+                       g_strerror(errno));
     g_autofree char *reply =
         send(taps, RECORDING_TIMEOUTS, error, "JFR.start name=jittop-%d settings=none maxsize=50m " RECORDED_EVENTS,
              taps->lease->slot);

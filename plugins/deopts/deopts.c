@@ -145,11 +145,11 @@ static JtRow *describe(void *data, const void *context)
     jt_row_set(row, COUNT, round(jt_deopt_recompiles(method)));
     jt_row_set(row, TRAPS, traps_known ? round(method->traps) : NAN);
     jt_row_set_text(row, REASON, jt_top_first(method->reasons));
-    jt_row_set(row, BCI, method->traps ? method->bci : NAN);
+    jt_row_set(row, BCI, method->traps > 0 ? method->bci : NAN);
     jt_row_set(row, COMPILES, round(fmax(method->compiles, method->reported)));
     jt_row_set(row, CAP, method->truffle ? TRUFFLE_CAP : NAN);
     jt_row_set(row, INVALIDATIONS, logged ? method->invalidations : NAN);
-    jt_row_set(row, FAILURES, logged || method->failures ? method->failures : NAN);
+    jt_row_set(row, FAILURES, logged || method->failures > 0 ? method->failures : NAN);
     jt_row_set_text(row, COMPILER, method->truffle ? "truffle" : NULL);
     jt_row_set_text(row, INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
     jt_row_set(row, ESTIMATED, method->estimated);

@@ -85,7 +85,7 @@ static void add_invalidation(JtDeoptMethod *method, const JtJitEvent *event)
     if (promoted && !method->truffle)
         return;
     method->invalidations++;
-    if (!method->traps || g_strcmp0(event->reason, "uncommon trap") != 0)
+    if (method->traps == 0 || g_strcmp0(event->reason, "uncommon trap") != 0)
         jt_top_add(&method->reasons, event->reason, 1);
 }
 

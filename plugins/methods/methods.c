@@ -120,7 +120,7 @@ static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
     jt_row_set(row, CODE_SIZE, code_size(method));
     jt_row_set(row, TIER, method->tier);
     jt_row_set(row, COMPILES, fmax(method->compiles, method->version_count));
-    jt_row_set(row, FAILURES, method->failures ? method->failures : NAN);
+    jt_row_set(row, FAILURES, method->failures > 0 ? method->failures : NAN);
     jt_row_set(row, BYTECODES, method->bytecodes);
     jt_row_set_text(row, FAILURE, method->failure);
     jt_row_set_text(row, COMPILER, method->truffle ? "truffle" : NULL);

@@ -84,7 +84,7 @@ static char *advise(const JtSamples *samples, const JtHeard *heard)
         g_string_append(
             text,
             "; -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints would place samples in inlined code better");
-    if (samples->unkept)
+    if (samples->unkept > 0)
         g_string_append_printf(text, "; callers and callees leave out %.0f samples, past the limit on stacks",
                                samples->unkept);
     return g_string_free(text, FALSE);

@@ -37,7 +37,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
         jt_row_set(row, SAMPLES, stack->count);
         jt_row_set_text(row, STACK, text->str);
     }
-    if (samples->unkept)
+    if (samples->unkept > 0)
         table->partial = g_strdup_printf("%.0f samples are left out, past the limit on stacks", samples->unkept);
     if (table->rows->len == 0)
         table->reason = g_strdup("the recording has no sample yet");

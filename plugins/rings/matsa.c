@@ -36,7 +36,7 @@ bool jt_matsa_read_line(JtMatsaLog *log, const char *line)
         log->in_previous = false;
         return true;
     }
-    if (!log->races) {
+    if (log->races == 0) {
         log->ended |= strstr(line, "MaTSa: reported ") != NULL;
         return log->ended;
     }
@@ -63,7 +63,7 @@ void jt_matsa_clear(JtMatsaLog *log)
 
 void jt_rings_add_matsa(JtRingTable *rings, const JtMatsaLog *log)
 {
-    JtRow *row = log->races || log->ended ? jt_rings_add(rings, "matsa", "history", "MaTSa history", false) : NULL;
+    JtRow *row = log->races > 0 || log->ended ? jt_rings_add(rings, "matsa", "history", "MaTSa history", false) : NULL;
     if (!row)
         return;
     jt_row_set(row, LOOKUPS, log->races);

@@ -98,7 +98,7 @@ JtRow *jt_rings_add(JtRingTable *rings, const char *source, const char *key, con
 void jt_rings_count_writes(JtRingTable *rings, JtRow *row, double written, double modulus)
 {
     Memory *memory = g_hash_table_lookup(rings->after, row->key);
-    memory->written = modulus ? memory->written + fmod(written - memory->last_count + modulus, modulus) : written;
+    memory->written = modulus > 0 ? memory->written + fmod(written - memory->last_count + modulus, modulus) : written;
     memory->last_count = written;
     jt_row_set(row, RATE, jt_rate_update(&memory->writes, rings->seconds, memory->written, RATE_WINDOW_SECONDS));
 }

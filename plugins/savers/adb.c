@@ -59,7 +59,7 @@ static bool refresh(JtSource *source, GError **error)
     if (!output)
         return false;
     if (!stat_in(field(output, "stat "), &stat) || stat.state == 'Z' ||
-        (device->started && stat.started != device->started))
+        (device->started > 0 && stat.started != device->started))
         return jt_fail(error, JT_ERROR_GONE, "process %d of %s has ended", source->identity.pid, device->package);
     device->started = stat.started;
     device->vitals = (JtVitals){"adb", jt_leading_number(field(output, "up ")) - stat.started,

@@ -68,7 +68,7 @@ static void widen(State *state)
 static Window *window_at(State *state, double time, bool live)
 {
     time = fmin(time, 1e12);
-    if (!state->width)
+    if (state->width == 0)
         *state = (State){.oldest = (gint64)time, (gint64)time, 1, time, NAN};
     gint64 number = (gint64)(time / state->width);
     for (; MAX(number, state->newest) - MIN(number, state->oldest) >= WINDOWS &&
@@ -135,7 +135,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     const JtHeard *heard = sample->heard;
     bool live = sample->source->state == JT_TARGET_LIVE;
     jt_sample_hear(sample, JT_HEAR_FILES, NULL);
-    if (!state->width && !heard->follows_truffle)
+    if (state->width == 0 && !heard->follows_truffle)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
                             "this needs a JVM's counters, a flight recording, or a log of compiles with times");
     window_at(state, fmax(heard->clock.now, 0), live);

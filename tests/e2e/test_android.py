@@ -153,7 +153,7 @@ def test_exact_counters_come_by_the_best_route(device, kind, route):
 
 def test_two_dumps_by_key_give_a_rate(device, terminal):
     (device[0] / "kind").write_text("debuggable")
-    screen = terminal().start(f"adb:{android.PACKAGE}").expect("ACTIVITY").expect("e exact")
+    screen = terminal().start(f"adb:{android.PACKAGE}").expect("ACTIVITY").expect("e dump")
     screen.press("e").expect("pauses for about").press("y").expect("Done").expect(r"^> +- +- +1\d\d ")
     screen.press("e", "y").expect(r"^> +\d+/min").quit()
 

@@ -46,7 +46,7 @@ def test_a_faulty_server_gives_a_clear_state_and_keys_still_answer(stand_in, ter
     screen = terminal(160, 30).start(server.url, "--timeout", "1s").expect("a.B::c")
     server.behave = FAULTS[reason]
     screen.expect("NO CONNECTION").expect(f"Stale: .*{reason}").expect("a.B::c")
-    screen.press("?").expect("This help").press("?")
+    screen.press("?").expect("Keys, and their names").press("?")
     assert reason in refusal("snapshot", server.url, "--timeout", "1s")
     server.behave = lambda handler: handler.reply(sample(method="a.B::back"))
     screen.expect("a.B::back").expect_no("Stale").quit()

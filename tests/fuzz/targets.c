@@ -199,6 +199,7 @@ static void fuzz_proc(const char *bytes, size_t length)
     jt_status_parse(bytes, &(JtStatus){0});
     jt_uring_parse(bytes, &(JtUring){0});
     g_autoptr(JtCgroup) cgroup = jt_cgroup_locate(bytes, bytes);
+    g_assert(!cgroup || g_str_has_prefix(cgroup->directory, cgroup->mount));
     g_auto(GStrv) words = g_strsplit(bytes, " ", -1);
     g_free(jt_launch_name(words));
     g_autoptr(JtPerfData) counters = jt_perfdata_new(g_memdup2(bytes, length + 1), length, NULL);

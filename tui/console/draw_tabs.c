@@ -7,6 +7,7 @@
 typedef struct {
     int longest; /* of a label, except those of the panes that are shown */
     bool roomy;
+    int lines; /* that it may take */
 } Fit;
 
 /* A pane that the target is known to lack is dim. */
@@ -52,10 +53,11 @@ static int draw_all(JtConsole *console, JtPen *pen, Fit fit)
 
 int jt_draw_tabs(JtConsole *console, JtPen *pen, int most_lines)
 {
-    static const Fit fits[] = {{32, true}, {32}, {9}, {7}, {5}, {4}, {3}, {0}};
+    static const Fit fits[] = {{32, true, 1}, {32, false, 1}, {32, true, 2}, {32, false, 2}, {9, false, 2},
+                               {7, false, 2}, {5, false, 2},  {4, false, 2}, {3, false, 2},  {0, false, 2}};
     size_t fit = 0;
-    while (fit + 1 < G_N_ELEMENTS(fits) &&
-           draw_all(console, &(JtPen){pen->canvas, {.width = pen->box.width}}, fits[fit]) > most_lines)
+    while (fit + 1 < G_N_ELEMENTS(fits) && draw_all(console, &(JtPen){pen->canvas, {.width = pen->box.width}},
+                                                    fits[fit]) > MIN(most_lines, fits[fit].lines))
         fit++;
     int lines = draw_all(console, pen, fits[fit]);
     return MIN(lines, most_lines);

@@ -39,6 +39,10 @@ static const struct {
     [JT_DO_THRESHOLD] = {"threshold", "t", "Set an alert threshold on the sort column"},
     [JT_DO_ALERTS] = {"alerts", "a", "The history of alerts"},
     [JT_DO_SAVE] = {"save", "S", "Save the history in memory as a recording"},
+    [JT_DO_PAUSE] = {"pause", "Z", "Freeze the screen, or go on"},
+    [JT_DO_REDRAW] = {"redraw", "Ctrl-L", "Draw the screen afresh"},
+    [JT_DO_HELP] = {"help", "? F1", "This help"},
+    [JT_DO_QUIT] = {"quit", "q F10", "Quit"},
     [JT_DO_PLAY] = {"play", "p", "In a recording: play, or pause"},
     [JT_DO_STEP_BACK] = {"step-back", ",", "One sample back"},
     [JT_DO_STEP] = {"step", ".", "One sample on"},
@@ -47,10 +51,6 @@ static const struct {
     [JT_DO_PREVIOUS_MARK] = {"previous-mark", "{", "To the previous alert (!), change (c) or death (X)"},
     [JT_DO_NEXT_MARK] = {"next-mark", "}", "To the next"},
     [JT_DO_LAST_MOMENT] = {"last-moment", "L", "To the last sample with data, and stay there as the file grows"},
-    [JT_DO_PAUSE] = {"pause", "Z", "Freeze the screen, or go on"},
-    [JT_DO_REDRAW] = {"redraw", "Ctrl-L", "Draw the screen afresh"},
-    [JT_DO_HELP] = {"help", "? F1", "This help"},
-    [JT_DO_QUIT] = {"quit", "q F10", "Quit"},
 };
 
 /* The first name of a key is the one that is shown. */

@@ -53,6 +53,10 @@ typedef enum {
     JT_DO_THRESHOLD,
     JT_DO_ALERTS,
     JT_DO_SAVE,
+    JT_DO_PAUSE,
+    JT_DO_REDRAW,
+    JT_DO_HELP,
+    JT_DO_QUIT,
     JT_DO_PLAY, /* from here to the last moment, they move in a recording */
     JT_DO_STEP_BACK,
     JT_DO_STEP,
@@ -61,10 +65,6 @@ typedef enum {
     JT_DO_PREVIOUS_MARK,
     JT_DO_NEXT_MARK,
     JT_DO_LAST_MOMENT,
-    JT_DO_PAUSE,
-    JT_DO_REDRAW,
-    JT_DO_HELP,
-    JT_DO_QUIT,
     JT_DO_PANE, /* plus a plugin's index */
 } JtKeyAction;
 
