@@ -78,7 +78,7 @@ bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock)
 char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock)
 {
     const int width = JT_BINS / TIMELINE_CELLS;
-    double sums[TIMELINE_CELLS];
+    double sums[TIMELINE_CELLS] = {0};
     double top = 0;
     for (int i = 0; activity && i < TIMELINE_CELLS; i++)
         top = fmax(top, sums[i] = sum_before(activity, clock, i * width, width));

@@ -211,11 +211,6 @@ JtTable *jt_table_new_with_note(const JtTable *table, const char *note)
     return noted;
 }
 
-guint jt_table_length(const JtTable *table)
-{
-    return table ? table->rows->len : 0;
-}
-
 const JtRow *jt_table_find(const JtTable *table, const char *key)
 {
     for (guint i = 0; i < jt_table_length(table); i++)

@@ -130,9 +130,14 @@ JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previo
 
 /* The same rows, with more said of what they leave out. */
 JtTable *jt_table_new_with_note(const JtTable *table, const char *note);
-/* These accept a NULL table. */
-guint jt_table_length(const JtTable *table);
+/* These two accept a NULL table. */
+
 const JtRow *jt_table_find(const JtTable *table, const char *key);
+
+static inline guint jt_table_length(const JtTable *table)
+{
+    return table ? table->rows->len : 0;
+}
 
 static inline const JtRow *jt_table_row(const JtTable *table, guint index)
 {

@@ -24,14 +24,14 @@ static void add_header(JtAccess *access, const char *header)
 
 bool jt_access_set(JtAccess *access, const char *name, const char *value, GError **error)
 {
-    char **slot = g_str_equal(name, "token-file")   ? &access->token_file
-                  : g_str_equal(name, "basic-file") ? &access->basic_file
-                  : g_str_equal(name, "ca-file")    ? &access->ca_file
-                                                    : NULL;
-    if (slot) {
-        g_free(*slot);
-        *slot = jt_expand_home(value);
-        return true;
+    const char *const names[] = {"token-file", "basic-file", "ca-file"};
+    char **slots[] = {&access->token_file, &access->basic_file, &access->ca_file};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_str_equal(name, names[i])) {
+            g_free(*slots[i]);
+            *slots[i] = jt_expand_home(value);
+            return true;
+        }
     }
     if (!g_str_equal(name, "header"))
         return jt_fail(error, JT_ERROR_NOT_FOUND,

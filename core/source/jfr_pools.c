@@ -94,17 +94,17 @@ bool jt_jfr_record_read(JtJfrRecord *record, const JtJfrType *type, JtJfrBytes *
 
 static const JtJfrField *field_at(const JtJfrType *type, int index)
 {
-    return index < 0 ? NULL : &g_array_index(type->fields, JtJfrField, index);
+    return index < 0 || !type ? NULL : &g_array_index(type->fields, JtJfrField, index);
 }
 
 double jt_jfr_number(const JtJfrRecord *record, const char *name)
 {
     int index = jt_jfr_field(record->type, name);
-    if (index < 0)
+    const JtJfrField *field = field_at(record->type, index);
+    if (!field)
         return NAN;
     guint64 number = record->values[index].number;
-    return g_str_equal(field_at(record->type, index)->type->name, "int") ? (double)(gint32)number
-                                                                         : (double)(gint64)number;
+    return g_str_equal(field->type->name, "int") ? (double)(gint32)number : (double)(gint64)number;
 }
 
 /* Where the value of a field is, in the record or in a pool. */
@@ -207,14 +207,16 @@ void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitE
 {
     int index = jt_jfr_field(record->type, "stackTrace");
     const JtJfrField *field = field_at(record->type, index);
-    JtJfrBytes bytes = field ? locate(pools, field, &record->values[index]) : (JtJfrBytes){.bad = true};
+    if (!field)
+        return;
+    JtJfrBytes bytes = locate(pools, field, &record->values[index]);
     int list = bytes.bad ? -1 : jt_jfr_field(field->type, "frames");
     const JtJfrType *frame = list >= 0 && field_at(field->type, list)->array ? field_at(field->type, list)->type : NULL;
     int method = jt_jfr_field(frame, "method");
     int type = jt_jfr_field(frame, "type");
     int line = jt_jfr_field(frame, "lineNumber");
     JtJfrRecord stack;
-    if (method < 0 || !jt_jfr_record_read(&stack, field->type, &bytes))
+    if (!frame || method < 0 || !jt_jfr_record_read(&stack, field->type, &bytes))
         return;
     event->truncated = jt_jfr_number(&stack, "truncated") > 0;
     event->frames = pools->frames;

@@ -91,7 +91,7 @@ static json_t *bulk(Jolokia *jolokia, const json_t *requests, const JtDeadline *
     if (json_is_array(reply.json) && reply.status == 200)
         return json_incref(reply.json);
     g_autoptr(GError) cause = NULL;
-    if (jt_jolokia_recognise(reply.json) && !value_of(reply.json, &cause)) /* one error for the whole list */
+    if (jt_jolokia_recognise(reply.json) && !value_of(reply.json, &cause) && cause) /* one error for the whole list */
         return jt_fail_null(error, jt_error_is(cause, JT_ERROR_PERMISSION) ? JT_ERROR_PERMISSION : JT_ERROR_FAILED,
                             "%s", cause->message);
     jt_http_reject(jolokia->http, &reply, error);

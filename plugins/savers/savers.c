@@ -172,7 +172,7 @@ static double hot_spikes(const JtArtDump *dump)
 static void set_dump_rates(JtRow *row, const JtArtDump *latest, const JtArtDump *earlier)
 {
     double span = earlier ? latest->time - earlier->time : NAN;
-    bool between = span > 0 && latest->counters[JT_ART_WAKEUPS] >= earlier->counters[JT_ART_WAKEUPS] &&
+    bool between = earlier && span > 0 && latest->counters[JT_ART_WAKEUPS] >= earlier->counters[JT_ART_WAKEUPS] &&
                    latest->counters[JT_ART_WRITES] >= earlier->counters[JT_ART_WRITES];
     span = between ? span : latest->uptime;
     jt_row_set(row, WAKEUP_RATE,

@@ -167,12 +167,12 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 
 static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char *label)
 {
-    double values[WINDOWS];
+    double values[WINDOWS] = {0};
     int count = (int)MIN(rows->len, WINDOWS);
     double peak = NAN;
     for (int i = 0; i < count; i++)
         peak = fmax(peak, values[i] = ((const JtRow *)rows->pdata[count - 1 - i])->cells[column].number);
-    if (isnan(peak))
+    if (count == 0 || isnan(peak))
         return;
     jt_pen_field(pen, JT_STYLE_DIM, label, 12, JT_LEFT);
     jt_pen_sparkline(pen, JT_STYLE_ACCENT, values, count, 0, CLAMP(jt_pen_room(pen) - 6, 0, count));
@@ -184,7 +184,7 @@ static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char
 static void draw_summary(JtPen *pen, const JtScene *scene)
 {
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, scene->pane);
-    const JtRow *latest = rows->pdata[0];
+    const char *verdict = rows->len ? jt_row_text(rows->pdata[0], "verdict") : NULL;
     const JtRow *settled = NULL;
     for (guint i = 0;
          i < rows->len && g_strcmp0(jt_row_text(rows->pdata[i], "verdict"), jt_verdicts[JT_CONVERGED].text) == 0; i++)
@@ -193,8 +193,7 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
         jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, settled->cells[FROM].number).text);
     else
         jt_pen_text(pen, JT_STYLE_STRONG,
-                    latest->cells[VERDICT].text ? "Still warming up; if it never ends, see deopts"
-                                                : "Too early to tell");
+                    verdict ? "Still warming up; if it never ends, see deopts" : "Too early to tell");
     jt_pen_newline(pen);
     draw_curve(pen, rows, RATE, "compiles");
     draw_curve(pen, rows, INTERPRETED, "interpreted");

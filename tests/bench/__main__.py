@@ -216,13 +216,15 @@ def recording() -> None:
         jittop("record", target, "--output", file, "--for", f"{minutes}m", timeout=None)
     last = document("snapshot", file, "--detail")
     size, peer = file.stat().st_size * 60 / minutes / 1e6, len(gzip.compress(json.dumps(last).encode())) * 3600 / 1e6
-    figures = f"{size:.1f} MB from {minutes:g} minutes and {last['targets'][0]['panes']['memstat']['total_rows']} memstat rows"
+    count = last["targets"][0]["panes"]["memstat"]["total_rows"]
+    figures = f"{size:.1f} MB from {minutes:g} minutes and {count} memstat rows"
     report("an hour's recording", f"{figures}, {size / peer:.4f} of gzipped JSON", size <= 20)
 
 
 def seek() -> None:
     own, peer = scale("recording", WORK / "day.jittop"), run("cksum", WORK / "day.jittop").seconds * 1e3
-    figures = f"{own['seek']:.0f} ms at worst in {(WORK / 'day.jittop').stat().st_size / 1e6:.0f} MB, against cksum's {peer:.0f} ms"
+    size = (WORK / "day.jittop").stat().st_size / 1e6
+    figures = f"{own['seek']:.0f} ms at worst in {size:.0f} MB, against cksum's {peer:.0f} ms"
     report("a seek in a day's recording", figures, own["seek"] < 100)
 
 

@@ -21,12 +21,13 @@ NAME = 'a\x1b]0;owned\x07\x1b[2J"q\\ \xe9'.encode("latin-1")
 def test_nothing_reaches_a_process_that_took_the_pid(newcomer, classes, terminal, tmp_path):
     """The console's ceiling is confirmed after its JVM has died, and another process has been given the same pid."""
     java = f"{tool(any_jdk(), 'java')} -cp {classes} Idle"
+    second = java if newcomer == "jvm" else "env --default-signal=QUIT sh -c 'echo READY; exec sleep 600'"
     (tmp_path / "scene.sh").write_text(f"""cd {tmp_path}; mkfifo in go; exec 3<>in
         start() {{ echo 4241 > /proc/sys/kernel/ns_last_pid; "$@" <in >log 2>&1 & }}
         mount -t tmpfs none /dev/shm
         (start {java}; until grep -q READY log; do sleep 0.05; done; touch first
          read -r _ <go; kill -9 4242; wait; rm -f log /tmp/.java_pid4242
-         start {java if newcomer == "jvm" else "env --default-signal=QUIT sh -c 'echo READY; exec sleep 600'"}; echo $! >pid; wait) &
+         start {second}; echo $! >pid; wait) &
         until [ -e first ]; do :; done
         {JITTOP} 4242 --interval 1h --pane limits
         {JITTOP} ceiling list 4242 >ceilings 2>&1; kill 4242 && echo SURVIVED; sleep 600""")
@@ -128,7 +129,8 @@ def test_a_tmp_that_links_out_stays_inside_the_targets_root(classes, spawn, tmp_
     (root / "var" / "tmp").mkdir(parents=True)
     home = homes()[any_jdk()]
     shared = " ".join(f"'{path}'" for path in ["/usr", "/lib", "/lib64", "/proc", "/dev", home] if Path(path).exists())
-    script = f"""for d in {shared}; do mkdir -p {root}$d; mount --rbind $d {root}$d; done; cp {classes}/Idle*.class {root}
+    script = f"""for d in {shared}; do mkdir -p {root}$d; mount --rbind $d {root}$d; done
+        cp {classes}/Idle*.class {root}
         ln -s /var/tmp {root}/tmp; exec chroot {root} {home}/bin/java -cp / Idle"""
     target = spawn("unshare", "--mount", "sh", "-c", script)
     assert rows(target, "deopts", "--trace", "--for", "0s") is not None

@@ -114,7 +114,8 @@ def test_a_killed_recorder_leaves_a_file_that_opens(spawn, record, times):
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting needs root")
 def test_a_full_disk_is_named_and_earlier_samples_stay(spawn, tmp_path):
     (tmp_path / "disk").mkdir()
-    script = 'mount -t tmpfs -o size=128k none disk && { "$0" record "$1" --interval 50ms -o disk/x; echo STATUS $?; cp disk/x* .; }'
+    script = """mount -t tmpfs -o size=128k none disk || exit
+        "$0" record "$1" --interval 50ms -o disk/x; echo STATUS $?; cp disk/x* ."""
     result = subprocess.run(
         ["unshare", "-m", "sh", "-c", script, JITTOP, str(spawn(EXAMPLE))],
         cwd=tmp_path,

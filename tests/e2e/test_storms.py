@@ -38,7 +38,7 @@ def test_check_names_both_storms_with_no_flag_and_no_trace(jdk, jvm):
         "TrapStorm::victim": jvm(jdk, "TrapStorm", arguments=[60]),
     }
     found = document("check", *storms.values(), "--for", "15s", status=3)["targets"]
-    for method, target in zip(storms, found):
+    for method, target in zip(storms, found, strict=True):
         assert method in {alert["subject"] for alert in target["alerts"] if alert["rule"] == "deopt-storm"}
         assert "sampling" in target["panes"]["deopts"]["partial"]
     assert not any(traces(each) for each in storms.values())

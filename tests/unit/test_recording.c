@@ -68,7 +68,7 @@ static void round_trip(int count, double max_size, bool all_stay)
         }
         g_ptr_array_add(written, snapshot);
         assert_true(jt_recording_add(recording, &(GPtrArray){written->pdata + i, 1}, NULL));
-        assert_true(g_stat(path, &about) == 0 && about.st_size <= max_size);
+        assert_true(g_stat(path, &about) == 0 && (double)about.st_size <= max_size);
     }
     g_autoptr(JtPlayback) playback = jt_playback_open(path, NULL);
     g_autoptr(GPtrArray) last = jt_playback_read(playback, (JtPosition){0}, schemas, NULL, NULL);

@@ -16,7 +16,8 @@ const JtTable *jt_limits_table(JtLimitsTable *limits, const JtSettings *settings
     if (limits->table && limits->own == own)
         return limits->table;
     jt_limits_table_clear(limits);
-    *limits = (JtLimitsTable){own ? jt_table_ref(own) : NULL, jt_table_new(plugin->schema)};
+    limits->own = own ? jt_table_ref(own) : NULL;
+    limits->table = jt_table_new(plugin->schema);
     for (guint i = 0; i < jt_table_length(own); i++)
         jt_table_share(limits->table, jt_table_row(own, i));
     if (own && own->state != JT_PANE_OK)
