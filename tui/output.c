@@ -1,5 +1,6 @@
 #include "tui/output.h"
 
+#include "core/model/method.h"
 #include "core/model/text.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 
 #define BRIEF_ROWS 20
+#define INNER_METHOD_WIDTH 48
 
 bool jt_output_check(const JtOutput *output, GError **error)
 {
@@ -25,6 +27,16 @@ static void G_GNUC_PRINTF(1, 2) print_line(const char *format, ...)
     puts(g_strchomp(printable));
 }
 
+/* A method in any column but the last would push the rest far out. */
+static char *cell_text(const JtRow *row, int column)
+{
+    JtFigure scratch;
+    const char *text = jt_row_display(row, column, &scratch);
+    return row->schema->columns[column].unit == JT_METHOD && column != row->schema->name
+               ? jt_method_shorten(text, INNER_METHOD_WIDTH)
+               : g_strdup(text);
+}
+
 /* The columns to print as text, with the name last, and each one's width. */
 static int choose_columns(const JtSchema *schema, const GPtrArray *rows, bool listing, int *order, int *widths)
 {
@@ -33,8 +45,8 @@ static int choose_columns(const JtSchema *schema, const GPtrArray *rows, bool li
         int width = jt_text_width(schema->columns[column].title);
         bool filled = false;
         for (guint i = 0; i < rows->len; i++) {
-            JtFigure scratch;
-            width = MAX(width, jt_text_width(jt_row_display(rows->pdata[i], column, &scratch)));
+            g_autofree char *text = cell_text(rows->pdata[i], column);
+            width = MAX(width, jt_text_width(text));
             filled |= !jt_row_is_null(rows->pdata[i], column);
         }
         if (column != schema->name && schema->columns[column].keep &&
@@ -57,8 +69,7 @@ static void print_table(const JtSchema *schema, const GPtrArray *rows, const JtO
         const JtRow *row = i ? rows->pdata[i - 1] : NULL;
         g_autoptr(GString) line = g_string_new(NULL);
         for (int k = 0; k < count; k++) {
-            JtFigure scratch;
-            const char *text = row ? jt_row_display(row, order[k], &scratch) : schema->columns[order[k]].title;
+            g_autofree char *text = row ? cell_text(row, order[k]) : g_strdup(schema->columns[order[k]].title);
             int padding = MAX(0, widths[k] - jt_text_width(text));
             bool left = jt_unit_is_text(schema->columns[order[k]].unit);
             g_string_append_printf(line, "%*s%s%*s  ", left ? 0 : padding, "", text, left ? padding : 0, "");

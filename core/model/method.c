@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define SHORTEST_CLASS 4
+
 /* Reads one `\uXXXX`, which is how HotSpot prints a symbol's characters outside ASCII. */
 static bool read_escape(const char **cursor, gunichar *unit)
 {
@@ -112,5 +114,13 @@ char *jt_method_shorten(const char *method, int width)
         rest = strchr(rest, '.') + 1;
     }
     g_string_append(name, rest);
-    return g_strdup(jt_text_width(name->str) <= width ? name->str : class);
+    if (jt_text_width(name->str) <= width)
+        return g_strdup(name->str);
+    /* The method's own name says more than the start of its class. */
+    const char *own = strstr(class, "::");
+    if (jt_text_width(class) <= width || !own || jt_text_width(own) + SHORTEST_CLASS > width)
+        return g_strdup(class);
+    for (int excess = jt_text_width(class) + 1 - width; excess > 0; class = g_utf8_next_char(class))
+        excess -= jt_character_width(jt_printable(g_utf8_get_char(class)));
+    return g_strconcat("…", class, NULL);
 }

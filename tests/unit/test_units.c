@@ -73,6 +73,7 @@ TEST(long_names_give_way_at_the_package)
     assert_text(jt_method_shorten(method, 30), "com.acme.shop.Report::render");
     assert_text(jt_method_shorten(method, 24), "c.a.shop.Report::render");
     assert_text(jt_method_shorten(method, 15), "Report::render");
+    assert_text(jt_method_shorten(method, 12), "…ort::render");
 }
 
 TEST(any_name_is_canonical_after_one_pass_and_shortens_safely)

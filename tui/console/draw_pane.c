@@ -102,7 +102,8 @@ void jt_draw_pane(JtConsole *console, JtPen *pen, int half)
         draw_absence(console, pen, view);
         return;
     }
-    bool strip = pen->box.height >= STRIP_NEEDS_HEIGHT;
+    bool strip = pen->box.height >= STRIP_NEEDS_HEIGHT &&
+                 (console->settings->plugins[pane]->draw_detail || jt_schema_names_methods(view->schema));
     int bottom = pen->box.height - (strip ? STRIP_LINES : 0);
     pen->y = MIN(pen->y, bottom - 2); /* one row matters more than the heading and the notes */
     int rows = bottom - pen->y - 1;
