@@ -1,6 +1,15 @@
-core_libraries = [glib, jansson, dependency('threads'), cc.find_library('m')]
-foreach name : ['expat', 'inih', 'libcurl', 'libmicrohttpd', 'libzip', 'libzstd', 'sqlite3', 'zlib']
-    core_libraries += dependency(name, include_type: 'system')
+core_libraries = [glib, jansson, dependency('threads'), cc.find_library('m'), cc.find_library('dl')]
+foreach name : ['expat', 'inih', 'libzstd', 'sqlite3', 'zlib']
+  core_libraries += dependency(name, include_type: 'system')
+endforeach
+
+# These are loaded on demand (source/library.h), under the name that the linker would have given.
+sonames = []
+foreach name : ['curl', 'microhttpd', 'zip']
+  library = dependency('lib' + name, include_type: 'system')
+  core_libraries += library.partial_dependency(compile_args: true, includes: true)
+  headers = run_command('objdump', '-p', library.get_variable('libdir') / 'lib@0@.so'.format(name), check: true)
+  sonames += '-DJT_SONAME_@0@="@1@"'.format(name.to_upper(), headers.stdout().split('SONAME')[1].split()[0])
 endforeach
 
 core_library = static_library(
@@ -68,6 +77,7 @@ core_library = static_library(
     'source/jvm.c',
     'source/launch.c',
     'source/lease.c',
+    'source/library.c',
     'source/local.c',
     'source/logcompilation.c',
     'source/own_logs.c',
@@ -87,6 +97,7 @@ core_library = static_library(
     'store/playback.c',
     'store/recording.c',
   ),
+  c_args: sonames,
   include_directories: root,
   dependencies: core_libraries,
 )

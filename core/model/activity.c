@@ -47,6 +47,11 @@ double jt_activity_sum(const JtActivity *activity, const JtClock *clock, int bin
     return activity ? sum_before(activity, clock, 0, bins) : 0;
 }
 
+bool jt_activity_has_lapsed(const JtActivity *activity, const JtClock *clock)
+{
+    return !activity || activity->newest <= bin_of(clock, clock->now) - JT_BINS;
+}
+
 double jt_activity_rate(const JtActivity *activity, const JtClock *clock)
 {
     bool busy = jt_activity_sum(activity, clock, SHORT_RATE_BINS) >= 2 * SHORT_RATE_BINS ||

@@ -26,6 +26,8 @@ bool jt_activity_add(JtActivity **activity, const JtClock *clock, double time, d
 
 /* These take a NULL activity as a quiet one. */
 double jt_activity_sum(const JtActivity *activity, const JtClock *clock, int bins);
+/* Whether every bin is empty. */
+bool jt_activity_has_lapsed(const JtActivity *activity, const JtClock *clock);
 double jt_activity_rate(const JtActivity *activity, const JtClock *clock);
 /* Whether all but one of the latest windows were active, and the newer ones hold at least half what the older do. */
 bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int width, int windows);

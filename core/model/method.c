@@ -73,7 +73,7 @@ char *jt_method_canonical(const char *text)
 
 size_t jt_method_bare_length(const char *method)
 {
-    const char *name = strstr(method, "::");
+    const char *name = strchr(method, '(') ? strstr(method, "::") : NULL;
     return name ? (size_t)(strchrnul(name, '(') - method) : strlen(method);
 }
 

@@ -37,10 +37,14 @@ double jt_leading_number(const char *text)
 {
     if (!text)
         return NAN;
-    text += strspn(text, " \t");
+    while (*text == ' ' || *text == '\t')
+        text++;
     if (!g_ascii_isdigit(*text))
         return NAN;
-    double value = 0;
+    guint64 start = 0;
+    for (; g_ascii_isdigit(*text) && start < G_MAXUINT32; text++)
+        start = start * 10 + (*text - '0');
+    double value = (double)start;
     for (; g_ascii_isdigit(*text); text++)
         value = value * 10 + (*text - '0');
     if (*text == '.') {

@@ -1,6 +1,7 @@
 #include "core/serve/server.h"
 
 #include "core/model/text.h"
+#include "core/source/library.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -11,6 +12,14 @@
 #define WORTH_COMPRESSING 200
 /* A body that gives no length can be answered only at its end, which is awaited this far. */
 #define MOST_DISCARDED (16 * JT_MAX_BODY)
+
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(MHD_add_response_header) F(MHD_create_response_from_buffer_with_free_callback) F(MHD_destroy_response) \
+    F(MHD_get_connection_info) F(MHD_get_connection_values) F(MHD_lookup_connection_value) \
+    F(MHD_queue_response) F(MHD_start_daemon) F(MHD_stop_daemon)
+/* clang-format on */
+JT_LIBRARY(JT_SONAME_MICROHTTPD, FUNCTIONS)
 
 struct JtServer {
     int socket;
@@ -82,7 +91,7 @@ JtServer *jt_server_new(const JtListening *listening, GError **error)
     if (listening->key && !(g_file_get_contents(listening->certificate, &server->certificate, NULL, error) &&
                             g_file_get_contents(listening->key, &server->key, NULL, error)))
         return NULL;
-    struct addrinfo *address = look_up(listening->address, error);
+    struct addrinfo *address = load_library(error) ? look_up(listening->address, error) : NULL;
     bool bound = address && bind_to(server, address, listening, error);
     g_clear_pointer(&address, freeaddrinfo);
     return bound ? g_steal_pointer(&server) : NULL;
@@ -90,7 +99,7 @@ JtServer *jt_server_new(const JtListening *listening, GError **error)
 
 static const char *header(struct MHD_Connection *connection, const char *name)
 {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return lib.MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 static bool pack(GString **body)
@@ -115,7 +124,7 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, JtRespon
                   response.body->len > WORTH_COMPRESSING && pack(&response.body);
     size_t length = response.body->len;
     struct MHD_Response *reply =
-        MHD_create_response_from_buffer_with_free_callback(length, g_string_free(response.body, FALSE), g_free);
+        lib.MHD_create_response_from_buffer_with_free_callback(length, g_string_free(response.body, FALSE), g_free);
     const char *headers[][2] = {
         {"Content-Type", response.type},
         {"Content-Encoding", packed ? "gzip" : NULL},
@@ -126,9 +135,9 @@ static enum MHD_Result send_response(struct MHD_Connection *connection, JtRespon
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         if (headers[i][1])
-            MHD_add_response_header(reply, headers[i][0], headers[i][1]);
-    enum MHD_Result result = MHD_queue_response(connection, response.status, reply);
-    MHD_destroy_response(reply);
+            lib.MHD_add_response_header(reply, headers[i][0], headers[i][1]);
+    enum MHD_Result result = lib.MHD_queue_response(connection, response.status, reply);
+    lib.MHD_destroy_response(reply);
     return result;
 }
 
@@ -152,8 +161,9 @@ static Exchange *begin_exchange(struct MHD_Connection *connection, const char *p
         .body = g_string_new(NULL),
         .too_large = jt_leading_number(header(connection, "Content-Length")) > JT_MAX_BODY,
     };
-    MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, exchange->call.query);
-    const struct sockaddr *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    lib.MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, exchange->call.query);
+    const struct sockaddr *peer =
+        lib.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     getnameinfo(peer, peer->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
                 exchange->peer, sizeof exchange->peer, NULL, 0, NI_NUMERICHOST);
     return exchange;
@@ -202,9 +212,9 @@ bool jt_server_start(JtServer *server, const JtService *service, GError **error)
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
-    server->daemon =
-        MHD_start_daemon(flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, handle, (void *)service,
-                         MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->daemon = lib.MHD_start_daemon(flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, handle,
+                                          (void *)service, MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL,
+                                          MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     server->socket = -1;
     return server->daemon ||
            jt_fail(error, JT_ERROR_FAILED, "cannot start the server%s",
@@ -219,7 +229,7 @@ const char *jt_server_url(const JtServer *server)
 
 void jt_server_free(JtServer *server)
 {
-    g_clear_pointer(&server->daemon, MHD_stop_daemon);
+    g_clear_pointer(&server->daemon, lib.MHD_stop_daemon);
     jt_close(&server->socket);
     g_free(server->url);
     g_free(server->certificate);

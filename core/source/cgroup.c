@@ -41,7 +41,8 @@ JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
         if (!options || (!v2 && !lists_memory(strrchr(line, ' ') + 1)))
             continue;
         g_auto(GStrv) fields = g_strsplit(line, " ", MOUNT_POINT + 2);
-        if (g_strv_length(fields) <= MOUNT_POINT)
+        if (g_strv_length(fields) <= MOUNT_POINT || g_str_has_suffix(fields[ROOT], "\\") ||
+            g_str_has_suffix(fields[MOUNT_POINT], "\\"))
             continue;
         g_autofree char *root = g_strcompress(g_str_equal(fields[ROOT], "/") ? "" : fields[ROOT]);
         const char *below = g_str_has_prefix(path, root) ? path + strlen(root) : NULL;

@@ -13,15 +13,23 @@ static const char *skip_digits(const char *text)
     return text;
 }
 
+static const char *skip_blanks(const char *text)
+{
+    while (*text == ' ')
+        text++;
+    return text;
+}
+
 /* A method's name may hold blanks and parentheses, so its end is the first size that follows it. */
 static const char *find_size(const char *text, JtCompileTask *task)
 {
-    for (const char *size = strstr(text, " ("); size; size = strstr(size + 1, " (")) {
+    for (const char *open = strchr(text, '('); open; open = strchr(open + 1, '(')) {
+        const char *size = open - 1;
         const char *unit = skip_digits(size + 2);
-        const char *ending = unit > size + 2 ? " bytes)" : "native)";
-        if (strncmp(unit, ending, strlen(ending)) == 0) {
+        const size_t length = strlen(" bytes)");
+        if (*size == ' ' && strncmp(unit, unit > size + 2 ? " bytes)" : "native)", length) == 0) {
             task->bytecodes = jt_leading_number(size + 2);
-            task->message = unit + strlen(ending) + strspn(unit + strlen(ending), " ");
+            task->message = skip_blanks(unit + length);
             return size;
         }
     }
@@ -30,13 +38,13 @@ static const char *find_size(const char *text, JtCompileTask *task)
 
 bool jt_compile_task_parse(const char *text, JtCompileTask *task)
 {
-    text += strspn(text, " ");
+    text = skip_blanks(text);
     const char *at = skip_digits(text);
     if (at == text || *at != ' ')
         return false;
     *task = (JtCompileTask){.id = jt_leading_number(text), .tier = NAN};
     for (size_t flags = 0;; at += flags) {
-        at += strspn(at, " ");
+        at = skip_blanks(at);
         flags = strspn(at, "%s!bn");
         if (!flags || at[flags] != ' ')
             break;
@@ -44,10 +52,10 @@ bool jt_compile_task_parse(const char *text, JtCompileTask *task)
     }
     if ((g_ascii_isdigit(*at) || *at == '-') && at[1] == ' ') {
         task->tier = jt_leading_number(at);
-        at += 1 + strspn(at + 1, " ");
+        at = skip_blanks(at + 1);
     }
     const char *separator = at + strcspn(at, ": ");
-    const char *end = strncmp(separator, "::", 2) == 0 ? find_size(separator, task) : NULL;
+    const char *end = separator[0] == ':' && separator[1] == ':' ? find_size(separator, task) : NULL;
     if (!end)
         return false;
     const char *bci = task->osr ? g_strrstr_len(separator, end - separator, " @ ") : NULL;

@@ -148,11 +148,11 @@ static bool read_compile(JtHotspotLog *log, const char *line, const char *name, 
         return false;
     Decorations decorations = read_decorations(line, id);
     const char *cause = *task.message ? jt_after(task.message, ": ") : NULL;
-    if (g_str_has_prefix(task.message, "made not entrant"))
+    if (*task.message == 'm' && g_str_has_prefix(task.message, "made not entrant"))
         event.kind = JT_JIT_INVALIDATED;
-    else if (g_str_has_prefix(task.message, "COMPILE SKIPPED"))
+    else if (*task.message == 'C' && g_str_has_prefix(task.message, "COMPILE SKIPPED"))
         event.kind = JT_JIT_FAILED;
-    else if (isnan(task.bytecodes) || g_str_has_prefix(task.message, "made "))
+    else if (isnan(task.bytecodes) || (*task.message && g_str_has_prefix(task.message, "made ")))
         return true;
     event.time = isnan(event.time) ? decorations.time : event.time;
     event.reason = event.kind == JT_JIT_COMPILED ? NULL : cause;
@@ -212,8 +212,9 @@ static bool read_call(JtHotspotLog *log, const char *line, const char *name, con
 /* `made not compilable on level 4  a.B::c (2055 bytes)   reason` */
 static bool read_barring(JtHotspotLog *log, const char *line, const char *name, const JtJitSink *sink)
 {
+    const char *word = memchr(line, 'c', name - line); /* a compile's own line has none before the name */
     const char *size =
-        memmem(line, name - line, "not compilable on", strlen("not compilable on")) ? strstr(name, " (") : NULL;
+        word && memmem(word, name - word, "compilable on", strlen("compilable on")) ? strstr(name, " (") : NULL;
     const char *reason = jt_after(size, ")");
     if (!reason)
         return false;
@@ -246,7 +247,8 @@ static bool read_trap(JtHotspotLog *log, const char *line, const JtJitSink *sink
 
 bool jt_hotspot_log_line(JtHotspotLog *log, const char *line, const JtJitSink *sink)
 {
-    const char *name = strstr(line, "::");
+    const char *name = strchr(line, ':');
+    name = name && name[1] != ':' ? strstr(name, "::") : name;
     if (!name)
         return read_trap(log, line, sink);
     const char *blank = memrchr(line, ' ', name - line);

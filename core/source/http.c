@@ -2,12 +2,24 @@
 
 #include "core/model/error.h"
 #include "core/model/text.h"
+#include "core/source/library.h"
 
+#define CURL_DISABLE_TYPECHECK /* its macros would hide the functions */
 #include <curl/curl.h>
 #include <errno.h>
 #include <string.h>
 
 #define CANCEL_CHECK_MS 100
+
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(curl_easy_cleanup) F(curl_easy_getinfo) F(curl_easy_init) \
+    F(curl_easy_setopt) F(curl_easy_strerror) F(curl_multi_add_handle) \
+    F(curl_multi_cleanup) F(curl_multi_info_read) F(curl_multi_init) \
+    F(curl_multi_perform) F(curl_multi_poll) F(curl_multi_remove_handle) \
+    F(curl_slist_append) F(curl_slist_free_all)
+/* clang-format on */
+JT_LIBRARY(JT_SONAME_CURL, FUNCTIONS)
 
 struct JtHttp {
     char *base, *host, *origin, *fragment, *ca_file;
@@ -56,11 +68,11 @@ static void set_headers(JtHttp *http, GPtrArray *own, const char *userinfo)
     if (!has_header(own, "Origin:")) /* Jolokia's strict checking wants one */
         g_ptr_array_add(own, g_strconcat("Origin: ", http->origin, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(common); i++) {
-        http->public_headers = curl_slist_append(http->public_headers, common[i]);
-        http->private_headers = curl_slist_append(http->private_headers, common[i]);
+        http->public_headers = lib.curl_slist_append(http->public_headers, common[i]);
+        http->private_headers = lib.curl_slist_append(http->private_headers, common[i]);
     }
     for (guint i = 0; i < own->len; i++)
-        http->private_headers = curl_slist_append(http->private_headers, own->pdata[i]);
+        http->private_headers = lib.curl_slist_append(http->private_headers, own->pdata[i]);
 }
 
 JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
@@ -71,11 +83,11 @@ JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
     if (access->ca_file && !g_file_test(access->ca_file, G_FILE_TEST_IS_REGULAR))
         return jt_fail_null(error, JT_ERROR_FAILED, "the CA file %s is not there", access->ca_file);
     g_autoptr(GPtrArray) headers = jt_access_headers(access, error);
-    if (!headers)
+    if (!headers || !load_library(error))
         return NULL;
     JtHttp *http = g_new0(JtHttp, 1);
-    http->easy = curl_easy_init();
-    http->multi = curl_multi_init();
+    http->easy = lib.curl_easy_init();
+    http->multi = lib.curl_multi_init();
     http->origin = origin_of(uri);
     http->host = g_strdup(strstr(http->origin, "://") + strlen("://"));
     http->base = g_strconcat(http->origin, g_uri_get_path(uri), NULL);
@@ -89,10 +101,10 @@ JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
 
 void jt_http_free(JtHttp *http)
 {
-    curl_easy_cleanup(http->easy);
-    curl_multi_cleanup(http->multi);
-    curl_slist_free_all(http->public_headers);
-    curl_slist_free_all(http->private_headers);
+    lib.curl_easy_cleanup(http->easy);
+    lib.curl_multi_cleanup(http->multi);
+    lib.curl_slist_free_all(http->public_headers);
+    lib.curl_slist_free_all(http->private_headers);
     g_free(http->base);
     g_free(http->host);
     g_free(http->origin);
@@ -133,43 +145,43 @@ static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t count, void 
 static void prepare(JtHttp *http, const char *url, bool trusted, const char *payload, GString *body)
 {
     CURL *easy = http->easy;
-    curl_easy_setopt(easy, CURLOPT_URL, url);
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, trusted ? http->private_headers : http->public_headers);
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, payload);
-    curl_easy_setopt(easy, CURLOPT_POST, (long)(payload != NULL));
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, "jittop/" JT_VERSION);
-    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, http->complaint);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, body);
+    lib.curl_easy_setopt(easy, CURLOPT_URL, url);
+    lib.curl_easy_setopt(easy, CURLOPT_HTTPHEADER, trusted ? http->private_headers : http->public_headers);
+    lib.curl_easy_setopt(easy, CURLOPT_POSTFIELDS, payload);
+    lib.curl_easy_setopt(easy, CURLOPT_POST, (long)(payload != NULL));
+    lib.curl_easy_setopt(easy, CURLOPT_USERAGENT, "jittop/" JT_VERSION);
+    lib.curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
+    lib.curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    lib.curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, http->complaint);
+    lib.curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
+    lib.curl_easy_setopt(easy, CURLOPT_WRITEDATA, body);
     /* A proxy's loopback is not ours, and it would be handed the token. */
     bool loopback = g_str_has_prefix(http->host, "127.") || g_str_has_prefix(http->host, "[::1]") ||
                     g_str_has_prefix(http->host, "localhost:");
     if (loopback)
-        curl_easy_setopt(easy, CURLOPT_PROXY, "");
+        lib.curl_easy_setopt(easy, CURLOPT_PROXY, "");
     if (http->ca_file)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, http->ca_file);
+        lib.curl_easy_setopt(easy, CURLOPT_CAINFO, http->ca_file);
 }
 
 static CURLcode transfer(JtHttp *http, const JtDeadline *deadline)
 {
     int running = 1;
     int waiting = 0;
-    curl_multi_add_handle(http->multi, http->easy);
-    while (curl_multi_perform(http->multi, &running) == CURLM_OK && running && !jt_deadline_passed(deadline))
-        curl_multi_poll(http->multi, NULL, 0, CANCEL_CHECK_MS, NULL);
-    const CURLMsg *message = curl_multi_info_read(http->multi, &waiting);
+    lib.curl_multi_add_handle(http->multi, http->easy);
+    while (lib.curl_multi_perform(http->multi, &running) == CURLM_OK && running && !jt_deadline_passed(deadline))
+        lib.curl_multi_poll(http->multi, NULL, 0, CANCEL_CHECK_MS, NULL);
+    const CURLMsg *message = lib.curl_multi_info_read(http->multi, &waiting);
     CURLcode code = message ? message->data.result : CURLE_OPERATION_TIMEDOUT;
-    curl_multi_remove_handle(http->multi, http->easy);
+    lib.curl_multi_remove_handle(http->multi, http->easy);
     return code;
 }
 
 static bool fail_transfer(JtHttp *http, CURLcode code, const char *url, const GString *body, GError **error)
 {
     long cause = 0;
-    curl_easy_getinfo(http->easy, CURLINFO_OS_ERRNO, &cause);
-    const char *complaint = *http->complaint ? http->complaint : curl_easy_strerror(code);
+    lib.curl_easy_getinfo(http->easy, CURLINFO_OS_ERRNO, &cause);
+    const char *complaint = *http->complaint ? http->complaint : lib.curl_easy_strerror(code);
     bool plain = g_str_has_prefix(url, "http:");
     switch (code) {
     case CURLE_OPERATION_TIMEDOUT:
@@ -198,7 +210,7 @@ static bool fail_transfer(JtHttp *http, CURLcode code, const char *url, const GS
 static GUri *redirection(JtHttp *http, long status, bool posting)
 {
     const char *location = NULL;
-    curl_easy_getinfo(http->easy, CURLINFO_REDIRECT_URL, &location);
+    lib.curl_easy_getinfo(http->easy, CURLINFO_REDIRECT_URL, &location);
     if (!location || (posting && status != 307 && status != 308) ||
         (g_str_has_prefix(http->origin, "https:") && g_ascii_strncasecmp(location, "https:", strlen("https:")) != 0))
         return NULL;
@@ -219,7 +231,7 @@ bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtD
         CURLcode code = transfer(http, deadline);
         if (code != CURLE_OK)
             return fail_transfer(http, code, url, received, error);
-        curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &status);
+        lib.curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &status);
         g_autoptr(GUri) next = redirection(http, status, payload != NULL);
         if (!next)
             break;

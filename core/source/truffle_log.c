@@ -171,8 +171,9 @@ static void read_opt(JtTruffleLog *log, const char *verb, const JtJitSink *sink)
 
 bool jt_truffle_log_line(JtTruffleLog *log, const char *line, const JtJitSink *sink)
 {
-    const char *text = STARTS(line, "[engine] ") ? line + strlen("[engine] ") : jt_after(line, "[engine] ");
-    text = text ? text : jt_after(line, "[truffle] ");
+    const char *bracket = strchr(line, '[');
+    const char *text = STARTS(line, "[engine] ") ? line + strlen("[engine] ") : jt_after(bracket, "[engine] ");
+    text = text ? text : jt_after(bracket, "[truffle] ");
     if (log->awaits_cause && !text) {
         JtJitEvent event = jt_jit_event(JT_JIT_BARRED, JT_FROM_TRUFFLE, NAN);
         event.method = log->name->str;

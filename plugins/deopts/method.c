@@ -59,7 +59,7 @@ static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const Jt
     double more = counted_recompiles(method) - before;
     if (more == 0)
         return false;
-    if (method->recompiling && !isnan(event->time) && jt_activity_sum(method->recompiling, clock, JT_BINS) == 0)
+    if (method->recompiling && !isnan(event->time) && jt_activity_has_lapsed(method->recompiling, clock))
         method->episode = 0;
     method->episode += more;
     method->worst_episode = fmax(method->worst_episode, method->episode);
@@ -106,7 +106,7 @@ void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock 
         method->barred |= event->kind == JT_JIT_BARRED;
         jt_top_add(&method->reasons, event->reason, 1);
     }
-    if (new_bin)
+    if (new_bin && !method->recompile_storm && !method->trap_storm)
         look_for_storm(method, &then, level);
 }
 

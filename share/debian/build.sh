@@ -15,10 +15,11 @@ DESTDIR=$work/root meson install -C build >&2
 gzip -9n root/usr/share/man/man*/*
 install -Dm644 "$source/LICENSE" root/usr/share/doc/jittop/copyright
 
-# dpkg-shlibdeps wants a source package around it.
+# dpkg-shlibdeps wants a source package around it, and a program that links what jittop loads on demand.
 mkdir debian root/DEBIAN
 touch debian/control
-depends=$(dpkg-shlibdeps -O root/usr/bin/* root/usr/lib/*/libjittop-probe.so.*.*)
+echo 'int main(void) { return 0; }' | cc -x c - -o on-demand -Wl,--no-as-needed -lcurl -lmicrohttpd -lzip
+depends=$(dpkg-shlibdeps --warnings=0 -O on-demand root/usr/bin/* root/usr/lib/*/libjittop-probe.so.*.*)
 version=$(root/usr/bin/jittop --version)
 cat >root/DEBIAN/control <<END
 Package: jittop

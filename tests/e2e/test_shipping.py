@@ -78,8 +78,7 @@ def clone(tmp_path):
 def test_the_package_works_with_the_checkout_gone(clone, tmp_path, terminal):
     package = subprocess.run([clone / "dev", "package"], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
     assert (
-        "libncursesw6"
-        in subprocess.run(["dpkg-deb", "--field", package, "Depends"], capture_output=True, text=True).stdout
+        "libcurl4" in subprocess.run(["dpkg-deb", "--field", package, "Depends"], capture_output=True, text=True).stdout
     )
     subprocess.run(["dpkg-deb", "--extract", package, tmp_path / "root"], check=True)
     shutil.rmtree(clone)
