@@ -119,3 +119,11 @@ bool jt_verdict_alarms(const JtRow *row)
     return g_strcmp0(verdict, jt_verdicts[JT_STORM].text) == 0 ||
            (g_strcmp0(verdict, jt_verdicts[JT_SUSPECT].text) == 0 && jt_row_number(row, "final") > 0);
 }
+
+void jt_activity_draw(JtPen *pen, const char *timeline)
+{
+    if (!timeline)
+        return;
+    jt_pen_text(pen, JT_STYLE_DIM, "last minute ");
+    jt_pen_printf(pen, JT_STYLE_ACCENT, "%s  ", timeline);
+}

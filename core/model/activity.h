@@ -1,6 +1,7 @@
 /* When something has happened lately, and the verdicts that tell a storm from warm-up. */
 #pragma once
 
+#include "core/model/canvas.h"
 #include "core/model/table.h"
 
 #define JT_BINS 60
@@ -36,6 +37,8 @@ bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock);
 bool jt_activity_goes_on(const JtActivity *activity, const JtClock *clock);
 /* A sparkline of all the bins as text, or NULL if they are empty. */
 char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock);
+/* Draws that, with a label. */
+void jt_activity_draw(JtPen *pen, const char *timeline);
 
 typedef enum { JT_CONVERGED, JT_WARMING, JT_CAPPED, JT_SUSPECT, JT_STORM } JtVerdict;
 

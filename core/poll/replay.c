@@ -12,7 +12,8 @@
 
 #define TELLING_BYTES 1024
 #define LARGEST_JSON (256 << 20)
-#define DOCUMENT_START "\\{\\s*\"schema\"\\s*:\\s*\\d+\\s*,\\s*\"(time|targets)\""
+/* Its members in any order, but not a line of a log in JSON, which may have a "time" too. */
+#define DOCUMENT_START "\\{\\s*(\"(schema|time)\"\\s*:[^,{}]*,\\s*){0,2}\"targets\"\\s*:\\s*\\["
 
 /* It has either a playback, or only the snapshots of a JSON file. */
 typedef struct {

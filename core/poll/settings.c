@@ -51,6 +51,12 @@ double jt_settings_level(const JtSettings *settings, const JtRule *rule)
     return level ? *level : rule->level;
 }
 
+double jt_settings_level_even_if_off(const JtSettings *settings, const JtRule *rule)
+{
+    double level = jt_settings_level(settings, rule);
+    return isnan(level) ? rule->level : level;
+}
+
 static bool set_time(double *slot, const char *text, GError **error)
 {
     double seconds = 0;

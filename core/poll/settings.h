@@ -29,6 +29,8 @@ void jt_settings_free(JtSettings *settings);
 /* Makes the group if it is new. */
 JtGroup *jt_settings_group(JtSettings *settings, const char *name);
 double jt_settings_level(const JtSettings *settings, const JtRule *rule);
+/* For verdicts, which go on with the default when their rule raises no alert. */
+double jt_settings_level_even_if_off(const JtSettings *settings, const JtRule *rule);
 
 /* These take values as users type them. */
 bool jt_settings_set_interval(JtSettings *settings, const char *text, GError **error);

@@ -269,3 +269,8 @@ bool jt_taps_switch(JtSample *sample, JtTap tap, const char *action, const json_
     }
     return dry_run || (on ? switch_on(taps, tap, error) : switch_off(taps, tap, error));
 }
+
+const char *jt_trace_label(const JtSnapshot *snapshot)
+{
+    return jt_snapshot_is_hotspot(snapshot) ? "trace" : NULL;
+}

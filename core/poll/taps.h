@@ -22,3 +22,5 @@ void jt_taps_sweep(JtTaps *taps);
 /* The body of the action `action`. Its argument "on" is true or false, and without it the tap is toggled. */
 bool jt_taps_switch(JtSample *sample, JtTap tap, const char *action, const json_t *arguments, bool dry_run,
                     JtOutcome *outcome, GError **error);
+/* The `exact_label` of a pane whose action switches a log. */
+const char *jt_trace_label(const JtSnapshot *snapshot);

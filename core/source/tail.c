@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #define BUFFER_SIZE (4 * (size_t)JT_MAX_LINE)
+#define HARD_BLANK "\xc2\xa0"
 
 struct JtTail {
     int fd;
@@ -37,7 +38,20 @@ void jt_tail_free(JtTail *tail)
     g_free(tail);
 }
 
-static void emit(char *text, size_t length, bool unterminated, JtLineReader reader, void *data)
+/* A log that has been through a web page or a chat has them. */
+static void replace_hard_blanks(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        bool hard = in[0] == HARD_BLANK[0] && in[1] == HARD_BLANK[1];
+        *out++ = hard ? ' ' : *in;
+        in += hard;
+    }
+    *out = '\0';
+}
+
+/* `decorated` says that it may hold colours or hard blanks. */
+static void emit(char *text, size_t length, bool unterminated, bool decorated, JtLineReader reader, void *data)
 {
     length = MIN(length, JT_MAX_LINE);
     while (length && g_ascii_isspace(text[length - 1]))
@@ -46,8 +60,9 @@ static void emit(char *text, size_t length, bool unterminated, JtLineReader read
     JtLine line = {text, length, unterminated};
     if (g_str_has_prefix(text, JT_UTF8_BOM))
         line = (JtLine){text + strlen(JT_UTF8_BOM), length - strlen(JT_UTF8_BOM), unterminated};
-    if (memchr(line.text, '\033', line.length)) {
+    if (decorated) {
         jt_strip_colours(line.text);
+        replace_hard_blanks(line.text);
         line.length = strlen(line.text);
     }
     if (line.length)
@@ -58,16 +73,17 @@ static void emit_whole_lines(JtTail *tail, JtLineReader reader, void *data)
 {
     char *start = tail->buffer;
     char *end = tail->buffer + tail->used;
+    bool decorated = memchr(start, '\033', tail->used) || memchr(start, HARD_BLANK[0], tail->used);
     for (char *at = start; (at = memchr(at, '\r', end - at));)
         *at = '\n';
     for (char *newline = NULL; (newline = memchr(start, '\n', end - start)); start = newline + 1) {
         if (!tail->skipping)
-            emit(start, newline - start, false, reader, data);
+            emit(start, newline - start, false, decorated, reader, data);
         tail->skipping = false;
     }
     if (end - start >= JT_MAX_LINE) {
         if (!tail->skipping)
-            emit(start, end - start, true, reader, data);
+            emit(start, end - start, true, decorated, reader, data);
         tail->skipping = true;
         start = end;
     }
@@ -88,7 +104,7 @@ void jt_tail_feed(JtTail *tail, const char *bytes, size_t length, JtLineReader r
 void jt_tail_finish(JtTail *tail, JtLineReader reader, void *data)
 {
     if (tail->used && !tail->skipping)
-        emit(tail->buffer, tail->used, true, reader, data);
+        emit(tail->buffer, tail->used, true, true, reader, data);
     tail->used = 0;
     tail->skipping = false;
 }

@@ -57,6 +57,8 @@ bool jt_ini_read(const char *path, JtIniHandler handler, void *data, GError **er
         return jt_fail(error, JT_ERROR_USAGE, "%s is larger than the limit of 1 MiB", path);
     if (strlen(text) != length)
         return jt_fail(error, JT_ERROR_USAGE, "%s is UTF-16 or binary; save it as UTF-8", path);
+    for (char *at = text; (at = strchr(at, '\r')); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
     Reader reader = {.cursor = text, .handler = handler, .data = data};
     int bad_line = ini_parse_stream(next_line, &reader, handle, &reader);
     g_autoptr(GError) cause = reader.error;

@@ -162,13 +162,11 @@ static JtRow *describe(void *data, const void *context)
 static const JtTallyKind kind = {&schema,        sizeof(JtDeoptMethod), MOST_METHODS, worth,
                                  jt_deopt_clear, is_outdated,           describe};
 
-/* With the rule off, the verdicts still use its default. */
 static void prepare(State *state, const JtSample *sample)
 {
     if (state->key)
         return;
-    double level = jt_settings_level(sample->settings, jt_deopts_plugin.rules);
-    state->level = isnan(level) ? DEFAULT_LEVEL : level;
+    state->level = jt_settings_level_even_if_off(sample->settings, jt_deopts_plugin.rules);
     state->heard = sample->heard;
     state->key = g_string_new(NULL);
 }
@@ -246,10 +244,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    if (cells[TIMELINE].text) {
-        jt_pen_text(pen, JT_STYLE_DIM, "last minute ");
-        jt_pen_printf(pen, JT_STYLE_ACCENT, "%s  ", cells[TIMELINE].text);
-    }
+    jt_activity_draw(pen, cells[TIMELINE].text);
     if (!isnan(cells[CAP].number))
         jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ", cells[COMPILES].number,
                       cells[CAP].number);
@@ -310,11 +305,6 @@ static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t 
     return jt_taps_switch(sample, JT_TAP_COMPILES, TRACE_ACTION, arguments, dry_run, outcome, error);
 }
 
-static const char *exact_label(const JtSnapshot *snapshot)
-{
-    return jt_snapshot_is_hotspot(snapshot) ? "trace" : NULL;
-}
-
 static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
 
 const JtPlugin jt_deopts_plugin = {
@@ -332,6 +322,6 @@ const JtPlugin jt_deopts_plugin = {
     .actions = actions,
     .rules = rules,
     .exact_action = TRACE_ACTION,
-    .exact_label = exact_label,
+    .exact_label = jt_trace_label,
     .exact_lasts = true,
 };

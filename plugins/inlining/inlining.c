@@ -209,11 +209,6 @@ static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t 
     return jt_taps_switch(sample, JT_TAP_INLINING, TRACE_ACTION, arguments, dry_run, outcome, error);
 }
 
-static const char *exact_label(const JtSnapshot *snapshot)
-{
-    return jt_snapshot_is_hotspot(snapshot) ? "trace" : NULL;
-}
-
 static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
 
 const JtPlugin jt_inlining_plugin = {
@@ -230,6 +225,6 @@ const JtPlugin jt_inlining_plugin = {
     .draw_detail = draw_detail,
     .actions = actions,
     .exact_action = TRACE_ACTION,
-    .exact_label = exact_label,
+    .exact_label = jt_trace_label,
     .exact_lasts = true,
 };

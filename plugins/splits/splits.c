@@ -144,13 +144,11 @@ static JtRow *describe(void *data, const void *context)
 
 static const JtTallyKind kind = {&schema, sizeof(Target), MOST_TARGETS, worth, clear_target, is_outdated, describe};
 
-/* With the rule off, the verdicts still use its default. */
 static void prepare(State *state, const JtSample *sample)
 {
     if (state->clock)
         return;
-    double level = jt_settings_level(sample->settings, jt_splits_plugin.rules);
-    state->level = isnan(level) ? DEFAULT_LEVEL : level;
+    state->level = jt_settings_level_even_if_off(sample->settings, jt_splits_plugin.rules);
     state->clock = &sample->heard->clock;
 }
 
@@ -221,10 +219,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    if (cells[TIMELINE].text) {
-        jt_pen_text(pen, JT_STYLE_DIM, "last minute ");
-        jt_pen_printf(pen, JT_STYLE_ACCENT, "%s  ", cells[TIMELINE].text);
-    }
+    jt_activity_draw(pen, cells[TIMELINE].text);
     if (cells[REASON].text)
         jt_pen_printf(pen, JT_STYLE_WARNING, "refused: %s  ", cells[REASON].text);
     if (cells[SITE].text)

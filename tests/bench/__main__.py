@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from bench.measuring import OnTerminal, cpu_of, ending, loads, run
-from harness import BUILD, JITTOP, MIB, document, jittop, web
+from harness import BUILD, JITTOP, MIB, document, jittop, wait_for, web
 from harness.java import ARMED, Jvm, build_workloads, scala, tool
 from workloads import truffle_lines
 
@@ -76,12 +76,19 @@ def idle() -> None:
     )
 
 
-def scalac(release: int, *flags: str) -> Jvm:
-    """The Scala compiler in a loop, once it has compiled 20,000 methods."""
-    eager = ["-XX:CompileThresholdScaling=0.05", "-XX:+UseSerialGC"]
-    target = jvm("ScalacLoop", *eager, *flags, release=release, arguments=[7200], jars=scala())
-    while len({line.split()[3] for line in target.jcmd("Compiler.codelist").splitlines()[1:]}) < 20000:
-        time.sleep(5)
+def compilers(release: int, *flags: str) -> Jvm:
+    """javac and the Scala compiler in loops, once 20,000 of their methods have been compiled."""
+    target = jvm(
+        "Compilers", "-XX:CompileThresholdScaling=0.05", "-XX:+UseSerialGC", *flags, release=release, jars=scala()
+    )
+    wait_for(
+        lambda: (
+            time.sleep(5)
+            or len({line.split()[3] for line in target.jcmd("Compiler.codelist").splitlines()[1:]}) >= 20000
+        ),
+        "20,000 methods",
+        180,
+    )
     return target
 
 
@@ -89,7 +96,7 @@ def busy() -> None:
     for release, flags in [(21, []), (24, ARMED), (25, ARMED)]:
         log = WORK / f"safepoints{release}.log"
         with (
-            ending(scalac(release, *flags, f"-Xlog:safepoint:file={log}")) as [target],
+            ending(compilers(release, *flags, f"-Xlog:safepoint:file={log}")) as [target],
             ending(OnTerminal(JITTOP, target)),
         ):
             time.sleep(5)
@@ -212,7 +219,7 @@ def jfr() -> None:
 def recording() -> None:
     """$MINUTES=60 records the whole hour. Less is scaled up, which overstates it, since the JVM settles."""
     minutes, file = float(os.environ.get("MINUTES", "5")), WORK / "hour.jittop"
-    with ending(scalac(24, *ARMED)) as [target]:
+    with ending(compilers(24, *ARMED)) as [target]:
         jittop("record", target, "--output", file, "--for", f"{minutes}m", timeout=None)
     last = document("snapshot", file, "--detail")
     size, peer = file.stat().st_size * 60 / minutes / 1e6, len(gzip.compress(json.dumps(last).encode())) * 3600 / 1e6

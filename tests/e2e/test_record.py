@@ -222,7 +222,7 @@ def test_diff(tmp_path):
             "methods": {"rows": [{"method": f"a.B$$Lambda/{address}::run", "code_size": 100}]},
         }
         (tmp_path / name).write_text(
-            "\ufeffsaved today\r\n" + json.dumps({"schema": 1, "targets": [{"id": name, "panes": panes}]}, indent=1)
+            "\ufeffsaved today\r\n" + json.dumps({"targets": [{"id": name, "panes": panes}], "schema": 1.0}, indent=1)
         )
         return tmp_path / name
 

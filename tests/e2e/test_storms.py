@@ -183,6 +183,7 @@ def test_verdicts_on_finished_truffle_logs(tmp_path, text, name, verdict, status
     log = tmp_path / "engine.log"
     for variant in [
         text,
+        text.replace(" split ", "\xa0split\xa0").replace("\n", "\r"),
         "\ufeff" + "".join(f"12:00 INFO {line}\r\n\r\nprogram output\r\n" for line in text.splitlines()),
     ]:
         log.write_text(variant)
@@ -200,7 +201,7 @@ def test_check_formats_levels_and_failures(tmp_path, configure):
     [row] = csv.DictReader(jittop("check", log, "--format", "csv", status=3).stdout.splitlines())
     assert (row["rule"], row["subject"], row["state"]) == ("split-storm", "'=f", "firing")
     for level in ["off", "500"]:
-        configure(f"[alerts]\nsplit-storm = {level}\n")
+        configure(f"[alerts]\rsplit-storm = {level}\r")
         assert jittop("check", log).stdout == "engine.log: no alert\n"
     configure("[alerts]\nsplit-storm = off\n[thresholds]\nsplits.splits = 10\n")
     assert subjects(log, rule="threshold:splits.splits") == {"=f"}

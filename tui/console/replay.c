@@ -140,6 +140,12 @@ void jt_replay_draw(JtConsole *console, JtPen *pen)
 
 void jt_replay_ask_to_save(JtConsole *console)
 {
+    const GError *failure = jt_recorder_failure(console->history);
+    if (failure) {
+        jt_console_say(console, JT_STYLE_BAD,
+                       "The targets have outgrown the history in memory; `jittop record` has more room.");
+        return;
+    }
     if (jt_recorder_samples(console->history) == 0) {
         jt_console_say(console, JT_STYLE_PLAIN,
                        "There is no history to save: it is kept for running targets that are open.");

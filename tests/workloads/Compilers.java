@@ -1,0 +1,24 @@
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+
+/** A JVM whose JIT never rests: javac in a loop, beside a Scala compiler that is loaded afresh every minute. */
+public class Compilers {
+    public static void main(String[] arguments) throws Exception {
+        new Thread(() -> {
+            try {
+                JavacLoop.main(new String[] {"1e6"});
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
+            }
+        }).start();
+        String[] paths = System.getProperty("java.class.path").split(File.pathSeparator);
+        URL[] urls = new URL[paths.length];
+        for (int i = 0; i < paths.length; i++) urls[i] = new File(paths[i]).toURI().toURL();
+        while (true) {
+            try (URLClassLoader loader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent())) {
+                loader.loadClass("ScalacLoop").getMethod("main", String[].class).invoke(null, (Object) new String[] {"60"});
+            }
+        }
+    }
+}
