@@ -1,5 +1,6 @@
 /* The compiles pane: what is being compiled now, and how fast it takes memory. */
 #include "core/model/query.h"
+#include "core/poll/pacer.h"
 #include "core/poll/sample.h"
 #include "plugins/compiles/growth.h"
 #include "plugins/registry.h"
@@ -8,6 +9,8 @@
 #include <string.h>
 
 #define HUGE_PAGE (2 << 20)
+/* A thread that has taken this much is looked at, whatever that costs. */
+#define SPIKE (16 << 20)
 
 enum { GROWTH, AGE, STATE, COMPILER, TIER, BYTECODES, ID, OSR, THREAD, METHOD };
 
@@ -37,6 +40,9 @@ typedef struct {
     bool looked;
     bool huge_pages;
     JtStat process; /* at the last look */
+    JtPacer pacer;
+    JtTable *table; /* of that look */
+    bool large;     /* it had a compile of that size */
 } State;
 
 static void init(void *data)
@@ -46,7 +52,9 @@ static void init(void *data)
 
 static void clear(void *data)
 {
-    jt_growth_free(((State *)data)->growth);
+    State *state = data;
+    jt_growth_free(state->growth);
+    g_clear_pointer(&state->table, jt_table_unref);
 }
 
 /* With transparent huge pages always on, a fault brings one page or 512: the process's RSS tells the average. */
@@ -79,10 +87,13 @@ static void join_threads(JtJvm *jvm, GArray *compiles)
     }
 }
 
-static GArray *read_queue(JtSample *sample, GError **error)
+static GArray *read_queue(State *state, JtSample *sample, GError **error)
 {
+    gint64 start = g_get_monotonic_time();
     /* The command stops the JVM at a safepoint, so an idle compiler is left alone. */
     g_autofree char *reply = jt_sample_query(sample, "Compiler.queue", sample->jit_idle, error);
+    if (reply && state->looked) /* the first call also attaches */
+        jt_pacer_charge(&state->pacer, sample, start);
     GArray *compiles = reply ? jt_queue_parse(reply, error) : NULL;
     if (compiles && sample->source->jvm)
         join_threads(sample->source->jvm, compiles);
@@ -108,9 +119,14 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
     const JtJvm *jvm = sample->source->jvm;
+    if (jvm && jt_pacer_skips(&state->pacer, sample) && state->table && !state->large &&
+        jt_growth_most_faults(state->growth, jvm->compilers->threads) * getpagesize() < SPIKE &&
+        jvm->process->stat.rss - state->process.rss < 4 * SPIKE)
+        return jt_table_ref(state->table);
+    g_clear_pointer(&state->table, jt_table_unref);
     g_autoptr(GArray) compiles = jvm ? jt_queue_from_counters(jvm->counters, jvm->compilers->threads) : NULL;
     bool from_counters = compiles != NULL;
-    if (!compiles && !(compiles = read_queue(sample, error)))
+    if (!compiles && !(compiles = read_queue(state, sample, error)))
         return NULL;
     JtLook look = {
         .seconds = sample->now.seconds,
@@ -121,18 +137,20 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     };
     jt_growth_update(state->growth, &look, compiles);
 
-    JtTable *table = jt_table_new(&schema);
+    JtTable *table = state->table = jt_table_new(&schema);
+    state->large = false;
     g_autoptr(GHashTable) listed = g_hash_table_new(g_double_hash, g_double_equal);
     for (guint i = 0; i < compiles->len; i++) {
         JtCompile *compile = &g_array_index(compiles, JtCompile, i);
         if (g_hash_table_add(listed, &compile->id))
             add_row(table, compile, !from_counters);
+        state->large |= compile->growth >= SPIKE;
     }
     if (from_counters)
         table->partial = g_strdup("JDK 8 names running compiles, but not queued ones");
     if (compiles->len == 0)
         table->reason = g_strdup("nothing is being compiled now");
-    return table;
+    return jt_table_ref(table);
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)

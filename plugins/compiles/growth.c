@@ -53,6 +53,14 @@ static JtStat since_last_look(const JtGrowth *growth, const JtThread *thread)
     return change;
 }
 
+double jt_growth_most_faults(const JtGrowth *growth, const GArray *threads)
+{
+    double most = 0;
+    for (guint i = 0; i < threads->len; i++)
+        most = fmax(most, (double)since_last_look(growth, &g_array_index(threads, JtThread, i)).minor_faults);
+    return most;
+}
+
 static gboolean runs_on(G_GNUC_UNUSED void *id, void *track, void *thread)
 {
     return ((const Track *)track)->thread == ((const JtThread *)thread)->id;

@@ -17,5 +17,7 @@ typedef struct JtGrowth JtGrowth;
 JtGrowth *jt_growth_new(void);
 void jt_growth_free(JtGrowth *growth);
 
+/* The most page faults that one of these JtThreads has had since the last look. */
+double jt_growth_most_faults(const JtGrowth *growth, const GArray *threads);
 /* Sets the age and growth of each JtCompile. Growth is NAN while its owner is in doubt. */
 void jt_growth_update(JtGrowth *growth, const JtLook *look, GArray *compiles);

@@ -10,6 +10,7 @@
 #define LARGE_ROWS "Compiler.memory -s=1m"
 #define WHOLE_TABLE_SECONDS 60
 #define SMALLEST_ESTIMATE (1 << 20)
+#define LARGE_ESTIMATE (16 << 20)
 #define FIRST_RELEASE 22
 #define FIRST_LARGEST_ONLY 25
 
@@ -101,12 +102,17 @@ static bool read_command(JtMemoryFeed *feed, JtSample *sample, const char *comma
     return reply != NULL;
 }
 
-static bool poll_table(JtMemoryFeed *feed, JtSample *sample, GError **error)
+/* `urgent` says that a large compile has been running, whose exact figure is awaited. */
+static bool poll_table(JtMemoryFeed *feed, JtSample *sample, bool urgent, GError **error)
 {
+    if (jt_pacer_skips(&feed->pacer, sample) && !urgent && !sample->demand.detail)
+        return true;
     bool filtered = false;
+    gint64 start = g_get_monotonic_time();
     g_autofree char *reply = query_table(sample, sample->jit_idle, &filtered, error);
     if (!reply)
         return false;
+    jt_pacer_charge(&feed->pacer, sample, start);
     jt_memory_reader_text(&feed->reader, reply);
     if (!filtered) {
         if (!sample->demand.detail || feed->phases_at == feed->ledger->changes)
@@ -116,15 +122,21 @@ static bool poll_table(JtMemoryFeed *feed, JtSample *sample, GError **error)
         return read;
     }
     if (feed->has_whole_table && !sample->demand.whole &&
-        sample->now.seconds - feed->whole_table_at < WHOLE_TABLE_SECONDS)
+        sample->now.seconds - feed->whole_table_at <
+            fmax(WHOLE_TABLE_SECONDS, feed->whole_table_cost / JT_PACED_SECONDS))
         return true;
     feed->has_whole_table = true;
     feed->whole_table_at = sample->now.seconds;
-    return read_command(feed, sample, WHOLE_TABLE, error);
+    start = g_get_monotonic_time();
+    bool read = read_command(feed, sample, WHOLE_TABLE, error);
+    feed->whole_table_cost = read ? (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC : 0;
+    return read;
 }
 
-static void add_estimates(JtLedger *ledger, const JtTable *compiles)
+/* Returns the largest. */
+static double add_estimates(JtLedger *ledger, const JtTable *compiles)
 {
+    double largest = 0;
     jt_ledger_end_estimates(ledger);
     for (guint i = 0; i < compiles->rows->len; i++) {
         const JtRow *row = jt_table_row(compiles, i);
@@ -136,7 +148,9 @@ static void add_estimates(JtLedger *ledger, const JtTable *compiles)
         record.total = jt_row_number(row, "growth");
         record.id = jt_leading_number(row->key);
         jt_ledger_add(&record, ledger);
+        largest = fmax(largest, record.total);
     }
+    return largest;
 }
 
 static bool poll_file(JtMemoryFeed *feed, GError **error)
@@ -158,7 +172,8 @@ bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error)
     const JtTable *compiles = jt_sample_pane(sample, &jt_compiles_plugin);
     if (compiles->state != JT_PANE_OK)
         return jt_fail(error, compiles->failed ? JT_ERROR_FAILED : JT_ERROR_UNSUPPORTED, "%s", compiles->reason);
-    add_estimates(feed->ledger, compiles);
+    bool urgent = feed->had_large;
+    feed->had_large = add_estimates(feed->ledger, compiles) >= LARGE_ESTIMATE;
     if (jt_java_release(sample->source->identity.version) == 8)
         return true;
     if (!jt_memstat_is_armed(sample, &feed->armed, error))
@@ -172,7 +187,7 @@ bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error)
     if (feed->recorded && !sample->heard->recording)
         jt_ledger_end_events(feed->ledger);
     feed->recorded &= sample->heard->recording;
-    return !feed->armed || poll_table(feed, sample, error);
+    return !feed->armed || poll_table(feed, sample, urgent, error);
 }
 
 void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, JtTable *table)

@@ -1,6 +1,7 @@
 /* Fills the ledger from a target: the JVM's table, the compiles pane's estimates, or the lines of a file. */
 #pragma once
 
+#include "core/poll/pacer.h"
 #include "plugins/memstat/ledger.h"
 #include "plugins/memstat/memstat.h"
 #include "plugins/memstat/reader.h"
@@ -14,6 +15,9 @@ typedef struct {
     bool cut;      /* the last of them is not whole */
     bool has_whole_table;
     double whole_table_at;
+    double whole_table_cost; /* seconds */
+    JtPacer pacer;
+    bool had_large;    /* a running compile, at the last look */
     guint64 phases_at; /* the ledger's count of changes when phases were last fetched */
 } JtMemoryFeed;
 
