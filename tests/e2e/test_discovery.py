@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, MIB, document, jittop, refusal, rows
+from harness import JITTOP, MIB, Stream, document, jittop, refusal, rows
 from harness.java import any_jdk, homes, on_jdks
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": [], "cwd": "/"}
@@ -120,3 +120,15 @@ def test_the_cgroups_limit_and_headroom(limited_cgroup, jvm, configure):
     row = found["panes"]["targets"]["rows"][0]
     assert row["memory_limit"] == 512 * MIB and 256 * MIB < row["headroom"] < 511 * MIB
     assert [alert["rule"] for alert in found["alerts"]] == ["memory-headroom"]
+
+
+@on_jdks(21)
+def test_a_real_oom_kill_is_told(limited_cgroup, jvm, jdk):
+    target = jvm(jdk, "Hog", wrapper=["sh", "-c", f'echo $$ > {limited_cgroup}/cgroup.procs && exec "$@"', "sh"])
+    for name in ["memory.max", "memory.limit_in_bytes", "memory.memsw.limit_in_bytes", "memory.swap.max"]:
+        if (limited_cgroup / name).exists():
+            (limited_cgroup / name).write_text("0" if "swap" in name else str(180 * MIB))
+    with Stream(target, "--pane", "targets,compiles", interval="50ms") as stream:
+        target.send()
+        ending = next(sample["ending"] for sample in stream if sample["state"] == "gone")
+    assert "compiling Hog::hog" in ending and "of the cgroup's 180M left" in ending and "counted an OOM kill" in ending
