@@ -3,6 +3,8 @@
 #include "tui/output.h"
 #include "tui/sampling.h"
 
+#include <string.h>
+
 #define ROWS_IN_TEXT 30
 
 static struct {
@@ -15,8 +17,8 @@ static const GOptionEntry options[] = {
     {"fail-if", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_if,
      "Exit with 3 if a method passes this filter, such as 'memory_change>20M memory_ratio>1.5'", "EXPR"},
     {"filter", 0, 0, G_OPTION_ARG_FILENAME, &given.filter, "Keep matching rows", "EXPR"},
-    {"sort", 0, 0, G_OPTION_ARG_FILENAME, &given.sort,
-     "The first of memory_change, recompiles_change and code_change that has a rise", "COLUMN"},
+    {"sort", 0, 0, G_OPTION_ARG_FILENAME, &given.sort, "Such as memory_change (impact: the largest change either way)",
+     "COLUMN"},
     {"reverse", 0, 0, G_OPTION_ARG_NONE, &given.reverse, "Invert the order", NULL},
     {"top", 0, 0, G_OPTION_ARG_INT, &given.top, "Only the first N rows; 0 is all (30 in text)", "N"},
     {0},
@@ -35,21 +37,10 @@ static GPtrArray *read_side(const JtApp *app, char *name, GError **error)
                : NULL;
 }
 
-static const char *first_rise(const JtTable *table)
-{
-    static const char *const changes[] = {"memory_change", "recompiles_change", "code_change"};
-    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
-        for (guint k = 0; k < table->rows->len; k++)
-            if (jt_row_number(jt_table_row(table, k), changes[i]) > 0)
-                return changes[i];
-    return NULL;
-}
-
 static void judge(JtApp *app, const JtTable *table, const JtQuery *query)
 {
     g_autoptr(GPtrArray) worse = jt_query_run(&(JtQuery){given.fail_if, query->sort}, table);
-    if (table->partial)
-        jt_say("--fail-if judges only what both sides have: %s", table->partial);
+
     if (worse->len == 0)
         return;
     jt_say("%u method%s '%s', such as %s", worse->len, worse->len == 1 ? " passes" : "s pass", given.fail_if,
@@ -67,9 +58,11 @@ static bool run(JtApp *app, GError **error)
     JtOutput output = {app->format, {schemas, {given.filter, given.sort, given.reverse, top}}};
     if (!jt_output_check(&output, error) || !jt_query_check(&(JtQuery){given.fail_if}, schemas, error))
         return false;
+    if (given.fail_if && !strpbrk(given.fail_if, "<>="))
+        return jt_fail(error, JT_ERROR_USAGE, "--fail-if needs a comparison, such as 'recompiles_change>20'");
     g_autoptr(GPtrArray) before = read_side(app, app->arguments[0], error);
     g_autoptr(GPtrArray) after = before ? read_side(app, app->arguments[1], error) : NULL;
-    JtTable *table = after ? jt_compare(before, after, error) : NULL;
+    JtTable *table = after ? jt_compare(before, after, given.fail_if, error) : NULL;
     if (!table)
         return false;
     const JtIdentity *sides[] = {&((const JtSnapshot *)before->pdata[0])->identity,
@@ -81,7 +74,7 @@ static bool run(JtApp *app, GError **error)
     g_ptr_array_add(snapshots, jt_snapshot_new(&(JtIdentity){.id = (char *)"diff", .name = name}, JT_TARGET_FILE,
                                                g_get_real_time()));
     g_ptr_array_add(((JtSnapshot *)snapshots->pdata[0])->panes, table);
-    output.selection.query.sort = given.sort ? given.sort : first_rise(table);
+
     if (!jt_output_print(&output, snapshots, error))
         return false;
     if (given.fail_if)

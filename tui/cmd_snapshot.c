@@ -76,7 +76,7 @@ static bool seek(JtSampler *sampler, GError **error)
 {
     g_autoptr(GPtrArray) snapshots = jt_sample_all(sampler->targets, (JtDemand){0});
     if (!timeline_of(snapshots))
-        return jt_fail(error, JT_ERROR_USAGE, "--at goes with a recording that can be read");
+        return jt_fail(error, JT_ERROR_USAGE, "--at needs a readable file of `jittop record`");
     return jt_timeline_parse(timeline_of(snapshots), given.at, &sampler->demand.position.time, error);
 }
 

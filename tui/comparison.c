@@ -4,39 +4,44 @@
 #include "core/model/method.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MEMORY, RECOMPILES, CODE, MEASURES };
 enum { A, B, CHANGE, RATIO, FIGURES };
-enum { METHOD = MEASURES * FIGURES };
+enum { IMPACT = MEASURES * FIGURES, METHOD };
 
 #define AT(measure, figure) ((measure)*FIGURES + (figure))
 
 static const JtColumn columns[] = {
     [AT(MEMORY, A)] = {"memory_a", "MEMORY A", JT_BYTES, .keep = 5, .optional = true,
                        .help = "Its largest compile in A"},
-    [AT(MEMORY, B)] = {"memory_b", "B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
-    [AT(MEMORY, CHANGE)] = {"memory_change", "CHANGE", JT_BYTES, .keep = 9, .optional = true,
+    [AT(MEMORY, B)] = {"memory_b", "MEMORY B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
+    [AT(MEMORY, CHANGE)] = {"memory_change", "B-A", JT_BYTES, .keep = 9, .optional = true,
                             .help = "B less A; a method that a side lacks counts as 0 there"},
     [AT(MEMORY, RATIO)] = {"memory_ratio", "MEMORY RATIO", JT_SHARE, .help = "B over A"},
     [AT(RECOMPILES, A)] = {"recompiles_a", "RECOMPILES A", JT_COUNT, .keep = 5, .optional = true,
                            .help = "Its recompiles in A"},
-    [AT(RECOMPILES, B)] = {"recompiles_b", "B", JT_COUNT, .keep = 5, .optional = true, .help = "The same in B"},
-    [AT(RECOMPILES, CHANGE)] = {"recompiles_change", "CHANGE", JT_COUNT, .keep = 9, .optional = true,
+    [AT(RECOMPILES, B)] = {"recompiles_b", "RECOMPILES B", JT_COUNT, .keep = 5, .optional = true,
+                           .help = "The same in B"},
+    [AT(RECOMPILES, CHANGE)] = {"recompiles_change", "B-A", JT_COUNT, .keep = 9, .optional = true,
                                 .help = "B less A; a method that a side lacks counts as 0 there"},
     [AT(RECOMPILES, RATIO)] = {"recompiles_ratio", "RECOMPILES RATIO", JT_SHARE, .help = "B over A"},
     [AT(CODE, A)] = {"code_a", "CODE A", JT_BYTES, .keep = 5, .optional = true, .help = "Its machine code in A"},
-    [AT(CODE, B)] = {"code_b", "B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
-    [AT(CODE, CHANGE)] = {"code_change", "CHANGE", JT_BYTES, .keep = 9, .optional = true,
+    [AT(CODE, B)] = {"code_b", "CODE B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
+    [AT(CODE, CHANGE)] = {"code_change", "B-A", JT_BYTES, .keep = 9, .optional = true,
                           .help = "B less A; a method that a side lacks counts as 0 there"},
     [AT(CODE, RATIO)] = {"code_ratio", "CODE RATIO", JT_SHARE, .help = "B over A"},
+    [IMPACT] = {"impact", "IMPACT", JT_COUNT,
+                .help = "Its largest change either way, in units of 1M of memory, 5 recompiles or 10K of code"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method with its overloads"},
 };
 
-const JtSchema jt_comparison_schema = {"diff", "What changed, by method", JT_COLUMNS(columns), METHOD,
-                                       .sort = AT(MEMORY, CHANGE)};
+const JtSchema jt_comparison_schema = {"diff", "What changed, by method", JT_COLUMNS(columns), METHOD, .sort = IMPACT};
 const char *const jt_compared_panes[] = {[MEMORY] = "memstat", [RECOMPILES] = "deopts", [CODE] = "methods", NULL};
 
 static const char *const compared_columns[] = {[MEMORY] = "peak", [RECOMPILES] = "count", [CODE] = "code_size"};
+static const double impact_units[] = {[MEMORY] = 1 << 20, [RECOMPILES] = 5, [CODE] = 10 << 10};
+static const char *const prefixes[] = {[MEMORY] = "memory_", [RECOMPILES] = "recompiles_", [CODE] = "code_"};
 
 typedef struct {
     JtTable *table;
@@ -75,7 +80,7 @@ static bool add_side(const Comparison *comparison, const GPtrArray *snapshots, i
     return known;
 }
 
-JtTable *jt_compare(const GPtrArray *before, const GPtrArray *after, GError **error)
+JtTable *jt_compare(const GPtrArray *before, const GPtrArray *after, const char *gate, GError **error)
 {
     g_autoptr(JtTable) table = jt_table_new(&jt_comparison_schema);
     g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
@@ -94,12 +99,17 @@ JtTable *jt_compare(const GPtrArray *before, const GPtrArray *after, GError **er
                                    : in_b ? "A has"
                                           : "A and B have",
                                    jt_compared_panes[measure]);
+        if (!(in_a && in_b) && gate && strcasestr(gate, prefixes[measure]))
+            return jt_fail_null(error, JT_ERROR_FAILED, "--fail-if cannot be judged: %s", lacking->str);
         for (guint i = 0; in_a && in_b && i < table->rows->len; i++) {
             JtRow *row = table->rows->pdata[i];
             double a = row->cells[AT(measure, A)].number;
             double b = row->cells[AT(measure, B)].number;
             jt_row_set(row, AT(measure, CHANGE), isnan(a) && isnan(b) ? NAN : fmax(b, 0) - fmax(a, 0));
             jt_row_set(row, AT(measure, RATIO), b / a);
+            jt_row_set(
+                row, IMPACT,
+                fmax(row->cells[IMPACT].number, fabs(row->cells[AT(measure, CHANGE)].number) / impact_units[measure]));
         }
     }
     table->partial = lacking->len ? g_strdup(lacking->str) : NULL;

@@ -108,8 +108,9 @@ static void print_alerts(const JtSnapshot *snapshot)
 {
     for (guint i = 0; i < snapshot->alerts->len; i++) {
         const JtAlert *alert = snapshot->alerts->pdata[i];
-        print_line("%s %s %s: %s", alert->until ? "resolved" : jt_severity_name(alert->severity),
-                   jt_format_clock(alert->since).text, alert->rule, alert->message);
+        print_line("%s %s%s%s %s: %s", alert->until ? "resolved" : jt_severity_name(alert->severity),
+                   jt_format_clock(alert->since).text, alert->until ? " to " : "",
+                   alert->until ? jt_format_clock(alert->until).text : "", alert->rule, alert->message);
     }
 }
 

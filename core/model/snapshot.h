@@ -43,7 +43,7 @@ typedef struct {
     gint64 time;               /* microseconds since 1970 */
     double unread;             /* the share of a file that is still to be read */
     GPtrArray *panes;          /* of JtTable */
-    GPtrArray *alerts;         /* of JtAlert: the latest resolved ones, then the firing ones */
+    GPtrArray *alerts;         /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
     char *ending;              /* what is known of how the process ended, or NULL */
     JtTimeline *timeline;      /* NULL unless it is replayed */
     struct JtHistory *history; /* then also the samples up to it, if they were asked for */

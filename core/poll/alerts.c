@@ -78,6 +78,9 @@ void jt_rule_report(JtRuleRun *run, const char *subject, const char *format, ...
     va_end(arguments);
     entry->last_reported = run->time;
     run->reported++;
+    guint place = 0;
+    g_ptr_array_find(run->alerter->firing, entry, &place); /* a rule reports its worst first, and that order is kept */
+    g_ptr_array_add(run->alerter->firing, g_ptr_array_steal_index(run->alerter->firing, place));
 }
 
 static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *schema)
@@ -154,6 +157,8 @@ void jt_alerter_run_thresholds(JtAlerter *alerter, JtSnapshot *snapshot)
     resolve_quiet(alerter, snapshot);
     for (guint i = 0; i < alerter->resolved->len; i++)
         g_ptr_array_add(snapshot->alerts, jt_alert_copy(alerter->resolved->pdata[i]));
-    for (guint i = 0; i < alerter->firing->len; i++)
-        g_ptr_array_add(snapshot->alerts, jt_alert_copy(alerter->firing->pdata[i]));
+    for (int lingering = 0; lingering <= 1; lingering++)
+        for (guint i = 0; i < alerter->firing->len; i++)
+            if ((((const Entry *)alerter->firing->pdata[i])->last_reported != snapshot->time) == lingering)
+                g_ptr_array_add(snapshot->alerts, jt_alert_copy(alerter->firing->pdata[i]));
 }

@@ -270,9 +270,8 @@ static void report(JtRuleRun *run, const JtRow *row)
     const char *advice =
         cells[COMPILER].text
             ? "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter"
-        : cells[TRAPS].number * 4 >= cells[COUNT].number
-            ? "exclude it from C2, or steady the code that traps"
-            : "look for a call site or class that keeps changing under it, or exclude it";
+        : cells[TRAPS].number * 4 >= cells[COUNT].number ? "exclude it from C2, or steady the code that traps"
+                                                         : "look for a call site or class that keeps changing under it";
     jt_rule_report(run, jt_row_name(row), "%s %s (%s); %s", jt_row_name(row),
                    traps ? "keeps trapping with no recompile" : "keeps being recompiled", evidence->str, advice);
 }

@@ -7,6 +7,7 @@
 /* A sample stands for many events only once its method has turned up this often, which chance does not do. */
 #define GLIMPSES_TO_TRUST 8
 #define TRAPS_TO_A_RECOMPILE 10
+#define MOST_LAG 3
 
 static bool persists(const JtActivity *activity, const JtClock *clock)
 {
@@ -56,7 +57,11 @@ static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const Jt
     method->compiles += weight;
     method->trapped = false;
     method->repeats[!(event->tier < 4)] += repeat ? weight : 0;
+    /* A tier that has lain idle must not have to catch up before it counts again. */
+    for (int i = 0; i < 2 && !method->truffle; i++)
+        method->repeats[i] = fmax(method->repeats[i], counted_recompiles(method) - MOST_LAG * weight);
     double more = counted_recompiles(method) - before;
+    method->since_barred += method->barred ? more : 0;
     if (more == 0)
         return false;
     if (method->recompiling && !isnan(event->time) && jt_activity_has_lapsed(method->recompiling, clock))
@@ -114,11 +119,12 @@ JtVerdict jt_deopt_judge(JtDeoptMethod *method, const JtClock *clock, double lev
 {
     look_for_storm(method, clock, level);
     bool quiet = jt_activity_is_quiet(method->recompiling, clock) && jt_activity_is_quiet(method->stuck, clock);
-    if (method->trap_storm || (method->recompile_storm && !method->barred))
+    if (method->trap_storm || (method->recompile_storm && (!method->barred || method->since_barred > MOST_LAG)))
         return JT_STORM;
     if (method->barred)
         return JT_CAPPED;
-    if (clock->finished ? method->had_storm || method->worst_episode > level : method->episode > level && !quiet)
+    if (clock->finished ? method->had_storm || method->worst_episode > level
+                        : method->episode > level && jt_activity_goes_on(method->recompiling, clock))
         return JT_SUSPECT;
     return quiet ? JT_CONVERGED : JT_WARMING;
 }

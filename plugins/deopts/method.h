@@ -15,8 +15,9 @@ typedef struct {
     double reported;                       /* the JVM's own count of recompiles */
     double episode, worst_episode;         /* recompiles without a minute's rest */
     double traps, invalidations, failures;
-    double bci;   /* of the latest trap, if there are any */
-    bool trapped; /* since the latest compile */
+    double since_barred; /* recompiles; C1 can go on when C2 has given up */
+    double bci;          /* of the latest trap, if there are any */
+    bool trapped;        /* since the latest compile */
     bool truffle, estimated, barred;
     bool recompile_storm, trap_storm, had_storm;
     JtActivity *recompiling;

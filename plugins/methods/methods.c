@@ -240,8 +240,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
                             "this needs a JVM of 11 or later, a flight recording, or a log of compiles");
     }
     return jt_tally_table(&state->methods, &kind, NULL,
-                          state->listed ? "sizes are read every 30 s, and without the trace COMPILES is a lower bound"
-                                        : NULL,
+                          state->listed ? "sizes are read every 30 s, and COMPILES is a lower bound" : NULL,
                           "nothing has been compiled");
 }
 

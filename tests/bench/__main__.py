@@ -12,6 +12,7 @@ from pathlib import Path
 
 from bench.measuring import OnTerminal, cpu_of, ending, loads, run
 from harness import BUILD, JITTOP, MIB, document, jittop, wait_for, web
+from harness import rows as rows_of
 from harness.java import ARMED, Jvm, build_workloads, scala, tool
 from workloads import truffle_lines
 
@@ -76,10 +77,16 @@ def idle() -> None:
     )
 
 
-def compilers(release: int, *flags: str) -> Jvm:
+def compilers(release: int, *flags: str, reloading: int = 60) -> Jvm:
     """javac and the Scala compiler in loops, once 20,000 of their methods have been compiled."""
     target = jvm(
-        "Compilers", "-XX:CompileThresholdScaling=0.05", "-XX:+UseSerialGC", *flags, release=release, jars=scala()
+        "Compilers",
+        "-XX:CompileThresholdScaling=0.05",
+        "-XX:+UseSerialGC",
+        *flags,
+        release=release,
+        jars=scala(),
+        arguments=[reloading],
     )
     wait_for(
         lambda: (
@@ -216,16 +223,27 @@ def jfr() -> None:
     )
 
 
-def recording() -> None:
-    """$MINUTES=60 records the whole hour. Less is scaled up, which overstates it, since the JVM settles."""
-    minutes, file = float(os.environ.get("MINUTES", "5")), WORK / "hour.jittop"
-    with ending(compilers(24, *ARMED)) as [target]:
+def record_an_hour(what: str, reloading: int) -> None:
+    """$MINUTES=60 records the whole hour. Less is scaled up, which overstates it: its first sample is a whole one."""
+    minutes, file = float(os.environ.get("MINUTES", "5")), WORK / f"{reloading}.jittop"
+    with ending(compilers(24, *ARMED, reloading=reloading)) as [target]:
+        time.sleep(90)
+        before = rows_of(target, "targets")[0]["compiles"]
         jittop("record", target, "--output", file, "--for", f"{minutes}m", timeout=None)
     last = document("snapshot", file, "--detail")
+    panes = last["targets"][0]["panes"]
     size, peer = file.stat().st_size * 60 / minutes / 1e6, len(gzip.compress(json.dumps(last).encode())) * 3600 / 1e6
-    count = last["targets"][0]["panes"]["memstat"]["total_rows"]
-    figures = f"{size:.1f} MB from {minutes:g} minutes and {count} memstat rows"
-    report("an hour's recording", f"{figures}, {size / peer:.4f} of gzipped JSON", size <= 20)
+    rate = (panes["targets"]["rows"][0]["compiles"] - before) / minutes / 60
+    load = f"{panes['memstat']['total_rows']} memstat rows, {rate:.0f} compiles a second"
+    report(what, f"{size:.1f} MB from {minutes:g} minutes ({load}), {size / peer:.4f} of gzipped JSON", size <= 20)
+
+
+def recording() -> None:
+    record_an_hour("an hour's recording", 10**6)
+
+
+def churn() -> None:
+    record_an_hour("an hour's recording of a JIT that never rests", 60)
 
 
 def seek() -> None:
@@ -240,7 +258,7 @@ def probe() -> None:
 
 
 BENCHMARKS = {
-    each.__name__: each for each in [startup, idle, busy, rows, fleet, names, logs, jfr, recording, seek, probe]
+    each.__name__: each for each in [startup, idle, busy, rows, fleet, names, logs, jfr, recording, churn, seek, probe]
 }
 
 if set(sys.argv[1:]) - set(BENCHMARKS):

@@ -234,6 +234,14 @@ def test_diff(tmp_path):
     jittop("diff", b, a, "--fail-if", "memory_change>20M|recompiles_change>10")
     assert "no column" in refusal("diff", a, b, "--fail-if", "size>1", status=2)
     assert "Hog::hog" in jittop("diff", a, VERSION_1, "--fail-if", "memory_change>100M", status=3).stderr
+    assert "comparison" in refusal("diff", a, b, "--fail-if", "recompiles_change", status=2)
+    assert "cannot be judged" in refusal(
+        "diff", a, FIXTURES / "hotspot" / "memory-25.txt", "--fail-if", "code_change>1"
+    )
+    assert [row["method"] for row in document("diff", b, a)["targets"][0]["panes"]["diff"]["rows"]][:2] == [
+        "a.B::c",
+        "a.B::d",
+    ]
     (tmp_path / "empty").write_text('{"schema":1,"targets":[{"id":"x"}]}')
     assert "nothing to compare" in refusal("diff", a, tmp_path / "empty")
 

@@ -113,11 +113,23 @@ def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
         assert rows("-", "deopts", input=text) == rows(log, "deopts")
 
 
+def test_a_storm_that_moves_to_c1_still_counts(tmp_path):
+    def compile_line(i, tier):
+        return f"{i * 100:7} {i + 1:4}       {tier}       a.B::c (20 bytes)\n"
+
+    barred = "made not compilable on level 4  a.B::c (20 bytes)   excluded by CompileCommand\n"
+    (tmp_path / "log").write_text(
+        "".join([*(compile_line(i, 4) for i in range(500)), barred, *(compile_line(i, 1) for i in range(500, 700))])
+    )
+    [row] = rows(tmp_path / "log", "deopts")
+    assert row["verdict"] == "storm" and row["rate"] > 5 and 690 < row["count"] < 700
+
+
 def test_keys_on_a_storm(jvm, terminal):
     target = jvm(any_jdk(), "DeoptStorm", arguments=[120])
     screen = terminal(110, 34).start(target, "--pane", "deopts").expect("Sampling")
     screen.press("e").expect("start the trace of compiles").press("y").expect("Counting every")
-    screen.type("/batch\n").expect(r"^>.*storm .*DeoptStorm::batch").expect("deopt-storm: DeoptStorm")
+    screen.type("/batch\n").expect(r"^>.*storm .*DeoptStorm::batch").expect(r"deopt-storm \(1 of \d+\): DeoptStorm")
     screen.press("x").expect("exclusion on DeoptStorm::batch").press("y").expect("Done")
     screen.press("Enter").expect("── methods").expect("── ceilings|more ▼").press("End").expect(
         "exclude .*DeoptStorm::batch"

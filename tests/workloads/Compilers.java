@@ -2,7 +2,7 @@ import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 
-/** A JVM whose JIT never rests: javac in a loop, beside a Scala compiler that is loaded afresh every minute. */
+/** javac in a loop, beside a Scala compiler that is loaded afresh after as many seconds as the argument says. */
 public class Compilers {
     public static void main(String[] arguments) throws Exception {
         new Thread(() -> {
@@ -17,7 +17,7 @@ public class Compilers {
         for (int i = 0; i < paths.length; i++) urls[i] = new File(paths[i]).toURI().toURL();
         while (true) {
             try (URLClassLoader loader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent())) {
-                loader.loadClass("ScalacLoop").getMethod("main", String[].class).invoke(null, (Object) new String[] {"60"});
+                loader.loadClass("ScalacLoop").getMethod("main", String[].class).invoke(null, (Object) arguments);
             }
         }
     }

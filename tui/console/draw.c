@@ -146,7 +146,7 @@ static void draw_key_line(JtConsole *console, JtPen *pen)
         {JT_DO_REMOVE, 0, "remove",
          (plugin->control ? 7 : 1) * (on_threshold || (changing && jt_changes_control(console, JT_INTENT_REMOVE)))},
         {JT_DO_THRESHOLD, 0, "threshold", 2 * on_panes},
-        {JT_DO_ALERTS, 0, "alerts", 3 * (on_panes && console->member && console->member->snapshot->alerts->len)},
+        {JT_DO_ALERTS, 0, "alerts", 6 * (on_panes && console->member && console->member->snapshot->alerts->len)},
         {JT_DO_UNDO, 0, "undo", 7 * (console->undo->len > 0)},
         {JT_DO_OPEN, 0, opens ? "open" : "detail", (opens ? 8 : 5) * on_panes},
         {JT_DO_HELP, 0, "help", 9},
@@ -172,7 +172,7 @@ static void draw_foot(JtConsole *console, JtPen *pen, int *cursor_x)
         jt_dialog_draw(console, pen, cursor_x);
         return;
     }
-    const char *ending = console->member && !message ? console->member->snapshot->ending : NULL;
+    const char *ending = console->member ? console->member->snapshot->ending : NULL;
     if (ending) {
         g_autofree char *offer =
             g_strdup_printf("%s %s saves the history.", ending, jt_keys_first(console->keys, JT_DO_SAVE).text);

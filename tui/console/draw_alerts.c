@@ -1,27 +1,47 @@
 /* The firing alerts at the foot of the screen, and the page with their history. */
 #include "tui/console/draw.h"
 
-static int newest_first(const void *left, const void *right)
+/* The user's own thresholds also mark their rows, so they come last. */
+static int rank_of(const JtAlert *alert)
+{
+    return g_str_has_prefix(alert->rule, "threshold:") ? -1 : (int)alert->severity;
+}
+
+static int gravest_first(const void *left, const void *right)
 {
     const JtAlert *a = *(const JtAlert *const *)left;
     const JtAlert *b = *(const JtAlert *const *)right;
-    return a->severity != b->severity ? (int)b->severity - (int)a->severity
-                                      : (b->since > a->since) - (b->since < a->since);
+    return rank_of(a) != rank_of(b) ? rank_of(b) - rank_of(a) : (b->since > a->since) - (b->since < a->since);
 }
 
+static int count_firing(const GPtrArray *alerts, guint before, const char *rule)
+{
+    int count = 0;
+    for (guint i = 0; i < before; i++)
+        count +=
+            !((const JtAlert *)alerts->pdata[i])->until && g_str_equal(((const JtAlert *)alerts->pdata[i])->rule, rule);
+    return count;
+}
+
+/* Each rule's worst stands for the others. */
 static void draw_alerts_of(const JtMember *member, bool named, JtPen *pen)
 {
-    g_autoptr(GPtrArray) firing = g_ptr_array_new();
-    for (guint i = 0; i < member->snapshot->alerts->len; i++)
-        if (!((const JtAlert *)member->snapshot->alerts->pdata[i])->until)
-            g_ptr_array_add(firing, member->snapshot->alerts->pdata[i]);
-    g_ptr_array_sort(firing, newest_first);
-    for (guint i = 0; i < firing->len && pen->y < JT_MOST_ALERT_LINES; i++) {
-        const JtAlert *alert = firing->pdata[i];
+    const GPtrArray *alerts = member->snapshot->alerts;
+    g_autoptr(GPtrArray) worst = g_ptr_array_new();
+    for (guint i = 0; i < alerts->len; i++) {
+        const JtAlert *alert = alerts->pdata[i];
+        if (!alert->until && count_firing(alerts, i, alert->rule) == 0)
+            g_ptr_array_add(worst, alerts->pdata[i]);
+    }
+    g_ptr_array_sort(worst, gravest_first);
+    for (guint i = 0; i < worst->len && pen->y < JT_MOST_ALERT_LINES; i++) {
+        const JtAlert *alert = worst->pdata[i];
         JtStyle style = alert->severity == JT_CRITICAL ? JT_STYLE_BAD : JT_STYLE_WARNING;
-        g_autofree char *text = g_strdup_printf("%s %s%s%s: %s", jt_format_clock(alert->since).text,
+        int count = count_firing(alerts, alerts->len, alert->rule);
+        g_autofree char *others = count > 1 ? g_strdup_printf(" (1 of %d)", count) : g_strdup("");
+        g_autofree char *text = g_strdup_printf("%s %s%s%s%s: %s", jt_format_clock(alert->since).text,
                                                 named ? member->snapshot->identity.name : "", named ? " " : "",
-                                                alert->rule, alert->message);
+                                                alert->rule, others, alert->message);
         jt_pen_text(pen, style, " ! ");
         jt_pen_paragraph(pen, style, text);
     }

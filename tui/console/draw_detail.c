@@ -69,7 +69,14 @@ static bool draw_mentions(JtPen *pen, const JtPlugin *plugin, const JtTable *pan
     jt_rows_sort(rows, schema->sort, schema->reverse);
     g_autofree char *title =
         g_strconcat(schema->id, column == schema->name ? NULL : ", where it is the ", schema->columns[column].id, NULL);
-    draw_rows(pen, title, schema, rows, MOST_JOINED_ROWS);
+    /* Where a row has two methods, the other one names it. */
+    JtSchema turned = *schema;
+    g_autofree JtColumn *columns = g_memdup2(schema->columns, schema->width * sizeof *columns);
+    for (int i = 0; i < schema->width; i++)
+        turned.name = i != column && columns[i].unit == JT_METHOD ? i : turned.name;
+    columns[column].keep *= turned.name == column;
+    turned.columns = columns;
+    draw_rows(pen, title, &turned, rows, MOST_JOINED_ROWS);
     if (rows->len == 1)
         draw_children(pen, rows->pdata[0], MOST_JOINED_ROWS);
     return true;

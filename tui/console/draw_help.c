@@ -12,7 +12,7 @@ static void draw_entry(JtPen *pen, const char *first, const char *second, const 
 
 static void draw_keys(const JtConsole *console, JtPen *pen)
 {
-    jt_draw_rule(pen, "Keys, and their names under [keys] in ~/.config/jittop/config.ini");
+    jt_draw_rule(pen, "Keys, and their names under [keys] in config.ini");
     /* The keys that are jittop's own come before the ones that everybody guesses. */
     int count = jt_keys_action_count(console->keys);
     for (int i = 0; i < count; i++) {
