@@ -112,8 +112,11 @@ static void identify(JtIntake *intake, const JtJitEvent *launch)
     JtIdentity *identity = &intake->source->identity;
     if (launch->reason && !intake->heard.options)
         intake->heard.options = g_strdup(launch->reason);
-    if (launch->action && !identity->version)
-        identity->version = g_strndup(launch->action, MIN(strcspn(launch->action, "+-)"), 32));
+    /* A vendor's own version can come first: "Zulu 8.90) (1.8.0_472-b08)". */
+    const char *version =
+        launch->action && !g_ascii_isdigit(*launch->action) ? jt_after(launch->action, ") (") : launch->action;
+    if (version && !identity->version)
+        identity->version = g_strndup(version, MIN(strcspn(version, "+-)"), 32));
     if (launch->id >= 1 && launch->id < G_MAXINT && !identity->pid)
         identity->pid = (int)launch->id;
 }

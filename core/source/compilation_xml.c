@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     double callee, bci, calls;
     char *receivers;
+    bool decided;
 } Call;
 
 struct JtCompilationXml {
@@ -164,6 +165,7 @@ static void read_call(JtCompilationXml *xml, const char **attributes, G_GNUC_UNU
 {
     static const char *const receivers[][2] = {{"receiver", "receiver_count"}, {"receiver2", "receiver2_count"}};
     xml->call.callee = number(attributes, "method");
+    xml->call.decided = false;
     xml->call.calls = number(attributes, "count");
     GString *text = g_string_truncate(xml->scratch, 0);
     double rest = 1;
@@ -194,6 +196,7 @@ static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reaso
     event.calls = xml->call.calls;
     event.class = xml->call.receivers;
     event.inlined = inlined;
+    xml->call.decided = true;
     event.reason = reason;
     jt_jit_emit(sink, &event);
 }
@@ -211,6 +214,13 @@ static void read_refusal(JtCompilationXml *xml, const char **attributes, const J
 static void read_intrinsic(JtCompilationXml *xml, G_GNUC_UNUSED const char **attributes, const JtJitSink *sink)
 {
     emit_decision(xml, true, "intrinsic", sink);
+}
+
+/* JDK 8 gives no reason for one. */
+static void read_virtual_call(JtCompilationXml *xml, G_GNUC_UNUSED const char **attributes, const JtJitSink *sink)
+{
+    if (!xml->call.decided)
+        emit_decision(xml, false, "virtual call", sink);
 }
 
 static void read_late_inline(JtCompilationXml *xml, const char **attributes, G_GNUC_UNUSED const JtJitSink *sink)
@@ -330,6 +340,7 @@ static const struct {
     {"inline_fail", read_refusal},
     {"parse", read_parse},
     {"intrinsic", read_intrinsic},
+    {"virtual_call", read_virtual_call},
     {"late_inline", read_late_inline},
     {"jvms", read_place},
     {"task", read_task},

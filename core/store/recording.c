@@ -14,13 +14,15 @@
 #include <zstd.h>
 
 /* A chain is a frame that stands alone and those that build on it. A seek reads one, and the oldest goes as a whole. */
-#define LONGEST_CHAIN 900
+#define LONGEST_CHAIN 1800
 #define CHAIN_TO_ITS_START 4
 #define CHAIN_OF_ANY_START (1 << 20)
 #define CHAINS_IN_A_FILE 8
 /* For the pages that a commit adds beside its frame. */
 #define SLACK (48 << 10)
-#define COMPRESSION 3
+/* The higher level makes a smaller file, with memory that a console should not take. */
+#define COMPRESSION_IN_MEMORY 3
+#define COMPRESSION_ON_DISK 9
 
 static const char tables[] =
     "PRAGMA application_id = " G_STRINGIFY(JT_RECORDING_APPLICATION_ID) "; PRAGMA user_version = " G_STRINGIFY(
@@ -87,7 +89,8 @@ JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin 
                                .max_size = (gint64)max_size,
                                .plugins = plugins,
                                .compressor = ZSTD_createCCtx()};
-    ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_compressionLevel, COMPRESSION);
+    ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_compressionLevel,
+                           path ? COMPRESSION_ON_DISK : COMPRESSION_IN_MEMORY);
     ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_checksumFlag, 1);
     jt_database_open(&recording->database, ":memory:");
     jt_database_script(&recording->database, tables);

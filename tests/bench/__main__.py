@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -224,7 +225,7 @@ def jfr() -> None:
 
 
 def record_an_hour(what: str, reloading: int) -> None:
-    """$MINUTES=60 records the whole hour. Less is scaled up, which overstates it: its first sample is a whole one."""
+    """$MINUTES=60 records the whole hour. Less is scaled up, but for the whole sample that comes every half hour."""
     minutes, file = float(os.environ.get("MINUTES", "5")), WORK / f"{reloading}.jittop"
     with ending(compilers(24, *ARMED, reloading=reloading)) as [target]:
         time.sleep(90)
@@ -232,7 +233,9 @@ def record_an_hour(what: str, reloading: int) -> None:
         jittop("record", target, "--output", file, "--for", f"{minutes}m", timeout=None)
     last = document("snapshot", file, "--detail")
     panes = last["targets"][0]["panes"]
-    size, peer = file.stat().st_size * 60 / minutes / 1e6, len(gzip.compress(json.dumps(last).encode())) * 3600 / 1e6
+    [(first,)] = sqlite3.connect(file).execute("SELECT length(frame) FROM samples WHERE number = 1")
+    size = (file.stat().st_size + (min(minutes, 30) / 30 - 1) * first) * 60 / minutes / 1e6
+    peer = len(gzip.compress(json.dumps(last).encode())) * 3600 / 1e6
     rate = (panes["targets"]["rows"][0]["compiles"] - before) / minutes / 60
     load = f"{panes['memstat']['total_rows']} memstat rows, {rate:.0f} compiles a second"
     report(what, f"{size:.1f} MB from {minutes:g} minutes ({load}), {size / peer:.4f} of gzipped JSON", size <= 20)

@@ -23,6 +23,8 @@ def ready(target, port):
 @on_jdks(11, 21, 25)
 @pytest.mark.parametrize("name", AGENTS)
 def test_an_agent_fills_the_panes_and_takes_no_ceiling(jvm, jdk, name):
+    if jdk < 17 and name == AGENTS[0]:
+        pytest.skip("this Jolokia needs JDK 17")
     flag, port = agent(name)
     target = jvm(jdk, "Idle", flag, *(ARMED if jdk >= 22 else []))
     url = ready(target, port)

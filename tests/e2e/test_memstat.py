@@ -56,7 +56,7 @@ def test_a_running_compile_is_named_with_its_growth_and_no_flag(jvm, jdk):
     target = jvm(jdk, "Hog")
     with Stream(target, "--pane", "compiles,memstat") as stream:
         target.send()
-        row = stream.until("compiles", lambda row: (row["growth"] or 0) >= wanted)
+        row = stream.until("compiles", lambda row: row["compiler"] != "c1" and (row["growth"] or 0) >= wanted)
         assert (row["method"], row["compiler"], row["state"]) == ("Hog::hog", "c2", "running")
         assert row["age"] > 0 and row["growth"] < target.peak_rss()
         top = stream.last["panes"]["memstat"]["rows"][0]
