@@ -13,16 +13,28 @@ typedef struct {
     int release;
 } Best;
 
-/* A JDK's `release` file gives its version and modules, so none has to be started. */
+/* A JDK's version and modules. Only one with no `release` file, such as conda's 11, has to be started for them. */
+static char *describe(char *java, int *release)
+{
+    g_autofree char *bin = g_path_get_dirname(java);
+    g_autofree char *path = g_build_filename(bin, "..", "release", NULL);
+    char option[] = "--list-modules";
+    char *command[] = {java, option, NULL};
+    char *about = NULL;
+    if (g_file_get_contents(path, &about, NULL, NULL))
+        *release = jt_java_release(jt_after(about, "JAVA_VERSION=\""));
+    else if (g_spawn_sync(NULL, command, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &about, NULL, NULL, NULL))
+        *release = jt_java_release(jt_after(about, "java.base@"));
+    return about;
+}
+
 static void consider(Best *best, const char *java)
 {
+    int release = 0;
     g_autofree char *real = java ? realpath(java, NULL) : NULL;
-    g_autofree char *bin = real ? g_path_get_dirname(real) : NULL;
-    g_autofree char *path = bin ? g_build_filename(bin, "..", "release", NULL) : NULL;
-    g_autofree char *about = NULL;
-    if (!path || !g_file_get_contents(path, &about, NULL, NULL))
+    g_autofree char *about = real ? describe(real, &release) : NULL;
+    if (!about)
         return;
-    int release = jt_java_release(jt_after(about, "JAVA_VERSION=\""));
     if (release >= OLDEST_RELEASE && release > best->release && strstr(about, "jdk.compiler") &&
         !strstr(about, "openj9")) {
         jt_set_text(&best->java, real);

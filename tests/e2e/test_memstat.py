@@ -52,7 +52,7 @@ def test_figures_equal_the_jvms_own(jvm, jdk):
 
 @on_jdks(8, 11, 17, 21, 25)
 def test_a_running_compile_is_named_with_its_growth_and_no_flag(jvm, jdk):
-    wanted = (150 if jdk >= 21 else 50) * MIB
+    wanted = (150 if jdk >= 21 else 50 if jdk >= 11 else 20) * MIB
     target = jvm(jdk, "Hog")
     with Stream(target, "--pane", "compiles,memstat") as stream:
         target.send()

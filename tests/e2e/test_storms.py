@@ -109,7 +109,8 @@ def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
         assert found["TrapStorm::victim"]["compiles"] == len(
             re.findall(r"TrapStorm::victim \(\d+ bytes\)$", text, re.M)
         )
-        assert "java.lang.String::hashCode" not in found  # it was only promoted
+        thrown_out = re.search(r" 4 +java.lang.String::hashCode .*made not entrant", text)
+        assert ("java.lang.String::hashCode" in found) == bool(thrown_out)  # a promotion alone is no deopt
         assert rows("-", "deopts", input=text) == rows(log, "deopts")
 
 
