@@ -171,7 +171,7 @@ static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char
     int count = (int)MIN(rows->len, WINDOWS);
     double peak = NAN;
     for (int i = 0; i < count; i++)
-        peak = fmax(peak, values[i] = ((const JtRow *)rows->pdata[count - 1 - i])->cells[column].number);
+        peak = fmax(peak, values[i] = jt_row_number(rows->pdata[count - 1 - i], columns[column].id));
     if (count == 0 || isnan(peak))
         return;
     jt_pen_field(pen, JT_STYLE_DIM, label, 12, JT_LEFT);
