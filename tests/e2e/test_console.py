@@ -125,7 +125,8 @@ def test_the_mouse(terminal):
 
 def test_rebound_keys_show_in_the_footer_and_the_help(terminal, configure):
     configure("[keys]\nquit = Ctrl-X, F9\nhelp = h\n")
-    screen = terminal().start(TABLE).expect("h help  Ctrl-X quit").press("q", "h").expect(r"Ctrl-X F9 +quit")
+    screen = terminal().start(TABLE).expect("h help  Ctrl-X quit").press("q", "h").expect(r"h +help +This")
+    screen.press("NPage").expect(r"Ctrl-X F9 +quit")
     screen.press("End").expect("compile-memory").press("F9").expect("EXIT=0")
 
 
@@ -148,7 +149,7 @@ def test_wide_and_hostile_names_keep_their_columns(terminal, tmp_path):
         .start(tmp_path / "log")
         .expect("Größe::计算")
         .expect(r"B::.\]2;owned.x")
-        .expect(" Evaluator::applyAll")
+        .expect(r"uator::applyAllTheRules$")
     )
     assert "owned" not in screen.tmux("display", "-p", "#{pane_title}")
 

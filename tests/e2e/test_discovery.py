@@ -83,7 +83,9 @@ def test_another_user_sees_the_jvm_and_why_it_cannot_be_read(jvm, public):
 def test_a_jvm_in_its_own_pid_and_mount_namespaces(jvm, jdk, classes):
     if subprocess.run(["unshare", "--pid", "--fork", "--mount", "true"]).returncode:
         pytest.skip("namespaces are not available")
-    script = f'mount --bind {classes} /mnt && mount -t tmpfs none /tmp && exec "$0" -cp /mnt Idle'
+    # The JDK itself may lie under /tmp.
+    script = f"""mount -t tmpfs none /mnt && mkdir /mnt/jdk && cp {classes}/Idle*.class /mnt &&
+        mount --rbind "${{0%/bin/java}}" /mnt/jdk && mount -t tmpfs none /tmp && exec /mnt/jdk/bin/java -cp /mnt Idle"""
     wrapper = ["unshare", "--pid", "--kill-child=TERM", "--mount-proc", "sh", "-c", script]
     outer = jvm(jdk, "Idle", wrapper=wrapper, cwd="/")
     pid = int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())

@@ -128,10 +128,10 @@ def test_a_tmp_that_links_out_stays_inside_the_targets_root(classes, spawn, tmp_
     root = tmp_path / "root"
     (root / "var" / "tmp").mkdir(parents=True)
     home = homes()[any_jdk()]
-    shared = " ".join(f"'{path}'" for path in ["/usr", "/lib", "/lib64", "/proc", "/dev", home] if Path(path).exists())
+    shared = " ".join(f"'{path}'" for path in ["/usr", "/lib", "/lib64", "/proc", "/dev"] if Path(path).exists())
     script = f"""for d in {shared}; do mkdir -p {root}$d; mount --rbind $d {root}$d; done
-        cp {classes}/Idle*.class {root}
-        ln -s /var/tmp {root}/tmp; exec chroot {root} {home}/bin/java -cp / Idle"""
+        cp {classes}/Idle*.class {root}; mkdir {root}/jdk; mount --rbind {home} {root}/jdk
+        ln -s /var/tmp {root}/tmp; exec chroot {root} /jdk/bin/java -cp / Idle"""
     target = spawn("unshare", "--mount", "sh", "-c", script)
     assert rows(target, "deopts", "--trace", "--for", "0s") is not None
     jittop("ceiling", "set", target, "a.B::c", "--nodes", "9000")
