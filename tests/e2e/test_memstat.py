@@ -59,7 +59,8 @@ def test_a_running_compile_is_named_with_its_growth_and_no_flag(jvm, jdk):
         row = stream.until("compiles", lambda row: row["compiler"] != "c1" and (row["growth"] or 0) >= wanted)
         assert (row["method"], row["compiler"], row["state"]) == ("Hog::hog", "c2", "running")
         assert row["age"] > 0 and row["growth"] < target.peak_rss()
-        top = stream.last["panes"]["memstat"]["rows"][0]
+        # Before 17, C1 can take more for this method than C2 has so far.
+        top = next(row for row in stream.last["panes"]["memstat"]["rows"] if jdk >= 17 or row["compiler"] == "c2")
         assert (top["method"], top["estimated"], top["result"], top["peak"]) == (
             "Hog::hog",
             True,
