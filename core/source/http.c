@@ -128,11 +128,6 @@ const char *jt_http_fragment(const JtHttp *http)
     return http->fragment;
 }
 
-bool jt_http_has_credentials(const JtHttp *http)
-{
-    return http->credentials;
-}
-
 static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t count, void *data)
 {
     GString *body = data;

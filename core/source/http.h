@@ -28,7 +28,6 @@ const char *jt_http_base(const JtHttp *http);
 const char *jt_http_host(const JtHttp *http);
 /* What follows '#', or NULL. */
 const char *jt_http_fragment(const JtHttp *http);
-bool jt_http_has_credentials(const JtHttp *http);
 
 /* A POST with a body, and a GET without. `route` follows the base. A reply of any status is a success. */
 bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
