@@ -72,6 +72,14 @@ const JtHistory *jt_member_history(const JtMember *member)
     return member->snapshot->history ? member->snapshot->history : member->history;
 }
 
+bool jt_member_was_asked(const JtMember *member, int pane)
+{
+    const JtDemand *served = &member->served;
+    bool for_another = served->focus_only & JT_PANE_BIT(pane) && *served->focus &&
+                       !g_str_equal(served->focus, member->snapshot->identity.id);
+    return served->panes & ~served->unseen & JT_PANE_BIT(pane) && !for_another;
+}
+
 static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
 {
     const JtSchema *schema = overview->schema;

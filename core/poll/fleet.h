@@ -63,6 +63,8 @@ JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row);
 GPtrArray *jt_fleet_snapshots(const JtFleet *fleet);
 
 const JtHistory *jt_member_history(const JtMember *member);
+/* Whether its snapshot was made for somebody who looks at that pane. If so and the pane is absent, none will come. */
+bool jt_member_was_asked(const JtMember *member, int pane);
 /* Makes *slot refer to `member`, which may be NULL. */
 void jt_member_hold(JtMember **slot, JtMember *member);
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import FIXTURES, JITTOP, rows, wait_for
-from harness.java import ARMED, any_jdk, homes, on_jdks
+from harness.java import ARMED, COMPILED_MAIN, any_jdk, homes, on_jdks
 
 TABLE = FIXTURES / "hotspot" / "memory-25.txt"
 WATCHED = "-XX:+PrintCompilation"
@@ -34,9 +34,9 @@ def test_a_typed_ceiling_at_least_halves_hogs_peak_rss(jvm, terminal, jdk):
 
 @on_jdks(25)
 def test_suggest_raise_lower_exclude_remove_and_undo(jvm, terminal, jdk):
-    target = jvm(jdk, "Idle", *ARMED)
-    screen = terminal().start(target).expect("PEAK").type("/String::hashCode").press("Enter")
-    method = "java.lang.String::hashCode()I"
+    target = jvm(jdk, "Idle", *ARMED, *COMPILED_MAIN)
+    screen = terminal().start(target).expect("PEAK").type("/Idle::main").press("Enter").expect("^> .*Idle::main")
+    method = "Idle::main([Ljava/lang/String;)V"
 
     def confirm(*keys):
         screen.press(*keys).expect("y confirms").press("y").expect("Done")

@@ -39,6 +39,12 @@ def test_a_ceiling_by_key_through_a_server_halves_hogs_peak_rss(jvm, serve, term
     assert TOKEN not in server.output()
 
 
+def test_a_served_target_opens_on_memstat_when_its_ceilings_came_first(jvm, serve, terminal):
+    server = serve(jvm(any_jdk(), "Idle"), jvm(any_jdk(), "Idle"))
+    screen = terminal().start(server.url, *server.login).expect(r"\[1 targets\]").expect(r"Idle.*\n.*Idle")
+    screen.press("0").expect("No ceiling is in force").press("1", "Enter").expect(r"\[2 memstat\]").quit()
+
+
 @on_jdks(25)
 def test_remote_rows_equal_local_rows(jvm, serve, jdk):
     target = jvm(jdk, "Idle", *ARMED)

@@ -15,6 +15,8 @@ from harness import CACHE, ROOT, jar, missing, wait_for
 
 QUICK_RELEASES = {17, 21, 22, 25}
 ARMED = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=MemStat,*.*"]
+# What a JVM compiles while it starts differs from run to run.
+COMPILED_MAIN = ["-Xcomp", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,Idle::main"]
 
 
 @functools.cache

@@ -78,7 +78,7 @@ static void decide_pane(JtConsole *console)
     for (int i = 1; !snapshot->closed && i < console->pane_count; i++) {
         const JtPlugin *plugin = console->settings->plugins[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema->id);
-        if (file && is_candidate(plugin, file) && !(console->member->served.panes & JT_PANE_BIT(i)))
+        if (!pane && is_candidate(plugin, file) && !jt_member_was_asked(console->member, i))
             return;
         int appeal = plugin->appeal + (file && jt_table_length(pane) ? APPEAL_OF_ROWS : 0);
         if (pane && is_candidate(plugin, file) && (pane->state != JT_PANE_UNAVAILABLE || pane->failed) &&
