@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import re
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -224,6 +225,24 @@ def jfr() -> None:
     )
 
 
+def profile() -> None:
+    with (
+        ending(jvm("Busy", arguments=[120]), jvm("Busy", arguments=[120])) as [target, other],
+        ending(OnTerminal(JITTOP, target, "--pane", "profile")) as [console],
+    ):
+        other.freeze()
+        console.until("none running")
+        console.until("confirms", "e")
+        own = console.until("Busy::large", "y")
+        target.freeze()
+        other.process.send_signal(signal.SIGCONT)
+        start = time.perf_counter()
+        other.jcmd("JFR.start", "settings=profile")
+        wait_for(lambda: "Busy.large" in other.jcmd("JFR.view", "hot-methods"), "jcmd's view")
+        peer = time.perf_counter() - start
+    report("a live profile's first rows", f"{own:.1f} s against jcmd's {peer:.1f} s, {own / peer:.2f}", own <= 5)
+
+
 def record_an_hour(what: str, reloading: int) -> None:
     """$MINUTES=60 records the whole hour. Less is scaled up, but for the whole sample that comes every half hour."""
     minutes, file = float(os.environ.get("MINUTES", "5")), WORK / f"{reloading}.jittop"
@@ -261,7 +280,8 @@ def probe() -> None:
 
 
 BENCHMARKS = {
-    each.__name__: each for each in [startup, idle, busy, rows, fleet, names, logs, jfr, recording, churn, seek, probe]
+    each.__name__: each
+    for each in [startup, idle, busy, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]
 }
 
 if set(sys.argv[1:]) - set(BENCHMARKS):

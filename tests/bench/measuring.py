@@ -15,6 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from harness import wait_for
+
 
 class Run(NamedTuple):
     seconds: float
@@ -60,7 +62,7 @@ class OnTerminal:
         self.process = subprocess.Popen(
             list(map(str, command)), stdin=inner, stdout=inner, stderr=inner, env=environment
         )
-        self.pid, self.written = self.process.pid, 0
+        self.pid, self.written, self.recent = self.process.pid, 0, b""
         os.close(inner)
         threading.Thread(target=self.drain, daemon=True).start()
 
@@ -68,7 +70,15 @@ class OnTerminal:
         with contextlib.suppress(OSError):
             while chunk := os.read(self.terminal, 65536):
                 self.written += len(chunk)
+                self.recent = self.recent[-65536:] + chunk
         os.close(self.terminal)
+
+    def until(self, text: str, keys: str = "") -> float:
+        """Types the keys, and returns the seconds until the program has written the text."""
+        start = time.perf_counter()
+        os.write(self.terminal, keys.encode())
+        wait_for(lambda: text.encode() in self.recent, text)
+        return time.perf_counter() - start
 
     def end(self) -> None:
         self.process.terminate()

@@ -184,7 +184,7 @@ def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
     screen.press("e").expect("start a flight recording")
     assert ("discard its compiled code" in re.sub(r"\s+", " ", screen.screen())) == (jdk < 23)
     assert not any("JFR" in path.read_text() for path in Path(f"/proc/{target.pid}/task").glob("*/comm"))
-    screen.press("y").expect(r"^>.*Busy::large", timeout=5 if jdk == 25 else 30)
+    screen.press("y").expect(r"^>.*Busy::large")
     screen.press("Enter").expect("busiest callers").expect("Busy::work").expect("── methods")
     screen.press("A").expect(r"long\[\].*Busy::").press("W").expect("^ interpreted").quit()
     assert "jittop" not in target.jcmd("JFR.check")
