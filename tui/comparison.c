@@ -7,30 +7,40 @@
 #include <string.h>
 
 enum { MEMORY, RECOMPILES, CODE, MEASURES };
-enum { A, B, CHANGE, RATIO, FIGURES };
+enum { A, B, CHANGE, RATIO, ESTIMATED, FIGURES };
 enum { IMPACT = MEASURES * FIGURES, METHOD };
 
 #define AT(measure, figure) ((measure)*FIGURES + (figure))
+#define ROUGH_IF(flag) .precision = JT_ESTIMATED_IF_FLAGGED, .flagged_by = (flag)
 
 static const JtColumn columns[] = {
-    [AT(MEMORY, A)] = {"memory_a", "MEMORY A", JT_BYTES, .keep = 5, .optional = true,
+    [AT(MEMORY, A)] = {"memory_a", "MEMORY A", JT_BYTES, .keep = 5, .optional = true, ROUGH_IF("memory_estimated"),
                        .help = "Its largest compile in A"},
-    [AT(MEMORY, B)] = {"memory_b", "MEMORY B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
-    [AT(MEMORY, CHANGE)] = {"memory_change", "B-A", JT_BYTES, .keep = 9, .optional = true,
+    [AT(MEMORY, B)] = {"memory_b", "MEMORY B", JT_BYTES, .keep = 5, .optional = true, ROUGH_IF("memory_estimated"),
+                       .help = "The same in B"},
+    [AT(MEMORY, CHANGE)] = {"memory_change", "B-A", JT_BYTES, .keep = 9, .optional = true, ROUGH_IF("memory_estimated"),
                             .help = "B less A; a method that a side lacks counts as 0 there"},
-    [AT(MEMORY, RATIO)] = {"memory_ratio", "MEMORY RATIO", JT_SHARE, .help = "B over A"},
+    [AT(MEMORY, RATIO)] = {"memory_ratio", "MEMORY RATIO", JT_SHARE, ROUGH_IF("memory_estimated"), .help = "B over A"},
+    [AT(MEMORY, ESTIMATED)] = {"memory_estimated", "MEMORY ESTIMATED", JT_FLAG,
+                               .help = "The figure of A or of B is an estimate"},
     [AT(RECOMPILES, A)] = {"recompiles_a", "RECOMPILES A", JT_COUNT, .keep = 5, .optional = true,
-                           .help = "Its recompiles in A"},
+                           ROUGH_IF("recompiles_estimated"), .help = "Its recompiles in A"},
     [AT(RECOMPILES, B)] = {"recompiles_b", "RECOMPILES B", JT_COUNT, .keep = 5, .optional = true,
-                           .help = "The same in B"},
+                           ROUGH_IF("recompiles_estimated"), .help = "The same in B"},
     [AT(RECOMPILES, CHANGE)] = {"recompiles_change", "B-A", JT_COUNT, .keep = 9, .optional = true,
+                                ROUGH_IF("recompiles_estimated"),
                                 .help = "B less A; a method that a side lacks counts as 0 there"},
-    [AT(RECOMPILES, RATIO)] = {"recompiles_ratio", "RECOMPILES RATIO", JT_SHARE, .help = "B over A"},
+    [AT(RECOMPILES, RATIO)] = {"recompiles_ratio", "RECOMPILES RATIO", JT_SHARE, ROUGH_IF("recompiles_estimated"),
+                               .help = "B over A"},
+    [AT(RECOMPILES, ESTIMATED)] = {"recompiles_estimated", "RECOMPILES ESTIMATED", JT_FLAG,
+                                   .help = "The figure of A or of B is an estimate"},
     [AT(CODE, A)] = {"code_a", "CODE A", JT_BYTES, .keep = 5, .optional = true, .help = "Its machine code in A"},
     [AT(CODE, B)] = {"code_b", "CODE B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
     [AT(CODE, CHANGE)] = {"code_change", "B-A", JT_BYTES, .keep = 9, .optional = true,
                           .help = "B less A; a method that a side lacks counts as 0 there"},
     [AT(CODE, RATIO)] = {"code_ratio", "CODE RATIO", JT_SHARE, .help = "B over A"},
+    [AT(CODE, ESTIMATED)] = {"code_estimated", "CODE ESTIMATED", JT_FLAG,
+                             .help = "The figure of A or of B is an estimate"},
     [IMPACT] = {"impact", "IMPACT", JT_COUNT,
                 .help = "Its largest change either way, in units of 1M of memory, 5 recompiles or 10K of code"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method with its overloads"},
@@ -66,17 +76,30 @@ static JtRow *row_for(const Comparison *comparison, const char *method)
 static bool add_side(const Comparison *comparison, const GPtrArray *snapshots, int measure, int side)
 {
     bool known = false;
+    g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL); /* the row that each figure came from */
     for (guint i = 0; i < snapshots->len; i++) {
         const JtTable *pane = jt_snapshot_pane(snapshots->pdata[i], jt_compared_panes[measure]);
         known |= pane && pane->state != JT_PANE_UNAVAILABLE && pane->rows->len == 0;
         for (guint k = 0; k < jt_table_length(pane); k++) {
-            double value = jt_row_number(jt_table_row(pane, k), compared_columns[measure]);
-            JtRow *row = value > 0 ? row_for(comparison, jt_row_name(jt_table_row(pane, k))) : NULL;
+            const JtRow *source = jt_table_row(pane, k);
+            double value = jt_row_number(source, compared_columns[measure]);
+            JtRow *row = value > 0 ? row_for(comparison, jt_row_name(source)) : NULL;
             known |= !isnan(value);
-            if (row)
-                jt_row_set(row, AT(measure, side), fmax(row->cells[AT(measure, side)].number, value));
+            if (!row || value <= row->cells[AT(measure, side)].number)
+                continue;
+            jt_row_set(row, AT(measure, side), value);
+            g_hash_table_insert(largest, row, (void *)source);
         }
     }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, largest);
+    for (void *key = NULL, *value = NULL; g_hash_table_iter_next(&each, &key, &value);) {
+        JtRow *row = key;
+        const JtRow *source = value;
+        bool estimate = jt_row_is_estimate(source, jt_schema_find(source->schema, compared_columns[measure]));
+        jt_row_set(row, AT(measure, ESTIMATED), estimate || row->cells[AT(measure, ESTIMATED)].number > 0);
+    }
+
     return known;
 }
 

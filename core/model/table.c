@@ -97,8 +97,10 @@ bool jt_row_is_null(const JtRow *row, int column)
 
 bool jt_row_is_estimate(const JtRow *row, int column)
 {
-    JtPrecision precision = row->schema->columns[column].precision;
-    return precision == JT_ESTIMATED || (precision == JT_ESTIMATED_IF_FLAGGED && jt_row_number(row, "estimated") > 0);
+    const JtColumn *declared = &row->schema->columns[column];
+    return declared->precision == JT_ESTIMATED ||
+           (declared->precision == JT_ESTIMATED_IF_FLAGGED &&
+            jt_row_number(row, declared->flagged_by ? declared->flagged_by : "estimated") > 0);
 }
 
 JtUnit jt_row_unit(const JtRow *row, int column)

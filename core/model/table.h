@@ -10,7 +10,7 @@
 typedef enum {
     JT_EXACT,
     JT_ESTIMATED,
-    JT_ESTIMATED_IF_FLAGGED, /* in rows whose `estimated` column is true */
+    JT_ESTIMATED_IF_FLAGGED, /* in rows whose `estimated` column, or the one named by `flagged_by`, is true */
 } JtPrecision;
 
 /* A value of a text column that deserves a colour. */
@@ -30,6 +30,7 @@ typedef struct {
     bool optional;   /* few sources fill it, so it is shown only where some row has a value */
     bool low_is_bad; /* a threshold on it is a floor, unless it says otherwise */
     JtPrecision precision;
+    const char *flagged_by;
     const char *limit;    /* the column whose value is marked on the bar */
     const char *alarming; /* a share that is bad when high only in rows of this `kind` */
     const char *unit_by;  /* the column that names this one's unit, where that differs by row */

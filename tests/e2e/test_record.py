@@ -218,7 +218,7 @@ def test_diff(tmp_path):
     def save(name, peak, recompiles, address):
         panes = {
             "memstat": {"rows": [{"method": "a.B::c(I)V", "peak": peak}, {"method": "a.B::c(J)V", "peak": 5}]},
-            "deopts": {"rows": [{"method": "a.B::d", "count": recompiles}]},
+            "deopts": {"rows": [{"method": "a.B::d", "count": recompiles, "estimated": name == "a"}]},
             "methods": {"rows": [{"method": f"a.B$$Lambda/{address}::run", "code_size": 100}]},
         }
         (tmp_path / name).write_text(
@@ -230,6 +230,8 @@ def test_diff(tmp_path):
     found = {row["method"]: row for row in document("diff", a, b)["targets"][0]["panes"]["diff"]["rows"]}
     assert (found["a.B::c"]["memory_change"], found["a.B::c"]["memory_ratio"]) == (30 * MIB, 4)
     assert found["a.B::d"]["recompiles_change"] == 48 and found["a.B$$Lambda::run"]["code_change"] == 0
+    assert (found["a.B::c"]["memory_estimated"], found["a.B::d"]["recompiles_estimated"]) == (False, True)
+    assert re.search(r" 10M +40M +30M .*\n.* ~2 +~50 +~48 ", jittop("diff", a, b).stdout)
     assert "a.B::c" in jittop("diff", a, b, "--fail-if", "memory_change>20M", status=3).stderr
     jittop("diff", b, a, "--fail-if", "memory_change>20M|recompiles_change>10")
     assert "no column" in refusal("diff", a, b, "--fail-if", "size>1", status=2)
