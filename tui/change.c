@@ -1,6 +1,7 @@
 #include "tui/change.h"
 
 #include "core/poll/resolve.h"
+#include "tui/journal.h"
 #include "tui/output.h"
 #include "tui/sampling.h"
 #include <string.h>
@@ -21,30 +22,41 @@ static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError
                         strstr(name, "://") ? ", as URL#PID" : "");
 }
 
-static bool change(JtTarget *target, const JtIdentity *identity, json_t *request, bool dry_run, const char *pane,
-                   GError **error)
+static void keep_in_journal(const JtIdentity *identity, const json_t *request, bool undoing, JtOutcome *outcome)
 {
+    g_autoptr(GError) error = NULL;
+    if (undoing ? !jt_journal_drop(identity, request, &error) : !jt_journal_add(identity, outcome->undo, &error))
+        jt_outcome_note(outcome, "`jittop ceiling undo` will not know of this: %s.", error->message);
+}
+
+static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, GError **error)
+{
+    g_autoptr(json_t) request = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
+    if (!request)
+        return false;
     g_auto(JtOutcome) outcome = {0};
     g_autoptr(GError) cause = NULL;
     json_object_set_new(request, "target", json_string(identity->id));
-    if (jt_target_act(target, request, dry_run, &outcome, &cause)) {
+    if (jt_target_act(target, request, order.dry_run, &outcome, &cause)) {
+        if (!order.dry_run)
+            keep_in_journal(identity, request, order.undo, &outcome);
         g_autofree char *summary = outcome.summary;
-        outcome.summary = g_strconcat(dry_run ? "a dry run, which would " : "", summary, NULL);
+        outcome.summary = g_strconcat(order.dry_run ? "a dry run, which would " : "", summary, NULL);
         jt_say_outcome(&outcome, identity);
         return true;
     }
     if (jt_error_is(cause, JT_ERROR_USAGE))
         return jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
-    return jt_fail(error, cause->code, "cannot change the %s of %s: %s", pane,
+    return jt_fail(error, cause->code, "cannot change the %s of %s: %s", order.pane,
                    identity->pid ? jt_format(JT_ID, identity->pid).text : identity->name, cause->message);
 }
 
-bool jt_change_and_read(const JtApp *app, const char *name, json_t *request, bool dry_run, const char *pane,
-                        JtReadBack *result, GError **error)
+bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtReadBack *result, GError **error)
 {
+    const char *pane = order.pane;
     g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){(char *)name, NULL}, app->settings, error);
     g_autoptr(JtSnapshot) match = targets ? only_match(targets, name, error) : NULL;
-    if (!match || (request && !change(targets->pdata[0], &match->identity, request, dry_run, pane, error)))
+    if (!match || ((order.request || order.undo) && !change(targets->pdata[0], &match->identity, order, error)))
         return false;
     JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true, .whole = true};
     g_strlcpy(demand.focus, match->identity.id, sizeof demand.focus);

@@ -9,9 +9,15 @@ typedef struct {
     const JtTable *pane;
 } JtReadBack;
 
-/* Runs a request, which may be NULL, on the one target that `name` matches, says what it did, and reads a pane. */
-bool jt_change_and_read(const JtApp *app, const char *name, json_t *request, bool dry_run, const char *pane,
-                        JtReadBack *result, GError **error);
+typedef struct {
+    const char *pane;
+    json_t *request; /* NULL to read only, or to undo */
+    bool undo;       /* the journal's latest change */
+    bool dry_run;
+} JtOrder;
+
+/* Carries out an order on the one target that `name` matches, says what it did, and reads its pane. */
+bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtReadBack *result, GError **error);
 
 bool jt_read_back_print(const JtApp *app, const JtReadBack *result, GError **error);
 void jt_read_back_clear(JtReadBack *result);

@@ -102,16 +102,15 @@ static bool print_flags(const JtApp *app, const JtReadBack *result, GError **err
 typedef struct {
     const char *name;
     bool takes_pattern;
-    json_t *(*request)(const char *pattern, GError **error); /* NULL for a verb that only reads */
+    json_t *(*request)(const char *pattern, GError **error); /* or NULL */
     bool (*print)(const JtApp *app, const JtReadBack *result, GError **error);
+    bool undoes;
 } Verb;
 
 static const Verb verbs[] = {
-    {"set", true, set_request, jt_read_back_print},
-    {"remove", true, remove_request, jt_read_back_print},
-    {"clear", false, clear_request, jt_read_back_print},
-    {"list", false, NULL, jt_read_back_print},
-    {"export", false, NULL, print_flags},
+    {"set", true, set_request, jt_read_back_print},      {"remove", true, remove_request, jt_read_back_print},
+    {"clear", false, clear_request, jt_read_back_print}, {"undo", false, NULL, jt_read_back_print, .undoes = true},
+    {"list", false, NULL, jt_read_back_print},           {"export", false, NULL, print_flags},
 };
 
 static const Verb *find_verb(const JtApp *app, GError **error)
@@ -121,7 +120,7 @@ static const Verb *find_verb(const JtApp *app, GError **error)
         if (g_str_equal(app->arguments[0], verbs[i].name))
             verb = &verbs[i];
     if (!verb)
-        return jt_fail_null(error, JT_ERROR_USAGE, "ceiling needs one of set, list, remove, clear and export");
+        return jt_fail_null(error, JT_ERROR_USAGE, "ceiling needs one of set, list, remove, clear, undo and export");
     if (app->count != 2 + verb->takes_pattern)
         return jt_fail_null(error, JT_ERROR_USAGE, "ceiling %s takes a TARGET%s", verb->name,
                             verb->takes_pattern ? " and one PATTERN; quote it, or the shell expands * and $"
@@ -142,8 +141,8 @@ static bool run(JtApp *app, GError **error)
     if (!verb || (verb->request && !request))
         return false;
     g_auto(JtReadBack) result = {0};
-    return jt_change_and_read(app, app->arguments[1], request, given.dry_run, "ceilings", &result, error) &&
-           verb->print(app, &result, error);
+    JtOrder order = {"ceilings", request, verb->undoes, given.dry_run};
+    return jt_change_and_read(app, app->arguments[1], order, &result, error) && verb->print(app, &result, error);
 }
 
 const JtCommand jt_ceiling_command = {
@@ -152,9 +151,10 @@ const JtCommand jt_ceiling_command = {
     "Set, list, remove or export limits on what a JVM's compiler may use\n\n"
     "  jittop ceiling set TARGET PATTERN (--memory SIZE | --nodes N | --exclude) [--compiler c2|c1|all]\n"
     "  jittop ceiling remove TARGET PATTERN\n"
+    "  jittop ceiling undo TARGET                    your latest change, by command or by key\n"
     "  jittop ceiling list|clear|export TARGET       clear removes only jittop's own\n\n"
     "A PATTERN is a method, such as 'com.acme.Report::render', 'com.acme.*' or '*' for everything.",
     options,
     run,
-    "set list remove clear export",
+    "set list remove clear undo export",
 };

@@ -10,7 +10,7 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "write `jittop knob list TARGET` or `jittop knob set TARGET NAME VALUE`");
     g_autoptr(json_t) request = sets ? jt_knob_request(words[2], jt_json_text(words[3])) : NULL;
     g_auto(JtReadBack) result = {0};
-    return jt_change_and_read(app, words[1], request, false, "knobs", &result, error) &&
+    return jt_change_and_read(app, words[1], (JtOrder){"knobs", request}, &result, error) &&
            jt_read_back_print(app, &result, error);
 }
 

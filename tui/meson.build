@@ -37,6 +37,7 @@ tui_library = static_library(
     'console/terminal.c',
     'console/view.c',
     'demo_java.c',
+    'journal.c',
     'output.c',
     'sampling.c',
     'signals.c',

@@ -186,6 +186,6 @@ const JtAction jt_ceiling_actions[] = {
     {"ceiling.set", run_set},
     {"ceiling.remove", run_remove},
     {"ceiling.clear", run_clear},
-    {"ceiling.restore", run_restore},
+    {JT_RESTORE_CEILINGS, run_restore},
     {0},
 };

@@ -5,6 +5,8 @@
 #include "plugins/ceilings/directives.h"
 
 #define JT_OWNER_JITTOP "jittop"
+/* The action that undoes any change to the ceilings. */
+#define JT_RESTORE_CEILINGS "ceiling.restore"
 
 /* The JVM's directives, a moment old at most. */
 JtDirectives *jt_ceilings_read(JtSample *sample, GError **error);

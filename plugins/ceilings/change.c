@@ -152,7 +152,8 @@ bool jt_ceilings_change(JtSample *sample, JtEditor editor, const json_t *argumen
         g_array_remove_index(edits, i);
     }
     if (edits->len == 0 && !stuck)
-        outcome->summary = g_strdup("change nothing: jittop has no ceiling in this JVM");
+        outcome->summary = g_strdup(before->len ? "change nothing: that ceiling is gone already"
+                                                : "change nothing: jittop has no ceiling in this JVM");
     if (edits->len && !make_change(&change, dry_run, error))
         return false;
     return !stuck || jt_fail(error, JT_ERROR_REFUSED, "%s%s", stuck->message,

@@ -131,5 +131,5 @@ void jt_change_explain(const JtChange *change, const GArray *after)
     if (sets)
         jt_outcome_note(outcome, "It outlives jittop, and lasts until it is removed or the JVM ends.");
     outcome->summary = summarise(change);
-    outcome->undo = jt_request_new("ceiling.restore", json_pack("{so}", "ceilings", restored));
+    outcome->undo = jt_request_new(JT_RESTORE_CEILINGS, json_pack("{so}", "ceilings", restored));
 }

@@ -48,5 +48,8 @@ token-file = ~/.config/jittop/web-token
 _$XDG_STATE_HOME/jittop/thresholds.ini_
 	Thresholds set by key. They override those of the configuration.
 
+_$XDG_STATE_HOME/jittop/undo_
+	The changes that *jittop ceiling undo* can reverse.
+
 _$XDG_STATE_HOME/jittop/token_
 	The token that *jittop serve* makes when it is given none.

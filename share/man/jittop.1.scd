@@ -10,7 +10,7 @@ jittop - top for JIT compilers
 *jittop list*++
 *jittop snapshot*|*check*|*stacks* _TARGET_...++
 *jittop ceiling set*|*remove* _TARGET_ _PATTERN_++
-*jittop ceiling list*|*clear*|*export* _TARGET_++
+*jittop ceiling list*|*undo*|*clear*|*export* _TARGET_++
 *jittop knob list* _TARGET_++
 *jittop knob set* _TARGET_ _NAME_ _VALUE_++
 *jittop record* _TARGET_... *--output* _FILE_++
@@ -74,6 +74,7 @@ undoes, and *S* saves the history. *?* lists every key and column.
 *ceiling*
 	*set* takes one of *--memory* _SIZE_, *--nodes* _N_ and *--exclude*.
 	*--compiler* is c2, c1 or all. *--dry-run* explains and changes nothing.
+	*undo* reverses your latest change, by command or by key.
 	*clear* removes only jittop's own. *export* prints launch flags, or writes
 	*--directives* _FILE_. A _PATTERN_ is a method such as a.B::c, with \* at
 	either end of a name. A ceiling outlives jittop.

@@ -1,6 +1,7 @@
 """`jittop ceiling` on real JVMs, and each way in which directives mislead."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -44,6 +45,60 @@ def test_set_raise_remove_and_clear(jvm, jdk):
     jittop("ceiling", "set", target, "*", "--exclude", "--dry-run")
     assert target.directives() == before
     target.assert_unharmed()
+
+
+def test_undo_walks_back_through_one_jvms_changes(jvm):
+    target, other = jvm(any_jdk(), "Idle"), jvm(any_jdk(), "Idle")
+    states = []
+    for change in [
+        ["set", target, "a.B::c", "--nodes", "15000"],
+        ["set", target, "a.B::c", "--nodes", "20000"],
+        ["set", target, "a.*", "--exclude", "--compiler", "all"],
+        ["remove", target, "a.B::c"],
+        ["clear", target],
+    ]:
+        states.append(sorted(listed(target)))
+        jittop("ceiling", *change)
+    jittop("ceiling", "set", target, "d.E::f", "--exclude", "--dry-run")
+    refusal("ceiling", "set", target, "d.E::f", "--memory", "20M")
+    assert "which would set an exclusion" in jittop("ceiling", "undo", target, "--dry-run").stderr
+    assert "--readonly" in refusal("ceiling", "undo", target, "--readonly")
+    assert "nothing to undo" in refusal("ceiling", "undo", other) and not other.listens()
+    for state in reversed(states):
+        jittop("ceiling", "undo", target)
+        assert sorted(listed(target)) == state
+    assert "nothing to undo" in refusal("ceiling", "undo", target)
+    target.assert_unharmed()
+
+
+def test_undo_takes_what_the_console_left_and_works_through_a_server(jvm, terminal, serve):
+    target = jvm(any_jdk(), "Idle")
+    screen = terminal().start(target, "--pane", "limits").expect("No ceiling")
+    for name in "xy":
+        screen.press("c").type(f"9000n a.B::{name}\n").expect("y confirms").press("y").expect(f"Done: set .*::{name}")
+    screen.press("u").expect("y confirms").press("y").expect("Done: remove").quit()
+    server = serve(target, "--allow-changes")
+    jittop("ceiling", "set", server.url, "a.B::z", "--exclude", *server.login)
+    assert "remove an exclusion on a.B::z" in jittop("ceiling", "undo", server.url, *server.login).stderr
+    assert "remove a node ceiling of 9000 on a.B::x" in jittop("ceiling", "undo", target).stderr
+    assert listed(target) == [] and "nothing to undo" in refusal("ceiling", "undo", target)
+
+
+def test_a_journal_that_is_damaged_or_cannot_be_kept_stops_no_change(jvm, tmp_path, monkeypatch):
+    target = jvm(any_jdk(), "Idle")
+    jittop("ceiling", "set", target, "a.B::x", "--exclude")
+    [journal] = (tmp_path / "state" / "jittop" / "undo").iterdir()
+    assert journal.stat().st_mode & 0o777 == 0o600
+    journal.write_text(journal.read_text()[:20])
+    old = journal.with_name("old")
+    old.touch()
+    os.utime(old, (0, 0))
+    jittop("ceiling", "set", target, "a.B::y", "--exclude")
+    jittop("ceiling", "undo", target)
+    assert "nothing to undo" in refusal("ceiling", "undo", target) and not old.exists()
+    monkeypatch.setenv("XDG_STATE_HOME", str(journal))
+    assert "will not know of this: cannot make" in jittop("ceiling", "set", target, "a.B::z", "--exclude").stderr
+    assert sorted(row[0] for row in listed(target)) == ["a.B::x", "a.B::z"]
 
 
 @on_jdks(11, 17, 21, 22, 23, 24, 25)

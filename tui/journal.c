@@ -1,0 +1,123 @@
+#include "tui/journal.h"
+
+#include "core/source/io.h"
+#include "plugins/ceilings/ceilings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#define MOST_CHANGES 100
+#define KEPT_SECONDS ((time_t)30 * 24 * 3600)
+#define LOCK_SECONDS 1
+
+typedef struct {
+    char *path;
+    int fd;        /* locked; -1 if there is no file */
+    json_t *undos; /* the latest is last */
+} Journal;
+
+static void close_journal(Journal *journal)
+{
+    jt_close(&journal->fd);
+    json_decref(journal->undos);
+    g_free(journal->path);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Journal, close_journal)
+
+static char *directory_path(void)
+{
+    return g_build_filename(g_get_user_state_dir(), "jittop", "undo", NULL);
+}
+
+/* A server names its targets' ids itself, so its address is part of the name: it cannot leave a request for another. */
+static char *file_path(const JtIdentity *target)
+{
+    g_autofree char *directory = directory_path();
+    g_autofree char *whole = g_strconcat(target->address ? target->address : "", "\n", target->id, NULL);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
+    return g_build_filename(directory, name, NULL);
+}
+
+/* A file that is missing, or that a crash has cut off, holds no change. */
+static bool open_journal(Journal *journal, const JtIdentity *target, int flags, GError **error)
+{
+    journal->path = file_path(target);
+    journal->fd = open(journal->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0600);
+    if (journal->fd < 0 && (errno != ENOENT || flags & O_CREAT))
+        return jt_fail(error, JT_ERROR_FAILED, "cannot open %s: %s", journal->path, g_strerror(errno));
+    JtDeadline deadline = jt_deadline(LOCK_SECONDS, NULL);
+    while (journal->fd >= 0 && flock(journal->fd, LOCK_EX | LOCK_NB) < 0)
+        if (!jt_deadline_pause(&deadline))
+            return jt_fail(error, JT_ERROR_TIMEOUT, "another jittop holds %s", journal->path);
+    g_autoptr(json_t) stored = json_loadfd(journal->fd, 0, NULL);
+    journal->undos = json_is_array(stored) ? g_steal_pointer(&stored) : json_array();
+    return true;
+}
+
+static bool save(const Journal *journal, GError **error)
+{
+    return (ftruncate(journal->fd, 0) == 0 && lseek(journal->fd, 0, SEEK_SET) == 0 &&
+            json_dumpfd(journal->undos, journal->fd, JSON_COMPACT) == 0) ||
+           jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s", journal->path, g_strerror(errno));
+}
+
+static void remove_old_files(const char *path)
+{
+    g_auto(JtFd) directory = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    g_autoptr(GDir) files = jt_list_at(directory, ".");
+    struct stat about;
+    for (const char *name = NULL; files && (name = g_dir_read_name(files));)
+        if (fstatat(directory, name, &about, AT_SYMLINK_NOFOLLOW) == 0 && about.st_mtime < time(NULL) - KEPT_SECONDS)
+            unlinkat(directory, name, 0);
+}
+
+static bool is_about_ceilings(const json_t *request)
+{
+    return g_strcmp0(jt_json_get_text(request, "action"), JT_RESTORE_CEILINGS) == 0;
+}
+
+bool jt_journal_add(const JtIdentity *target, const json_t *undo, GError **error)
+{
+    if (!is_about_ceilings(undo))
+        return true;
+    g_autofree char *directory = directory_path();
+    if (g_mkdir_with_parents(directory, 0700) < 0)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot make %s: %s", directory, g_strerror(errno));
+    g_auto(Journal) journal = {.fd = -1};
+    if (!open_journal(&journal, target, O_CREAT, error))
+        return false;
+    json_array_append(journal.undos, json_object_get(undo, "arguments"));
+    if (json_array_size(journal.undos) > MOST_CHANGES)
+        json_array_remove(journal.undos, 0);
+    bool saved = save(&journal, error);
+    remove_old_files(directory);
+    return saved;
+}
+
+json_t *jt_journal_last(const JtIdentity *target, GError **error)
+{
+    g_auto(Journal) journal = {.fd = -1};
+    if (!open_journal(&journal, target, 0, error))
+        return NULL;
+    size_t count = json_array_size(journal.undos);
+    g_autofree char *who = jt_identity_describe(target);
+    return count ? jt_request_new(JT_RESTORE_CEILINGS, json_incref(json_array_get(journal.undos, count - 1)))
+                 : jt_fail_null(error, JT_ERROR_NOT_FOUND,
+                                "nothing to undo in %s: jittop knows of no change that this user has made to it from "
+                                "here. `jittop ceiling remove` takes a ceiling away",
+                                who);
+}
+
+bool jt_journal_drop(const JtIdentity *target, const json_t *undo, GError **error)
+{
+    g_auto(Journal) journal = {.fd = -1};
+    if (is_about_ceilings(undo) && !open_journal(&journal, target, 0, error))
+        return false;
+    for (size_t i = json_array_size(journal.undos); i-- > 0;)
+        if (json_equal(json_array_get(journal.undos, i), json_object_get(undo, "arguments")))
+            return json_array_remove(journal.undos, i) == 0 && save(&journal, error);
+    return true;
+}
