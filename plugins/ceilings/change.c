@@ -52,17 +52,27 @@ static bool is_buried(const JtChange *change, const JtCeiling *like)
     return jt_ceilings_find(buried, like) != NULL;
 }
 
-/* The count of bailouts after which a failure is this ceiling's doing. A compile that is running does not obey it. */
+/* The count of bailouts after which a failure is this ceiling's doing. A compile that escapes it may fail first, after
+ * any that are running. A wide pattern's queued compiles are left out, since hundreds would hide as many hits. */
 static double bailouts_before(const JtChange *change, const JtCeiling *edit)
 {
     double bailouts = jt_perfdata_number(jt_sample_counters(change->sample), "sun.ci.totalBailouts");
     const JtTable *compiles = edit->kind == JT_NODES ? jt_sample_pane(change->sample, &jt_compiles_plugin) : NULL;
+    bool queued_too = jt_change_misses_queued(change, edit) && !jt_pattern_is_wide(edit->pattern);
+    int escaping = 0;
+    int others = 0;
     for (guint i = 0; i < jt_table_length(compiles); i++) {
         const JtRow *row = jt_table_row(compiles, i);
         g_autoptr(JtPattern) method = jt_pattern_from_jvm(jt_row_name(row));
-        bailouts += g_strcmp0(jt_row_text(row, "state"), "running") == 0 && jt_pattern_matches(edit->pattern, method);
+        bool running = g_strcmp0(jt_row_text(row, "state"), "running") == 0;
+        if (g_strcmp0(jt_row_text(row, "compiler"), "c1") == 0)
+            continue;
+        if (jt_pattern_matches(edit->pattern, method))
+            escaping += running || queued_too;
+        else
+            others += running;
     }
-    return bailouts;
+    return escaping ? bailouts + escaping + others : bailouts;
 }
 
 static GArray *apply_edits(const JtChange *change)

@@ -8,6 +8,14 @@
 /* Ordinary C2 compiles stay under these. */
 #define LOW_MEMORY (8 << 20)
 #define LOW_NODES 5000
+/* Up to this JDK, a compile looks its limits up when it starts. Later ones do so when it is queued. */
+#define LAST_LATE_BINDING 17
+
+bool jt_change_misses_queued(const JtChange *change, const JtCeiling *edit)
+{
+    int release = jt_java_release(change->sample->source->identity.version);
+    return edit->kind == JT_EXCLUDE || !release || release > LAST_LATE_BINDING;
+}
 
 /* A hot method has C1 code before C2 takes it up, so one that is missing from the code cache may be misspelt. */
 static void explain_match(const JtChange *change, const JtPattern *pattern)
@@ -67,7 +75,8 @@ static void explain_setting(const JtChange *change, const JtCeiling *edit)
         jt_outcome_note(
             outcome,
             "A compile that hits it gives up, and the method runs as slower C1 code, even after it is lifted.");
-    jt_outcome_note(outcome, "It holds from the next compile: one that is running now goes on.");
+    jt_outcome_note(outcome, "It holds for new compiles: one that is running %snow goes on.",
+                    jt_change_misses_queued(change, edit) ? "or queued " : "");
     if (edit->kind == JT_MEMORY)
         jt_outcome_note(outcome, "The compiler checks now and then, so a compile can overshoot a little.");
     if (edit->kind == JT_NODES)
@@ -76,8 +85,7 @@ static void explain_setting(const JtChange *change, const JtCeiling *edit)
     if (edit->kind == JT_NODES && edit->value > own_nodes)
         jt_outcome_note(outcome, "This is above the JVM's own limit of %.0f nodes, so compiles may take more memory.",
                         own_nodes);
-    bool wide = edit->pattern->class.open_start || edit->pattern->class.open_end;
-    if (wide && edit->value < (edit->kind == JT_MEMORY ? LOW_MEMORY : LOW_NODES))
+    if (jt_pattern_is_wide(edit->pattern) && edit->value < (edit->kind == JT_MEMORY ? LOW_MEMORY : LOW_NODES))
         jt_outcome_note(outcome, "This stops ordinary compiles of many methods, and can slow the whole program.");
 }
 

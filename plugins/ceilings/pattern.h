@@ -38,4 +38,10 @@ bool jt_pattern_matches(const JtPattern *pattern, const JtPattern *method);
 /* Sets *both to the methods that both match, where one pattern can say that. */
 JtOverlap jt_pattern_intersect(const JtPattern *a, const JtPattern *b, JtPattern **both);
 
+/* Whether it covers more than one class. */
+static inline bool jt_pattern_is_wide(const JtPattern *pattern)
+{
+    return pattern->class.open_start || pattern->class.open_end;
+}
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtPattern, jt_pattern_free)

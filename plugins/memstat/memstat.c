@@ -232,10 +232,11 @@ static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, con
         bool capped = row->cells[LIMIT].text && snapshot->state != JT_TARGET_FILE;
         JtFigure size;
         if ((running || !capped) && jt_rule_passed(run, subject, row->cells[LAST].number))
-            jt_rule_report(run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
-                           jt_row_display(row, LAST, &size), left,
-                           capped ? "its ceiling holds from the next compile, and if that grows too, exclude it"
-                                  : "set a ceiling on it");
+            jt_rule_report(
+                run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
+                jt_row_display(row, LAST, &size), left,
+                capped ? "its ceiling binds only compiles queued since it was set; if those grow too, exclude it"
+                       : "set a ceiling on it");
     }
 }
 

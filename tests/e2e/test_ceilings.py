@@ -260,6 +260,26 @@ def test_a_compile_that_was_already_running_is_no_hit(jvm, jdk):
     assert rows(target, "ceilings")[0]["hits"] == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("limit", [["--nodes", "3000"], ["--exclude"]])
+@on_jdks(11, 17, 21, 25)
+def test_the_user_is_told_whether_a_queued_compile_escapes(jvm, jdk, limit):
+    target = jvm(jdk, "Hogs", WATCHED, "-XX:CICompilerCount=2")
+    target.send()
+
+    def queued():
+        found = rows(target, "compiles", "--filter", "compiler=c2 Hog::hog|Piglet::small", "--sort", "state")
+        return [row["state"] for row in found] == ["queued", "running"] and found[0]["method"]
+
+    method = wait_for(queued, "one compile to wait behind the other")
+    told = "running or queued now goes on" in jittop("ceiling", "set", target, method, *limit).stderr
+    ended = rf" 1 +{method} | 3 +{method} .*made not entrant"
+    wait_for(lambda: re.search(ended, target.output()), "the queued compile", 120)
+    escaped = c2_compiled(target, method) and not re.search(rf"{method} .*out of nodes parsing", target.output())
+    assert told == escaped == (jdk > 17 or limit == ["--exclude"])
+    assert rows(target, "ceilings")[0]["hits"] == (None if limit == ["--exclude"] else int(not escaped))
+
+
 def test_the_user_is_told_where_a_ceiling_will_not_bind(jvm, tmp_path):
     target = jvm(any_jdk(), "Idle")
     assert "No compiled method matches" in jittop("ceiling", "set", target, "a.B::c(I)V", "--nodes", "50000").stderr

@@ -26,7 +26,7 @@ def test_a_typed_ceiling_at_least_halves_hogs_peak_rss(jvm, terminal, jdk):
     free.run_hog()
     screen = terminal().start(capped).expect("PEAK|No compile")
     screen.press("c").type("20M Hog::hog" if jdk >= 22 else "15000n Hog::hog").press("Enter")
-    screen.expect("y confirms").expect("one that is running now goes on").press("y").expect("Done: set a")
+    screen.expect("y confirms").expect("running or queued now goes on").press("y").expect("Done: set a")
     capped.run_hog()
     assert capped.peak_rss() <= free.peak_rss() / 2
     screen.press("0").expect(r"c2 +1 +jittop .*Hog::hog").quit().expect("1 ceiling stays in force")
