@@ -103,12 +103,9 @@ def test_the_other_panes_of_a_recording(jdk, recorded):
     panes = {name: table["rows"] for name, table in target["panes"].items()}
     assert target["version"].startswith("1.8" if jdk == 8 else str(jdk))
     assert panes["allocations"][0]["class"] == "long[]" and panes["allocations"][0]["method"].startswith("Busy::")
-    refused = panes["inlining"][0]
-    assert (refused["callee"], refused["compiler"], refused["reason"]) == (
-        "Busy::large(J)J",
-        "c2",
-        "hot method too big",
-    )
+    assert (panes["inlining"][0]["callee"], panes["inlining"][0]["compiler"]) == ("Busy::large(J)J", "c2")
+    refused = next(row for row in named(panes["inlining"], "Busy::large", "callee") if "too big" in row["reason"])
+    assert (refused["caller"], refused["reason"]) == ("Busy::work()V", "hot method too big")
     assert refused["flag"] == "-XX:FreqInlineSize" and refused["inlined"] is False
     assert (
         named(panes["methods"], "Busy::large")[0]["tier"] == 4

@@ -32,19 +32,21 @@ public class Busy {
 
     static int small(int i) { return SHAPES[i % 3].area(); }
     static void allocate() { kept = new long[128]; }
-    static long deep(int depth, long x) { return depth == 0 ? large(x) : deep(depth - 1, x) + 1; }
+    static void deep(int depth) { if (depth == 0) work(); else deep(depth - 1); }
 
     static void work() {
         for (int i = 0; i < 1000; i++) {
             sink = large(i) + small(i);
             allocate();
         }
-        for (int i = 0; i < 500; i++) sink = deep(100, i);
     }
 
     public static void main(String[] arguments) {
         System.out.println("READY");
-        for (long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1_000_000_000L; System.nanoTime() < end; ) work();
+        long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1_000_000_000L;
+        // A quarter of the time is spent under a stack that a recording truncates.
+        for (int round = 0; System.nanoTime() < end; round++)
+            if (round % 4 == 3) deep(100); else work();
         System.out.println("DONE");
     }
 }
