@@ -31,7 +31,7 @@ public class Busy {
     }
 
     static int small(int i) { return SHAPES[i % 3].area(); }
-    static void allocate() { kept = new long[128]; }
+    static void allocate() { kept = new long[16]; }
     static void deep(int depth) { if (depth == 0) work(); else deep(depth - 1); }
 
     static void work() {
