@@ -22,13 +22,6 @@ static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError
                         strstr(name, "://") ? ", as URL#PID" : "");
 }
 
-static void keep_in_journal(const JtIdentity *identity, const json_t *request, bool undoing, JtOutcome *outcome)
-{
-    g_autoptr(GError) error = NULL;
-    if (undoing ? !jt_journal_drop(identity, request, &error) : !jt_journal_add(identity, outcome->undo, &error))
-        jt_outcome_note(outcome, "`jittop ceiling undo` will not know of this: %s.", error->message);
-}
-
 static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, GError **error)
 {
     g_autoptr(json_t) request = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
@@ -38,8 +31,6 @@ static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, 
     g_autoptr(GError) cause = NULL;
     json_object_set_new(request, "target", json_string(identity->id));
     if (jt_target_act(target, request, order.dry_run, &outcome, &cause)) {
-        if (!order.dry_run)
-            keep_in_journal(identity, request, order.undo, &outcome);
         g_autofree char *summary = outcome.summary;
         outcome.summary = g_strconcat(order.dry_run ? "a dry run, which would " : "", summary, NULL);
         jt_say_outcome(&outcome, identity);

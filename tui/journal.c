@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -33,18 +34,18 @@ static char *directory_path(void)
 }
 
 /* A server names its targets' ids itself, so its address is part of the name: it cannot leave a request for another. */
-static char *file_path(const JtIdentity *target)
+static char *file_path(const JtIdentity *target, const char *id)
 {
     g_autofree char *directory = directory_path();
-    g_autofree char *whole = g_strconcat(target->address ? target->address : "", "\n", target->id, NULL);
+    const char *address = target->address ? target->address : "";
+    g_autofree char *whole = g_strdup_printf("%.*s\n%s", (int)strcspn(address, "#"), address, id);
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
     return g_build_filename(directory, name, NULL);
 }
 
 /* A file that is missing, or that a crash has cut off, holds no change. */
-static bool open_journal(Journal *journal, const JtIdentity *target, int flags, GError **error)
+static bool open_journal(Journal *journal, int flags, GError **error)
 {
-    journal->path = file_path(target);
     journal->fd = open(journal->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | flags, 0600);
     if (journal->fd < 0 && (errno != ENOENT || flags & O_CREAT))
         return jt_fail(error, JT_ERROR_FAILED, "cannot open %s: %s", journal->path, g_strerror(errno));
@@ -79,28 +80,46 @@ static bool is_about_ceilings(const json_t *request)
     return g_strcmp0(jt_json_get_text(request, "action"), JT_RESTORE_CEILINGS) == 0;
 }
 
-bool jt_journal_add(const JtIdentity *target, const json_t *undo, GError **error)
+static bool add(Journal *journal, json_t *undo, GError **error)
 {
-    if (!is_about_ceilings(undo))
-        return true;
     g_autofree char *directory = directory_path();
     if (g_mkdir_with_parents(directory, 0700) < 0)
         return jt_fail(error, JT_ERROR_FAILED, "cannot make %s: %s", directory, g_strerror(errno));
-    g_auto(Journal) journal = {.fd = -1};
-    if (!open_journal(&journal, target, O_CREAT, error))
+    if (!open_journal(journal, O_CREAT, error))
         return false;
-    json_array_append(journal.undos, json_object_get(undo, "arguments"));
-    if (json_array_size(journal.undos) > MOST_CHANGES)
-        json_array_remove(journal.undos, 0);
-    bool saved = save(&journal, error);
+    json_array_append(journal->undos, undo);
+    if (json_array_size(journal->undos) > MOST_CHANGES)
+        json_array_remove(journal->undos, 0);
+    bool saved = save(journal, error);
     remove_old_files(directory);
     return saved;
 }
 
+static bool drop(Journal *journal, const json_t *undo, GError **error)
+{
+    if (!open_journal(journal, 0, error))
+        return false;
+    for (size_t i = json_array_size(journal->undos); i-- > 0;)
+        if (json_equal(json_array_get(journal->undos, i), undo))
+            return json_array_remove(journal->undos, i) == 0 && save(journal, error);
+    return true;
+}
+
+void jt_journal_keep(const JtIdentity *target, const json_t *request, JtOutcome *outcome)
+{
+    if (!is_about_ceilings(request) && !is_about_ceilings(outcome->undo))
+        return;
+    g_autoptr(GError) error = NULL;
+    g_auto(Journal) journal = {file_path(target, jt_json_get_text(request, "target")), .fd = -1};
+    if (!(is_about_ceilings(request) ? drop(&journal, json_object_get(request, "arguments"), &error)
+                                     : add(&journal, json_object_get(outcome->undo, "arguments"), &error)))
+        jt_outcome_note(outcome, "`jittop ceiling undo` will not know of this: %s.", error->message);
+}
+
 json_t *jt_journal_last(const JtIdentity *target, GError **error)
 {
-    g_auto(Journal) journal = {.fd = -1};
-    if (!open_journal(&journal, target, 0, error))
+    g_auto(Journal) journal = {file_path(target, target->id), .fd = -1};
+    if (!open_journal(&journal, 0, error))
         return NULL;
     size_t count = json_array_size(journal.undos);
     g_autofree char *who = jt_identity_describe(target);
@@ -109,15 +128,4 @@ json_t *jt_journal_last(const JtIdentity *target, GError **error)
                                 "nothing to undo in %s: jittop knows of no change that this user has made to it from "
                                 "here. `jittop ceiling remove` takes a ceiling away",
                                 who);
-}
-
-bool jt_journal_drop(const JtIdentity *target, const json_t *undo, GError **error)
-{
-    g_auto(Journal) journal = {.fd = -1};
-    if (is_about_ceilings(undo) && !open_journal(&journal, target, 0, error))
-        return false;
-    for (size_t i = json_array_size(journal.undos); i-- > 0;)
-        if (json_equal(json_array_get(journal.undos, i), json_object_get(undo, "arguments")))
-            return json_array_remove(journal.undos, i) == 0 && save(&journal, error);
-    return true;
 }

@@ -3,6 +3,7 @@
 #include "plugins/registry.h"
 #include "tui/app.h"
 #include "tui/completion.h"
+#include "tui/journal.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -185,6 +186,7 @@ int main(int argc, char **argv)
     prepare_process();
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
+    settings->witness = jt_journal_keep;
     JtApp app = {.settings = settings, .keys = keys};
     g_autoptr(GError) error = NULL;
     if (run(&app, argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))

@@ -156,7 +156,7 @@ static bool act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome
     if (remote->failure)
         return jt_fail(error, remote->failure->code, "%s", remote->failure->message);
     if (remote->jolokia)
-        return jt_target_act(remote->jolokia, request, dry_run, outcome, error);
+        return remote->jolokia->ops->act(remote->jolokia, request, dry_run, outcome, error);
     if (target->settings->no_attach)
         return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
     if (!jt_served_act(&remote->served, request, dry_run, &target->cancelled, outcome, error))

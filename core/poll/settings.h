@@ -21,6 +21,8 @@ typedef struct JtSettings {
     JtThresholds *thresholds;
     JtAccess access;    /* for every URL */
     GHashTable *groups; /* name -> JtGroup */
+    /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
+    void (*witness)(const JtIdentity *target, const json_t *request, JtOutcome *outcome);
 } JtSettings;
 
 JtSettings *jt_settings_new(const JtPlugin *const *plugins);

@@ -89,5 +89,9 @@ bool jt_target_act(JtTarget *target, const json_t *request, bool dry_run, JtOutc
 {
     if (target->settings->readonly)
         return jt_fail(error, JT_ERROR_REFUSED, "--readonly forbids changes");
-    return target->ops->act(target, request, dry_run, outcome, error);
+    if (!target->ops->act(target, request, dry_run, outcome, error))
+        return false;
+    if (!dry_run && target->settings->witness)
+        target->settings->witness(target->identity, request, outcome);
+    return true;
 }

@@ -1,6 +1,7 @@
 """`jittop ceiling` on real JVMs, and each way in which directives mislead."""
 
 import json
+import fcntl
 import os
 import re
 import subprocess
@@ -82,6 +83,18 @@ def test_undo_takes_what_the_console_left_and_works_through_a_server(jvm, termin
     assert "remove an exclusion on a.B::z" in jittop("ceiling", "undo", server.url, *server.login).stderr
     assert "remove a node ceiling of 9000 on a.B::x" in jittop("ceiling", "undo", target).stderr
     assert listed(target) == [] and "nothing to undo" in refusal("ceiling", "undo", target)
+
+
+def test_a_locked_journal_stops_neither_a_key_nor_its_undo(jvm, terminal, tmp_path):
+    target = jvm(any_jdk(), "Idle")
+    jittop("ceiling", "set", target, "a.B::x", "--exclude")
+    [journal] = (tmp_path / "state" / "jittop" / "undo").iterdir()
+    screen = terminal().start(target, "--pane", "limits").expect("a.B::x")
+    with journal.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        screen.press("c").type("9000n a.B::y\n").expect("y confirms").press("y").expect("Done: set")
+    screen.press("u").expect("y confirms").press("y").expect("Done: remove").quit()
+    assert "remove an exclusion on a.B::x" in jittop("ceiling", "undo", target).stderr
 
 
 def test_a_journal_that_is_damaged_or_cannot_be_kept_stops_no_change(jvm, tmp_path, monkeypatch):

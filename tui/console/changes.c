@@ -3,7 +3,6 @@
 #include "core/model/text.h"
 #include "core/store/config.h"
 #include "tui/console/dialog.h"
-#include "tui/journal.h"
 
 const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
 {
@@ -245,11 +244,7 @@ static void take_result(JtConsole *console, JtMember *member, const JtAnswer *an
         jt_console_say(console, JT_STYLE_BAD, "Failed: %s", answer->error->message);
         return;
     }
-    /* The console's own undo does without the journal, so a failure to keep that is no news here. */
-    if (undoing && member)
-        jt_journal_drop(&member->snapshot->identity, answer->request, NULL);
     if (!undoing && answer->outcome.undo && member) {
-        jt_journal_add(&member->snapshot->identity, answer->outcome.undo, NULL);
         JtUndo undo = {.request = json_incref(answer->outcome.undo)};
         jt_member_hold(&undo.member, member);
         g_array_append_val(console->undo, undo);
