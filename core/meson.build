@@ -88,6 +88,7 @@ core_library = static_library(
     'source/tail.c',
     'source/truffle_log.c',
     'source/uring.c',
+    'store/chain.c',
     'store/config.c',
     'store/database.c',
     'store/frame_decode.c',

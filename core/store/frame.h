@@ -3,8 +3,6 @@
 
 #include "core/model/snapshot.h"
 
-#define JT_LARGEST_FRAME (256 << 20)
-
 typedef enum { JT_PANE_SAME, JT_PANE_WHOLE, JT_PANE_CHANGES } JtPaneForm;
 enum { JT_CELL_UNKNOWN, JT_CELL_DOUBLE, JT_CELL_INTEGER };
 

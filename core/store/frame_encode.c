@@ -75,6 +75,25 @@ static void put_table(GString *out, const JtTable *table, const GPtrArray *rows)
     }
 }
 
+static int compare_keys(const void *left, const void *right)
+{
+    return strcmp((*(const JtRow *const *)left)->key, (*(const JtRow *const *)right)->key);
+}
+
+static bool keeps_order(const JtTable *pane)
+{
+    return pane->schema->sort == JT_UNSORTED || pane->rows->len <= FEW_ROWS;
+}
+
+/* Names that are alike compress best side by side. */
+static void put_by_key(GString *out, const JtTable *table, const GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(rows->len);
+    g_ptr_array_extend(sorted, (GPtrArray *)rows, NULL, NULL);
+    g_ptr_array_sort(sorted, compare_keys);
+    put_table(out, table, sorted);
+}
+
 /* Plugins mostly keep a row that has not changed, and in its place. */
 static void put_changes(GString *out, const JtTable *table, const JtTable *before)
 {
@@ -98,7 +117,7 @@ static void put_changes(GString *out, const JtTable *table, const JtTable *befor
         if (!earlier || !g_string_equal(old, new))
             g_ptr_array_add(changed, (void *)row);
     }
-    put_table(out, table, changed);
+    put_by_key(out, table, changed);
     put_number(out, g_hash_table_size(left));
     GHashTableIter removed;
     g_hash_table_iter_init(&removed, left);
@@ -109,11 +128,9 @@ static void put_changes(GString *out, const JtTable *table, const JtTable *befor
 static void put_pane(GString *out, const JtTable *pane, const JtTable *before)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    JtPaneForm form = pane == before                                                                ? JT_PANE_SAME
-                      : !before || pane->schema->sort == JT_UNSORTED || pane->rows->len <= FEW_ROWS ? JT_PANE_WHOLE
-                                                                                                    : JT_PANE_CHANGES;
+    JtPaneForm form = pane == before ? JT_PANE_SAME : !before || keeps_order(pane) ? JT_PANE_WHOLE : JT_PANE_CHANGES;
     if (form == JT_PANE_WHOLE)
-        put_table(bytes, pane, pane->rows);
+        (keeps_order(pane) ? put_table : put_by_key)(bytes, pane, pane->rows);
     else if (form == JT_PANE_CHANGES)
         put_changes(bytes, pane, before);
     put_text(out, pane->schema->id);

@@ -2,16 +2,14 @@
 
 #include "core/model/error.h"
 #include "core/model/history.h"
+#include "core/store/chain.h"
 #include "core/store/database.h"
 #include "core/store/frame.h"
 #include "core/store/marks.h"
 
 #include <string.h>
-#include <zstd.h>
 
 #define MAGIC "SQLite format 3"
-/* jittop writes no chain near this, before compression. */
-#define LARGEST_CHAIN ((size_t)6 * JT_LARGEST_FRAME)
 #define MOST_TARGETS_IN_ALL "256"
 #define LATEST_TIME ((gint64)253402300799 * G_USEC_PER_SEC)
 
@@ -19,7 +17,6 @@ struct JtPlayback {
     JtDatabase database;
     char *path;
     JtFrameReader *reader;
-    ZSTD_DCtx *decompressor;
     gint64 damaged; /* the sample that could not be read, or 0 */
 };
 
@@ -59,7 +56,7 @@ static bool end_reading(JtPlayback *playback, GError **error)
 JtPlayback *jt_playback_open(const char *path, GError **error)
 {
     g_autoptr(JtPlayback) playback = g_new(JtPlayback, 1);
-    *playback = (JtPlayback){.path = g_strdup(path), jt_frame_reader_new(), ZSTD_createDCtx()};
+    *playback = (JtPlayback){.path = g_strdup(path), jt_frame_reader_new()};
     g_autofree char *whole = g_canonicalize_filename(path, NULL); /* never taken for a URI */
     JtDatabase *database = &playback->database;
     jt_database_open(database, whole);
@@ -85,7 +82,6 @@ void jt_playback_free(JtPlayback *playback)
 {
     jt_database_close(&playback->database);
     jt_frame_reader_free(playback->reader);
-    ZSTD_freeDCtx(playback->decompressor);
     g_free(playback->path);
     g_free(playback);
 }
@@ -95,22 +91,6 @@ gint64 jt_playback_edition(JtPlayback *playback)
     jt_database_run(&playback->database, "BEGIN", "");
     gint64 edition = jt_database_run(&playback->database, "PRAGMA data_version", "");
     return jt_database_end(&playback->database) ? -1 : edition;
-}
-
-static GBytes *decompress(const JtPlayback *playback, sqlite3_stmt *sample, int column, GBytes *before)
-{
-    const void *packed = sqlite3_column_blob(sample, column);
-    size_t length = sqlite3_column_bytes(sample, column);
-    unsigned long long size = ZSTD_getFrameContentSize(packed, length);
-    if (size == 0 || size > JT_LARGEST_FRAME)
-        return NULL;
-    g_autofree char *frame = g_malloc(size);
-    ZSTD_DCtx_reset(playback->decompressor, ZSTD_reset_session_and_parameters);
-    if (before)
-        ZSTD_DCtx_refPrefix(playback->decompressor, g_bytes_get_data(before, NULL), g_bytes_get_size(before));
-    return ZSTD_decompressDCtx(playback->decompressor, frame, size, packed, length) == size
-               ? g_bytes_new_take(g_steal_pointer(&frame), size)
-               : NULL;
 }
 
 static void add_to_histories(const JtPlayback *playback, const Pass *pass)
@@ -139,16 +119,13 @@ static gint64 follow(JtPlayback *playback, const Pass *pass)
     g_ptr_array_extend(all, (GPtrArray *)pass->schemas, NULL, NULL);
     if (pass->trends)
         g_ptr_array_extend(all, (GPtrArray *)pass->trends, NULL, NULL);
-    g_autoptr(GBytes) frame = NULL;
-    for (size_t held = 0; jt_database_next(database, samples) && sqlite3_column_int64(samples, 0) == expected;
-         expected++) {
+    g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
+    for (; jt_database_next(database, samples) && sqlite3_column_int64(samples, 0) == expected; expected++) {
         bool alone = sqlite3_column_int64(samples, 1) == expected;
-        g_autoptr(GBytes) before = frame;
-        frame = alone || before ? decompress(playback, samples, 3, alone ? NULL : before) : NULL;
-        held = (alone ? 0 : held) + (frame ? g_bytes_get_size(frame) : 0);
-        if (!frame || held > LARGEST_CHAIN ||
-            !jt_frame_reader_apply(playback->reader, frame, alone,
-                                   pass->trends && expected < pass->chain ? pass->trends : all))
+        const void *packed = sqlite3_column_blob(samples, 3);
+        g_autoptr(GBytes) frame = jt_unpacker_unpack(unpacker, packed, sqlite3_column_bytes(samples, 3), alone);
+        if (!frame || !jt_frame_reader_apply(playback->reader, frame, alone,
+                                             pass->trends && expected < pass->chain ? pass->trends : all))
             break;
         if (pass->trends && expected >= first)
             add_to_histories(playback, pass);

@@ -2,6 +2,7 @@
 
 #include "core/model/error.h"
 #include "core/source/io.h"
+#include "core/store/chain.h"
 #include "core/store/database.h"
 #include "core/store/frame.h"
 #include "core/store/marks.h"
@@ -11,7 +12,6 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <unistd.h>
-#include <zstd.h>
 
 /* A chain is a frame that stands alone and those that build on it. A seek reads one, and the oldest goes as a whole. */
 #define LONGEST_CHAIN 1800
@@ -20,9 +20,6 @@
 #define CHAINS_IN_A_FILE 8
 /* For the pages that a commit adds beside its frame. */
 #define SLACK (48 << 10)
-/* The higher level makes a smaller file, with memory that a console should not take. */
-#define COMPRESSION_IN_MEMORY 3
-#define COMPRESSION_ON_DISK 9
 
 static const char tables[] =
     "PRAGMA application_id = " G_STRINGIFY(JT_RECORDING_APPLICATION_ID) "; PRAGMA user_version = " G_STRINGIFY(
@@ -43,9 +40,9 @@ struct JtRecording {
     bool on_disk;
     gint64 max_size;
     const JtPlugin *const *plugins;
-    ZSTD_CCtx *compressor;
-    GPtrArray *last; /* the latest sample, and its frame */
-    GString *last_frame;
+    JtPacker *packer;
+    bool chain_broken; /* the packer has had a frame that the file lacks */
+    GPtrArray *last;   /* the latest sample */
     gint64 number, time;
     gint64 chain;                                 /* the number of its first sample */
     size_t chain_start, chain_rest, chain_stored; /* bytes: the first two before compression */
@@ -88,10 +85,7 @@ JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin 
     *recording = (JtRecording){.path = path ? g_canonicalize_filename(path, NULL) : NULL,
                                .max_size = (gint64)max_size,
                                .plugins = plugins,
-                               .compressor = ZSTD_createCCtx()};
-    ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_compressionLevel,
-                           path ? COMPRESSION_ON_DISK : COMPRESSION_IN_MEMORY);
-    ZSTD_CCtx_setParameter(recording->compressor, ZSTD_c_checksumFlag, 1);
+                               .packer = jt_packer_new(!path)};
     jt_database_open(&recording->database, ":memory:");
     jt_database_script(&recording->database, tables);
     for (; *plugins; plugins++)
@@ -102,10 +96,8 @@ JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin 
 void jt_recording_free(JtRecording *recording)
 {
     jt_database_close(&recording->database);
-    ZSTD_freeCCtx(recording->compressor);
+    jt_packer_free(recording->packer);
     g_clear_pointer(&recording->last, g_ptr_array_unref);
-    if (recording->last_frame)
-        g_string_free(recording->last_frame, TRUE);
     g_free(recording->path);
     g_free(recording);
 }
@@ -131,16 +123,6 @@ bool jt_recording_save(JtRecording *recording, const char *path, GError **error)
         g_unlink(temporary);
     sqlite3_free(bytes);
     return saved || jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s", path, g_strerror(cause));
-}
-
-static GBytes *compress(const JtRecording *recording, const GString *frame, const GString *before)
-{
-    size_t room = ZSTD_compressBound(frame->len);
-    char *packed = g_malloc(room);
-    if (before)
-        ZSTD_CCtx_refPrefix(recording->compressor, before->str, before->len);
-    size_t size = ZSTD_compress2(recording->compressor, packed, room, frame->str, frame->len);
-    return g_bytes_new_take(packed, ZSTD_isError(size) ? 0 : size);
 }
 
 /* SQLite uses freed pages again, so the file stops growing. `kept` is the first sample that must stay. */
@@ -211,14 +193,16 @@ static bool move_to_disk(JtRecording *recording, GError **error)
 
 bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, GError **error)
 {
-    bool alone = !recording->last || recording->number - recording->chain + 1 >= LONGEST_CHAIN ||
+    bool alone = !recording->last || recording->chain_broken ||
+                 recording->number - recording->chain + 1 >= LONGEST_CHAIN ||
                  recording->chain_rest > MAX(CHAIN_TO_ITS_START * recording->chain_start, CHAIN_OF_ANY_START) ||
                  (gint64)recording->chain_stored > recording->max_size / CHAINS_IN_A_FILE;
     g_autoptr(GString) frame = jt_frame_encode(snapshots, alone ? NULL : recording->last);
-    g_autoptr(GBytes) packed = compress(recording, frame, alone ? NULL : recording->last_frame);
-    size_t size = g_bytes_get_size(packed);
-    if (frame->len > JT_LARGEST_FRAME || !size)
+    g_autoptr(GBytes) packed = jt_packer_pack(recording->packer, frame, alone);
+    recording->chain_broken = true;
+    if (!packed)
         return jt_fail(error, JT_ERROR_FAILED, "a sample is over the limit of 256M; record fewer targets in one file");
+    size_t size = g_bytes_get_size(packed);
     if ((gint64)size > recording->max_size / 3)
         return jt_fail(error, JT_ERROR_FAILED, "one sample takes %s, so --max-size must be three times that",
                        jt_format(JT_BYTES, (double)size).text);
@@ -231,6 +215,7 @@ bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, GError
                        failure == SQLITE_FULL             ? "the disk is full"
                        : recording->database.system_error ? g_strerror(recording->database.system_error)
                                                           : sqlite3_errstr(failure));
+    recording->chain_broken = false;
     recording->number++;
     recording->chain = alone ? recording->number : recording->chain;
     recording->chain_start = alone ? frame->len : recording->chain_start;
@@ -238,8 +223,5 @@ bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, GError
     recording->chain_stored = alone ? 0 : recording->chain_stored + size;
     g_clear_pointer(&recording->last, g_ptr_array_unref);
     recording->last = jt_snapshots_copy(snapshots);
-    if (recording->last_frame)
-        g_string_free(recording->last_frame, TRUE);
-    recording->last_frame = g_steal_pointer(&frame);
     return !recording->path || recording->on_disk || move_to_disk(recording, error);
 }

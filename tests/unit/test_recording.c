@@ -1,11 +1,13 @@
 /* Writes seeded random samples, and reads each back. */
 #include "core/model/json.h"
+#include "core/store/chain.h"
 #include "core/store/playback.h"
 #include "core/store/recording.h"
 #include "plugins/registry.h"
 #include "tests/unit/unit.h"
 
 #include <glib/gstdio.h>
+#include <sqlite3.h>
 
 static void fill(JtRow *row, GRand *random)
 {
@@ -48,7 +50,17 @@ static char *panes_of(const JtSnapshot *snapshot, const GPtrArray *schemas)
     return json_dumps(json_object_get(object, "panes"), JSON_REAL_PRECISION(17));
 }
 
-static void round_trip(int count, double max_size, bool all_stay)
+/* The file is locked meanwhile, so the sample is lost. */
+static void add_in_vain(JtRecording *recording, const char *path, JtSnapshot *snapshot)
+{
+    sqlite3 *other = NULL;
+    sqlite3_open(path, &other);
+    assert_int_equal(sqlite3_exec(other, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
+    assert_true(jt_recording_add(recording, &(GPtrArray){(void *[]){snapshot}, 1}, NULL));
+    sqlite3_close(other);
+}
+
+static void round_trip(int count, double max_size, bool all_stay, int locked_at)
 {
     g_autofree char *directory = g_dir_make_tmp(NULL, NULL);
     g_autofree char *path = g_build_filename(directory, "x", NULL);
@@ -67,6 +79,8 @@ static void round_trip(int count, double max_size, bool all_stay)
                             next_table(schema, jt_snapshot_pane(i ? written->pdata[i - 1] : NULL, schema->id), random));
         }
         g_ptr_array_add(written, snapshot);
+        if (i == locked_at)
+            add_in_vain(recording, path, snapshot);
         assert_true(jt_recording_add(recording, &(GPtrArray){written->pdata + i, 1}, NULL));
         assert_true(g_stat(path, &about) == 0 && (double)about.st_size <= max_size);
     }
@@ -86,12 +100,71 @@ static void round_trip(int count, double max_size, bool all_stay)
 
 TEST(every_sample_reads_back_as_it_was_written)
 {
-    round_trip(150, 64 * MIB, true);
+    round_trip(150, 64 * MIB, true, -1);
 }
 
 TEST(the_oldest_samples_go_to_keep_the_size)
 {
-    round_trip(300, JT_SMALLEST_RECORDING, false);
+    round_trip(600, JT_SMALLEST_RECORDING, false, -1);
 }
 
-RUN(T(every_sample_reads_back_as_it_was_written), T(the_oldest_samples_go_to_keep_the_size))
+TEST(a_sample_that_a_lock_kept_out_spoils_no_later_one)
+{
+    round_trip(10, 64 * MIB, true, 5);
+}
+
+static GString *noise(GRand *random, size_t length)
+{
+    GString *frame = g_string_sized_new(length);
+    while (frame->len < length)
+        g_string_append_c(frame, (char)g_rand_int(random));
+    return frame;
+}
+
+static GBytes *unpack(JtUnpacker *unpacker, GBytes *packed, bool first)
+{
+    return jt_unpacker_unpack(unpacker, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), first);
+}
+
+TEST(a_chain_holds_frames_of_any_size_and_what_an_earlier_one_held_costs_little)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    g_autoptr(JtPacker) packer = jt_packer_new(false);
+    g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
+    g_autoptr(GString) again = noise(random, 5000);
+    static const size_t sizes[] = {0, 1, 200000, 0, 3 << 20, 1, 131072, 131073}; /* 0 stands for `again` */
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(sizes); i++) {
+        size_t place = i % G_N_ELEMENTS(sizes);
+        g_autoptr(GString) fresh = noise(random, sizes[place]);
+        const GString *frame = sizes[place] ? fresh : again;
+        g_autoptr(GBytes) packed = jt_packer_pack(packer, frame, place == 0);
+        g_autoptr(GBytes) read = unpack(unpacker, packed, place == 0);
+        assert_int_equal(g_bytes_get_size(read), frame->len);
+        assert_memory_equal(g_bytes_get_data(read, NULL), frame->str, frame->len);
+        assert_true(place != 3 || g_bytes_get_size(packed) < again->len / 10);
+    }
+}
+
+TEST(a_frame_that_is_cut_changed_or_without_its_start_is_refused)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    g_autoptr(JtPacker) packer = jt_packer_new(true);
+    g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
+    g_autoptr(GString) frame = noise(random, 100);
+    g_autoptr(GBytes) first = jt_packer_pack(packer, frame, true);
+    g_autoptr(GBytes) second = jt_packer_pack(packer, frame, false);
+    assert_null(unpack(unpacker, second, false));
+    size_t length = g_bytes_get_size(first);
+    for (size_t i = 0; i < length; i++) {
+        g_autofree char *copy = g_memdup2(g_bytes_get_data(first, NULL), length);
+        assert_null(jt_unpacker_unpack(unpacker, copy, i, true));
+        copy[i] ^= 1;
+        assert_null(jt_unpacker_unpack(unpacker, copy, length, true));
+        assert_null(unpack(unpacker, second, false));
+    }
+}
+
+RUN(T(every_sample_reads_back_as_it_was_written), T(the_oldest_samples_go_to_keep_the_size),
+    T(a_sample_that_a_lock_kept_out_spoils_no_later_one),
+    T(a_chain_holds_frames_of_any_size_and_what_an_earlier_one_held_costs_little),
+    T(a_frame_that_is_cut_changed_or_without_its_start_is_refused))
