@@ -45,7 +45,7 @@ static char *load_tokens(JtApp *app, JtTokens *tokens, GError **error)
 static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const char *token_file, int signals,
                   GError **error)
 {
-    g_autoptr(JtHub) hub = service->hub = jt_hub_new(fleet);
+    g_autoptr(JtHub) hub = service->hub = jt_hub_new(fleet, service->log);
     g_autoptr(JtServer) server = taken; /* it must stop before the hub does */
     if (!jt_server_start(server, service, error))
         return false;

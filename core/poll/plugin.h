@@ -76,6 +76,7 @@ typedef struct JtPlugin {
     size_t state_size;
     void (*init)(void *state);
     void (*clear)(void *state);
+    bool of_one_recording; /* it begins again with each flight recording that follows a pause */
 
     /* A kind of TARGET that only this plugin knows, such as "adb:", and how to open what follows that. */
     const char *scheme;
@@ -91,6 +92,8 @@ typedef struct JtPlugin {
     JtSource *(*take_process)(void *state, const JtSource *file);
     /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
+    /* Optional. Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
+    void (*refit)(JtTable *pane, const struct JtSettings *settings);
 
     /* All are optional. The header is one line at the top of the screen, drawn from the pane's first row.
      * The summary stands above the rows, and the detail below them and in the detail view. */

@@ -44,6 +44,11 @@ static void adopt(const JtServed *served, JtSnapshot *snapshot)
         jt_set_text(&row->key, who->id); /* a list of targets goes by their ids */
         jt_row_set_text(row, jt_schema_find(row->schema, "host"), who->host);
     }
+    for (const JtPlugin *const *plugin = served->settings->plugins; *plugin; plugin++) {
+        const JtTable *pane = (*plugin)->refit ? jt_snapshot_pane(snapshot, (*plugin)->schema->id) : NULL;
+        if (pane)
+            (*plugin)->refit((JtTable *)pane, served->settings);
+    }
     snapshot->time = g_get_real_time(); /* the server's clock may differ */
 }
 

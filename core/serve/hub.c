@@ -6,11 +6,15 @@
 #define LOOK_AGAIN_US 100000
 /* Of --timeout, so that a client with the same one hears of a slow target rather than of a slow server. */
 #define WAIT_SHARE 0.6
+/* Longer than a client's back-off, so that a short loss of the network stops nothing. */
+#define ABANDONED_INTERVALS 60
 
 /* When each wish for one member lapses. */
 typedef struct {
     gint64 panes[32];
     gint64 detail;
+    gint64 interest; /* in any pane */
+    json_t *undos;   /* of what clients have switched on, by action; they are run when that lapses */
 } Lapses;
 
 struct JtHub {
@@ -20,15 +24,23 @@ struct JtHub {
     GHashTable *lapses;  /* by id */
     GHashTable *answers; /* by ticket */
     int tickets;
+    void (*log)(const char *line);
 };
 
-JtHub *jt_hub_new(JtFleet *fleet)
+static void free_lapses(void *lapses)
+{
+    json_decref(((Lapses *)lapses)->undos);
+    g_free(lapses);
+}
+
+JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line))
 {
     JtHub *hub = g_new0(JtHub, 1);
     g_mutex_init(&hub->mutex);
     g_cond_init(&hub->news);
     hub->fleet = fleet;
-    hub->lapses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    hub->log = log;
+    hub->lapses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_lapses);
     hub->answers = g_hash_table_new(NULL, NULL);
     return hub;
 }
@@ -54,7 +66,27 @@ static gboolean apply_wishes(void *id, void *value, void *fleet)
     for (size_t i = 0; i < G_N_ELEMENTS(lapses->panes); i++)
         member->wanted |= lapses->panes[i] > now ? JT_PANE_BIT(i) : 0;
     member->detail = lapses->detail > now;
-    return !member->wanted;
+    if (lapses->interest > now)
+        return FALSE;
+    for (void *each = json_object_iter(lapses->undos); each; each = json_object_iter_next(lapses->undos, each))
+        jt_watch_request(member->watch, json_object_iter_value(each), false);
+    return TRUE;
+}
+
+/* An answer without a ticket is to an undo of the hub's own. */
+static void take_answer(const JtHub *hub, JtAnswer *answer)
+{
+    double ticket = jt_json_get_number(answer->request, "ticket");
+    if (ticket > 0) {
+        g_hash_table_insert(hub->answers, GINT_TO_POINTER((int)ticket), answer);
+        return;
+    }
+    g_autofree char *line = g_strdup_printf(
+        "%s no client is left, so %s on %s %s: %s", jt_format_timestamp(answer->time).text,
+        jt_json_get_text(answer->request, "action"), jt_json_get_text(answer->request, "target"),
+        answer->error ? "failed" : "done", answer->error ? answer->error->message : answer->outcome.summary);
+    hub->log(g_strdelimit(line, "\n", ' '));
+    jt_answer_free(answer);
 }
 
 static void update(JtHub *hub)
@@ -62,8 +94,7 @@ static void update(JtHub *hub)
     jt_fleet_update(hub->fleet);
     for (guint i = 0; i < hub->fleet->watches->len; i++)
         for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(hub->fleet->watches->pdata[i]));)
-            g_hash_table_insert(hub->answers, GINT_TO_POINTER((int)jt_json_get_number(answer->request, "ticket")),
-                                answer);
+            take_answer(hub, answer);
     g_hash_table_foreach_remove(hub->lapses, apply_wishes, hub->fleet);
     jt_fleet_demand(hub->fleet, 0);
 }
@@ -118,15 +149,47 @@ static GPtrArray *pick_all(JtHub *hub, char *const *selectors, const JtDeadline 
     return g_steal_pointer(&members);
 }
 
-static void note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
+static double wish_seconds(const JtHub *hub)
+{
+    return JT_WISH_INTERVALS * MAX(hub->fleet->settings->interval, 1);
+}
+
+static double interest_seconds(const JtHub *hub)
+{
+    return MAX(wish_seconds(hub), ABANDONED_INTERVALS * hub->fleet->settings->interval);
+}
+
+static Lapses *note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
 {
     Lapses *lapses = g_hash_table_lookup(hub->lapses, member->snapshot->identity.id);
     if (!lapses)
-        g_hash_table_insert(hub->lapses, g_strdup(member->snapshot->identity.id), lapses = g_new0(Lapses, 1));
-    gint64 until = jt_deadline(JT_WISH_INTERVALS * MAX(hub->fleet->settings->interval, 1), NULL).at;
+        g_hash_table_insert(hub->lapses, g_strdup(member->snapshot->identity.id),
+                            lapses = g_memdup2(&(Lapses){.undos = json_object()}, sizeof(Lapses)));
+    gint64 until = jt_deadline(wish_seconds(hub), NULL).at;
     for (size_t i = 0; i < G_N_ELEMENTS(lapses->panes); i++)
         lapses->panes[i] = wish->panes & JT_PANE_BIT(i) ? until : lapses->panes[i];
     lapses->detail = wish->detail ? until : lapses->detail;
+    lapses->interest = jt_deadline(interest_seconds(hub), NULL).at;
+    return lapses;
+}
+
+/* A client that is killed or cut off cannot switch off what it has switched on. */
+static void keep_undo(JtHub *hub, const JtMember *member, JtAnswer *answer)
+{
+    json_t *undos = note_wish(hub, member, &(JtWish){0})->undos;
+    const char *action = jt_json_get_text(answer->request, "action");
+    bool starts = json_is_true(json_object_get(answer->outcome.undo, JT_ON_EXIT));
+    bool stops = json_is_false(json_object_get(json_object_get(answer->request, "arguments"), "on"));
+    if (starts)
+        jt_outcome_note(&answer->outcome, "So does the server, once no client has read this target for %s.",
+                        jt_format(JT_SECONDS, interest_seconds(hub)).text);
+    if (starts && !answer->dry_run) {
+        json_t *undo = json_deep_copy(answer->outcome.undo);
+        json_object_set_new(undo, "target", json_string(member->snapshot->identity.id));
+        json_object_set_new(undos, action, undo);
+    } else if (stops && !answer->dry_run) {
+        json_object_del(undos, action);
+    }
 }
 
 static bool is_served(const JtMember *member, const JtWish *wish)
@@ -198,6 +261,8 @@ JtAnswer *jt_hub_act(JtHub *hub, const json_t *request, bool dry_run, JtIdentity
     while (!g_hash_table_steal_extended(hub->answers, GINT_TO_POINTER(ticket), NULL, &found))
         await_news(hub); /* each of the worker's calls has a deadline */
     JtAnswer *answer = found;
+    if (!answer->error)
+        keep_undo(hub, member, answer);
     deadline = jt_deadline(hub->fleet->settings->timeout, NULL);
     while (!dry_run && !answer->error && member->snapshot->time < answer->time &&
            member->snapshot->state == JT_TARGET_LIVE && !jt_deadline_passed(&deadline))

@@ -17,7 +17,7 @@ typedef struct {
 } JtWish;
 
 /* Takes over the fleet. */
-JtHub *jt_hub_new(JtFleet *fleet);
+JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line));
 void jt_hub_free(JtHub *hub);
 
 /* Takes in the workers' news. Call it when the fleet's `wake` is readable. */

@@ -64,7 +64,7 @@ void jt_access_clear(JtAccess *access)
 }
 
 /* The lines that are not blank, without the blanks around them. A pipe will do, as from `<(pass show jittop)`. */
-static GPtrArray *read_lines(const char *path, GError **error)
+static GPtrArray *read_lines_now(const char *path, GError **error)
 {
     char text[MAX_SECRET_FILE + 1];
     size_t length = 0;
@@ -83,6 +83,21 @@ static GPtrArray *read_lines(const char *path, GError **error)
         if (*g_strchug(line))
             g_ptr_array_add(lines, g_strdup(line));
     return lines;
+}
+
+/* A pipe gives its lines once, and each URL needs them. */
+static GPtrArray *read_lines(const char *path, GError **error)
+{
+    static GMutex mutex;
+    static GHashTable *known;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *lines = g_hash_table_lookup(known, path);
+    if (!lines && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return read_lines_now(path, error);
+    if (!lines && (lines = read_lines_now(path, error)))
+        g_hash_table_insert(known, g_strdup(path), lines);
+    return lines ? g_ptr_array_ref(lines) : NULL;
 }
 
 char *jt_secret_read(const char *path, GError **error)

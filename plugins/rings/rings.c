@@ -166,12 +166,30 @@ static void size_for(JtTable *table, double wanted)
     }
 }
 
-static double wanted_retention(const JtSettings *settings)
+static double threshold_retention(const JtSettings *settings)
 {
     JtThreshold threshold = jt_thresholds_get(settings->thresholds, &schema, RETENTION);
-    return threshold.below && !isnan(threshold.level)
-               ? threshold.level
-               : jt_settings_level(settings, jt_plugins_find_rule(settings->plugins, RETENTION_RULE));
+    return threshold.below ? threshold.level : NAN;
+}
+
+static double wanted_retention(const JtSettings *settings)
+{
+    double level = jt_settings_level(settings, jt_plugins_find_rule(settings->plugins, RETENTION_RULE));
+    return isnan(threshold_retention(settings)) ? level : threshold_retention(settings);
+}
+
+/* A viewer who has named no retention gets the server's. */
+static void refit(JtTable *pane, const JtSettings *settings)
+{
+    double wanted = wanted_retention(settings);
+    bool by_threshold = !isnan(threshold_retention(settings));
+    if (!(wanted > 0) ||
+        (!by_threshold &&
+         !g_hash_table_contains(settings->levels, jt_plugins_find_rule(settings->plugins, RETENTION_RULE))))
+        return;
+    size_for(pane, wanted);
+    if (!by_threshold && !pane->partial)
+        pane->partial = g_strdup("the server raises " RETENTION_RULE " at its own level; a threshold alerts at yours");
 }
 
 /* *first_error is why a source that the target has could not be read. */
@@ -272,6 +290,7 @@ const JtPlugin jt_rings_plugin = {
     .clear = clear,
     .read_line = read_line,
     .collect = collect,
+    .refit = refit,
     .draw_summary = jt_rings_draw_summary,
     .draw_detail = jt_rings_draw_detail,
     .rules = rules,

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
-from harness import FIXTURES, ROOT, document, jittop, pane, program, refusal, rows, wait_for
+from harness import BUILD, FIXTURES, ROOT, document, jittop, pane, program, refusal, rows, wait_for
 from harness.java import ARMED, any_jdk, on_jdks
 from harness.web import READ_TOKEN, TOKEN, free_port, request
 
@@ -43,6 +43,35 @@ def test_a_served_target_opens_on_memstat_when_its_ceilings_came_first(jvm, serv
     server = serve(jvm(any_jdk(), "Idle"), jvm(any_jdk(), "Idle"))
     screen = terminal().start(server.url, *server.login).expect(r"\[1 targets\]").expect(r"Idle.*\n.*Idle")
     screen.press("0").expect("No ceiling is in force").press("1", "Enter").expect(r"\[2 memstat\]").quit()
+
+
+def test_a_trace_whose_client_is_gone_is_switched_off(jvm, serve):
+    target = jvm(any_jdk(), "Idle")
+    server = serve(target, "--allow-changes", "--interval", "100ms")
+    started = server.json("/v1/actions", {"target": str(target.pid), "action": "deopts.trace"})["result"]
+    assert "no client has read this target for 10s" in started["notes"][-1]
+    assert "jittop" in target.jcmd("VM.log", "list")
+    wait_for(lambda: re.search("no client is left.*done: stop the trace", server.output()), "the server to stop it")
+    assert "jittop" not in target.jcmd("VM.log", "list")
+
+
+def test_rings_are_sized_for_the_clients_retention(spawn, serve, configure):
+    server = serve(spawn(BUILD / "tui" / "jittop-probe-example", 100000, 1))
+
+    def ring(*arguments):
+        return rows(server.url, "rings", "--filter", "worker", *server.login, *arguments)[0]
+
+    assert wait_for(lambda: ring()["wanted"], "a rate") == 1
+    sized = ring("--retention", "10s")
+    assert sized["wanted"] == 10 and sized["needed"] == pytest.approx(10 * sized["rate"] * 16 / 15, rel=0.01)
+    configure("[thresholds]\nrings.retention = <20s\n")
+    assert ring()["wanted"] == 20
+
+
+def test_a_token_on_a_pipe_serves_several_urls(serve):
+    urls = [serve(FIXTURES / "hotspot" / f"memory-{release}.txt").url for release in (24, 25)]
+    found = document("snapshot", *urls, "--pane", "memstat", "--token-file", "/dev/stdin", input=TOKEN)["targets"]
+    assert [each["panes"]["memstat"]["state"] for each in found] == ["ok", "ok"]
 
 
 @on_jdks(25)

@@ -231,7 +231,7 @@ static void ignore(G_GNUC_UNUSED const char *line)
 static void fuzz_http(const char *bytes, size_t length)
 {
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
-    g_autoptr(JtHub) hub = jt_hub_new(jt_fleet_new(settings, (JtFleetPlan){0}));
+    g_autoptr(JtHub) hub = jt_hub_new(jt_fleet_new(settings, (JtFleetPlan){0}), NULL);
     JtService service = {hub, settings, .allow_changes = true, 1, ignore};
     g_auto(JtFd) token = file_of("0123456789", 10);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", token);
