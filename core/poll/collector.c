@@ -57,6 +57,20 @@ static void free_reply(void *data)
     g_free(reply);
 }
 
+static void init_state(Slot *slot)
+{
+    slot->state = g_malloc0(slot->plugin->state_size);
+    if (slot->plugin->init)
+        slot->plugin->init(slot->state);
+}
+
+static void free_state(Slot *slot)
+{
+    if (slot->plugin->clear)
+        slot->plugin->clear(slot->state);
+    g_free(slot->state);
+}
+
 JtCollector *jt_collector_new(JtSource *source, const JtSettings *settings)
 {
     int count = jt_plugins_count(settings->plugins);
@@ -67,11 +81,8 @@ JtCollector *jt_collector_new(JtSource *source, const JtSettings *settings)
     collector->count = count;
     collector->intake = jt_intake_new(source, settings);
     for (int i = 0; i < count; i++) {
-        Slot *slot = &collector->slots[i];
-        slot->plugin = settings->plugins[i];
-        slot->state = g_malloc0(slot->plugin->state_size);
-        if (slot->plugin->init)
-            slot->plugin->init(slot->state);
+        collector->slots[i].plugin = settings->plugins[i];
+        init_state(&collector->slots[i]);
     }
     return collector;
 }
@@ -79,9 +90,7 @@ JtCollector *jt_collector_new(JtSource *source, const JtSettings *settings)
 void jt_collector_free(JtCollector *collector)
 {
     for (Slot *slot = collector->slots; slot < collector->slots + collector->count; slot++) {
-        if (slot->plugin->clear)
-            slot->plugin->clear(slot->state);
-        g_free(slot->state);
+        free_state(slot);
         g_clear_pointer(&slot->plain, jt_table_unref);
         g_clear_pointer(&slot->table, jt_table_unref);
     }
@@ -402,7 +411,14 @@ static bool run_action(JtCollector *collector, Slot *slot, const JtAction *actio
         return false;
     }
     collector->sink.data = &sample;
+    int recordings = jt_taps_fresh_recordings(sample.heard->taps);
     bool done = action->run(slot->state, &sample, arguments, dry_run, outcome, error);
+    for (Slot *each = collector->slots; each < collector->slots + collector->count; each++) {
+        if (each->plugin->of_one_recording && jt_taps_fresh_recordings(sample.heard->taps) != recordings) {
+            free_state(each);
+            init_state(each);
+        }
+    }
     g_clear_error(&sample.failure);
     g_hash_table_remove_all(collector->replies);
     return done;

@@ -4,7 +4,9 @@
 #include "core/model/text.h"
 #include "core/poll/intake.h"
 #include "core/poll/sample.h"
+#include "core/source/launch.h"
 #include "core/source/lease.h"
+#include "core/source/own_logs.h"
 #include "core/source/sandbox.h"
 
 #include <errno.h>
@@ -42,6 +44,7 @@ struct JtTaps {
     const JtSettings *settings;
     JtLease *lease;
     bool swept, logs_traps;
+    int fresh_recordings;
     Tap each[JT_TAP_COUNT];
 };
 
@@ -60,6 +63,11 @@ bool jt_taps_is_on(const JtTaps *taps, JtTap tap)
 bool jt_taps_log_traps(const JtTaps *taps)
 {
     return taps->each[JT_TAP_COMPILES].on && taps->logs_traps;
+}
+
+int jt_taps_fresh_recordings(const JtTaps *taps)
+{
+    return taps->fresh_recordings;
 }
 
 JtTail *jt_taps_lines(const JtTaps *taps, JtTap tap)
@@ -84,6 +92,28 @@ static bool recorder_runs(const JtTaps *taps)
 {
     JtStat thread;
     return jt_process_find_thread(taps->source->process, "JFR Recorder Thread", &thread);
+}
+
+static bool records_on_disk(const JtTaps *taps)
+{
+    g_autofree char *path = NULL;
+    JtJitReader *recording = recorder_runs(taps) ? jt_own_recording_open(taps->source->process, &path) : NULL;
+    g_clear_pointer(&recording, jt_jit_reader_free);
+    return path != NULL;
+}
+
+/* A recording on disk takes what one in memory has gathered, and that one never gets it back. */
+bool jt_taps_check_history(const JtTaps *taps, GError **error)
+{
+    g_autoptr(GPtrArray) options = jt_launch_options(taps->source->process, NULL);
+    for (guint i = 0; options && i < options->len; i++)
+        if (g_regex_match_simple("StartFlightRecording.*[=:,]disk=(?i)false", options->pdata[i], G_REGEX_RAW, 0) &&
+            !records_on_disk(taps))
+            return jt_fail(error, JT_ERROR_REFUSED,
+                           "this JVM records in memory (disk=false), and a recording of jittop's would empty that "
+                           "history. Open the file of `jcmd %d JFR.dump filename=app.jfr`",
+                           taps->source->identity.pid);
+    return true;
 }
 
 /* `VM.log disable` would end the owner's logging too, so the one output is emptied, which removes it. */
@@ -165,8 +195,9 @@ static bool start_log(JtTaps *taps, JtTap tap, GError **error)
            (reply && jt_fail(error, JT_ERROR_REFUSED, "the JVM did not open the log: %.200s", g_strstrip(reply)));
 }
 
-static bool start_recording(const JtTaps *taps, GError **error)
+static bool start_recording(JtTaps *taps, GError **error)
 {
+    taps->fresh_recordings += !records_on_disk(taps);
     g_auto(JtFd) marker =
         jt_sandbox_create(taps->source->process, taps->lease->directory, kinds[JT_TAP_RECORDING].file);
     if (marker < 0)
@@ -236,6 +267,10 @@ static void explain(const JtTaps *taps, JtTap tap, JtOutcome *outcome)
         if (release < FIRST_HARMLESS_RECORDING && !recorder_runs(taps))
             jt_outcome_note(outcome, "WARNING: on JDK 22 and older the JVM will discard its compiled code, and run "
                                      "slowly until it has warmed up again.");
+        /* Only JFR.check could tell. */
+        if (recorder_runs(taps) && !taps->fresh_recordings && !records_on_disk(taps))
+            jt_outcome_note(outcome, "WARNING: Flight Recorder has been used here. If a recording is running in memory "
+                                     "(disk=false), it loses its history; save that first with JFR.dump.");
         jt_outcome_note(outcome, "The first start costs the JVM about 2 s of CPU and 20M. It then samples every 10 ms, "
                                  "and keeps up to 50M in its /tmp.");
     } else {
@@ -261,6 +296,8 @@ bool jt_taps_switch(JtSample *sample, JtTap tap, const char *action, const json_
         return false;
     bool was = taps->each[tap].on;
     bool on = wish ? json_is_true(wish) : !was;
+    if (on && !was && tap == JT_TAP_RECORDING && !jt_taps_check_history(taps, error))
+        return false;
     outcome->summary = g_strdup_printf("%s %s", on ? "start" : "stop", kinds[tap].what);
     outcome->undo = jt_request_new(action, json_pack("{sb}", "on", was));
     if (on && !was) {

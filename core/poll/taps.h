@@ -14,6 +14,10 @@ void jt_taps_free(JtTaps *taps);
 bool jt_taps_is_on(const JtTaps *taps, JtTap tap);
 /* Whether the log of compiles has traps too, as it does from JDK 21. */
 bool jt_taps_log_traps(const JtTaps *taps);
+/* How many recordings it has started while no other was running. */
+int jt_taps_fresh_recordings(const JtTaps *taps);
+/* Fails if a recording of jittop's is known to destroy the history of the owner's. */
+bool jt_taps_check_history(const JtTaps *taps, GError **error);
 /* The lines of a log that is on, or NULL. */
 JtTail *jt_taps_lines(const JtTaps *taps, JtTap tap);
 /* Switches off what a killed jittop left on. It looks once, and attaches only if it finds something. */

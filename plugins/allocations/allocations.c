@@ -97,9 +97,10 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     State *state = data;
     if (!jt_profile_hear(sample, JT_JIT(ALLOCATION), "allocation samples", error))
         return NULL;
-    return jt_tally_table(
+    JtTable *table = jt_tally_table(
         &state->sites, &kind, state, NULL,
         "the recording has no allocation yet: nothing is allocated, or it leaves out jdk.ObjectAllocationSample");
+    return jt_profile_stale_if_ended(sample, table);
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
@@ -115,6 +116,7 @@ const JtPlugin jt_allocations_plugin = {
     .key = "A",
     .state_size = sizeof(State),
     .clear = clear,
+    .of_one_recording = true,
     .events = JT_JIT(ALLOCATION),
     .read_event = read_event,
     .collect = collect,

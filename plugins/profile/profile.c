@@ -58,16 +58,30 @@ bool jt_profile_hear(JtSample *sample, unsigned kinds, const char *what, GError 
     jt_sample_hear(sample, JT_HEAR_FILES, NULL);
     if (heard->kinds & kinds || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING))
         return true;
+    if (!sample->source->jvm && heard->origins & 1U << JT_FROM_JFR)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this recording has no %s; make one with settings=profile", what);
     if (!sample->source->jvm)
         return jt_fail(error, JT_ERROR_UNSUPPORTED,
                        "%s come from Flight Recorder: a JVM on this host, or a file of "
                        "`-XX:StartFlightRecording=settings=profile,filename=app.jfr`",
                        what);
+    g_autoptr(GError) cause = NULL;
+    if (!jt_taps_check_history(heard->taps, &cause))
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", cause->message);
     return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s come from a flight recording, and this JVM %s", what,
                    jt_java_release(sample->source->identity.version) < 17
                        ? "is too old for one to be read while it runs; open the file of `jcmd PID JFR.start "
                          "settings=profile duration=30s filename=app.jfr`"
-                       : "has none running; --exact starts one");
+                       : "has none running on disk; --exact starts one");
+}
+
+JtTable *jt_profile_stale_if_ended(const JtSample *sample, JtTable *taken)
+{
+    g_autoptr(JtTable) table = taken;
+    const JtHeard *heard = sample->heard;
+    return !sample->source->jvm || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING)
+               ? g_steal_pointer(&table)
+               : jt_table_new_without_data(table->schema, table, "the recording has ended; --exact starts another");
 }
 
 static char *advise(const JtSamples *samples, const JtHeard *heard)
@@ -103,12 +117,9 @@ static void add_row(JtTable *table, const JtSampledMethod *method, double sample
     jt_row_set_text(row, METHOD, method->name);
 }
 
-static JtTable *collect(void *data, JtSample *sample, GError **error)
+static JtTable *build(State *state, const JtSample *sample)
 {
-    State *state = data;
     const JtSamples *samples = &state->samples;
-    if (!jt_profile_hear(sample, JT_JIT(SAMPLE), "samples", error))
-        return NULL;
     if (state->table && state->built_at == samples->count && state->has_calls >= sample->demand.detail)
         return jt_table_ref(state->table);
     g_clear_pointer(&state->table, jt_table_unref);
@@ -126,6 +137,13 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         jt_profile_add_calls(samples, state->table);
     state->table->partial = advise(samples, sample->heard);
     return jt_table_ref(state->table);
+}
+
+static JtTable *collect(void *state, JtSample *sample, GError **error)
+{
+    return jt_profile_hear(sample, JT_JIT(SAMPLE), "samples", error)
+               ? jt_profile_stale_if_ended(sample, build(state, sample))
+               : NULL;
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
@@ -158,6 +176,7 @@ const JtPlugin jt_profile_plugin = {
     .appeal = 5,
     .state_size = sizeof(State),
     .clear = clear,
+    .of_one_recording = true,
     .events = JT_JIT(SAMPLE),
     .read_event = read_event,
     .collect = collect,

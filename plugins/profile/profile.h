@@ -11,6 +11,8 @@ JtSamples *jt_profile_samples(const JtSample *sample);
 /* Reads on in a running recording. Fails, saying how to get `what`, if there is none and no event of `kinds` was heard.
  */
 bool jt_profile_hear(JtSample *sample, unsigned kinds, const char *what, GError **error);
+/* Takes over a table of samples, and marks it stale once a running JVM has stopped recording. */
+JtTable *jt_profile_stale_if_ended(const JtSample *sample, JtTable *taken);
 const char *jt_profile_exact_label(const JtSnapshot *snapshot);
 
 extern const JtSchema jt_caller_schema, jt_callee_schema;

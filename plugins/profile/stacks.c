@@ -41,7 +41,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
         table->partial = g_strdup_printf("%.0f samples are left out, past the limit on stacks", samples->unkept);
     if (table->rows->len == 0)
         table->reason = g_strdup("the recording has no sample yet");
-    return table;
+    return jt_profile_stale_if_ended(sample, table);
 }
 
 const JtPlugin jt_stacks_plugin = {

@@ -187,6 +187,41 @@ def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
     assert "jittop" not in target.jcmd("JFR.check")
 
 
+@on_jdks(17, 25)
+def test_a_recording_in_memory_keeps_its_history(jdk, jvm, tmp_path):
+    target = jvm(jdk, "Idle", "-XX:StartFlightRecording=disk=false")
+    assert "records in memory" in pane(target, "profile")["reason"]
+    assert "JFR.dump" in refusal("snapshot", target, "--pane", "profile", "--exact")
+    assert "jittop" not in target.jcmd("JFR.check")
+    later = jvm(jdk, "Idle")
+    later.jcmd("JFR.start", "disk=false")
+    assert "loses its history" in jittop("snapshot", later, "--pane", "profile", "--exact").stderr
+
+
+@on_jdks(25)
+def test_through_a_server_each_recording_counts_from_zero(jdk, jvm, serve):
+    target = jvm(jdk, "Busy", arguments=[120])
+    server = serve(target, "--allow-changes")
+
+    def profile():
+        return pane(server.url, "profile", *server.login)
+
+    def switch(on):
+        request = {"target": str(target.pid), "action": "profile.record", "arguments": {"on": on}}
+        return server.json("/v1/actions", request)["targets"][0]["panes"]["profile"]
+
+    def count(table):
+        return sum(row["self"] for row in table["rows"])
+
+    switch(True)
+    wait_for(lambda: count(profile()) > 400, "samples")
+    switch(False)
+    wait_for(lambda: profile()["state"] == "stale", "the rows to go stale")
+    assert count(profile()) > 400 and "has ended" in profile()["reason"]
+    again = switch(True)
+    assert again["state"] == "ok" and count(again) < 400
+
+
 @on_jdks(11, 21, 25)
 def test_live_inlining_on_demand(jdk, jvm):
     target = jvm(jdk, "DeoptStorm", arguments=[60])
