@@ -1,7 +1,7 @@
 """`jittop ceiling` on real JVMs, and each way in which directives mislead."""
 
-import json
 import fcntl
+import json
 import os
 import re
 import subprocess
