@@ -29,6 +29,8 @@ struct JtCompilationXml {
 
     char *task; /* the method being compiled, or NULL */
     double task_id, task_tier;
+    const char *task_compiler;
+    bool in_c1_thread;
 
     char *failure;
     GArray *parses; /* the identifiers of the methods being parsed, outermost first */
@@ -138,12 +140,20 @@ static void read_method(JtCompilationXml *xml, const char **attributes, G_GNUC_U
 }
 
 /* C2's tasks name no tier. */
+static void read_thread(JtCompilationXml *xml, const char **attributes, G_GNUC_UNUSED const JtJitSink *sink)
+{
+    const char *name = jt_xml_attribute(attributes, "name");
+    xml->in_c1_thread = name && g_str_has_prefix(name, "C1 ");
+}
+
+/* A task at the JVM's highest tier has no level. Under -XX:TieredStopAtLevel that tier is C1's. */
 static void read_task(JtCompilationXml *xml, const char **attributes, G_GNUC_UNUSED const JtJitSink *sink)
 {
     g_free(xml->task);
     xml->task = spell_method(jt_xml_attribute(attributes, "method"));
     xml->task_id = number(attributes, "compile_id");
-    xml->task_tier = fmin(number(attributes, "level"), 4);
+    xml->task_tier = fmin(number(attributes, "level"), xml->in_c1_thread ? NAN : 4);
+    xml->task_compiler = xml->in_c1_thread ? "c1" : jt_compiler_of_tier(xml->task_tier);
     xml->call.callee = NAN;
     g_clear_pointer(&xml->failure, g_free);
     g_array_set_size(xml->parses, 0);
@@ -191,7 +201,7 @@ static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reaso
     event.bytecodes = callee->bytecodes;
     event.caller =
         name_of(xml, xml->parses->len ? g_array_index(xml->parses, double, xml->parses->len - 1) : xml->late_caller);
-    event.compiler = jt_compiler_of_tier(xml->task_tier);
+    event.compiler = xml->task_compiler;
     event.bci = xml->call.bci;
     event.calls = xml->call.calls;
     event.class = xml->call.receivers;
@@ -241,7 +251,7 @@ static void read_task_end(JtCompilationXml *xml, const char **attributes, const 
     event.method = xml->task;
     event.id = xml->task_id;
     event.tier = xml->task_tier;
-    event.compiler = jt_compiler_of_tier(event.tier);
+    event.compiler = xml->task_compiler;
     event.reason = xml->failure;
     if (xml->task && number(attributes, "success") == 0)
         jt_jit_emit(sink, &event);
@@ -343,6 +353,7 @@ static const struct {
     {"virtual_call", read_virtual_call},
     {"late_inline", read_late_inline},
     {"jvms", read_place},
+    {"start_compile_thread", read_thread},
     {"task", read_task},
     {"failure", read_failure},
     {"task_done", read_task_end},

@@ -102,7 +102,7 @@ static JtRow *describe(void *data, const void *state)
 {
     const Site *site = data;
     JtRow *row = jt_row_new(&schema, jt_format(JT_ID, site->serial).text);
-    const JtInliningReason *reason = jt_inlining_reason(site->reason);
+    const JtInliningReason *reason = jt_inlining_reason(site->reason, site->compiler);
     double samples = samples_of(site, state);
     double heat = !isnan(samples) ? samples + site->count / 1000 : fmax(site->calls, site->count);
     jt_row_set(row, HEAT, site->inlined ? NAN : heat * weight_of(site));

@@ -1,6 +1,17 @@
 #include "plugins/inlining/reasons.h"
 
+#include <stdbool.h>
 #include <string.h>
+
+/* These come first for C1, which has limits of its own. */
+static const JtInliningReason c1_reasons[] = {
+    {"recursive inlining", "-XX:C1MaxRecursiveInlineLevel",
+     "The callee is already inlined into itself as often as C1's limit allows (1). Before JDK 14 the flag has no C1 in "
+     "its name."},
+    {"too deep", "-XX:C1MaxInlineLevel",
+     "The chain of inlined calls has reached C1's limit (9). C2 decides again. Before JDK 14 the flag has no C1 in its "
+     "name."},
+};
 
 /* The first that matches holds. */
 static const JtInliningReason reasons[] = {
@@ -18,7 +29,7 @@ static const JtInliningReason reasons[] = {
     {"recursive inlining", "-XX:MaxRecursiveInlineLevel",
      "The callee is already inlined into itself as often as the limit allows (1)."},
     {"too deep", "-XX:MaxInlineLevel",
-     "The chain of inlined calls has reached the limit (15 from JDK 14, and 9 before and in C1)."},
+     "The chain of inlined calls has reached the limit (15 from JDK 14, and 9 before)."},
     {"too much stack", "-XX:C1InlineStackLimit", "The callee has too many locals for C1 to inline. C2 decides again."},
     {"DesiredMethodLimit", "-XX:-ClipInlining",
      "The compile has already inlined 8000 bytecodes. Make the root method smaller."},
@@ -56,8 +67,12 @@ static const JtInliningReason reasons[] = {
     {"accessor", NULL, "The callee only reads a field."},
 };
 
-const JtInliningReason *jt_inlining_reason(const char *reason)
+const JtInliningReason *jt_inlining_reason(const char *reason, const char *compiler)
 {
+    bool c1 = compiler && strcmp(compiler, "c1") == 0;
+    for (size_t i = 0; reason && c1 && i < sizeof c1_reasons / sizeof *c1_reasons; i++)
+        if (strstr(reason, c1_reasons[i].words))
+            return &c1_reasons[i];
     for (size_t i = 0; reason && i < sizeof reasons / sizeof *reasons; i++)
         if (strstr(reason, reasons[i].words))
             return &reasons[i];

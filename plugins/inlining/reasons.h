@@ -8,4 +8,4 @@ typedef struct {
 } JtInliningReason;
 
 /* NULL for a reason that is not known, or NULL. */
-const JtInliningReason *jt_inlining_reason(const char *reason);
+const JtInliningReason *jt_inlining_reason(const char *reason, const char *compiler);
