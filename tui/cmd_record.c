@@ -38,9 +38,13 @@ static bool tell_news(const JtFleet *fleet, GHashTable *said)
             trouble = pane->failed && pane->state == JT_PANE_UNAVAILABLE ? pane->reason : NULL;
         }
         g_autofree char *who = jt_identity_describe(&snapshot->identity);
-        char *word = snapshot->ending ? g_strdup(snapshot->ending)
-                     : trouble        ? g_strconcat("some panes of ", who, " cannot be read: ", trouble, NULL)
-                                      : g_strconcat("recording ", who, NULL);
+        char *word =
+            snapshot->ending ? g_strdup(snapshot->ending)
+            : trouble
+                ? g_strconcat("some panes of ", who, " cannot be read: ", trouble, NULL)
+                : g_strconcat("recording ", who,
+                              snapshot->state == JT_TARGET_FILE ? " as it grows, until Ctrl-C or --for ends that" : "",
+                              NULL);
         bool silent = !snapshot->panes->len || snapshot->closed;
         if (!silent && g_strcmp0(g_hash_table_lookup(said, snapshot->identity.id), word) != 0)
             jt_say("%s", word);

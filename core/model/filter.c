@@ -10,6 +10,7 @@ typedef struct {
     Operator comparison;
     int column; /* -1 for every text column */
     char *text;
+    char *member; /* of a word such as `Map.put`, what follows the last dot, which `text` then ends before */
     bool fold_case;
     GRegex *regex;
     double number;
@@ -32,6 +33,7 @@ static void clear_test(void *data)
 {
     Test *test = data;
     g_free(test->text);
+    g_free(test->member);
     g_clear_pointer(&test->regex, g_regex_unref);
 }
 
@@ -87,13 +89,26 @@ static bool prepare_regex(Test *test, const char *pattern, GError **error)
     return test->regex || jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
 }
 
+/* A stack trace has a dot before a method, where a row has `::`. */
+static bool prepare_word(Test *test, GError **error)
+{
+    bool ascii = g_str_is_ascii(test->text);
+    char *dot = strrchr(test->text, '.');
+    if (dot && dot > test->text) {
+        test->member = g_strdup(dot + 1);
+        *dot = '\0';
+    }
+    g_autofree char *stem = g_regex_escape_string(test->text, -1);
+    g_autofree char *member = g_regex_escape_string(test->member ? test->member : "", -1);
+    g_autofree char *pattern = g_strconcat(stem, test->member ? "(\\.|::)" : "", member, NULL);
+    return ascii || prepare_regex(test, pattern, error);
+}
+
 static bool prepare(const JtSchema *schema, Test *test, GError **error)
 {
     test->fold_case = !has_upper_case(test->text);
-    if (test->comparison == CONTAINS) {
-        g_autofree char *literal = g_regex_escape_string(test->text, -1);
-        return g_str_is_ascii(test->text) || prepare_regex(test, literal, error);
-    }
+    if (test->comparison == CONTAINS)
+        return prepare_word(test, error);
     if (test->column < 0)
         return prepare_regex(test, test->text, error);
     const JtColumn *column = &schema->columns[test->column];
@@ -164,6 +179,13 @@ void jt_filter_free(JtFilter *filter)
     g_free(filter);
 }
 
+static bool member_follows(const Test *test, const char *text)
+{
+    size_t gap = *text == '.' ? 1 : g_str_has_prefix(text, "::") ? 2 : 0;
+    return gap &&
+           (test->fold_case ? g_ascii_strncasecmp : strncmp)(text + gap, test->member, strlen(test->member)) == 0;
+}
+
 static bool text_passes(const Test *test, const char *text)
 {
     if (test->comparison == EQUAL)
@@ -172,7 +194,10 @@ static bool text_passes(const Test *test, const char *text)
         return false;
     if (test->regex)
         return g_regex_match(test->regex, text, 0, NULL);
-    return (test->fold_case ? strcasestr(text, test->text) : strstr(text, test->text)) != NULL;
+    for (; (text = test->fold_case ? strcasestr(text, test->text) : strstr(text, test->text)); text++)
+        if (!test->member || member_follows(test, text + strlen(test->text)))
+            return true;
+    return false;
 }
 
 static bool number_passes(const Test *test, double number)

@@ -176,6 +176,8 @@ static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapsho
         member->open |= served->open && !snapshot->closed;
         if (member->snapshot->state != JT_TARGET_GONE || snapshot->state != JT_TARGET_GONE)
             member->heard_at = g_get_monotonic_time();
+        if (member->snapshot->state != JT_TARGET_GONE || snapshot->time < member->ended_at)
+            member->ended_at = snapshot->time;
         if (snapshot != member->snapshot && member->history && !snapshot->timeline)
             jt_history_add(member->history, snapshot);
         jt_snapshot_unref(member->snapshot);

@@ -18,6 +18,7 @@ typedef struct {
     bool halted;     /* the user has stopped the reading of its file */
     bool greeted;    /* it has been sent the plan's opening action */
     gint64 heard_at; /* g_get_monotonic_time() of the latest snapshot */
+    gint64 ended_at; /* the time of the first snapshot in which it was gone */
     bool listed;     /* the worker's latest report had it */
     int holds;       /* while something refers to it, it is not dropped */
 } JtMember;

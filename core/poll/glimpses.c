@@ -134,7 +134,9 @@ bool jt_glimpse(JtGlimpses *glimpses, JtSample *sample, unsigned kinds, const Jt
         kinds & JT_JIT(COMPILED) ? read_ring(sample, "VM.events log=jit", sample->jit_idle, &cause) : NULL;
     g_autoptr(JtEvents) traps =
         kinds & JT_JIT(TRAPPED) && !cause ? read_ring(sample, "VM.events log=deopt", 0, &cause) : NULL;
-    if (compiles)
+    if (compiles && (glimpses->ringless = !ring_named(compiles, "Compilation")))
+        glimpse_counters(glimpses, jt_sample_counters(sample), sink);
+    else if (compiles)
         jt_glimpse_compiles(glimpses, compiles, sink);
     if (traps)
         jt_glimpse_traps(glimpses, traps, sample->now.seconds, sink);

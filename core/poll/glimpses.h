@@ -9,6 +9,7 @@
 /* Starts zeroed. */
 typedef struct {
     bool saw_compiles, saw_traps;
+    bool ringless; /* the JVM answers, but keeps no rings: -XX:-LogEvents */
     double last_id, last_trap, traps_at, total;
 } JtGlimpses;
 

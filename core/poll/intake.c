@@ -326,8 +326,10 @@ bool jt_intake_hear(JtIntake *intake, JtSample *sample, unsigned hearings, GErro
         read_files(intake, sample);
     unsigned kinds =
         (jt_taps_is_on(taps, JT_TAP_COMPILES) ? 0 : JT_JIT(COMPILED)) | (jt_taps_log_traps(taps) ? 0 : JT_JIT(TRAPPED));
-    return !(hearings & JT_HEAR_RINGS) || !source->ops->command ||
-           jt_glimpse(&intake->glimpses, sample, kinds, &intake->own, error);
+    bool heard = !(hearings & JT_HEAR_RINGS) || !source->ops->command ||
+                 jt_glimpse(&intake->glimpses, sample, kinds, &intake->own, error);
+    intake->heard.ringless = intake->glimpses.ringless;
+    return heard;
 }
 
 bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, JtLineReader other_lines,

@@ -10,6 +10,7 @@ typedef struct JtHeard {
     unsigned origins, kinds; /* a bit for each that has been heard */
     JtTaps *taps;
     bool recording; /* a running flight recording is being read */
+    bool ringless;  /* the JVM keeps no rings of events, so its counters are sampled */
     bool follows_truffle;
     char *truffle_log; /* as jt_truffle_log_path gives it */
     char *options;     /* the JVM's, parted by blanks, or NULL if unknown */

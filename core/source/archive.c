@@ -1,5 +1,6 @@
 #include "core/source/archive.h"
 
+#include "core/source/jit_reader.h"
 #include "core/source/library.h"
 #include "core/source/tail.h"
 
@@ -25,8 +26,8 @@ bool jt_is_archive(int fd)
 }
 
 /* libzip unpacks past a false size, so *budget counts the real bytes. A binary entry is passed over. */
-static bool read_entry(zip_t *archive, zip_uint64_t index, guint64 *budget, const atomic_bool *cancelled,
-                       JtLineReader reader, void *data, GError **error)
+static bool read_entry(zip_t *archive, zip_uint64_t index, guint64 *budget, JtSource *source, JtLineReader reader,
+                       void *data, GError **error)
 {
     const char *name = lib.zip_get_name(archive, index, 0);
     g_autoptr(zip_file_t) entry = lib.zip_fopen_index(archive, index, 0);
@@ -36,7 +37,13 @@ static bool read_entry(zip_t *archive, zip_uint64_t index, guint64 *budget, cons
     g_autoptr(JtTail) lines = jt_tail_new(-1, NULL, NULL);
     char buffer[JT_MAX_LINE];
     zip_int64_t count = 0;
-    for (bool first = true; !*cancelled && (count = lib.zip_fread(entry, buffer, sizeof buffer)) > 0; first = false) {
+    for (bool first = true; !*source->cancelled && (count = lib.zip_fread(entry, buffer, sizeof buffer)) > 0;
+         first = false) {
+        if (first && (jt_is_jfr(buffer, count) || jt_is_logcompilation(buffer, MIN(count, JT_TELLING_BYTES)))) {
+            source->reading.damage =
+                "the zip holds a file of Flight Recorder's or LogCompilation's; unpack it, and open that";
+            return true;
+        }
         if (first && memchr(buffer, '\0', MIN(count, 256)))
             return true;
         if ((guint64)count > *budget)
@@ -48,7 +55,7 @@ static bool read_entry(zip_t *archive, zip_uint64_t index, guint64 *budget, cons
     return count >= 0 || jt_fail(error, JT_ERROR_MALFORMED, "%s in the zip: %s", name, lib.zip_file_strerror(entry));
 }
 
-bool jt_archive_read(int fd, const atomic_bool *cancelled, JtLineReader reader, void *data, GError **error)
+bool jt_archive_read(int fd, JtSource *source, JtLineReader reader, void *data, GError **error)
 {
     if (!load_library(error))
         return false;
@@ -65,8 +72,8 @@ bool jt_archive_read(int fd, const atomic_bool *cancelled, JtLineReader reader, 
         if (lib.zip_stat_index(archive, i, 0, &about) == 0 && (stated += MIN(about.size, budget + 1)) > budget)
             return jt_fail(error, JT_ERROR_MALFORMED, "the zip unpacks to more than the limit of 2 GiB");
     }
-    for (zip_uint64_t i = 0; i < count && !*cancelled; i++)
-        if (!read_entry(archive, i, &budget, cancelled, reader, data, error))
+    for (zip_uint64_t i = 0; i < count && !*source->cancelled; i++)
+        if (!read_entry(archive, i, &budget, source, reader, data, error))
             return false;
     return true;
 }

@@ -6,4 +6,5 @@
 #define JT_MAX_UNPACKED_BYTES ((guint64)2 << 30)
 
 bool jt_is_archive(int fd);
-bool jt_archive_read(int fd, const atomic_bool *cancelled, JtLineReader reader, void *data, GError **error);
+/* What it passes over is noted in the source's `reading`. */
+bool jt_archive_read(int fd, JtSource *source, JtLineReader reader, void *data, GError **error);

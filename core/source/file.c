@@ -1,5 +1,6 @@
 /* A file, a pipe or a Flight Recorder repository as a source. */
 #include "core/model/error.h"
+#include "core/model/text.h"
 #include "core/source/archive.h"
 #include "core/source/jit_reader.h"
 #include "core/source/source.h"
@@ -50,8 +51,8 @@ static bool read_file(JtSource *source, bool to_the_end, JtLineReader reader, co
     const JtReading *reading = &source->reading;
     g_auto(JtFd) archive = g_steal_fd(&file->archive);
     if (!file->tail && !file->events) {
-        source->reading = (JtReading){.caught_up = true, .settled = true};
-        return archive < 0 || jt_archive_read(archive, source->cancelled, reader, sink->data, error);
+        source->reading = (JtReading){.caught_up = true, .settled = true, .damage = reading->damage};
+        return archive < 0 || jt_archive_read(archive, source, reader, sink->data, error);
     }
     do {
         if (!read_slice(file, to_the_end, reader, sink, error))
@@ -71,13 +72,26 @@ static void free_file(JtSource *source)
     g_free(file);
 }
 
-static bool holds_chunks(int directory)
+static bool holds_chunks(int directory, const char *below)
 {
-    g_autoptr(GDir) entries = jt_list_at(directory, "");
+    g_autoptr(GDir) entries = jt_list_at(directory, below);
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
         if (g_str_has_suffix(name, ".jfr"))
             return true;
     return false;
+}
+
+/* A JVM makes its repository in a dated folder below the one that it is given. */
+static void *refuse_directory(int directory, const char *path, GError **error)
+{
+    g_autoptr(GDir) entries = jt_list_at(directory, "");
+    g_autofree char *newest = NULL;
+    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
+        if (g_ascii_isdigit(*name) && g_strcmp0(name, newest) > 0 && holds_chunks(directory, name))
+            jt_set_text(&newest, name);
+    g_autofree char *repository = newest ? g_build_filename(path, newest, NULL) : NULL;
+    return jt_fail_null(error, JT_ERROR_FAILED, "cannot read %s: it is a directory with no .jfr chunk, not a file%s%s",
+                        path, newest ? "; the newest repository in it is " : "", newest ? repository : "");
 }
 
 /* Takes over `fd`. */
@@ -118,9 +132,10 @@ JtSource *jt_file_source_open(const char *path, GError **error)
     if (piped && isatty(fd))
         return jt_fail_null(error, JT_ERROR_USAGE, "'-' reads a pipe, as in `java ... | jittop -`, but there is none");
     bool directory = S_ISDIR(about.st_mode);
-    if (directory ? !holds_chunks(fd) : !S_ISREG(about.st_mode) && !S_ISFIFO(about.st_mode) && !piped)
-        return jt_fail_null(error, JT_ERROR_FAILED, "cannot read %s: it is %s, not a file", path,
-                            directory ? "a directory with no .jfr chunk" : "a device or socket");
+    if (directory && !holds_chunks(fd, ""))
+        return refuse_directory(fd, path, error);
+    if (!directory && !S_ISREG(about.st_mode) && !S_ISFIFO(about.st_mode) && !piped)
+        return jt_fail_null(error, JT_ERROR_FAILED, "cannot read %s: it is a device or socket, not a file", path);
     choose_reader(file, g_steal_fd(&fd), piped, directory);
 
     g_autofree char *unique = g_strconcat(g_get_host_name(), " ", file->path, NULL);

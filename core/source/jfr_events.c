@@ -12,6 +12,7 @@ struct JtJfrEvents {
     const JtJfrRecord *record;
     GString *texts[3];
     bool samples_allocations; /* then the events of TLABs would count them again */
+    bool samples_execution;   /* and so would the samples by CPU time of JDK 25 */
     struct {
         double id;
         char *message;
@@ -126,7 +127,7 @@ static bool read_launch(JtJfrEvents *events, JtJitEvent *event)
     return true;
 }
 
-enum { ALLOCATION_SAMPLE, IN_TLAB, OUTSIDE_TLAB };
+enum { ALLOCATION_SAMPLE, IN_TLAB, OUTSIDE_TLAB, EXECUTION_SAMPLE, CPU_TIME_SAMPLE };
 
 static const struct {
     const char *name;
@@ -136,11 +137,12 @@ static const struct {
     [ALLOCATION_SAMPLE] = {"jdk.ObjectAllocationSample", JT_JIT_ALLOCATION, read_allocation},
     [IN_TLAB] = {"jdk.ObjectAllocationInNewTLAB", JT_JIT_ALLOCATION, read_allocation},
     [OUTSIDE_TLAB] = {"jdk.ObjectAllocationOutsideTLAB", JT_JIT_ALLOCATION, read_allocation},
+    [EXECUTION_SAMPLE] = {"jdk.ExecutionSample", JT_JIT_SAMPLE, read_sample},
+    [CPU_TIME_SAMPLE] = {"jdk.CPUTimeSample", JT_JIT_SAMPLE, read_sample},
     {"jdk.Compilation", JT_JIT_COMPILED, read_compilation},
     {"jdk.CompilationFailure", JT_JIT_COMPILED, read_failure},
     {"jdk.CompilerInlining", JT_JIT_CALL, read_inlining},
     {"jdk.Deoptimization", JT_JIT_TRAPPED, read_deoptimization},
-    {"jdk.ExecutionSample", JT_JIT_SAMPLE, read_sample},
     {"jdk.CompilerStatistics", JT_JIT_TOTAL, read_statistics},
     {"jdk.JVMInformation", JT_JIT_LAUNCH, read_launch},
 };
@@ -173,12 +175,14 @@ int jt_jfr_events_bind(const JtJfrType *type)
 void jt_jfr_events_announce(JtJfrEvents *events, int binding)
 {
     events->samples_allocations |= binding == ALLOCATION_SAMPLE;
+    events->samples_execution |= binding == EXECUTION_SAMPLE;
 }
 
 bool jt_jfr_events_wanted(const JtJfrEvents *events, int binding, const JtJitSink *sink)
 {
     return binding >= 0 && sink->kinds >> bindings[binding].kind & 1 &&
-           !(events->samples_allocations && (binding == IN_TLAB || binding == OUTSIDE_TLAB));
+           !(events->samples_allocations && (binding == IN_TLAB || binding == OUTSIDE_TLAB)) &&
+           !(events->samples_execution && binding == CPU_TIME_SAMPLE);
 }
 
 void jt_jfr_events_read(JtJfrEvents *events, int binding, JtJfrPools *pools, const JtJfrRecord *record, double time,

@@ -1,5 +1,6 @@
 #include "core/source/tail.h"
 
+#include "core/model/json.h"
 #include "core/model/text.h"
 #include "core/source/jit_reader.h"
 
@@ -9,6 +10,7 @@
 #include <sys/stat.h>
 
 #define BUFFER_SIZE (4 * (size_t)JT_MAX_LINE)
+#define DOCKER_LINE "{\"log\":\""
 #define HARD_BLANK "\xc2\xa0"
 
 struct JtTail {
@@ -50,10 +52,25 @@ static void replace_hard_blanks(char *text)
     *out = '\0';
 }
 
+/* Docker's json-file driver keeps each line as a string, which is never longer than its JSON. */
+static size_t unwrap_docker(char *text, size_t length)
+{
+    g_autoptr(json_t) entry = jt_json_parse(text, length, NULL);
+    const char *line = jt_json_get_text(entry, "log");
+    if (!line)
+        return length;
+    g_strlcpy(text, line, length);
+    return strlen(g_strdelimit(text, "\r\n", ' '));
+}
+
 /* `decorated` says that it may hold colours or hard blanks. */
 static void emit(char *text, size_t length, bool unterminated, bool decorated, JtLineReader reader, void *data)
 {
     length = MIN(length, JT_MAX_LINE);
+    if (length > strlen(DOCKER_LINE) && memcmp(text, DOCKER_LINE, strlen(DOCKER_LINE)) == 0) {
+        length = unwrap_docker(text, length);
+        decorated = true;
+    }
     while (length && g_ascii_isspace(text[length - 1]))
         length--;
     text[length] = '\0';
@@ -142,7 +159,8 @@ static bool check_start(const char *bytes, size_t length, GError **error)
         return jt_fail(error, JT_ERROR_MALFORMED,
                        "a recording or a snapshot's JSON cannot be read from a pipe; name the file");
     if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
-        return jt_fail(error, JT_ERROR_MALFORMED, "it is compressed; read it with `zcat FILE | jittop -`");
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "it is compressed; unpack it with gunzip, or read a log with `zcat FILE | jittop -`");
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/model/text.h"
 #include "core/poll/alerts.h"
+#include "core/source/sandbox.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -68,10 +69,16 @@ JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **er
 {
     g_autofree char *flags = jt_sample_query(sample, "VM.flags", INFINITY, error);
     JtDirectives *directives = flags ? jt_directives_parse(reply, error) : NULL;
-    if (directives) {
-        g_array_unref(directives->flags);
-        directives->flags = jt_flags_parse(flags);
-    }
+    if (!directives)
+        return NULL;
+    const JtProcess *process = sample->source->process;
+    g_autofree char *path = jt_flags_file(flags);
+    g_autofree char *file = path && process ? jt_sandbox_read(process, path, JT_MAX_COMMAND_FILE) : NULL;
+    if (path && !file)
+        directives->unseen = g_strdup_printf("the CompileCommandFile %.200s cannot be read", path);
+    g_array_unref(directives->flags);
+    directives->flags = jt_flags_parse(flags, file);
+    directives->without_c1 = jt_flags_leave_c1_out(flags);
     return directives;
 }
 
@@ -216,6 +223,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         if (flag->compiler == JT_C2 && jt_ceilings_find(directives->flags, flag) == flag)
             add_row(table, "flag", pattern, (int)flag->kind, flag->value, flag->kind == JT_NODES ? "c2" : "all");
     }
+    table->partial = g_strdup(directives->unseen);
     if (table->rows->len == 0)
         table->reason = g_strdup("no ceiling is in force");
     return table;
@@ -282,7 +290,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         jt_pen_paragraph(pen, JT_STYLE_DIM, "jittop's own, for every target: it marks rows and raises an alert.");
     else if (g_strcmp0(cells[OWNER].text, "flag") == 0)
         jt_pen_paragraph(pen, JT_STYLE_DIM,
-                         "From -XX:CompileCommand at launch. A ceiling can lower it, but not raise it.");
+                         "From a CompileCommand at launch. A ceiling can lower it, but not raise it.");
     else if (is_hidden(scene->row))
         jt_pen_paragraph(pen, JT_STYLE_BAD, "A later directive overrides it. Set it again to put it back on top.");
     else

@@ -31,6 +31,7 @@ static void free_directive(void *data)
 void jt_directives_free(JtDirectives *directives)
 {
     g_free(directives->text);
+    g_free(directives->unseen);
     g_array_unref(directives->flags);
     g_ptr_array_unref(directives->stack);
     g_clear_pointer(&directives->fallback, free_directive);

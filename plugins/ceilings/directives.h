@@ -21,6 +21,8 @@ typedef struct {
     JtDirective *fallback;
     GArray *flags; /* limits from launch flags; empty unless the caller replaces them */
     guint movable; /* how many on top are jittop's own */
+    char *unseen;  /* why some of those limits may be missing, or NULL */
+    bool without_c1;
 } JtDirectives;
 
 /* What holds for a method; NAN where nothing does. */

@@ -38,6 +38,9 @@ static void explain_match(const JtChange *change, const JtPattern *pattern)
 static void explain_exceptions(const JtChange *change, const JtCeiling *edit, const GArray *after)
 {
     const GArray *lists[] = {after, change->directives->flags};
+    if (change->directives->unseen && edit->kind != JT_EXCLUDE)
+        jt_outcome_note(change->outcome, "It overrides any lower limit that jittop cannot see: %s.",
+                        change->directives->unseen);
     for (int flags = 0; flags <= 1; flags++) {
         for (guint i = 0; i < lists[flags]->len; i++) {
             const JtCeiling *other = &g_array_index(lists[flags], JtCeiling, i);
@@ -67,6 +70,9 @@ static void explain_setting(const JtChange *change, const JtCeiling *edit)
             outcome, "This binds C1: a method that C2 does not compile either stays interpreted, many times slower.");
     else if (!change->directives->fallback->enabled[JT_C2])
         jt_outcome_note(outcome, "This JVM does not use C2, so the ceiling has no effect.");
+    else if (change->directives->without_c1)
+        jt_outcome_note(outcome, "WARNING: this JVM does not use C1, so a method that it stops stays interpreted, many "
+                                 "times slower, even after it is lifted.");
     else if (jt_ceilings_find(change->edits, &(JtCeiling){edit->pattern, JT_C1, edit->kind}))
         jt_outcome_note(outcome, "A method that has hit it is not compiled again, even after it is lifted.");
     else if (edit->kind == JT_EXCLUDE)

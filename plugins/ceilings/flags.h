@@ -3,9 +3,16 @@
 
 #include "plugins/ceilings/ceiling.h"
 
-/* The CompileCommand limits in a reply to `VM.flags`, as JtCeilings for each compiler that they bind.
- * The last flag that matches a method decides, so that comes first. */
-GArray *jt_flags_parse(const char *reply);
+#define JT_MAX_COMMAND_FILE (1 << 20)
+
+/* The CompileCommand limits in a reply to `VM.flags`, and in the text of its CompileCommandFile, which may be NULL and
+ * is cut up. They are JtCeilings for each compiler that they bind. The last command that matches a method decides, and
+ * the JVM reads the file last, so that comes first. */
+GArray *jt_flags_parse(const char *reply, char *file);
+/* The path of the CompileCommandFile, or NULL. */
+char *jt_flags_file(const char *reply);
+/* Whether C2 is the only compiler, so that what it gives up on stays interpreted. */
+bool jt_flags_leave_c1_out(const char *reply);
 
 /* The limit that the flags put on a method, or on all of a pattern; NAN for none. */
 double jt_flags_limit(const GArray *flags, const JtPattern *pattern, JtCompiler compiler, JtKind kind);

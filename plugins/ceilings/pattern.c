@@ -130,7 +130,7 @@ static char *strip_surroundings(const char *text)
     char *bare = g_strstrip(g_utf8_make_valid(text, -1));
     bare = replace(bare, "( @ -?\\d+)? \\((\\d+ bytes|native)\\)$", "");
     bare = replace(bare, "^(at )?(([\\w.]+//|[a-z]\\w*(\\.\\w+)+(@[\\w.-]+)?/)(?=\\w+\\.))?", "");
-    return replace(bare, "\\(([\\w$-]+\\.\\w+(:\\d+)?|Native Method|Unknown Source)\\)$", "");
+    return replace(bare, "\\(([\\w.]+@[\\w.+-]+/)?([\\w$-]+\\.\\w+(:\\d+)?|Native Method|Unknown Source)\\)$", "");
 }
 
 static bool check_pattern(const JtPattern *pattern, const char *bare, GError **error)

@@ -218,7 +218,8 @@ static const char *coverage(const JtSample *sample)
     if (jt_taps_is_on(heard->taps, JT_TAP_COMPILES))
         return jt_taps_log_traps(heard->taps) ? "counting every compile and trap since the trace began"
                                               : "counting every compile since the trace began, and sampling traps";
-    if (!jt_sample_can_attach(sample, NULL) || jt_java_release(sample->source->identity.version) == 8)
+    if (heard->ringless || !jt_sample_can_attach(sample, NULL) ||
+        jt_java_release(sample->source->identity.version) == 8)
         return "sampling one compile a look from the JVM's counters, so counts are rough";
     return "sampling the JVM's latest compiles and traps, not counting; --trace counts";
 }

@@ -214,6 +214,19 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
+static bool has_result(const JtRow *row, const char *result)
+{
+    return g_strcmp0(row->cells[RESULT].text, result) == 0;
+}
+
+static void report_crash(JtRuleRun *run, const JtRow *row)
+{
+    g_autofree char *subject = jt_method_without_signature(jt_row_name(row));
+    if (jt_rule_passed(run, subject, INFINITY))
+        jt_rule_report(run, subject, "%s hit a MemLimit with ~crash, which ended the JVM; use ~stop, or exclude it",
+                       subject);
+}
+
 static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
     double headroom = jt_row_number(jt_snapshot_first_row(snapshot, "targets"), "headroom");
@@ -222,13 +235,15 @@ static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, con
                                 : g_strdup_printf(", and %s remain in the cgroup", jt_format(JT_BYTES, headroom).text);
     g_autoptr(GPtrArray) large = g_ptr_array_new();
     for (guint i = 0; i < pane->rows->len; i++)
-        if (jt_table_row(pane, i)->cells[LAST].number >= jt_rule_level(run) * (1 - JT_ALERT_MARGIN))
+        if (has_result(jt_table_row(pane, i), "crash"))
+            report_crash(run, jt_table_row(pane, i));
+        else if (jt_table_row(pane, i)->cells[LAST].number >= jt_rule_level(run) * (1 - JT_ALERT_MARGIN))
             g_ptr_array_add(large, pane->rows->pdata[i]);
     jt_rows_sort(large, LAST, false);
     for (guint i = 0; i < large->len; i++) {
         const JtRow *row = large->pdata[i];
         g_autofree char *subject = jt_method_without_signature(jt_row_name(row));
-        bool running = g_strcmp0(row->cells[RESULT].text, "running") == 0;
+        bool running = has_result(row, "running");
         bool capped = row->cells[LIMIT].text && snapshot->state != JT_TARGET_FILE;
         JtFigure size;
         if ((running || !capped) && jt_rule_passed(run, subject, row->cells[LAST].number))

@@ -239,9 +239,11 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
                             "this needs a JVM of 11 or later, a flight recording, or a log of compiles");
     }
-    return jt_tally_table(&state->methods, &kind, NULL,
-                          state->listed ? "sizes are read every 30 s, and COMPILES is a lower bound" : NULL,
-                          "nothing has been compiled");
+    const char *partial = state->listed ? "sizes are read every 30 s, and COMPILES is a lower bound"
+                          : sample->heard->origins & 1U << JT_FROM_JFR
+                              ? "a recording has only the compiles over its threshold"
+                              : NULL;
+    return jt_tally_table(&state->methods, &kind, NULL, partial, "nothing has been compiled");
 }
 
 const JtPlugin jt_methods_plugin = {

@@ -6,6 +6,8 @@
 #include "plugins/savers/art.h"
 
 #define RATE_WINDOW_SECONDS 120
+#define LEAST_WATCH_SECONDS 2
+#define LEAST_WATCHED_WAKEUPS 2
 #define TIMELINE_WIDTH 16
 
 enum {
@@ -54,6 +56,7 @@ static const JtColumn columns[] = {
     [QUERIES] = {"queries", "QUERIES", JT_COUNT, .metric = "queries_total",
                  .help = "ART's looks at its code cache: one for each profile and pass"},
     [ACTIVITY] = {"activity", "ACTIVITY", JT_SLOW_RATE, .keep = 9, .trend = true, .optional = true,
+                  .precision = JT_ESTIMATED,
                   .help = "Over adb, the thread's waits a minute. They are not wake-ups, but none means no wake-up"},
     [PERIOD] = {"period", "PERIOD", JT_SECONDS, .keep = 6, .optional = true, .help = "Its least time between passes"},
     [BASIS] = {"basis", "BASIS", JT_TEXT, .help = "What the rates cover: live, two dumps, or the process's lifetime"},
@@ -81,6 +84,8 @@ static const JtSchema schema = {
 
 typedef struct {
     JtRate wakeups, writes;
+    double since, first_wakeups; /* at the first look */
+    bool watched;                /* for long enough to give rates */
 } Rates;
 
 typedef struct {
@@ -125,6 +130,30 @@ static void set_fruitless(JtRow *row)
     jt_row_set(row, FRUITLESS, row->cells[WAKEUPS].number > 0 ? (share < 0 ? 0 : share) : NAN);
 }
 
+/* A glance at a slow counter gives 0 or far too much, so the program's lifetime stands in at first. */
+static void set_probe_rates(JtRow *row, Rates *rates, const JtSample *sample)
+{
+    gint64 started = sample->source->identity.started;
+    double lifetime = started ? (double)(sample->now.time - started) / G_USEC_PER_SEC : NAN;
+    double now = sample->now.seconds;
+    double wakeups = row->cells[WAKEUPS].number;
+    double writes = row->cells[WRITES].number;
+    double waking = jt_rate_update(&rates->wakeups, now, wakeups, RATE_WINDOW_SECONDS);
+    double writing = jt_rate_update(&rates->writes, now, writes, RATE_WINDOW_SECONDS);
+    double span = now - rates->since;
+    double telling = fmax(wakeups - rates->first_wakeups, wakeups / lifetime * span); /* seen, or due */
+    rates->watched |= span >= RATE_WINDOW_SECONDS || (span >= LEAST_WATCH_SECONDS && telling >= LEAST_WATCHED_WAKEUPS);
+    bool live = rates->watched || !(lifetime > 0);
+    jt_row_set(row, WAKEUP_RATE, live ? waking : wakeups / lifetime);
+    jt_row_set(row, WRITE_RATE, live ? writing : writes / lifetime);
+    jt_row_set_text(row, BASIS, live ? "live" : "lifetime");
+}
+
+static bool is_provisional(const JtRow *row)
+{
+    return !row->cells[DUMPED].text && g_strcmp0(row->cells[BASIS].text, "lifetime") == 0;
+}
+
 static void add_probe_savers(State *state, const JtSample *sample, const JtSegment *segment, JtTable *table)
 {
     static const int words[][2] = {
@@ -148,14 +177,13 @@ static void add_probe_savers(State *state, const JtSample *sample, const JtSegme
             jt_row_set(row, words[i][0], jt_record_figure(saver, words[i][1]));
         jt_row_set(row, WORK, jt_record_figure(saver, JT_SAVER_WORK) / 1e9);
         jt_row_set(row, SLEEP, jt_record_figure(saver, JT_SAVER_SLEEP) / 1e9);
-        jt_row_set(
-            row, WAKEUP_RATE,
-            jt_rate_update(&rates->wakeups, sample->now.seconds, row->cells[WAKEUPS].number, RATE_WINDOW_SECONDS));
-        jt_row_set(row, WRITE_RATE,
-                   jt_rate_update(&rates->writes, sample->now.seconds, row->cells[WRITES].number, RATE_WINDOW_SECONDS));
+        if (!earlier)
+            *rates = (Rates){.since = sample->now.seconds, .first_wakeups = row->cells[WAKEUPS].number};
+        set_probe_rates(row, rates, sample);
+        if (is_provisional(row) && !table->partial)
+            table->partial = g_strdup("rates cover the program's lifetime until a few wake-ups have been watched");
         jt_row_set(row, PERIOD, knob && jt_knob_unit(knob) == JT_SECONDS ? jt_knob_figure(knob, JT_KNOB_VALUE) : NAN);
         jt_row_set_text(row, KNOB, jt_record_name(knob));
-        jt_row_set_text(row, BASIS, "live");
         set_fruitless(row);
         g_hash_table_insert(state->rates, g_strdup(row->key), rates);
     }
@@ -272,8 +300,8 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         JtFigure scratch;
         const JtRow *figure = jt_table_row(figures, i);
         if ((strstr(jt_row_name(figure), "compiles") || i == 0) && jt_pen_room(pen) > 26) {
-            jt_pen_printf(pen, JT_STYLE_DIM, "%s ", jt_row_name(figure));
-            jt_pen_printf(pen, JT_STYLE_PLAIN, "%s   ", jt_row_display(figure, 0, &scratch));
+            jt_pen_printf(pen, JT_STYLE_DIM, "%s%s ", pen->x > 1 ? "  " : "", jt_row_name(figure));
+            jt_pen_printf(pen, JT_STYLE_PLAIN, "%s", jt_row_display(figure, 0, &scratch));
         }
     }
     jt_pen_newline(pen);
@@ -286,7 +314,8 @@ static void check_churn(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot
         const JtRow *row = jt_table_row(pane, i);
         const JtValue *cells = row->cells;
         double wasted = cells[WAKEUP_RATE].number - cells[WRITE_RATE].number;
-        if (cells[WAKEUPS].number >= enough_wakeups && jt_rule_passed(run, jt_row_name(row), wasted))
+        if (cells[WAKEUPS].number >= enough_wakeups && !is_provisional(row) &&
+            jt_rule_passed(run, jt_row_name(row), wasted))
             jt_rule_report(run, jt_row_name(row), "%s wakes %s but writes %s; raise its %s", jt_row_name(row),
                            jt_format(JT_SLOW_RATE, cells[WAKEUP_RATE].number).text,
                            jt_format(JT_SLOW_RATE, cells[WRITE_RATE].number).text,

@@ -13,6 +13,8 @@
 #define CALM_SHARE_OF_PEAK 0.02
 #define CALM_INTERPRETED 0.1
 #define ENOUGH_SAMPLES 20
+#define FIGURES_WIDTH 32
+#define LEAST_BARS 10
 #define EVENTS (JT_JIT(COMPILED) | JT_JIT(TOTAL) | JT_JIT(SAMPLE))
 
 enum { FROM, RATE, COMPILES, INTERPRETED, SAMPLES, VERDICT, SECONDS, WINDOW };
@@ -174,10 +176,19 @@ static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char
         peak = fmax(peak, values[i] = jt_row_number(rows->pdata[count - 1 - i], columns[column].id));
     if (count == 0 || isnan(peak))
         return;
+    g_autofree char *figures =
+        g_strdup_printf(" %s, from a peak of %s", jt_format(columns[column].unit, values[count - 1]).text,
+                        jt_format(columns[column].unit, peak).text);
     jt_pen_field(pen, JT_STYLE_DIM, label, 12, JT_LEFT);
-    jt_pen_sparkline(pen, JT_STYLE_ACCENT, values, count, 0, CLAMP(jt_pen_room(pen) - 6, 0, count));
-    jt_pen_printf(pen, JT_STYLE_PLAIN, " %s, from a peak of %s",
-                  jt_format(columns[column].unit, values[count - 1]).text, jt_format(columns[column].unit, peak).text);
+    /* On a narrow screen a bar is the highest of several windows, so that the start still shows. */
+    int width = CLAMP(jt_pen_room(pen) - FIGURES_WIDTH, MIN(count, LEAST_BARS), count);
+    for (int bar = 0; bar < width; bar++) {
+        values[bar] = values[bar * count / width];
+        for (int i = bar * count / width + 1; i < (bar + 1) * count / width; i++)
+            values[bar] = fmax(values[bar], values[i]);
+    }
+    jt_pen_sparkline(pen, JT_STYLE_ACCENT, values, width, 0, width);
+    jt_pen_text(pen, JT_STYLE_PLAIN, figures);
     jt_pen_newline(pen);
 }
 

@@ -263,6 +263,30 @@ def test_a_ceiling_never_lifts_a_launch_flags_limit(jvm, jdk):
     assert target.peak_rss() < 135 * MIB and rows(target, "ceilings")[0]["hits"] == 0
 
 
+@on_jdks(11, 17, 25)
+def test_nor_a_limit_from_a_command_file(jvm, jdk, tmp_path):
+    option = "option Hog::hog intx MaxNodeLimit" if jdk < 17 else "MaxNodeLimit\tHog.hog"
+    file = tmp_path / "my commands"
+    file.write_text(f"# exclude a.B c\n\nexclude a/B c (I)V\n{option} 15000\n")
+    flag = "-XX:CompileCommand=option,Hog::hog,intx,MaxNodeLimit,60000"
+    target = jvm(jdk, "Hog", WATCHED, f"-XX:CompileCommandFile={file.name}", flag, cwd=tmp_path)
+    assert listed(target) == [
+        ("Hog::hog", "nodes", 15000, "c2", "flag"),
+        ("a.B::c(I)V", "exclude", None, "all", "flag"),
+    ]
+    assert "lower limit still holds" in jittop("ceiling", "set", target, "*", "--nodes", "70000").stderr
+    target.run_hog()
+    assert target.peak_rss() < 135 * MIB
+    file.unlink()
+    assert "my commands cannot be read" in jittop("ceiling", "set", target, "*", "--nodes", "60000").stderr
+
+
+@on_jdks(17, 25)
+def test_without_c1_the_user_is_told_that_the_method_stays_interpreted(jvm, jdk):
+    told = jittop("ceiling", "set", jvm(jdk, "Idle", "-XX:-TieredCompilation"), "a.B::c", "--exclude").stderr
+    assert "stays interpreted" in told and "C1 code" not in told
+
+
 @on_jdks(21)
 def test_a_compile_that_was_already_running_is_no_hit(jvm, jdk):
     target = jvm(jdk, "Hog", WATCHED)

@@ -83,7 +83,9 @@ def test_the_list_attaches_only_to_what_is_opened_and_keeps_a_dead_targets_data(
     target.freeze()
     screen.expect("Stale: the JVM is stopped")
     target.process.kill()
-    screen.expect("GONE").expect("has ended").expect("non-nmethods").quit()
+    screen.expect("GONE").expect("has ended").expect("non-nmethods")
+    since = re.search(r"GONE since (\S+)", screen.screen())[1]
+    screen.expect_no(rf"every \S+ +{since}").expect(f"GONE since {since}").quit()
     os.unlink(f"/tmp/.java_pid{target.pid}")
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pytest
 from harness import FIXTURES, MIB, document, jittop, pane, refusal, rows
@@ -54,6 +55,7 @@ def test_an_hs_err_file_names_the_method(jvm, jdk, tmp_path):
     assert (found["pid"], found["runtime"], found["version"].split(".")[0]) == (target.pid, "hotspot", str(jdk))
     assert (top["method"], top["compiler"], top["result"], top["ceiling"]) == ("Hog::hog([J)J", "c2", "crash", 40 * MIB)
     assert ("phases" in top.get("detail", {})) == (jdk >= 25)
+    assert "Hog::hog hit a MemLimit with ~crash" in jittop("check", crash, status=3).stdout
 
 
 @pytest.mark.parametrize("name", ["memory-22.txt", "memory-24.txt", "memory-25.txt", "print-25.txt"])
@@ -66,8 +68,12 @@ def test_an_hs_err_file_names_the_method(jvm, jdk, tmp_path):
         lambda text: "Saved on Monday\n\n" + text.replace("\n", "\n\n"),
         lambda text: "".join(f"2026-01-05T17:04:31Z app[7]: \033[32m{line}\033[0m\n" for line in text.splitlines()),
         lambda text: text.rstrip(),
+        lambda text: "".join(
+            json.dumps({"log": line, "stream": "stdout"}, separators=",:").replace("<", "\\u003c") + "\n"
+            for line in text.splitlines(keepends=True)
+        ),
     ],
-    ids=["crlf", "cr", "bom", "title and blank lines", "log prefix and colours", "no last newline"],
+    ids=["crlf", "cr", "bom", "title and blank lines", "log prefix and colours", "no last newline", "docker"],
 )
 def test_files_as_people_save_them(name, change):
     text = (FIXTURES / "hotspot" / name).read_text()
@@ -82,13 +88,33 @@ def test_files_as_people_save_them(name, change):
         (b"", "nothing that jittop reads"),
         (b"hello\n", "nothing that jittop reads"),
         (TABLE.read_text().encode("utf-16"), "UTF-16"),
-        (b"\x1f\x8b\x08", "compressed"),
+        (b"\x1f\x8b\x08", "gunzip"),
     ],
     ids=["empty", "other text", "utf-16", "gzip"],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, content, words):
     (tmp_path / "file").write_bytes(content)
     assert words in refusal("snapshot", tmp_path / "file")
+
+
+@pytest.mark.parametrize(
+    "content", [b"FLR\0\0\2\0\1" + bytes(99), b"<?xml version='1.0'?>\n<hotspot_log version='160 1'>"]
+)
+def test_a_zip_says_what_must_be_unpacked(tmp_path, content):
+    with zipfile.ZipFile(tmp_path / "bundle.zip", "w") as bundle:
+        bundle.writestr("events", content)
+    assert "unpack" in refusal("snapshot", tmp_path / "bundle.zip")
+    with zipfile.ZipFile(tmp_path / "bundle.zip", "a") as bundle:
+        bundle.write(TABLE, "table")
+    table = pane(tmp_path / "bundle.zip", "memstat")
+    assert table["rows"] == rows(TABLE, "memstat") and "unpack" in table["partial"]
+
+
+def test_the_folder_above_a_repository_points_to_it(tmp_path):
+    for name in ["2026_01_05_10_00_00_7", "2026_01_06_10_00_00_7"]:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "chunk.jfr").touch()
+    assert f"{tmp_path}/2026_01_06_10_00_00_7" in refusal("snapshot", tmp_path)
 
 
 def test_a_table_cut_off_in_a_row_says_so():

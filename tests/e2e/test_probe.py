@@ -129,7 +129,9 @@ def test_a_larger_ring_by_key_stops_the_lost_lookups(spawn, terminal):
 def test_a_longer_period_by_key_lowers_the_wake_up_rate(spawn, terminal):
     example = spawn(EXAMPLE, 1000)
     with Stream(example, "--pane", "savers") as stream:
-        before = stream.until("savers", lambda row: row["wakeups"] >= 15)
+        first = stream.last["panes"]["savers"]
+        assert first["rows"][0]["basis"] == "lifetime" and "lifetime" in first["partial"]
+        before = stream.until("savers", lambda row: row["wakeups"] >= 15 and row["basis"] == "live")
         assert 0 < before["fruitless"] < 1 and before["bytes_written"] > 0 and before["notifications"] > 100
         assert "saver-churn" in {alert["rule"] for alert in stream.last["alerts"]}
     screen = terminal().start(example, "--pane", "savers").expect("profile saver")
@@ -138,7 +140,7 @@ def test_a_longer_period_by_key_lowers_the_wake_up_rate(spawn, terminal):
     )
     with Stream(example, "--pane", "savers") as stream:
         count = stream.last["panes"]["savers"]["rows"][0]["wakeups"]
-        after = stream.until("savers", lambda row: row["wakeups"] >= count + 3)
+        after = stream.until("savers", lambda row: row["wakeups"] >= count + 3 and row["basis"] == "live")
     assert after["period"] == 1 and after["wakeup_rate"] < before["wakeup_rate"] / 2
     jittop("knob", "set", example, "max-notifications", "20")
     wait_for(lambda: rows(example, "savers")[0]["hot_spikes"], "a hot spike")

@@ -53,7 +53,7 @@ def recorded(classes, tmp_path_factory):
     return make
 
 
-def stacks_by_the_jdk(release, file):
+def stacks_by_the_jdk(release, file, event="ExecutionSample"):
     command = [
         tool(release, "jfr"),
         "print",
@@ -61,7 +61,7 @@ def stacks_by_the_jdk(release, file):
         "--stack-depth",
         "2048",
         "--events",
-        "jdk.ExecutionSample",
+        f"jdk.{event}",
         file,
     ]
     events = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["recording"]["events"]
@@ -69,7 +69,8 @@ def stacks_by_the_jdk(release, file):
     def spell(method):
         return f"{method['type']['name'].replace('/', '.')}::{method['name']}{method['descriptor']}"
 
-    return [[spell(frame["method"]) for frame in event["values"]["stackTrace"]["frames"]] for event in events]
+    traces = filter(None, (event["values"]["stackTrace"] for event in events))
+    return [[spell(frame["method"]) for frame in trace["frames"]] for trace in traces]
 
 
 def named(found, method, column="method"):
@@ -113,6 +114,33 @@ def test_the_other_panes_of_a_recording(jdk, recorded):
     )
     assert sum(row["compiles"] for row in panes["warmup"]) > 10 and any(row["samples"] for row in panes["warmup"])
     assert bool(named(panes["memstat"], "Busy::large")) == (jdk >= 23)
+    assert "over its threshold" in target["panes"]["methods"]["partial"]
+
+
+@on_jdks(25)
+@pytest.mark.parametrize("both", ["false", "true"])
+def test_samples_by_cpu_time_count_where_there_are_no_others(jdk, jvm, tmp_path, both):
+    file = tmp_path / "app.jfr"
+    events = f"jdk.CPUTimeSample#enabled=true,jdk.CPUTimeSample#throttle=10ms,jdk.ExecutionSample#enabled={both}"
+    jvm(jdk, "Busy", f"-XX:StartFlightRecording={events},filename={file}", arguments=[2]).process.wait(60)
+    stacks = stacks_by_the_jdk(jdk, file, "ExecutionSample" if both == "true" else "CPUTimeSample")
+    assert sum(row["self"] for row in rows(file, "profile")) == len(stacks) > 10
+
+
+@on_jdks(21)
+def test_c1_has_flags_of_its_own_for_depth(jdk, jvm, tmp_path):
+    flags = ["-XX:C1MaxInlineLevel=0", "-XX:TieredStopAtLevel=1"]
+    jvm(jdk, "Busy", *XML, *flags, arguments=[1], cwd=tmp_path).process.wait(60)
+    sites = rows(tmp_path / "compilation.xml", "inlining", "--filter", '"too deep"')
+    assert {row["flag"] for row in sites if row["reason"] == "inlining too deep"} == {"-XX:C1MaxInlineLevel"}
+    assert {row["compiler"] for row in sites} == {"c1"}
+
+
+def test_a_narrow_screen_has_the_whole_warm_up_curve_and_its_figures(terminal, tmp_path):
+    times = [*[0] * 5000, *range(1000, 60000, 1000)]
+    lines = (f"{time:7} {number:4}       3       a.B::m{number} (5 bytes)\n" for number, time in enumerate(times, 1))
+    (tmp_path / "log").write_text("".join(lines))
+    terminal(80, 24).start(tmp_path / "log", "--pane", "warmup").expect(r"compiles +█▁+ \S+/s, from a peak of \S+/s")
 
 
 @on_jdks(8, 11, 17, 21, 25)

@@ -197,6 +197,7 @@ def test_replay_by_key(terminal):
     )
     screen.press("c").expect("only a running target").press("]", "]").expect("GONE")
     screen.press("p").expect(rf"playing .* [2-5]/{count}").press("L").expect(f"paused .* {count - 1}/{count}")
+    screen.press("t").type("1M\n").expect("a replay shows the alerts of its time")
     screen.type("/hog\n").expect("filter hog").press("Enter").expect("── compiles")
     screen.click(19, 28).expect(f" [12]/{count}").quit()
 

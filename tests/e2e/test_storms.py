@@ -71,6 +71,14 @@ def test_counters_alone_find_a_storm(jdk, jvm):
     assert not target.listens()
 
 
+@on_jdks(11, 17, 25)
+def test_a_jvm_without_event_rings_is_sampled_by_its_counters(jdk, jvm):
+    target = jvm(jdk, "DeoptStorm", "-XX:+UnlockDiagnosticVMOptions", "-XX:-LogEvents", arguments=[120])
+    with Stream(target, "--pane", "deopts") as stream:
+        stream.until("deopts", lambda row: row["verdict"] == "storm")
+        assert "counters" in stream.last["panes"]["deopts"]["partial"]
+
+
 @on_jdks(11, 17, 21, 25)
 def test_the_trace_counts_and_leaves_nothing_behind(jdk, jvm, tmp_path):
     target = jvm(jdk, "TrapLoop", f"-Xlog:gc:file={tmp_path}/own.log", arguments=[60])

@@ -18,6 +18,8 @@ TEST(any_spelling_that_java_or_hotspot_prints)
         {"a.B::c @ 12 (29 bytes)", "a/B.c"},
         {"at com.acme.B.c(B.java:12)", "com/acme/B.c"},
         {"java.base/java.util.HashMap.put(HashMap.java:612)", "java/util/HashMap.put"},
+        {"at java.util.HashMap.hash(java.base@25.0.2/HashMap.java:338)", "java/util/HashMap.hash"},
+        {"java.lang.Object.wait0(java.base@21.0.10-internal/Native Method)", "java/lang/Object.wait0"},
         {"app//com.acme.B.c(Unknown Source)", "com/acme/B.c"},
         {"a.O$$Lambda/0x000000006c0728e0::get", "a/O$$Lambda+0x000000006c0728e0.get"},
         {"scala/List.$colon$colon", "scala/List.$colon$colon"},

@@ -3,6 +3,7 @@
 #include "core/model/text.h"
 #include "core/store/config.h"
 #include "tui/console/dialog.h"
+#include "tui/console/replay.h"
 
 const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
 {
@@ -43,8 +44,9 @@ static void set_threshold(JtConsole *console, const JtThreshold *threshold, bool
     else if (isnan(threshold->level))
         jt_console_say(console, JT_STYLE_GOOD, "No threshold on %s.", title);
     else
-        jt_console_say(console, JT_STYLE_GOOD, "Threshold on %s: %s. Rows past it are marked ! and raise an alert.",
-                       title, jt_threshold_format(threshold).text);
+        jt_console_say(console, JT_STYLE_GOOD, "Threshold on %s: %s. Rows past it are marked !%s.", title,
+                       jt_threshold_format(threshold).text,
+                       jt_replay_timeline(console) ? "; a replay shows the alerts of its time" : " and raise an alert");
 }
 
 /* The one that the selected row stands for, or else the sort column's. */

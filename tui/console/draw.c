@@ -31,7 +31,7 @@ static char *target_trouble(const JtConsole *console)
     const JtMember *member = console->member;
     double silence = member ? (double)(g_get_monotonic_time() - member->heard_at) / G_USEC_PER_SEC : 0;
     if (member && member->snapshot->state == JT_TARGET_GONE)
-        return g_strdup_printf("GONE since %s", jt_format_clock(member->snapshot->time).text);
+        return g_strdup_printf("GONE since %s", jt_format_clock(member->ended_at).text);
     const JtTable *overview = member ? jt_snapshot_pane(member->snapshot, console->views[0].schema->id) : NULL;
     if (overview && overview->failed && member->snapshot->identity.address)
         return g_strdup("NO CONNECTION");
