@@ -90,7 +90,7 @@ static GPtrArray *read_lines(const char *path, GError **error)
 {
     static GMutex mutex;
     static GHashTable *known;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
     known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *lines = g_hash_table_lookup(known, path);
     if (!lines && g_file_test(path, G_FILE_TEST_IS_REGULAR))

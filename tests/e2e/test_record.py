@@ -144,6 +144,13 @@ def test_a_name_is_followed_across_restarts_with_its_changes(jvm, record, classe
     assert [each["pid"] for each in document("check", recorder.file)["targets"]] == [first.pid, second.pid]
 
 
+def test_recording_a_log_says_what_ends_it(tmp_path):
+    log, file = tmp_path / "app.log", tmp_path / "out.jittop"
+    log.write_text("    100    1       3       a.B::m (5 bytes)\n")
+    assert "app.log as it grows, until Ctrl-C" in jittop("record", log, "--output", file, "--for", "1s").stderr
+    assert [row["method"] for row in rows(file, "methods")] == ["a.B::m"]
+
+
 def test_files_that_are_refused(tmp_path, spawn):
     example, file = spawn(EXAMPLE), tmp_path / "x"
     file.write_text("precious")
