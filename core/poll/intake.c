@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/poll/glimpses.h"
+#include "core/poll/leftovers.h"
 #include "core/poll/sample.h"
 #include "core/source/hotspot_log.h"
 #include "core/source/launch.h"
@@ -40,7 +41,7 @@ struct JtIntake {
     guint8 *told;
     guint64 newest_id;
     JtGlimpses glimpses;
-    bool searched;
+    bool searched, swept;
     JtTail *truffle_lines;
     JtJitReader *recording;
     char *repository;
@@ -356,8 +357,10 @@ bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, 
     JtJitEvent total = jt_jit_event(JT_JIT_TOTAL, JT_FROM_COUNTERS, 0);
     if (!isnan(total.weight = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalCompiles")))
         take(&total, intake);
-    if (source->jvm && !sample->settings->readonly && jt_sample_can_attach(sample, NULL))
+    if (source->jvm && !sample->settings->readonly && jt_sample_can_attach(sample, NULL)) {
         jt_taps_sweep(intake->heard.taps);
+        intake->swept = intake->swept || jt_leftovers_sweep(sample);
+    }
     if (source->process && sink->kinds)
         follow_logs(intake, sample);
     return jt_intake_hear(intake, sample, jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING) ? JT_HEAR_FILES : 0,

@@ -26,54 +26,73 @@ static int connect_as(const JtStatus *owner, int fd, const struct sockaddr_un *a
     return cause;
 }
 
-static int connect_to(const JtProcess *process, int handle, const JtDeadline *deadline, GError **error)
+/* A connected socket, or -1 with errno set. */
+static int connect_to(const JtProcess *process, int handle, const JtDeadline *deadline)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     g_snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", handle);
-    g_auto(JtFd) fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     int cause = fd < 0 ? errno : EAGAIN;
     while (fd >= 0 && (cause = connect_as(&process->status, fd, &address)) == EAGAIN && jt_deadline_pause(deadline))
         continue;
-    struct ucred peer = {0};
-    socklen_t size = sizeof peer;
-    if (cause == EAGAIN)
-        g_set_error(error, JT_ERROR, JT_ERROR_TIMEOUT, NO_ANSWER);
-    else if (cause)
-        g_set_error(error, JT_ERROR, cause == EACCES ? JT_ERROR_PERMISSION : JT_ERROR_FAILED,
-                    "cannot connect to the JVM's /tmp/.java_pid%d: %s", process->status.inner_pid, g_strerror(cause));
-    else if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || peer.pid != process->pid)
-        g_set_error(error, JT_ERROR, JT_ERROR_FAILED,
-                    "the JVM's /tmp/.java_pid%d leads to another process (%d); give each JVM a /tmp of its own",
-                    process->status.inner_pid, peer.pid);
-    else
-        return g_steal_fd(&fd);
-    return -1;
+    if (cause)
+        jt_close(&fd);
+    errno = cause;
+    return fd;
 }
 
-static int open_connection(JtAttach *attach, JtJvm *jvm, const JtDeadline *deadline, GError **error)
+static void fail_to_connect(const JtProcess *process, int cause, GError **error)
+{
+    const char *tmp = jt_sandbox_tmp_path(process);
+    pid_t pid = process->status.inner_pid;
+    if (cause == EAGAIN)
+        g_set_error(error, JT_ERROR, JT_ERROR_TIMEOUT, NO_ANSWER);
+    else if (cause == EEXIST)
+        g_set_error(error, JT_ERROR, JT_ERROR_FAILED, "the JVM's %s/.java_pid%d is not its own socket; remove it", tmp,
+                    pid);
+    else
+        g_set_error(error, JT_ERROR, cause == EACCES ? JT_ERROR_PERMISSION : JT_ERROR_FAILED,
+                    "cannot connect to the JVM's %s/.java_pid%d: %s", tmp, pid, g_strerror(cause));
+}
+
+static bool check_peer(const JtProcess *process, int fd, GError **error)
+{
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    if (peer.pid == process->pid)
+        return true;
+    /* gVisor names the caller as every socket's peer. The most that can be known there is that the JVM listens. */
+    JtStat listener;
+    if (peer.pid == getpid() && jt_process_find_thread(process, "Attach Listener", &listener))
+        return true;
+    return jt_fail(error, JT_ERROR_FAILED,
+                   "the JVM's %s/.java_pid%d leads to another process; give each JVM a temporary folder of its own",
+                   jt_sandbox_tmp_path(process), process->status.inner_pid);
+}
+
+static int open_connection(JtJvm *jvm, const JtDeadline *deadline, GError **error)
 {
     JtProcess *process = jvm->process;
     if (!jt_process_refresh(process, error) || !jt_attach_possible(jvm, error))
         return -1;
-    g_auto(JtFd) tmp = jt_sandbox_tmp(process, error);
-    if (tmp < 0)
-        return -1;
-    g_auto(JtFd) handle = jt_attach_find_socket(jvm, tmp);
-    if (handle < 0 && errno == ENOENT) {
-        if (!jt_attach_start_listener(jvm, tmp, &attach->signalled, deadline, error))
+    g_auto(JtFd) found = jt_attach_find_socket(jvm);
+    g_auto(JtFd) fd = found < 0 ? -1 : connect_to(process, found, deadline);
+    int cause = errno;
+    /* A socket that refuses was left by a JVM that had this pid before, as is usual in a restarted container. */
+    if (fd < 0 && (cause == ENOENT || cause == ECONNREFUSED)) {
+        if (!jt_attach_start_listener(jvm, found, deadline, error))
             return -1;
-        handle = jt_attach_find_socket(jvm, tmp);
+        g_auto(JtFd) opened = jt_attach_find_socket(jvm);
+        fd = opened < 0 ? -1 : connect_to(process, opened, deadline);
+        cause = errno;
     }
-    if (handle < 0) {
-        g_set_error(error, JT_ERROR, JT_ERROR_FAILED, "the JVM's /tmp/.java_pid%d is not its own socket; remove it",
-                    process->status.inner_pid);
+    if (fd < 0) {
+        fail_to_connect(process, cause, error);
         return -1;
     }
-    int fd = connect_to(process, handle, deadline, error);
     /* With the socket proven to be this process's, its pid cannot have passed to another unless it has ended. */
-    if (fd >= 0 && !jt_process_refresh(process, error))
-        jt_close(&fd);
-    return fd;
+    return check_peer(process, fd, error) && jt_process_refresh(process, error) ? g_steal_fd(&fd) : -1;
 }
 
 static bool send_request(int fd, const GString *request, const JtDeadline *deadline, GError **error)
@@ -107,10 +126,9 @@ static GString *receive_reply(int fd, const JtDeadline *deadline, GError **error
 }
 
 /* Sends one request, and returns the text after the reply's status line. */
-static char *exchange(JtAttach *attach, JtJvm *jvm, const GString *request, long *status, const JtDeadline *deadline,
-                      GError **error)
+static char *exchange(JtJvm *jvm, const GString *request, long *status, const JtDeadline *deadline, GError **error)
 {
-    g_auto(JtFd) fd = open_connection(attach, jvm, deadline, error);
+    g_auto(JtFd) fd = open_connection(jvm, deadline, error);
     if (fd < 0 || !send_request(fd, request, deadline, error))
         return NULL;
     g_autoptr(GString) reply = receive_reply(fd, deadline, error);
@@ -148,12 +166,14 @@ static bool negotiate(JtAttach *attach, JtJvm *jvm, const JtDeadline *deadline, 
 {
     long status = 0;
     g_autoptr(GString) request = new_request(1, "getversion", "options");
-    g_autofree char *reply = exchange(attach, jvm, request, &status, deadline, error);
+    g_autofree char *reply = exchange(jvm, request, &status, deadline, error);
     if (reply && status == 0 && !g_ascii_isdigit(*reply))
         return jt_fail(error, JT_ERROR_MALFORMED, "the JVM's reply was cut off; try again");
-    if (reply)
-        attach->protocol = status == 0 && strstr(reply, "streaming") ? 2 : 1;
-    return reply != NULL;
+    if (!reply)
+        return false;
+    attach->protocol = status == 0 && strstr(reply, "streaming") ? 2 : 1;
+    jt_attach_remove_leftovers(jvm);
+    return true;
 }
 
 char *jt_attach_command(JtAttach *attach, JtJvm *jvm, const char *command, const JtDeadline *deadline, GError **error)
@@ -165,7 +185,7 @@ char *jt_attach_command(JtAttach *attach, JtJvm *jvm, const char *command, const
     long status = 0;
     g_autoptr(GString) request =
         new_request(attach->protocol, attach->protocol == 2 ? "jcmd streaming=0" : "jcmd", command);
-    g_autofree char *reply = exchange(attach, jvm, request, &status, deadline, error);
+    g_autofree char *reply = exchange(jvm, request, &status, deadline, error);
     if (!reply)
         return NULL;
     int name_length = (int)strcspn(command, " \n");

@@ -9,7 +9,6 @@
 
 typedef struct {
     int protocol; /* 0 until the JVM has been asked */
-    bool signalled;
 } JtAttach;
 
 /* Runs one command, or several parted by newlines, and returns the text of the reply.

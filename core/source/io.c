@@ -74,6 +74,13 @@ bool jt_file_has_settled(int fd)
     return fstat(fd, &about) == 0 && llabs(g_get_real_time() / G_USEC_PER_SEC - about.st_mtime) > SETTLING_SECONDS;
 }
 
+bool jt_same_file(int left, int right)
+{
+    struct stat a;
+    struct stat b;
+    return fstat(left, &a) == 0 && fstat(right, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 GDir *jt_list_at(int directory, const char *path)
 {
     g_autofree char *whole = g_strdup_printf("/proc/self/fd/%d/%s", directory, path);

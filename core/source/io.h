@@ -30,6 +30,8 @@ char *jt_read_at(int directory, const char *path, size_t *length);
 char *jt_expand_home(const char *path);
 /* Whether a file or a directory has gone unchanged for some seconds. */
 bool jt_file_has_settled(int fd);
+/* Whether two descriptors, which may be -1, lead to one file. */
+bool jt_same_file(int left, int right);
 /* The entries of a directory, which may be open with O_PATH. NULL if they cannot be listed. */
 GDir *jt_list_at(int directory, const char *path);
 

@@ -1,6 +1,8 @@
 #include "core/source/jvm.h"
 
 #include "core/model/text.h"
+#include "core/source/denial.h"
+#include "core/source/jvm_tmp.h"
 #include "core/source/launch.h"
 #include "core/source/sandbox.h"
 
@@ -12,6 +14,7 @@
 /* By this age a JVM has mapped all that it will. */
 #define STARTUP_SECONDS 10.0
 #define RELEASE_FILE_LIMIT 65536
+#define PASSWD_FILE_LIMIT (4 << 20)
 
 static void set_counter_error(JtJvm *jvm, JtErrorCode code, const char *message)
 {
@@ -19,43 +22,82 @@ static void set_counter_error(JtJvm *jvm, JtErrorCode code, const char *message)
     g_set_error_literal(&jvm->counter_error, JT_ERROR, code, message);
 }
 
-/* The directory is named for the user as the container knows it, so it is taken from the mapping. */
+/* The folder is named for the user as the container knows it, so it is taken from the mapping. */
 static void open_counter_file(JtJvm *jvm, const char *mapped)
 {
-    g_auto(GStrv) names = g_strsplit(mapped, "/", 2);
-    g_auto(JtFd) tmp = jt_sandbox_tmp(jvm->process, NULL);
-    g_auto(JtFd) directory = jt_sandbox_entry(jvm->process, tmp, names[0], S_IFDIR);
     g_autofree char *pid = g_strdup_printf("%d", jvm->process->status.inner_pid);
-    if (g_strcmp0(names[1], pid) == 0)
-        jvm->counter_file = jt_sandbox_reopen(jt_sandbox_entry(jvm->process, directory, pid, S_IFREG), O_RDONLY);
-    else if (!names[1] || !g_str_has_prefix(names[1], pid) || names[1][strlen(pid)] != ' ')
+    g_autofree char *removed = g_strconcat(pid, " (deleted)", NULL);
+    g_autofree char *name = g_path_get_basename(mapped);
+    if (!g_str_equal(name, pid) && !g_str_equal(name, removed))
         return; /* it maps another JVM's counters, as jstat does */
+    g_autofree char *folder_path = g_path_get_dirname(mapped);
+    g_autofree char *folder_name = g_path_get_basename(folder_path);
+    jvm->tmp_is_known = jt_jvm_tmp_from_mapping(jvm->process, folder_path);
+    g_auto(JtFd) tmp = jt_sandbox_tmp(jvm->process, NULL);
+    g_auto(JtFd) folder = jt_sandbox_entry(jvm->process, tmp, folder_name, S_IFDIR);
+    if (g_str_equal(name, pid))
+        jvm->counter_file = jt_sandbox_reopen(jt_sandbox_entry(jvm->process, folder, pid, S_IFREG), O_RDONLY);
     if (jvm->counter_file < 0)
         set_counter_error(jvm, JT_ERROR_UNSUPPORTED, "its hsperfdata file was removed or replaced");
+}
+
+/* A user namespace gives the process another uid than the one that jittop sees. */
+static double inner_uid(const JtProcess *process)
+{
+    g_autofree char *map = jt_read_at(process->directory, "uid_map", NULL);
+    g_autofree char *own_map = jt_read_at(AT_FDCWD, "/proc/self/uid_map", NULL);
+    return g_strcmp0(map, own_map) == 0 ? (double)process->status.uid : NAN;
+}
+
+static bool lacks_passwd_entry(const JtProcess *process)
+{
+    double uid = inner_uid(process);
+    if (isnan(uid))
+        return false;
+    g_autofree char *users = jt_sandbox_read(process, "/etc/passwd", PASSWD_FILE_LIMIT);
+    g_autofree char *entry = g_strdup_printf("^[^:\n]*:[^:\n]*:%.0f:", uid);
+    return !users || !g_regex_match_simple(entry, users, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static const char *explain_no_counters(const JtJvm *jvm)
+{
+    if (!jvm->library)
+        return "no hsperfdata yet: it has not loaded a JVM";
+    g_autoptr(GPtrArray) options = jt_launch_options(jvm->process, NULL);
+    if (options && jt_launch_flag_is_off(options, "UsePerfData"))
+        return "no hsperfdata: it was launched with -XX:-UsePerfData";
+    if (options && jt_launch_flag(options, "PerfDisableSharedMem"))
+        return "no hsperfdata: it was launched with -XX:+PerfDisableSharedMem";
+    if (lacks_passwd_entry(jvm->process))
+        return "no hsperfdata: its uid has no entry in its /etc/passwd, and the JVM names that folder for its user";
+    if (!options)
+        return "no hsperfdata, and its launch options cannot be read to tell why";
+    return "no hsperfdata, though no launch option turns it off: its /tmp may have been full or read-only at its start";
 }
 
 static void read_mappings(JtJvm *jvm)
 {
     g_autofree char *maps = jt_read_at(jvm->process->directory, "maps", NULL);
     jvm->denied = !maps && jt_error_from_errno(errno) == JT_ERROR_PERMISSION;
+    g_clear_error(&jvm->counter_error);
     if (jvm->denied) {
-        set_counter_error(jvm, JT_ERROR_PERMISSION, "no permission");
+        jt_fail_denied(jvm->process, &jvm->counter_error);
         return;
     }
-    set_counter_error(jvm, JT_ERROR_UNSUPPORTED, "no hsperfdata (-XX:-UsePerfData or -XX:+PerfDisableSharedMem)");
     for (char *cursor = maps, *line = NULL; (line = jt_next_line(&cursor));) {
         const char *path = strchr(line, '/');
         if (!path)
             continue;
         const char *file = strrchr(path, '/') + 1;
-        const char *counters = strstr(path, "/hsperfdata_");
         if (!jvm->library && (g_str_equal(file, "libjvm.so") || g_str_equal(file, "libjvm.so (deleted)")))
             jvm->library = g_strdup(path);
         else if (g_str_has_prefix(file, "libj9vm"))
             jvm->openj9 = true;
-        else if (counters && jvm->counter_file < 0)
-            open_counter_file(jvm, counters + 1);
+        else if (jvm->counter_file < 0 && strstr(path, "/hsperfdata_"))
+            open_counter_file(jvm, path);
     }
+    if (jvm->counter_file < 0 && !jvm->counter_error)
+        set_counter_error(jvm, JT_ERROR_UNSUPPORTED, explain_no_counters(jvm));
 }
 
 static bool is_young(const JtJvm *jvm)

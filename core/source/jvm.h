@@ -6,8 +6,9 @@
 
 typedef struct {
     JtProcess *process; /* borrowed */
-    bool denied;        /* its mappings and files belong to another user */
+    bool denied;        /* its mappings and files are closed to this user */
     bool openj9;
+    bool tmp_is_known;     /* its hsperfdata has shown which temporary folder it uses */
     char *library;         /* libjvm.so as the process sees it; NULL until it is loaded, and when denied */
     JtPerfData *counters;  /* as of the last refresh, or NULL */
     GError *counter_error; /* why they are NULL */

@@ -97,14 +97,37 @@ GPtrArray *jt_launch_options(const JtProcess *process, GError **error)
     return read ? g_steal_pointer(&options) : NULL;
 }
 
-bool jt_launch_flag(const GPtrArray *options, const char *flag)
+/* '+', '-', or 0 if the flag is not mentioned. */
+static char last_sign(const GPtrArray *options, const char *flag)
 {
     for (guint i = options->len; i-- > 0;) {
         const char *option = options->pdata[i];
         const char *sign =
             g_str_has_prefix(option, "-XX:") ? option + strlen("-XX:") : option; /* bare in a Flags file */
         if ((*sign == '+' || *sign == '-') && g_str_equal(sign + 1, flag))
-            return *sign == '+';
+            return *sign;
     }
-    return false;
+    return 0;
+}
+
+bool jt_launch_flag(const GPtrArray *options, const char *flag)
+{
+    return last_sign(options, flag) == '+';
+}
+
+bool jt_launch_flag_is_off(const GPtrArray *options, const char *flag)
+{
+    return last_sign(options, flag) == '-';
+}
+
+const char *jt_launch_value(const GPtrArray *options, const char *name)
+{
+    for (guint i = options->len; i-- > 0;) {
+        const char *option = options->pdata[i];
+        if (g_str_has_prefix(option, "-XX:"))
+            option += strlen("-XX:");
+        if (g_str_has_prefix(option, name) && option[strlen(name)] == '=')
+            return option + strlen(name) + 1;
+    }
+    return NULL;
 }

@@ -12,3 +12,7 @@ GPtrArray *jt_launch_options(const JtProcess *process, GError **error);
 
 /* Whether the last mention of a boolean -XX flag turns it on. */
 bool jt_launch_flag(const GPtrArray *options, const char *flag);
+/* Whether that mention turns it off, for a flag that is on by default. */
+bool jt_launch_flag_is_off(const GPtrArray *options, const char *flag);
+/* The value that the last mention of an -XX option gives it, or NULL. */
+const char *jt_launch_value(const GPtrArray *options, const char *name);

@@ -11,7 +11,7 @@
 
 static char *path_of(const JtProcess *process, int slot)
 {
-    return g_strdup_printf("/tmp/.jittop_trace_pid%d_%d", process->status.inner_pid, slot);
+    return g_strdup_printf("%s/.jittop_trace_pid%d_%d", jt_sandbox_tmp_path(process), process->status.inner_pid, slot);
 }
 
 static const char *name_in(const char *path)
@@ -41,7 +41,7 @@ static bool is_empty(int directory)
 
 JtLease *jt_lease_new(const JtProcess *process, GError **error)
 {
-    g_auto(JtFd) tmp = jt_sandbox_tmp(process, error);
+    g_auto(JtFd) tmp = jt_sandbox_check_tmp_path(process, error) ? jt_sandbox_tmp(process, error) : -1;
     if (tmp < 0)
         return NULL;
     for (int slot = 0; slot < JT_LEASE_SLOTS; slot++) {
@@ -60,13 +60,13 @@ JtLease *jt_lease_new(const JtProcess *process, GError **error)
             jt_lease_free(lease, false);
     }
     return jt_fail_null(error, JT_ERROR_REFUSED,
-                        "the %d places for a trace, /tmp/.jittop_trace_pid%d_*, are all taken; end another jittop",
-                        JT_LEASE_SLOTS, process->status.inner_pid);
+                        "the %d places for a trace, %s/.jittop_trace_pid%d_*, are all taken; end another jittop",
+                        JT_LEASE_SLOTS, jt_sandbox_tmp_path(process), process->status.inner_pid);
 }
 
 JtLease *jt_lease_adopt(const JtProcess *process, int slot)
 {
-    g_auto(JtFd) tmp = jt_sandbox_tmp(process, NULL);
+    g_auto(JtFd) tmp = jt_sandbox_check_tmp_path(process, NULL) ? jt_sandbox_tmp(process, NULL) : -1;
     JtLease *lease = tmp < 0 ? NULL : lock(process, tmp, slot);
     struct stat about;
     /* Root would otherwise empty a directory of its own that the target had moved there. */

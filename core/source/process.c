@@ -62,6 +62,8 @@ bool jt_status_parse(const char *text, JtStatus *status)
         .inner_pid = (pid_t)status_field(text, "\nNSpid:", deepest_namespace, 10),
         .uid = (uid_t)status_field(text, "\nUid:", 1, 10),
         .gid = (gid_t)status_field(text, "\nGid:", 1, 10),
+        .capabilities = status_field(text, "\nCapPrm:", 0, 16),
+        .shows_signals = strstr(text, "\nSigCgt:") != NULL,
         .caught = status_field(text, "\nSigCgt:", 0, 16),
         .ignored = status_field(text, "\nSigIgn:", 0, 16),
         .pending = status_field(text, "\nShdPnd:", 0, 16),
@@ -92,6 +94,7 @@ JtProcess *jt_process_open(pid_t pid, GError **error)
     g_autoptr(JtProcess) process = g_new0(JtProcess, 1);
     process->pid = pid;
     process->directory = directory;
+    process->tmp = -1;
     if (!jt_process_refresh(process, error) || !jt_process_refresh_status(process, error))
         return NULL;
     if (process->status.leader != pid)
@@ -103,7 +106,16 @@ JtProcess *jt_process_open(pid_t pid, GError **error)
 void jt_process_free(JtProcess *process)
 {
     close(process->directory);
+    jt_close(&process->tmp);
+    g_free(process->tmp_path);
     g_free(process);
+}
+
+void jt_process_move_tmp(JtProcess *process, int folder, const char *path)
+{
+    jt_close(&process->tmp);
+    process->tmp = folder;
+    jt_set_text(&process->tmp_path, path);
 }
 
 static bool fail_gone(const JtProcess *process, GError **error)

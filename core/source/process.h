@@ -23,6 +23,8 @@ typedef struct {
     pid_t inner_pid; /* as the process sees itself */
     uid_t uid;       /* effective */
     gid_t gid;
+    guint64 capabilities; /* permitted */
+    bool shows_signals;   /* gVisor does not */
     guint64 caught, ignored, pending;
 } JtStatus;
 
@@ -31,6 +33,8 @@ typedef struct {
     int directory;
     JtStat stat;     /* as of the last refresh */
     JtStatus status; /* as of opening, or of jt_process_refresh_status */
+    char *tmp_path;  /* its temporary folder, where that is not /tmp; otherwise NULL */
+    int tmp;         /* that folder, held open so that the process cannot put another in its place */
 } JtProcess;
 
 bool jt_stat_parse(const char *text, JtStat *stat);
@@ -39,6 +43,8 @@ bool jt_stat_read(int directory, const char *path, JtStat *stat);
 
 JtProcess *jt_process_open(pid_t pid, GError **error);
 void jt_process_free(JtProcess *process);
+/* Takes over `folder`. */
+void jt_process_move_tmp(JtProcess *process, int folder, const char *path);
 
 /* These fail with JT_ERROR_GONE once the process has ended. */
 bool jt_process_refresh(JtProcess *process, GError **error);

@@ -1,13 +1,13 @@
 #include "core/source/sandbox.h"
 
+#include "core/source/denial.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/syscall.h>
-
-#define TMP "/tmp/"
 
 /* For kernels without openat2: follows no link and never goes up. */
 static int walk_without_links(int start, const char *path)
@@ -57,17 +57,29 @@ char *jt_sandbox_read(const JtProcess *process, const char *path, size_t limit)
 
 int jt_sandbox_tmp(const JtProcess *process, GError **error)
 {
-    int tmp = jt_sandbox_resolve(process, TMP);
-    JtErrorCode code = jt_error_from_errno(errno);
-    if (tmp < 0 && code == JT_ERROR_PERMISSION) {
-        g_autofree char *user = jt_process_user(process);
-        g_set_error(error, JT_ERROR, code,
-                    "no permission: process %d belongs to %s; run jittop as that user or as root", process->pid, user);
-    } else if (tmp < 0) {
-        g_set_error(error, JT_ERROR, JT_ERROR_FAILED, "cannot reach the /tmp of process %d: %s", process->pid,
-                    g_strerror(errno));
-    }
+    int tmp =
+        process->tmp_path ? fcntl(process->tmp, F_DUPFD_CLOEXEC, 0) : jt_sandbox_resolve(process, JT_USUAL_TMP "/");
+    if (tmp < 0 && jt_error_from_errno(errno) == JT_ERROR_PERMISSION)
+        jt_fail_denied(process, error);
+    else if (tmp < 0)
+        g_set_error(error, JT_ERROR, JT_ERROR_FAILED, "cannot reach the %s of process %d: %s",
+                    jt_sandbox_tmp_path(process), process->pid, g_strerror(errno));
     return tmp;
+}
+
+const char *jt_sandbox_tmp_path(const JtProcess *process)
+{
+    return process->tmp_path ? process->tmp_path : JT_USUAL_TMP;
+}
+
+bool jt_sandbox_check_tmp_path(const JtProcess *process, GError **error)
+{
+    const char *path = jt_sandbox_tmp_path(process);
+    return !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+@")] ||
+           jt_fail(error, JT_ERROR_REFUSED,
+                   "a command cannot name the JVM's temporary folder, '%.200s'; give -XX:AltTempDir a path of letters, "
+                   "digits and / . _ - + @",
+                   path);
 }
 
 int jt_sandbox_entry(const JtProcess *process, int directory, const char *name, mode_t type)
@@ -95,13 +107,24 @@ int jt_sandbox_create(const JtProcess *process, int directory, const char *name)
     return g_steal_fd(&fd);
 }
 
+bool jt_sandbox_remove(const JtProcess *process, int directory, const char *name, mode_t type)
+{
+    g_auto(JtFd) entry = jt_sandbox_entry(process, directory, name, type);
+    return entry >= 0 && unlinkat(directory, name, type == S_IFDIR ? AT_REMOVEDIR : 0) == 0;
+}
+
+static char *file_name(const JtProcess *process, const char *purpose)
+{
+    return g_strdup_printf(".jittop_%s_pid%d", purpose, process->status.inner_pid);
+}
+
 static JtTargetFile *new_file(const JtProcess *process, const char *name, GError **error)
 {
     int tmp = jt_sandbox_tmp(process, error);
     if (tmp < 0)
         return NULL;
     JtTargetFile *file = g_new(JtTargetFile, 1);
-    *file = (JtTargetFile){tmp, -1, g_strconcat(TMP, name, NULL)};
+    *file = (JtTargetFile){tmp, -1, g_build_filename(jt_sandbox_tmp_path(process), name, NULL)};
     return file;
 }
 
@@ -111,13 +134,13 @@ static void *fail_to_write(const JtProcess *process, const JtTargetFile *file, G
                         "cannot write %s of process %d: %s", file->path, process->pid, g_strerror(errno));
 }
 
-JtTargetFile *jt_target_file_new(const JtProcess *process, const char *contents, GError **error)
+JtTargetFile *jt_target_file_new(const JtProcess *process, const char *purpose, const char *contents, GError **error)
 {
-    g_autofree char *random = g_uuid_string_random();
-    g_autofree char *name = g_strconcat(".jittop_", random, NULL);
-    g_autoptr(JtTargetFile) file = new_file(process, name, error);
+    g_autofree char *name = file_name(process, purpose);
+    g_autoptr(JtTargetFile) file = jt_sandbox_check_tmp_path(process, error) ? new_file(process, name, error) : NULL;
     if (!file)
         return NULL;
+    jt_sandbox_remove(process, file->directory, name, S_IFREG);
     file->fd = jt_sandbox_create(process, file->directory, name);
     if (file->fd < 0)
         return fail_to_write(process, file, error);
@@ -137,7 +160,7 @@ static bool try_lock(int fd)
 JtTargetFile *jt_target_file_lock(const JtProcess *process, const char *purpose, const JtDeadline *deadline,
                                   GError **error)
 {
-    g_autofree char *name = g_strdup_printf(".jittop_%s_pid%d", purpose, process->status.inner_pid);
+    g_autofree char *name = file_name(process, purpose);
     g_autoptr(JtTargetFile) file = new_file(process, name, error);
     if (!file)
         return NULL;
@@ -162,9 +185,24 @@ JtTargetFile *jt_target_file_lock(const JtProcess *process, const char *purpose,
 void jt_target_file_free(JtTargetFile *file)
 {
     if (file->fd >= 0)
-        unlinkat(file->directory, file->path + strlen(TMP), 0);
+        unlinkat(file->directory, strrchr(file->path, '/') + 1, 0);
     jt_close(&file->fd);
     close(file->directory);
     g_free(file->path);
     g_free(file);
+}
+
+bool jt_target_file_exists(const JtProcess *process, const char *purpose)
+{
+    g_autofree char *name = file_name(process, purpose);
+    g_auto(JtFd) tmp = jt_sandbox_tmp(process, NULL);
+    g_auto(JtFd) entry = jt_sandbox_entry(process, tmp, name, S_IFREG);
+    return entry >= 0;
+}
+
+void jt_target_file_remove(const JtProcess *process, const char *purpose)
+{
+    g_autofree char *name = file_name(process, purpose);
+    g_auto(JtFd) tmp = jt_sandbox_tmp(process, NULL);
+    jt_sandbox_remove(process, tmp, name, S_IFREG);
 }

@@ -1,6 +1,7 @@
 #include "plugins/ceilings/change.h"
 
 #include "core/model/text.h"
+#include "core/poll/leftovers.h"
 #include "core/source/sandbox.h"
 #include "plugins/ceilings/explain.h"
 #include "plugins/ceilings/install.h"
@@ -144,7 +145,7 @@ bool jt_ceilings_change(JtSample *sample, JtEditor editor, const json_t *argumen
     g_autoptr(JtTargetFile) lock = NULL;
     if (!dry_run) {
         JtDeadline deadline = jt_deadline(LOCK_TIMEOUTS * sample->settings->timeout, NULL);
-        lock = jt_target_file_lock(sample->source->process, "ceilings", &deadline, error);
+        lock = jt_target_file_lock(sample->source->process, JT_CEILINGS_LOCK, &deadline, error);
         jt_directives_free(directives);
         if (!(directives = lock ? jt_install_read(sample, error) : NULL))
             return false;

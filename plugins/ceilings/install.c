@@ -1,5 +1,6 @@
 #include "plugins/ceilings/install.h"
 
+#include "core/poll/leftovers.h"
 #include "core/source/attach.h"
 #include "core/source/sandbox.h"
 #include "plugins/ceilings/ceilings.h"
@@ -21,7 +22,7 @@ static JtTargetFile *write_directives(const JtSample *sample, const json_t *plan
     for (size_t i = 0; i < count; i++)
         json_array_append(top, json_array_get(plan, i));
     char *text = json_dumps(top, JSON_INDENT(1));
-    JtTargetFile *file = jt_target_file_new(sample->source->process, text, error);
+    JtTargetFile *file = jt_target_file_new(sample->source->process, JT_DIRECTIVES_FILE, text, error);
     free(text);
     return file;
 }
