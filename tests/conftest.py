@@ -91,6 +91,27 @@ def jvm(started, classes, tmp_path):
 
 
 @pytest.fixture
+def confined(jvm, classes):
+    """Starts a JVM with a /tmp of its own, mounted with the options of `tmp`. `setup` runs first, in its namespace."""
+
+    def start(release, main, *flags, tmp="rw", setup=":", **options):
+        script = f"""set -e; {setup}; mount --bind {classes} /mnt; mount -t tmpfs -o {tmp} none /tmp; exec "$@" """
+        wrapper = [*options.pop("wrapper", []), "unshare", "--mount", "sh", "-c", script, "sh"]
+        target = jvm(release, main, *flags, wrapper=wrapper, jars=["/mnt"], cwd="/", **options)
+        target.tmp = Path(f"/proc/{target.pid}/root/tmp")
+        return target
+
+    return start
+
+
+@pytest.fixture
+def public_java():
+    """The cache may lie in a home that other users cannot enter."""
+    javas = [java for java in Path("/usr/lib/jvm").glob("*/bin/java") if (java.parent / "javac").exists()]
+    return str(max(javas)) if javas else pytest.skip("no JDK under /usr/lib/jvm for another user to run")
+
+
+@pytest.fixture
 def terminal(own_home):
     opened = []
     with tempfile.TemporaryDirectory() as directory:  # a socket's path must be short

@@ -40,7 +40,8 @@ foreach name : unit_tests
   test(name, program)
 endforeach
 
-# The end-to-end tests preload it; building it here puts it under the same warnings.
+# The end-to-end tests preload these; building them here puts them under the same warnings.
+shared_module('mishaps', 'workloads/mishaps.c', override_options: 'b_sanitize=none')
 shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_sanitize=none')
 
 executable('uring_user', 'workloads/uring_user.c', dependencies: dependency('liburing', required: get_option('tests'), disabler: true))

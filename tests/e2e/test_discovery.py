@@ -7,23 +7,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, MIB, Stream, document, jittop, refusal, rows
+from harness import JITTOP, MIB, Stream, as_root, document, jittop, refusal, rows
 from harness.java import any_jdk, homes, on_jdks
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": [], "cwd": "/"}
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 def listed(pid, **options):
     found = [target for target in document("list", **options)["targets"] if target["pid"] == pid]
     return found[0]["panes"]["targets"]["rows"][0]
-
-
-@pytest.fixture
-def public_java():
-    """The cache may lie in a home that other users cannot enter."""
-    javas = [java for java in Path("/usr/lib/jvm").glob("*/bin/java") if (java.parent / "javac").exists()]
-    return str(max(javas)) if javas else pytest.skip("no JDK under /usr/lib/jvm for another user to run")
 
 
 @on_jdks(8, 11, 17, 21, 25, newer=True)

@@ -8,11 +8,10 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, Stream, jittop, refusal, rows, wait_for
+from harness import JITTOP, Stream, as_root, jittop, refusal, rows, wait_for
 from harness.java import any_jdk, homes, tool
 from workloads import truffle_lines
 
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="namespaces need root")
 NAME = 'a\x1b]0;owned\x07\x1b[2J"q\\ \xe9'.encode("latin-1")
 
 
@@ -89,6 +88,7 @@ def test_counters_that_shrink_while_they_are_read(jvm):
         ".java_pid{}",
         ".jittop_attach_pid{}",
         ".jittop_ceilings_pid{}",
+        ".jittop_directives_pid{}",
         ".jittop_trace_pid{}_0",
         "hsperfdata_root/{}",
     ],

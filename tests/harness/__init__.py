@@ -16,6 +16,8 @@ FIXTURES = ROOT / "tests" / "fixtures"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "jittop"
 MIB = 1 << 20
 
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="namespaces and other users need root")
+
 
 def wait_for(condition, what, timeout=60):
     """Returns the condition's first true value. `what` may be a function that describes the last state."""
@@ -39,6 +41,12 @@ def jar(name):
 
 def program(name):
     return shutil.which(name, path=f"{CACHE}/unpacked/usr/bin:{CACHE}/{name}/bin:{os.environ['PATH']}") or missing(name)
+
+
+def mishaps(**settings):
+    """An environment in which jittop runs with workloads/mishaps.c."""
+    library = ROOT / "build" / "default" / "tests" / "libmishaps.so"
+    return {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0", **settings}
 
 
 def jittop(*arguments, status=0, **options):

@@ -1,0 +1,65 @@
+/* Preloaded into jittop: makes mishaps happen at exact points, and shows each signal that it sends.
+ *   DIE_AT=signal, directives or fsync   it is killed just after that
+ *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+ssize_t send(int fd, const void *request, size_t length, int flags);
+
+static void die_at(const char *point)
+{
+    const char *wanted = getenv("DIE_AT");
+    if (wanted && strcmp(wanted, point) == 0)
+        raise(SIGKILL);
+}
+
+long syscall(long number, ...)
+{
+    long words[6];
+    va_list arguments;
+    va_start(arguments, number);
+    for (int i = 0; i < 6; i++)
+        words[i] = va_arg(arguments, long);
+    va_end(arguments);
+    long (*real)(long, ...) = NULL;
+    *(void **)&real = dlsym(RTLD_NEXT, "syscall");
+    long result = real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    if (number == SYS_pidfd_send_signal) {
+        fputs("SIGNAL SENT\n", stderr);
+        die_at("signal");
+    }
+    return result;
+}
+
+ssize_t send(int fd, const void *request, size_t length, int flags)
+{
+    ssize_t sent = syscall(SYS_sendto, fd, request, length, flags, NULL, 0);
+    if (memmem(request, length, "directives_add", strlen("directives_add")))
+        die_at("directives");
+    return sent;
+}
+
+int fsync(int fd)
+{
+    die_at("fsync");
+    return (int)syscall(SYS_fsync, fd);
+}
+
+int gettimeofday(struct timeval *restrict now, void *restrict zone)
+{
+    (void)zone;
+    struct timespec exact;
+    clock_gettime(CLOCK_REALTIME, &exact);
+    const char *file = getenv("CLOCK_FILE");
+    time_t step = file && access(file, F_OK) == 0 ? 3600 : 0;
+    *now = (struct timeval){exact.tv_sec - step, exact.tv_nsec / 1000};
+    return 0;
+}
