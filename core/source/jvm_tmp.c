@@ -3,8 +3,6 @@
 #include "core/source/launch.h"
 #include "core/source/sandbox.h"
 
-#include <string.h>
-
 /* The entry proves that the JVM writes in the folder. Without that, a target could name any folder, and root would
  * create files in it. */
 static bool adopt(JtProcess *process, const char *path, const char *entry, mode_t type)
@@ -19,17 +17,9 @@ static bool adopt(JtProcess *process, const char *path, const char *entry, mode_
     return true;
 }
 
-/* The kernel writes a mapping's path as seen from outside a chroot. */
-static const char *inside_root(const JtProcess *process, const char *path)
-{
-    g_autofree char *root = jt_process_link(process, "root");
-    bool below = root && g_str_has_prefix(path, root) && path[strlen(root)] == '/';
-    return below ? path + strlen(root) : path;
-}
-
 bool jt_jvm_tmp_from_mapping(JtProcess *process, const char *mapped)
 {
-    const char *path = inside_root(process, mapped);
+    const char *path = jt_sandbox_inside_root(process, mapped);
     g_autofree char *parent = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
     return g_str_equal(parent, JT_USUAL_TMP) || adopt(process, parent, name, S_IFDIR);

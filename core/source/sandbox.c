@@ -37,6 +37,20 @@ int jt_sandbox_resolve(const JtProcess *process, const char *path)
     return handle < 0 && (errno == ENOSYS || errno == EPERM) ? walk_without_links(start, path) : handle;
 }
 
+const char *jt_sandbox_inside_root(const JtProcess *process, const char *path)
+{
+    g_autofree char *root = jt_process_link(process, "root");
+    bool below = root && g_str_has_prefix(path, root) && path[strlen(root)] == '/';
+    return below ? path + strlen(root) : path;
+}
+
+char *jt_sandbox_absolute(const JtProcess *process, const char *path)
+{
+    g_autofree char *link = jt_process_link(process, "cwd");
+    g_autofree char *working = g_strconcat(link && *link == '/' ? link : "", "/", NULL);
+    return g_canonicalize_filename(path, jt_sandbox_inside_root(process, working));
+}
+
 int jt_sandbox_reopen(int handle, int flags)
 {
     g_auto(JtFd) found = handle;

@@ -11,6 +11,12 @@
 /* Opens an absolute path inside the target's root, or one relative to its working directory, with O_PATH. */
 int jt_sandbox_resolve(const JtProcess *process, const char *path);
 
+/* A path of the target's, made absolute by its working directory. */
+char *jt_sandbox_absolute(const JtProcess *process, const char *path);
+/* The part of a path from /proc/PID that lies inside the target's root. The kernel writes them as seen from outside a
+ * chroot. */
+const char *jt_sandbox_inside_root(const JtProcess *process, const char *path);
+
 /* Opens for reading what jt_sandbox_resolve or jt_sandbox_entry found, if it is a regular file. Closes `handle`. */
 int jt_sandbox_reopen(int handle, int flags);
 

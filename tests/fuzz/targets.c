@@ -10,6 +10,7 @@
 #include "core/source/jolokia.h"
 #include "core/source/launch.h"
 #include "core/source/uring.h"
+#include "core/source/vm_replies.h"
 #include "core/store/config.h"
 #include "core/store/frame.h"
 #include "plugins/ceilings/pattern.h"
@@ -127,6 +128,9 @@ static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
         jt_request_new("ceiling.set", json_pack("{ss si}", "pattern", "Hog::h*", "nodes", 9000));
     g_auto(JtOutcome) outcome = {0};
     jt_target_act(target, request, true, &outcome, NULL);
+    g_assert(!(jt_heap_free(bytes, bytes) < 0));
+    jt_metaspace_committed(bytes);
+    g_free(jt_system_property(bytes, "java.io.tmpdir"));
 }
 
 static void fuzz_segment(const char *bytes, size_t length)

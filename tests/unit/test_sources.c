@@ -1,6 +1,7 @@
 #include "core/source/cgroup.h"
 #include "core/source/launch.h"
 #include "core/source/tail.h"
+#include "core/source/vm_replies.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>
@@ -82,6 +83,41 @@ TEST(a_v2_limit_may_be_an_ancestors)
     g_rmdir(top);
 }
 
+TEST(free_heap_under_each_collector)
+{
+    const char *flags = "-XX:SoftMaxHeapSize=1 -XX:MaxHeapSize=150994944 "; /* 144M */
+    const char *metaspace = " Metaspace       used 188K, committed 384K\n  class space    used 7K, committed 128K\n";
+    const struct {
+        const char *reply;
+        double free;
+    } cases[] = {
+        {" garbage-first heap   total 131072K, used 1024K [0x0, 0x1)\n  region size 1024K, 1 young (1024K)\n", 134},
+        {"DefNew total 39296K, used 2048K\n from space 4352K,   0% used\nTenured total 87424K, used 4096K\n", 122},
+        {" ZHeap           used 4M, capacity 128M, max capacity 144M\n", 131},
+        {"Shenandoah Heap\n 144M max, 144M soft max, 128M committed, 140M used\n", 0},
+        {"Epsilon Heap\nAllocation space:\n space 131072K,   1% used\n", NAN},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *reply = g_strconcat(cases[i].reply, metaspace, NULL);
+        assert_number(jt_heap_free(flags, reply) / MIB, cases[i].free);
+    }
+    assert_number(jt_heap_free("", cases[0].reply), NAN);
+}
+
+TEST(committed_metaspace_and_a_system_property)
+{
+    assert_number(jt_metaspace_committed("Usage:\n Both: 1 bytes used.\n\nVirtual space:\n"
+                                         "  Non-class space:  90 bytes reserved,  7 bytes (  1%) committed\n"
+                                         "             Both:  99 bytes reserved,  8 bytes (  1%) committed.\n\n"),
+                  8);
+    assert_number(jt_metaspace_committed("Virtual space:\n  90 bytes reserved,  7 bytes committed\n\n Both: 1\n"), 7);
+    assert_number(jt_metaspace_committed(""), NAN);
+    const char *properties = "#Sun\nmy.java.io.tmpdir=/no\njava.io.tmpdir=/a\\:b/\\u00E9 c\\\\\nz=\\u1";
+    assert_text(jt_system_property(properties, "java.io.tmpdir"), "/a:b/é c\\");
+    assert_text(jt_system_property(properties, "z"), "u1");
+    assert_null(jt_system_property(properties, "java.io"));
+}
+
 TEST(counters_cut_or_corrupted_anywhere_are_safe)
 {
     const struct {
@@ -145,4 +181,5 @@ TEST(a_log_is_followed_through_growth_rotation_and_truncation)
 
 RUN(T(a_process_name_may_hold_anything), T(the_name_of_a_java_command_line),
     T(cgroups_on_a_host_in_a_container_and_hybrid), T(a_v2_limit_may_be_an_ancestors),
+    T(free_heap_under_each_collector), T(committed_metaspace_and_a_system_property),
     T(counters_cut_or_corrupted_anywhere_are_safe), T(a_log_is_followed_through_growth_rotation_and_truncation))
