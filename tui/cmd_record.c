@@ -84,7 +84,7 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "write `jittop record TARGET... --output FILE`");
     if (!jt_parse_duration(given.duration, &seconds, error))
         return false;
-    g_auto(JtFd) signals = jt_signals_catch(NULL);
+    g_auto(JtFd) signals = jt_signals_catch();
     g_autoptr(JtRecorder) recorder = jt_recorder_from_options(given.output, given.max_size, app->settings, error);
     g_autoptr(GPtrArray) followed = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) targets =

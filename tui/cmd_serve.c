@@ -79,7 +79,7 @@ static bool run(JtApp *app, GError **error)
         token_file ? jt_targets_resolve_following(app->arguments, app->settings, followed, error) : NULL;
     if (!targets)
         return false;
-    g_auto(JtFd) signals = jt_signals_catch(NULL);
+    g_auto(JtFd) signals = jt_signals_catch();
     g_autoptr(JtRecorder) recorder =
         given.record ? jt_recorder_from_options(given.record, given.max_size, app->settings, error) : NULL;
     if (given.record && !recorder)

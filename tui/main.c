@@ -4,6 +4,7 @@
 #include "tui/app.h"
 #include "tui/completion.h"
 #include "tui/journal.h"
+#include "tui/notices.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -187,10 +188,13 @@ int main(int argc, char **argv)
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
     settings->witness = jt_journal_keep;
+    settings->notify = jt_notices_take;
     JtApp app = {.settings = settings, .keys = keys};
     g_autoptr(GError) error = NULL;
     if (run(&app, argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))
         g_set_error(&error, JT_ERROR, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
+    if (!error && app.status == JT_EXIT_OK && jt_notices_left_on())
+        return JT_EXIT_FAILED;
     if (!error)
         return app.status;
     jt_say("%s", error->message);

@@ -38,6 +38,7 @@ tui_library = static_library(
     'console/view.c',
     'demo_java.c',
     'journal.c',
+    'notices.c',
     'output.c',
     'sampling.c',
     'signals.c',

@@ -85,7 +85,7 @@ bool jt_sampler_open(JtSampler *sampler, const JtApp *app, char *const *names, J
 void jt_sampler_catch_signals(JtSampler *sampler)
 {
     if (sampler->signals < 0)
-        sampler->signals = jt_signals_catch(NULL);
+        sampler->signals = jt_signals_catch();
 }
 
 /* A server's targets are known only from a sample; any other target is its own. */

@@ -175,7 +175,14 @@ static void undo_on_exit(const Remote *remote)
 {
     for (void *each = json_object_iter(remote->undos); each; each = json_object_iter_next(remote->undos, each)) {
         g_auto(JtOutcome) outcome = {0};
-        jt_served_act(&remote->served, json_object_iter_value(each), false, NULL, &outcome, NULL);
+        g_autoptr(GError) error = NULL;
+        const json_t *undo = json_object_iter_value(each);
+        if (jt_served_act(&remote->served, undo, false, NULL, &outcome, &error) || jt_error_is(error, JT_ERROR_GONE) ||
+            jt_error_is(error, JT_ERROR_NOT_FOUND))
+            continue;
+        jt_settings_notify(remote->target.settings, JT_NOTICE_LEFT_ON,
+                           "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
+                           jt_json_get_text(undo, "action"), remote->identity.name, error->message);
     }
 }
 

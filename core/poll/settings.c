@@ -34,6 +34,16 @@ void jt_settings_free(JtSettings *settings)
     g_free(settings);
 }
 
+void jt_settings_notify(const JtSettings *settings, JtNotice kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (settings->notify)
+        settings->notify(kind, text);
+}
+
 JtGroup *jt_settings_group(JtSettings *settings, const char *name)
 {
     JtGroup *group = g_hash_table_lookup(settings->groups, name);

@@ -11,6 +11,11 @@ typedef struct {
     JtAccess access;
 } JtGroup;
 
+typedef enum {
+    JT_NOTICE_ENDED,   /* jittop has ended a trace or a recording by itself */
+    JT_NOTICE_LEFT_ON, /* it is leaving, and could not */
+} JtNotice;
+
 typedef struct JtSettings {
     const JtPlugin *const *plugins;
     double interval; /* seconds between samples */
@@ -23,10 +28,14 @@ typedef struct JtSettings {
     GHashTable *groups; /* name -> JtGroup */
     /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
     void (*witness)(const JtIdentity *target, const json_t *request, JtOutcome *outcome);
+    /* NULL, or told on any thread of what the user did not ask for just then. */
+    void (*notify)(JtNotice kind, const char *text);
 } JtSettings;
 
 JtSettings *jt_settings_new(const JtPlugin *const *plugins);
 void jt_settings_free(JtSettings *settings);
+
+void jt_settings_notify(const JtSettings *settings, JtNotice kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Makes the group if it is new. */
 JtGroup *jt_settings_group(JtSettings *settings, const char *name);

@@ -3,6 +3,7 @@
 #include "tui/console/draw.h"
 #include "tui/console/input.h"
 #include "tui/console/terminal.h"
+#include "tui/notices.h"
 #include "tui/signals.h"
 
 #include <poll.h>
@@ -17,7 +18,7 @@
 #define GATHER_MS 40
 #define KEYS_A_DRAWING 64
 
-enum { KEYBOARD, SIGNALS, NEWS, SOURCES };
+enum { KEYBOARD, ENDING, SIGNALS, NEWS, SOURCES };
 
 bool jt_console_possible(GError **error)
 {
@@ -44,10 +45,7 @@ static void take_signals(JtConsole *console, JtTerminal *terminal, int signals)
     while (read(signals, &info, sizeof info) == sizeof info) {
         if (info.ssi_signo == SIGTSTP)
             suspend(terminal);
-        if (info.ssi_signo == SIGTSTP || info.ssi_signo == SIGCONT || info.ssi_signo == SIGWINCH)
-            console->redraw = true;
-        else
-            console->quit = true;
+        console->redraw = true;
     }
 }
 
@@ -79,10 +77,11 @@ static void draw(JtConsole *console, JtTerminal *terminal)
     jt_terminal_show(terminal, canvas, cursor.x, cursor.y);
 }
 
-static void run_loop(JtConsole *console, JtTerminal *terminal, int signals)
+static void run_loop(JtConsole *console, JtTerminal *terminal, int ending, int signals)
 {
     struct pollfd sources[SOURCES] = {
         [KEYBOARD] = {jt_terminal_fd(terminal), POLLIN, 0},
+        [ENDING] = {ending, POLLIN, 0},
         [SIGNALS] = {signals, POLLIN, 0},
         [NEWS] = {console->fleet->wake, POLLIN, 0},
     };
@@ -95,7 +94,7 @@ static void run_loop(JtConsole *console, JtTerminal *terminal, int signals)
         if (sources[NEWS].revents && console->fleet->members->len > 1)
             poll(sources, NEWS, GATHER_MS);
         /* A terminal can go away without a SIGHUP, when jittop does not lead its session. */
-        if (sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
+        if (sources[ENDING].revents || sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
             return;
         take_signals(console, terminal, signals);
         more_input = (more_input || sources[KEYBOARD].revents) && !console->redraw && take_input(console, terminal);
@@ -131,15 +130,18 @@ bool jt_console_run(const JtApp *app, const JtConsoleStart *start, GError **erro
 {
     if (!jt_console_possible(error))
         return false;
-    g_auto(JtFd) signals = jt_signals_catch((const int[]){SIGWINCH, SIGTSTP, SIGCONT, 0});
+    g_auto(JtFd) signals = jt_signals_catch_others((const int[]){SIGWINCH, SIGTSTP, SIGCONT, 0});
+    g_auto(JtFd) ending = jt_signals_catch();
     JtTerminal *terminal = jt_terminal_open(error);
     if (!terminal)
         return false;
+    jt_notices_hold();
     JtConsole *console = jt_console_new(app->settings, app->keys, start->targets, start->pane);
     console->hint = start->hint;
     console->fleet->plan.opening = start->opening;
-    run_loop(console, terminal, signals);
+    run_loop(console, terminal, ending, signals);
     jt_terminal_close(terminal);
+    jt_notices_release();
     finish_changes(console);
     if (!start->transient)
         say_farewells(console);
