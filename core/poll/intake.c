@@ -9,6 +9,8 @@
 #include "core/source/own_logs.h"
 #include "core/source/truffle_log.h"
 
+#include <fcntl.h>
+
 #define ORIGINS (JT_FROM_TRUFFLE + 1)
 #define SLICE_SECONDS 0.5
 #define WHOLE_SECONDS 1e6
@@ -44,7 +46,9 @@ struct JtIntake {
     bool searched, swept;
     JtTail *truffle_lines;
     JtJitReader *recording;
-    char *repository;
+    int repository;     /* its folder, or -1 */
+    bool own_recording; /* jittop's was on at the last search */
+    bool had_lines;     /* of the trace being read */
     double searched_at;
     GPtrArray *compilation_logs;
 };
@@ -149,6 +153,7 @@ JtIntake *jt_intake_new(JtSource *source, const JtSettings *settings)
                          .source = source,
                          .own = {take, intake},
                          .start = NAN,
+                         .repository = -1,
                          .searched_at = -INFINITY};
     for (int i = 0; i < ORIGINS; i++)
         intake->offsets[i] = NAN;
@@ -169,7 +174,7 @@ void jt_intake_free(JtIntake *intake)
     g_clear_pointer(&intake->compilation_logs, g_ptr_array_unref);
     g_free(intake->heard.truffle_log);
     g_free(intake->heard.options);
-    g_free(intake->repository);
+    jt_close(&intake->repository);
     g_free(intake->told);
     g_free(intake);
 }
@@ -188,6 +193,7 @@ static bool read_truffle_line(const JtLine *line, void *data)
 static bool read_hotspot_line(const JtLine *line, void *data)
 {
     JtIntake *intake = data;
+    intake->had_lines = true;
     return jt_hotspot_log_line(&intake->hotspot, line->text, &intake->own);
 }
 
@@ -201,6 +207,7 @@ static void take_call(JtJitEvent *event, void *intake)
 static bool read_inlining_line(const JtLine *line, void *data)
 {
     JtIntake *intake = data;
+    intake->had_lines = true;
     return jt_hotspot_log_line(&intake->inlining, line->text, &(JtJitSink){take_call, intake, JT_JIT(CALL)});
 }
 
@@ -257,6 +264,18 @@ static JtDeadline slice(const JtSample *sample)
     return jt_deadline(sample->demand.whole ? WHOLE_SECONDS : SLICE_SECONDS, sample->source->cancelled);
 }
 
+static void follow_trace(JtIntake *intake, const JtSample *sample, JtTap tap, JtLineReader reader)
+{
+    JtTail *lines = jt_taps_lines(intake->heard.taps, tap);
+    if (!lines)
+        return;
+    JtDeadline deadline = jt_deadline(SLICE_SECONDS, sample->source->cancelled);
+    intake->had_lines = false;
+    jt_tail_read(lines, false, &deadline, reader, intake, NULL);
+    double compiles = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalCompiles");
+    jt_taps_check_flow(intake->heard.taps, tap, intake->had_lines, compiles);
+}
+
 static void follow_logs(JtIntake *intake, const JtSample *sample)
 {
     JtDeadline deadline = slice(sample);
@@ -270,48 +289,55 @@ static void follow_logs(JtIntake *intake, const JtSample *sample)
     bool backlog = intake->backlog && intake->truffle_lines && !jt_tail_reading(intake->truffle_lines).caught_up;
 
     intake->backlog = false;
-    for (JtTap tap = JT_TAP_COMPILES; tap <= JT_TAP_INLINING; tap++) {
-        JtTail *lines = jt_taps_lines(intake->heard.taps, tap);
-        deadline = jt_deadline(SLICE_SECONDS, sample->source->cancelled);
-        if (lines)
-            jt_tail_read(lines, false, &deadline, tap == JT_TAP_COMPILES ? read_hotspot_line : read_inlining_line,
-                         intake, NULL);
-    }
+    follow_trace(intake, sample, JT_TAP_COMPILES, read_hotspot_line);
+    follow_trace(intake, sample, JT_TAP_INLINING, read_inlining_line);
     intake->backlog = backlog;
 }
 
-/* Listing a server's descriptors is slow, so the recorder's thread is looked for first. */
-static void search_files(JtIntake *intake, bool own_recording)
+static void search_recording(JtIntake *intake)
 {
-    const JtProcess *process = intake->source->process;
-    JtStat thread;
-    if (!intake->compilation_logs) {
-        g_autoptr(GPtrArray) options = jt_launch_options(process, NULL);
-        intake->compilation_logs = jt_own_compilation_logs_open(process, options);
-    }
-    if (intake->seconds - intake->searched_at < RECORDER_SECONDS && (intake->heard.recording || !own_recording))
+    bool own = jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING);
+    bool has_changed = own != intake->own_recording || (own && !intake->heard.recording);
+    if (!has_changed && intake->seconds - intake->searched_at < RECORDER_SECONDS)
         return;
     intake->searched_at = intake->seconds;
-    g_autofree char *path = NULL;
-    JtJitReader *found =
-        jt_process_find_thread(process, "JFR Recorder Thread", &thread) ? jt_own_recording_open(process, &path) : NULL;
-    intake->heard.recording = found != NULL;
-    if (found && g_strcmp0(path, intake->repository) != 0) {
+    intake->own_recording = own;
+    g_auto(JtFd) found = jt_own_repository_open(intake->source->process, NULL);
+    intake->heard.recording = found >= 0;
+    if (found < 0 || jt_same_file(found, intake->repository))
+        return;
+    g_clear_pointer(&intake->recording, jt_jit_reader_free);
+    intake->recording = jt_jfr_repository_new(fcntl(found, F_DUPFD_CLOEXEC, 0));
+    jt_close(&intake->repository);
+    intake->repository = g_steal_fd(&found);
+}
+
+/* The reader holds the last chunk open, and so keeps its room taken after the JVM has removed it. */
+static void read_recording(JtIntake *intake, const JtDeadline *deadline)
+{
+    JtJitReader *reader = intake->recording;
+    if (!reader)
+        return;
+    reader->read(reader, deadline, &intake->own);
+    if (!intake->heard.recording && !jt_deadline_passed(deadline)) {
         g_clear_pointer(&intake->recording, jt_jit_reader_free);
-        intake->recording = g_steal_pointer(&found);
-        jt_set_text(&intake->repository, path);
+        jt_close(&intake->repository);
     }
-    g_clear_pointer(&found, jt_jit_reader_free);
 }
 
 static void read_files(JtIntake *intake, const JtSample *sample)
 {
+    const JtProcess *process = intake->source->process;
     JtDeadline deadline = slice(sample);
-    search_files(intake, jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING));
-    for (guint i = 0; i <= intake->compilation_logs->len; i++) {
-        JtJitReader *reader = i ? intake->compilation_logs->pdata[i - 1] : intake->recording;
-        if (reader)
-            reader->read(reader, &deadline, &intake->own);
+    search_recording(intake);
+    read_recording(intake, &deadline);
+    if (!intake->compilation_logs) {
+        g_autoptr(GPtrArray) options = jt_launch_options(process, NULL);
+        intake->compilation_logs = jt_own_compilation_logs_open(process, options);
+    }
+    for (guint i = 0; i < intake->compilation_logs->len; i++) {
+        JtJitReader *reader = intake->compilation_logs->pdata[i];
+        reader->read(reader, &deadline, &intake->own);
     }
 }
 
@@ -361,8 +387,9 @@ bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, 
         jt_taps_sweep(intake->heard.taps);
         intake->swept = intake->swept || jt_leftovers_sweep(sample);
     }
+    jt_taps_review(intake->heard.taps);
     if (source->process && sink->kinds)
         follow_logs(intake, sample);
-    return jt_intake_hear(intake, sample, jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING) ? JT_HEAR_FILES : 0,
-                          error);
+    bool records = jt_taps_is_on(intake->heard.taps, JT_TAP_RECORDING) || intake->own_recording;
+    return jt_intake_hear(intake, sample, records ? JT_HEAR_FILES : 0, error);
 }

@@ -2,29 +2,32 @@
 #pragma once
 
 #include "core/poll/plugin.h"
+#include "core/poll/tap_commands.h"
 #include "core/source/tail.h"
-
-typedef enum { JT_TAP_COMPILES, JT_TAP_INLINING, JT_TAP_RECORDING, JT_TAP_COUNT } JtTap;
 
 typedef struct JtTaps JtTaps;
 
 JtTaps *jt_taps_new(JtSource *source, const struct JtSettings *settings);
-/* Switches off all that is on. */
+/* Switches off all that is on, and gives notice of what it cannot. */
 void jt_taps_free(JtTaps *taps);
+
+/* `size` is from jt_tap_size. tap_action.h has the guards that come first. */
+bool jt_taps_switch_on(JtTaps *taps, JtTap tap, double size, GError **error);
+bool jt_taps_switch_off(JtTaps *taps, JtTap tap, GError **error);
+/* Switches off what a killed jittop left on. It looks once, and attaches only if it finds something. */
+void jt_taps_sweep(JtTaps *taps);
+
+/* Once a sample: takes note of the taps that have been stopped for lack of room. */
+void jt_taps_review(JtTaps *taps);
+/* Ends a log that stays empty while the JVM's count of `compiles` rises, since it would pass for a quiet compiler. */
+void jt_taps_check_flow(JtTaps *taps, JtTap tap, bool had_lines, double compiles);
+
 bool jt_taps_is_on(const JtTaps *taps, JtTap tap);
+/* Why jittop ended it unasked, as a clause; or NULL. */
+const char *jt_taps_ending(const JtTaps *taps, JtTap tap);
 /* Whether the log of compiles has traps too, as it does from JDK 21. */
 bool jt_taps_log_traps(const JtTaps *taps);
 /* How many recordings it has started while no other was running. */
 int jt_taps_fresh_recordings(const JtTaps *taps);
-/* Fails if a recording of jittop's is known to destroy the history of the owner's. */
-bool jt_taps_check_history(const JtTaps *taps, GError **error);
 /* The lines of a log that is on, or NULL. */
 JtTail *jt_taps_lines(const JtTaps *taps, JtTap tap);
-/* Switches off what a killed jittop left on. It looks once, and attaches only if it finds something. */
-void jt_taps_sweep(JtTaps *taps);
-
-/* The body of the action `action`. Its argument "on" is true or false, and without it the tap is toggled. */
-bool jt_taps_switch(JtSample *sample, JtTap tap, const char *action, const json_t *arguments, bool dry_run,
-                    JtOutcome *outcome, GError **error);
-/* The `exact_label` of a pane whose action switches a log. */
-const char *jt_trace_label(const JtSnapshot *snapshot);

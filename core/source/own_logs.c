@@ -44,23 +44,38 @@ int jt_truffle_log_open(const JtProcess *process, const char *path)
 {
     if (!*path)
         return open_descriptor(process, STDERR_FILENO);
-    g_autofree char *directory = jt_process_link(process, "cwd");
-    g_autofree char *whole = g_canonicalize_filename(path, directory && *directory == '/' ? directory : "/");
+    g_autofree char *whole = jt_sandbox_absolute(process, path);
     return open_owned(process, jt_sandbox_resolve(process, whole));
 }
 
-JtJitReader *jt_own_recording_open(const JtProcess *process, char **path)
+bool jt_recorder_runs(const JtProcess *process)
 {
+    JtStat thread;
+    return jt_process_find_thread(process, "JFR Recorder Thread", &thread);
+}
+
+/* Listing a server's descriptors is slow, so the recorder's thread is looked for first. */
+int jt_own_repository_open(const JtProcess *process, char **path)
+{
+    if (!jt_recorder_runs(process))
+        return -1;
     g_autoptr(GArray) chunks = jt_process_descriptors(process, "/*/????_??_??_??_??_??_*/????_??_??_??_??_??*.jfr");
     g_autofree char *link = chunks->len ? g_strdup_printf("fd/%d", g_array_index(chunks, int, 0)) : NULL;
     g_autofree char *chunk = link ? jt_process_link(process, link) : NULL;
-    g_autofree char *directory = chunk ? g_path_get_dirname(chunk) : NULL;
+    g_autofree char *directory = chunk ? g_path_get_dirname(jt_sandbox_inside_root(process, chunk)) : NULL;
     g_auto(JtFd) fd = directory ? jt_sandbox_resolve(process, directory) : -1;
     struct stat about;
     if (fd < 0 || fstat(fd, &about) < 0 || !S_ISDIR(about.st_mode) || about.st_uid != process->status.uid)
-        return NULL;
-    jt_set_text(path, directory);
-    return jt_jfr_repository_new(g_steal_fd(&fd));
+        return -1;
+    if (path)
+        jt_set_text(path, directory);
+    return g_steal_fd(&fd);
+}
+
+bool jt_records_on_disk(const JtProcess *process)
+{
+    g_auto(JtFd) repository = jt_own_repository_open(process, NULL);
+    return repository >= 0;
 }
 
 GPtrArray *jt_own_compilation_logs_open(const JtProcess *process, const GPtrArray *options)

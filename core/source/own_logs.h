@@ -9,7 +9,10 @@ char *jt_truffle_log_path(const JtProcess *process);
 /* Opens that for reading, if it is a regular file of the process's own user. */
 int jt_truffle_log_open(const JtProcess *process, const char *path);
 
-/* A reader of its Flight Recorder repository, whose directory goes to *path. NULL while it records nothing. */
-JtJitReader *jt_own_recording_open(const JtProcess *process, char **path);
+/* Whether Flight Recorder has ever been started in it. Asking the JVM would start it. */
+bool jt_recorder_runs(const JtProcess *process);
+bool jt_records_on_disk(const JtProcess *process);
+/* The folder of its Flight Recorder repository, with O_PATH, or -1 while it records nothing. `path` may be NULL. */
+int jt_own_repository_open(const JtProcess *process, char **path);
 /* Readers of the files of -XX:+LogCompilation: the main one, and each compiler thread's. */
 GPtrArray *jt_own_compilation_logs_open(const JtProcess *process, const GPtrArray *options);

@@ -4,7 +4,7 @@
 #include "core/model/text.h"
 #include "core/poll/alerts.h"
 #include "core/poll/sample.h"
-#include "core/poll/taps.h"
+#include "core/poll/tap_action.h"
 #include "core/source/jvm.h"
 #include "plugins/deopts/method.h"
 #include "plugins/registry.h"
@@ -238,7 +238,9 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
                             "-Xlog:jit+compilation=debug,deoptimization=debug or --engine.TraceCompilation");
     if (jvm)
         take_reported_counts(state, sample);
-    return jt_tally_table(&state->methods, &kind, state, coverage(sample),
+    const char *ending = jt_taps_ending(heard->taps, JT_TAP_COMPILES);
+    g_autofree char *after_trace = ending ? g_strconcat(ending, "; now sampling, not counting", NULL) : NULL;
+    return jt_tally_table(&state->methods, &kind, state, ending ? after_trace : coverage(sample),
                           "no method has been seen to recompile or trap");
 }
 
@@ -302,7 +304,7 @@ static const JtRule rules[] = {
 static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
                       JtOutcome *outcome, GError **error)
 {
-    return jt_taps_switch(sample, JT_TAP_COMPILES, TRACE_ACTION, arguments, dry_run, outcome, error);
+    return jt_tap_action_run(sample, JT_TAP_COMPILES, TRACE_ACTION, arguments, dry_run, outcome, error);
 }
 
 static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};

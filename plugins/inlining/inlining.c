@@ -2,7 +2,7 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
-#include "core/poll/taps.h"
+#include "core/poll/tap_action.h"
 #include "plugins/inlining/reasons.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
@@ -165,6 +165,9 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     State *state = data;
     jt_sample_hear(sample, JT_HEAR_FILES, NULL);
     bool tracing = jt_taps_is_on(sample->heard->taps, JT_TAP_INLINING);
+    const char *ending = jt_taps_ending(sample->heard->taps, JT_TAP_INLINING);
+    if (ending && !(sample->heard->kinds & JT_JIT(CALL)))
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "%s", ending);
     if (!tracing && !(sample->heard->kinds & JT_JIT(CALL)))
         return jt_fail_null(
             error, JT_ERROR_UNSUPPORTED, "%s",
@@ -174,7 +177,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
                   "-XX:+LogCompilation or -XX:+PrintInlining");
     state->samples = jt_profile_samples(sample);
     JtTable *table =
-        jt_tally_table(&state->sites, &kind, state, tracing ? "only compiles since the trace began" : NULL,
+        jt_tally_table(&state->sites, &kind, state, tracing ? "only compiles since the trace began" : ending,
                        "no call has been compiled yet; a warm method shows only when it is compiled again");
     state->weighed_at = state->samples->count;
     return table;
@@ -206,7 +209,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
                       JtOutcome *outcome, GError **error)
 {
-    return jt_taps_switch(sample, JT_TAP_INLINING, TRACE_ACTION, arguments, dry_run, outcome, error);
+    return jt_tap_action_run(sample, JT_TAP_INLINING, TRACE_ACTION, arguments, dry_run, outcome, error);
 }
 
 static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};

@@ -1,7 +1,8 @@
 /* The profile pane: hot methods, from Flight Recorder's execution samples. */
 #include "plugins/profile/profile.h"
 
-#include "core/poll/taps.h"
+#include "core/poll/flight_guard.h"
+#include "core/poll/tap_action.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -65,8 +66,10 @@ bool jt_profile_hear(JtSample *sample, unsigned kinds, const char *what, GError 
                        "%s come from Flight Recorder: a JVM on this host, or a file of "
                        "`-XX:StartFlightRecording=settings=profile,filename=app.jfr`",
                        what);
+    if (jt_taps_ending(heard->taps, JT_TAP_RECORDING))
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", jt_taps_ending(heard->taps, JT_TAP_RECORDING));
     g_autoptr(GError) cause = NULL;
-    if (!jt_taps_check_history(heard->taps, &cause))
+    if (!jt_flight_check_history(sample->source->process, &cause))
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", cause->message);
     return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s come from a flight recording, and this JVM %s", what,
                    jt_java_release(sample->source->identity.version) < 17
@@ -79,9 +82,11 @@ JtTable *jt_profile_stale_if_ended(const JtSample *sample, JtTable *taken)
 {
     g_autoptr(JtTable) table = taken;
     const JtHeard *heard = sample->heard;
-    return !sample->source->jvm || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING)
-               ? g_steal_pointer(&table)
-               : jt_table_new_without_data(table->schema, table, "the recording has ended; --exact starts another");
+    if (!sample->source->jvm || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING))
+        return g_steal_pointer(&table);
+    const char *ending = jt_taps_ending(heard->taps, JT_TAP_RECORDING);
+    return jt_table_new_without_data(table->schema, table,
+                                     ending ? ending : "the recording has ended; --exact starts another");
 }
 
 static char *advise(const JtSamples *samples, const JtHeard *heard)
@@ -160,7 +165,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 static bool run_record(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
                        JtOutcome *outcome, GError **error)
 {
-    return jt_taps_switch(sample, JT_TAP_RECORDING, JT_RECORD_ACTION, arguments, dry_run, outcome, error);
+    return jt_tap_action_run(sample, JT_TAP_RECORDING, JT_RECORD_ACTION, arguments, dry_run, outcome, error);
 }
 
 const char *jt_profile_exact_label(const JtSnapshot *snapshot)
