@@ -88,6 +88,7 @@ core_library = static_library(
     'source/library.c',
     'source/local.c',
     'source/logcompilation.c',
+    'source/loopback.c',
     'source/own_logs.c',
     'source/perfdata.c',
     'source/process.c',

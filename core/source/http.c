@@ -3,6 +3,7 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/source/library.h"
+#include "core/source/loopback.h"
 
 #define CURL_DISABLE_TYPECHECK /* its macros would hide the functions */
 #include <curl/curl.h>
@@ -151,10 +152,9 @@ static void prepare(JtHttp *http, const char *url, bool trusted, const char *pay
     lib.curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
     lib.curl_easy_setopt(easy, CURLOPT_WRITEDATA, body);
     /* A proxy's loopback is not ours, and it would be handed the token. */
-    bool loopback = g_str_has_prefix(http->host, "127.") || g_str_has_prefix(http->host, "[::1]") ||
-                    g_str_has_prefix(http->host, "localhost:");
-    if (loopback)
-        lib.curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    g_autoptr(GUri) uri = parse_url(url);
+    bool direct = !uri || jt_host_is_local(g_uri_get_host(uri));
+    lib.curl_easy_setopt(easy, CURLOPT_PROXY, direct ? "" : NULL);
     if (http->ca_file)
         lib.curl_easy_setopt(easy, CURLOPT_CAINFO, http->ca_file);
 }

@@ -1,7 +1,11 @@
 """The client, against servers that misbehave and against other programs that serve jittop's JSON."""
 
+import os
+import subprocess
+import sys
+
 import pytest
-from harness import FIXTURES, document, jittop, refusal, rows
+from harness import FIXTURES, JITTOP, ROOT, as_root, document, jittop, refusal, rows
 from harness.web import TOKEN
 
 TABLE = FIXTURES / "hotspot" / "memory-25.txt"
@@ -90,3 +94,27 @@ def test_credentials_follow_a_redirect_only_within_their_origin(stand_in, tmp_pa
         (f"Bearer {TOKEN}", "secret")
     }
     assert {(seen.headers["Authorization"], seen.headers["X-Key"]) for seen in far.seen} == {(None, None)}
+
+
+@as_root
+def test_no_spelling_of_this_machine_goes_through_a_proxy(tmp_path):
+    """In a network of its own, where port 80 is free and no name server can be reached."""
+    (tmp_path / "token").write_text(TOKEN)
+    local = ["localhost", "LOCALHOST:80", "localhost.", "app.localhost", "127.0.0.1", "127.1", "2130706433", "[::1]"]
+    local += ["[::ffff:127.0.0.1]", "[0:0:0:0:0:0:0:1]:80", "0.0.0.0", "user@localhost"]
+    distant = ["127.example", "localhost.example"]
+    program = f"""
+import fcntl, socket, struct, subprocess
+from harness.web import StandIn
+fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH14x", b"lo", 1))  # SIOCSIFFLAGS: up
+proxy = StandIn(lambda handler: handler.reply(status=401))
+for host in {local + distant}:
+    proxy.seen.clear()
+    command = ["env", "http_proxy=" + proxy.url, "{JITTOP}", "snapshot", "http://" + host, "--token-file", "token"]
+    subprocess.run(command, capture_output=True)
+    if proxy.seen:
+        print(host)
+"""
+    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT / "tests"), "HOME": str(tmp_path)}
+    command = ["unshare", "--net", sys.executable, "-c", program]
+    assert subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split() == distant
