@@ -106,6 +106,7 @@ core_library = static_library(
     'store/frame_encode.c',
     'store/ini.c',
     'store/marks.c',
+    'store/new_file.c',
     'store/playback.c',
     'store/recording.c',
   ),

@@ -26,6 +26,14 @@ JtRecorder *jt_recorder_from_options(const char *path, const char *max_size, con
                                                                    : NULL;
 }
 
+void jt_say_lost_samples(const JtRecorder *recorder)
+{
+    gint64 lost = jt_recorder_lost(recorder);
+    if (lost > 0)
+        jt_say("lost %" G_GINT64_FORMAT " sample%s while another program held the file locked, or the disk stalled",
+               lost, lost == 1 ? "" : "s");
+}
+
 /* Says when a target comes, cannot be read, and ends. `said` holds the last word on each. Returns whether any runs. */
 static bool tell_news(const JtFleet *fleet, GHashTable *said)
 {
@@ -93,6 +101,7 @@ static bool run(JtApp *app, GError **error)
         return false;
     record(app, (JtFleetPlan){targets, .followed = followed, .recorder = recorder}, seconds, signals);
     jt_recorder_stop(recorder);
+    jt_say_lost_samples(recorder);
     const GError *failure = jt_recorder_failure(recorder);
     if (failure)
         return jt_fail(error, failure->code, "%s", failure->message);

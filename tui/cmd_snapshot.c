@@ -91,6 +91,15 @@ static bool has_ended(JtSampler *sampler, const GPtrArray *snapshots)
     return !timeline || timeline->number >= timeline->samples;
 }
 
+/* A recording that cannot be read gives one snapshot, of no runtime, with the error in each pane. */
+static bool is_unreadable_file(const GPtrArray *snapshots)
+{
+    const JtSnapshot *first = snapshots->pdata[0];
+    if (snapshots->len > 1 || first->state != JT_TARGET_FILE || first->identity.runtime || first->panes->len == 0)
+        return false;
+    return ((const JtTable *)first->panes->pdata[0])->failed;
+}
+
 static bool run(JtApp *app, GError **error)
 {
     JtDemand demand = {.detail = given.detail};
@@ -120,6 +129,8 @@ static bool run(JtApp *app, GError **error)
         g_autoptr(GPtrArray) snapshots = next;
         if (!jt_output_print(&output, snapshots, error))
             return false;
+        if (is_unreadable_file(snapshots))
+            return jt_output_all_read(&output, snapshots, error);
         bool ended = has_ended(&sampler, snapshots);
         if (output.printed == given.count || ended)
             return (ended && output.printed > 1) || jt_output_all_read(&output, snapshots, error);

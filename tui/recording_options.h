@@ -12,3 +12,5 @@
 /* `max_size` is the option's value, or NULL. */
 JtRecorder *jt_recorder_from_options(const char *path, const char *max_size, const JtSettings *settings,
                                      GError **error);
+/* Says how many samples were lost, if any were. */
+void jt_say_lost_samples(const JtRecorder *recorder);

@@ -129,13 +129,14 @@ static void resolve_quiet(JtAlerter *alerter, const JtSnapshot *snapshot)
     for (guint i = 0; i < alerter->firing->len;) {
         Entry *entry = alerter->firing->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, entry->pane->id);
+        entry->last_reported = MIN(entry->last_reported, snapshot->time); /* the clock may have been set back */
         /* Stale data is no sign of recovery. */
         if ((pane && pane->state == JT_PANE_STALE) ||
             snapshot->time - entry->last_reported < (gint64)JT_ALERT_QUIET_SECONDS * G_USEC_PER_SEC) {
             i++;
             continue;
         }
-        entry->alert.until = snapshot->time;
+        entry->alert.until = MAX(snapshot->time, entry->alert.since);
         g_ptr_array_add(alerter->resolved, g_ptr_array_steal_index(alerter->firing, i));
         if (alerter->resolved->len > JT_ALERTS_RESOLVED_KEPT)
             g_ptr_array_remove_index(alerter->resolved, 0);

@@ -7,10 +7,13 @@
 #define GATHER_US 250000
 /* Behind a disk that stalls, later offers are dropped. */
 #define MOST_WAITING 256
+/* Two reads of the clocks differ by less than this, unless the wall clock has been set. */
+#define CLOCK_STEP_US 100000
 
 /* With neither a path nor snapshots, it ends the thread. */
 typedef struct {
     GPtrArray *snapshots;
+    gint64 time; /* of those, on the recording's clock */
     char *path;
     GError *error;
 } Order;
@@ -19,10 +22,13 @@ struct JtRecorder {
     GAsyncQueue *orders, *saved;
     GThread *thread;
     GError *_Atomic failure;
-    _Atomic gint64 samples;
+    _Atomic gint64 samples, lost;
+    /* Of the thread that offers: the furthest that the wall clock has been ahead of the one that never steps. */
+    gint64 clock_lead;
     /* The thread's own. */
     JtRecording *recording;
     GPtrArray *written, *pending;
+    gint64 pending_time;
 };
 
 static void free_order(void *data)
@@ -53,17 +59,23 @@ static void flush(JtRecorder *recorder)
         if (snapshot->state != JT_TARGET_GONE || is_news(recorder, snapshot))
             g_ptr_array_add(sample, snapshot);
     }
-    GError *error = NULL;
-    if (news && !recorder->failure && jt_recording_add(recorder->recording, sample, &error))
+    g_autoptr(GError) error = NULL;
+    if (news && !recorder->failure && jt_recording_add(recorder->recording, sample, recorder->pending_time, &error))
         recorder->samples++;
+    /* What was not written stays news, so that a death is not lost with the sample. */
+    if (jt_error_is(error, JT_ERROR_TIMEOUT)) {
+        recorder->lost++;
+        g_clear_pointer(&recorder->pending, g_ptr_array_unref);
+        return;
+    }
     if (error)
-        recorder->failure = error;
+        recorder->failure = g_steal_pointer(&error);
     g_clear_pointer(&recorder->written, g_ptr_array_unref);
     recorder->written = g_steal_pointer(&recorder->pending);
 }
 
 /* A sample is written once every target has reported, or before one reports again. */
-static void take(JtRecorder *recorder, GPtrArray *snapshots)
+static void take(JtRecorder *recorder, GPtrArray *snapshots, gint64 time)
 {
     for (guint i = 0; recorder->pending && i < recorder->pending->len; i++) {
         const JtSnapshot *waiting = recorder->pending->pdata[i];
@@ -72,6 +84,7 @@ static void take(JtRecorder *recorder, GPtrArray *snapshots)
     }
     g_clear_pointer(&recorder->pending, g_ptr_array_unref);
     recorder->pending = g_ptr_array_ref(snapshots);
+    recorder->pending_time = time;
     for (guint i = 0; i < snapshots->len; i++)
         if (((const JtSnapshot *)snapshots->pdata[i])->state != JT_TARGET_GONE &&
             !is_news(recorder, snapshots->pdata[i]))
@@ -86,7 +99,7 @@ static void *work(void *data)
         Order *order = recorder->pending ? g_async_queue_timeout_pop(recorder->orders, GATHER_US)
                                          : g_async_queue_pop(recorder->orders);
         if (order && order->snapshots) {
-            take(recorder, order->snapshots);
+            take(recorder, order->snapshots, order->time);
             free_order(order);
             continue;
         }
@@ -110,6 +123,7 @@ JtRecorder *jt_recorder_new(const char *path, double max_size, const JtSettings 
     JtRecorder *recorder = g_new(JtRecorder, 1);
     *recorder =
         (JtRecorder){g_async_queue_new_full(free_order), g_async_queue_new_full(free_order), .recording = recording};
+    recorder->clock_lead = g_get_real_time() - g_get_monotonic_time();
     recorder->thread = g_thread_new("recorder", work, recorder);
     return recorder;
 }
@@ -134,12 +148,30 @@ void jt_recorder_free(JtRecorder *recorder)
     g_free(recorder);
 }
 
+/* The time of the latest snapshot. Once the wall clock has been set back, it is what that clock would have shown. */
+static gint64 time_of_sample(JtRecorder *recorder, const GPtrArray *snapshots)
+{
+    gint64 latest = 0;
+    for (guint i = 0; i < snapshots->len; i++)
+        latest = MAX(latest, ((const JtSnapshot *)snapshots->pdata[i])->time);
+    gint64 now = g_get_real_time();
+    gint64 lead = now - g_get_monotonic_time();
+    gint64 set_back = recorder->clock_lead - lead;
+    if (set_back > CLOCK_STEP_US)
+        return MIN(latest, now) + set_back; /* a snapshot may be from before the step */
+    recorder->clock_lead = MAX(recorder->clock_lead, lead);
+    return latest;
+}
+
 void jt_recorder_offer(JtRecorder *recorder, GPtrArray *snapshots)
 {
-    if (g_async_queue_length(recorder->orders) < MOST_WAITING)
-        g_async_queue_push(recorder->orders, g_memdup2(&(Order){snapshots}, sizeof(Order)));
-    else
+    if (g_async_queue_length(recorder->orders) >= MOST_WAITING) {
+        recorder->lost++;
         g_ptr_array_unref(snapshots);
+        return;
+    }
+    Order order = {.snapshots = snapshots, .time = time_of_sample(recorder, snapshots)};
+    g_async_queue_push(recorder->orders, g_memdup2(&order, sizeof order));
 }
 
 const GError *jt_recorder_failure(const JtRecorder *recorder)
@@ -150,6 +182,11 @@ const GError *jt_recorder_failure(const JtRecorder *recorder)
 gint64 jt_recorder_samples(const JtRecorder *recorder)
 {
     return recorder->samples;
+}
+
+gint64 jt_recorder_lost(const JtRecorder *recorder)
+{
+    return recorder->lost;
 }
 
 void jt_recorder_save(JtRecorder *recorder, const char *path)

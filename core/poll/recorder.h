@@ -15,6 +15,8 @@ void jt_recorder_offer(JtRecorder *recorder, GPtrArray *snapshots);
 /* Why it has stopped recording, or NULL. */
 const GError *jt_recorder_failure(const JtRecorder *recorder);
 gint64 jt_recorder_samples(const JtRecorder *recorder);
+/* Samples that a locked file or a stalled disk kept out. */
+gint64 jt_recorder_lost(const JtRecorder *recorder);
 /* Has the thread copy a recording in memory to a new file. */
 void jt_recorder_save(JtRecorder *recorder, const char *path);
 /* The path of a save that has ended, with *error set if it failed; otherwise NULL. */

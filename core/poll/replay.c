@@ -47,7 +47,8 @@ static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, J
         return snapshots;
     const JtSnapshot *last = replay->snapshots ? replay->snapshots->pdata[0] : NULL;
     JtSnapshot *snapshot = jt_snapshot_new(&replay->identity, JT_TARGET_FILE, last ? last->time : now.time);
-    snapshot->timeline = last && last->timeline ? jt_timeline_ref(last->timeline) : NULL;
+    snapshot->timeline =
+        last && last->timeline ? jt_timeline_ref(last->timeline) : jt_playback_timeline(replay->playback);
     jt_snapshot_fill_gaps(snapshot, schemas, error->message, true);
     snapshots = jt_snapshots_new();
     g_ptr_array_add(snapshots, snapshot);

@@ -1,6 +1,7 @@
 #include "core/serve/tokens.h"
 
 #include "core/source/access.h"
+#include "core/store/new_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -63,7 +64,10 @@ static bool make_token_file(const char *path, GError **error)
         return jt_fail(error, JT_ERROR_FAILED, "cannot make %s (%s); give --token-file", path, g_strerror(errno));
     g_autofree char *token = g_compute_checksum_for_data(G_CHECKSUM_SHA256, random, sizeof random);
     g_autofree char *line = g_strconcat(token, "\n", NULL);
-    return g_file_set_contents_full(path, line, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+    g_autoptr(GError) cause = NULL;
+    /* If another server has just made one, that will do. */
+    return jt_new_file_write(path, line, strlen(line), 0600, &cause) || jt_error_is(cause, JT_ERROR_REFUSED) ||
+           jt_fail(error, cause->code, "%s; give --token-file", cause->message);
 }
 
 char *jt_token_file_default(GError **error)

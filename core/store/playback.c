@@ -8,8 +8,10 @@
 #include "core/store/marks.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define MAGIC "SQLite format 3"
+#define DAMAGED "it is damaged or cut off; `sqlite3 FILE .recover` may save its samples"
 #define MOST_TARGETS_IN_ALL "256"
 #define LATEST_TIME ((gint64)253402300799 * G_USEC_PER_SEC)
 
@@ -45,12 +47,19 @@ static bool end_reading(JtPlayback *playback, GError **error)
                        playback->path);
     if (failure)
         return jt_fail(error, JT_ERROR_MALFORMED, "cannot read %s: %s", playback->path,
-                       failure == SQLITE_BUSY
-                           ? "its writer holds it"
-                           : "it is damaged or cut off; `sqlite3 FILE .recover` may save its samples");
+                       failure == SQLITE_BUSY ? "its writer holds it" : DAMAGED);
     return !damaged || jt_fail(error, JT_ERROR_MALFORMED,
-                               "sample %" G_GINT64_FORMAT " of %s is damaged or missing; --at reads an earlier one",
+                               "sample %" G_GINT64_FORMAT " of %s is damaged or missing; --at reads any before it",
                                damaged, playback->path);
+}
+
+/* SQLite notices a missing page, but takes the missing end of one for zeros. */
+static bool is_cut_off(JtPlayback *playback)
+{
+    gint64 pages = jt_database_run(&playback->database, "PRAGMA page_count", "");
+    gint64 page_size = jt_database_run(&playback->database, "PRAGMA page_size", "");
+    struct stat about;
+    return stat(playback->path, &about) == 0 && about.st_size < pages * page_size;
 }
 
 JtPlayback *jt_playback_open(const char *path, GError **error)
@@ -70,6 +79,8 @@ JtPlayback *jt_playback_open(const char *path, GError **error)
                             "%s is a recording of version %" G_GINT64_FORMAT
                             ", and this jittop reads version %d; upgrade jittop",
                             path, version, JT_RECORDING_VERSION);
+    if (is_cut_off(playback))
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "cannot read %s: " DAMAGED, path);
     sqlite3_stmt *columns =
         jt_database_query(database, "SELECT pane, id, unit IN ('text', 'method') FROM columns ORDER BY position", "");
     while (jt_database_next(database, columns))
@@ -149,6 +160,15 @@ static JtTimeline *read_timeline(JtDatabase *database, gint64 number)
     timeline->number = (gint64)((guint64)number - first + 1);
     jt_marks_read(database, timeline);
     return timeline;
+}
+
+JtTimeline *jt_playback_timeline(JtPlayback *playback)
+{
+    JtDatabase *database = &playback->database;
+    jt_database_run(database, "BEGIN", "");
+    gint64 last = jt_database_run(database, "SELECT max(number) FROM samples", "");
+    g_autoptr(JtTimeline) timeline = read_timeline(database, last);
+    return jt_database_end(database) ? NULL : g_steal_pointer(&timeline);
 }
 
 static GPtrArray *read_sample(JtPlayback *playback, gint64 number, const GPtrArray *schemas, const GPtrArray *trends)

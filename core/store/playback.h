@@ -15,6 +15,8 @@ GPtrArray *jt_playback_read(JtPlayback *playback, JtPosition position, const GPt
                             const GPtrArray *trends, GError **error);
 /* Each target that the recording has had, as it last was, with all its alerts. */
 GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas, GError **error);
+/* The timeline at its end, which needs no sample to be whole. NULL if it cannot be read. */
+JtTimeline *jt_playback_timeline(JtPlayback *playback);
 /* Changes whenever the file does. */
 gint64 jt_playback_edition(JtPlayback *playback);
 

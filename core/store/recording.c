@@ -6,11 +6,10 @@
 #include "core/store/database.h"
 #include "core/store/frame.h"
 #include "core/store/marks.h"
+#include "core/store/new_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib/gstdio.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* A chain is a frame that stands alone and those that build on it. A seek reads one, and the oldest goes as a whole. */
@@ -102,7 +101,6 @@ void jt_recording_free(JtRecording *recording)
     g_free(recording);
 }
 
-/* It gets its name only once it is whole. Some file systems have no hard links, and others only those. */
 bool jt_recording_save(JtRecording *recording, const char *path, GError **error)
 {
     if (!recording->number)
@@ -111,18 +109,11 @@ bool jt_recording_save(JtRecording *recording, const char *path, GError **error)
         return false;
     sqlite3_int64 size = 0;
     unsigned char *bytes = sqlite3_serialize(recording->database.handle, "main", &size, 0);
-    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
-    g_auto(JtFd) fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0600);
-    ssize_t done = 0;
-    for (ssize_t count = 0; fd >= 0 && done < size && (count = write(fd, bytes + done, size - done)) > 0;)
-        done += count;
-    bool saved = bytes && done == size && fsync(fd) == 0 &&
-                 (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0 || link(temporary, path) == 0);
-    int cause = errno;
-    if (fd >= 0)
-        g_unlink(temporary);
+    if (!bytes)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot write %s: out of memory", path);
+    bool saved = jt_new_file_write(path, bytes, size, 0600, error);
     sqlite3_free(bytes);
-    return saved || jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s", path, g_strerror(cause));
+    return saved;
 }
 
 /* SQLite uses freed pages again, so the file stops growing. `kept` is the first sample that must stay. */
@@ -159,9 +150,6 @@ static int insert(JtRecording *recording, const GPtrArray *snapshots, GBytes *pa
     JtDatabase *database = &recording->database;
     gint64 number = recording->number + 1;
     JtFullness fullness = JT_ONLY_ENDINGS;
-    recording->time++; /* the clock may step back */
-    for (guint i = 0; i < snapshots->len; i++)
-        recording->time = MAX(recording->time, ((const JtSnapshot *)snapshots->pdata[i])->time);
     jt_database_run(database, "BEGIN IMMEDIATE", "");
     make_room(recording, (gint64)g_bytes_get_size(packed), chain);
     for (guint i = 0; i < snapshots->len; i++) {
@@ -191,8 +179,29 @@ static bool move_to_disk(JtRecording *recording, GError **error)
     return true;
 }
 
-bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, GError **error)
+static bool fail_to_insert(const JtRecording *recording, int failure, GError **error)
 {
+    const char *path = recording->path ? recording->path : "the history";
+    int moved = 0;
+    sqlite3_file_control(recording->database.handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved)
+        return jt_fail(error, JT_ERROR_FAILED,
+                       "%s was removed or renamed while it was being written. If it was renamed, it holds the samples "
+                       "so far",
+                       path);
+    if (failure == SQLITE_BUSY)
+        return jt_fail(error, JT_ERROR_TIMEOUT, "another program held %s locked", path);
+    const char *cause = sqlite3_errstr(failure);
+    if (failure == SQLITE_FULL)
+        cause = "the disk is full";
+    else if (recording->database.system_error)
+        cause = g_strerror(recording->database.system_error);
+    return jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s. The samples so far are in it", path, cause);
+}
+
+bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, gint64 time, GError **error)
+{
+    recording->time = MAX(time, recording->time + 1);
     bool alone = !recording->last || recording->chain_broken ||
                  recording->number - recording->chain + 1 >= LONGEST_CHAIN ||
                  recording->chain_rest > MAX(CHAIN_TO_ITS_START * recording->chain_start, CHAIN_OF_ANY_START) ||
@@ -207,14 +216,8 @@ bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, GError
         return jt_fail(error, JT_ERROR_FAILED, "one sample takes %s, so --max-size must be three times that",
                        jt_format(JT_BYTES, (double)size).text);
     int failure = insert(recording, snapshots, packed, alone ? recording->number + 1 : recording->chain);
-    if (failure == SQLITE_BUSY)
-        return true;
     if (failure)
-        return jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s. The samples so far are in it",
-                       recording->path ? recording->path : "the history",
-                       failure == SQLITE_FULL             ? "the disk is full"
-                       : recording->database.system_error ? g_strerror(recording->database.system_error)
-                                                          : sqlite3_errstr(failure));
+        return fail_to_insert(recording, failure, error);
     recording->chain_broken = false;
     recording->number++;
     recording->chain = alone ? recording->number : recording->chain;

@@ -169,7 +169,7 @@ static void endless_names(JtSettings *settings)
                                          jt_target_sample(targets->pdata[i], &(JtDemand){G_MAXUINT32, .open = true},
                                                           (JtMoment){second, (gint64)second * G_USEC_PER_SEC}));
         jt_history_add(history, snapshots->pdata[1]);
-        if (!jt_recording_add(recording, snapshots, &error))
+        if (!jt_recording_add(recording, snapshots, (gint64)second * G_USEC_PER_SEC, &error))
             g_error("%s", error->message);
         if (second % 3600 == 0)
             printf("%.0f%s", resident_bytes(), second < DAY ? ", " : "");
@@ -207,7 +207,7 @@ static void day_of_samples(const char *path)
                                      jt_snapshot_pane(second ? snapshots->pdata[0] : NULL, "memstat"), random));
         g_ptr_array_set_size(snapshots, 0);
         g_ptr_array_add(snapshots, snapshot);
-        jt_recording_add(recording, snapshots, NULL);
+        jt_recording_add(recording, snapshots, snapshot->time, NULL);
     }
     jt_recording_save(recording, path, NULL);
     g_autoptr(JtPlayback) playback = jt_playback_open(path, NULL);

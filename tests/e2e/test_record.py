@@ -1,5 +1,6 @@
 """Recording, replay and diff."""
 
+import contextlib
 import json
 import os
 import random
@@ -13,7 +14,7 @@ import time
 from datetime import datetime
 
 import pytest
-from harness import BUILD, FIXTURES, JITTOP, MIB, document, jittop, refusal, rows, wait_for
+from harness import BUILD, FIXTURES, JITTOP, MIB, document, jittop, mishaps, refusal, rows, wait_for
 from harness.java import ARMED, any_jdk, on_jdks
 
 EXAMPLE = BUILD / "tui" / "jittop-probe-example"
@@ -22,8 +23,8 @@ VERSION_1 = FIXTURES / "recordings" / "version-1.jittop"
 
 @pytest.fixture
 def record(spawn, tmp_path):
-    def start(*arguments, name="out.jittop"):
-        recorder = spawn(JITTOP, "record", *arguments, "--output", tmp_path / name, ready=None)
+    def start(*arguments, name="out.jittop", **options):
+        recorder = spawn(JITTOP, "record", *arguments, "--output", tmp_path / name, ready=None, **options)
         recorder.file = tmp_path / name
         return recorder
 
@@ -170,6 +171,74 @@ def test_files_that_are_refused(tmp_path, spawn):
     assert "cut off" in refusal("snapshot", file)
     assert "outside the recording" in refusal("snapshot", VERSION_1, "--at", "1h")
     assert "is no time" in refusal("snapshot", VERSION_1, "--at", "noon", status=2)
+
+
+def every_sample(file, *options):
+    """Its exit status, how many it printed, and its message. A jittop that prints for ever is ended by `head`."""
+    command = f"timeout 20 {JITTOP} snapshot {file} {' '.join(options)} --count 0 --format json | head -n 50"
+    result = subprocess.run(["bash", "-o", "pipefail", "-c", command], capture_output=True, text=True)
+    return result.returncode, len(result.stdout.splitlines()), result.stderr
+
+
+@pytest.mark.parametrize("missing", [1, 500, 700, 1000])
+def test_a_file_that_is_cut_off_is_refused(tmp_path, missing):
+    (tmp_path / "cut").write_bytes(VERSION_1.read_bytes()[:-missing])
+    status, printed, said = every_sample(tmp_path / "cut", "--at", "0s")
+    assert (status, printed) == (1, 0) and "cut off" in said
+
+
+@pytest.mark.parametrize("damage", ["UPDATE samples SET frame = x'00'", "DELETE FROM samples"])
+@pytest.mark.parametrize(("options", "whole"), [(["--at", "0s"], 4), ([], 0)])
+def test_printing_every_sample_ends_at_the_damage(tmp_path, damage, options, whole):
+    file = tmp_path / "damaged"
+    file.write_bytes(VERSION_1.read_bytes())
+    with contextlib.closing(sqlite3.connect(file)) as database, database:
+        database.execute(f"{damage} WHERE number = 5")
+    status, printed, said = every_sample(file, *options)
+    assert (status, printed) == (1, whole + 1) and "sample 5 of" in said
+
+
+def test_samples_that_a_lock_kept_out_are_told_and_not_counted(spawn, record):
+    recorder = record(spawn(EXAMPLE), "--interval", "100ms")
+    wait_for(lambda: samples(recorder.file) > 1, "samples")
+    with contextlib.closing(sqlite3.connect(recorder.file, timeout=30)) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        time.sleep(3.5)  # the recorder waits 2 s for a lock
+    kept = samples(recorder.file)
+    wait_for(lambda: samples(recorder.file) > kept + 1, "more samples")
+    recorder.process.terminate()
+    assert recorder.process.wait(30) == 0 and re.search(r"lost \d+ sample", recorder.output())
+    assert f"wrote {samples(recorder.file)} samples" in recorder.output()
+
+
+def test_the_timeline_goes_on_when_the_clock_is_set_back(spawn, record, tmp_path):
+    began = time.time()
+    recorder = record(spawn(EXAMPLE), "--interval", "100ms", env=mishaps(CLOCK_FILE=str(tmp_path / "back")))
+    wait_for(lambda: samples(recorder.file) > 2, "samples")
+    (tmp_path / "back").touch()
+    stepped, before = time.time(), samples(recorder.file)
+    wait_for(lambda: samples(recorder.file) > before + 10, "more samples")
+    recorder.end()
+    printed = jittop("snapshot", recorder.file, "--at", "0s", "--count", "0", "--pane", "targets", "--format", "json")
+    times = [datetime.fromisoformat(json.loads(line)["time"]).timestamp() for line in printed.stdout.splitlines()]
+    assert began <= times[0] < stepped and stepped + 0.5 < times[-1] <= time.time()
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_file_that_is_taken_away_is_named_as_the_cause(spawn, record, tmp_path, renamed):
+    recorder = record(spawn(EXAMPLE), "--interval", "100ms")
+    wait_for(lambda: samples(recorder.file) > 1, "samples")
+    with contextlib.closing(sqlite3.connect(recorder.file, timeout=30)) as database:
+        database.execute("BEGIN EXCLUSIVE")  # between two commits
+        recorder.file.rename(tmp_path / "kept") if renamed else recorder.file.unlink()
+    assert recorder.process.wait(30) == 1 and "was removed or renamed" in recorder.output()
+    assert not renamed or samples(tmp_path / "kept") > 1
+
+
+def test_a_kill_while_the_file_is_made_leaves_nothing(spawn, tmp_path):
+    (tmp_path / "out").mkdir()
+    jittop("record", spawn(EXAMPLE), "--output", tmp_path / "out" / "x", status=-9, env=mishaps(DIE_AT="fsync"))
+    assert list((tmp_path / "out").iterdir()) == []
 
 
 def test_version_1_opens_whole():

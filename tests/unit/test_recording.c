@@ -56,7 +56,9 @@ static void add_in_vain(JtRecording *recording, const char *path, JtSnapshot *sn
     sqlite3 *other = NULL;
     sqlite3_open(path, &other);
     assert_int_equal(sqlite3_exec(other, "BEGIN EXCLUSIVE", NULL, NULL, NULL), SQLITE_OK);
-    assert_true(jt_recording_add(recording, &(GPtrArray){(void *[]){snapshot}, 1}, NULL));
+    g_autoptr(GError) error = NULL;
+    assert_false(jt_recording_add(recording, &(GPtrArray){(void *[]){snapshot}, 1}, snapshot->time, &error));
+    assert_true(jt_error_is(error, JT_ERROR_TIMEOUT));
     sqlite3_close(other);
 }
 
@@ -81,7 +83,7 @@ static void round_trip(int count, double max_size, bool all_stay, int locked_at)
         g_ptr_array_add(written, snapshot);
         if (i == locked_at)
             add_in_vain(recording, path, snapshot);
-        assert_true(jt_recording_add(recording, &(GPtrArray){written->pdata + i, 1}, NULL));
+        assert_true(jt_recording_add(recording, &(GPtrArray){written->pdata + i, 1}, snapshot->time, NULL));
         assert_true(g_stat(path, &about) == 0 && (double)about.st_size <= max_size);
     }
     g_autoptr(JtPlayback) playback = jt_playback_open(path, NULL);
