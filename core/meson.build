@@ -54,6 +54,7 @@ core_library = static_library(
     'poll/target.c',
     'poll/thresholds.c',
     'poll/watch.c',
+    'serve/connections.c',
     'serve/hub.c',
     'serve/metrics.c',
     'serve/routes.c',

@@ -54,9 +54,12 @@ static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const cha
     const GError *failure = NULL;
     do {
         jt_hub_update(hub);
+        jt_server_tidy(server);
         if (!failure && fleet->plan.recorder && (failure = jt_recorder_failure(fleet->plan.recorder)))
             jt_say("the recording has stopped: %s", failure->message);
     } while (jt_await_news(fleet->wake, signals, 1));
+    if (fleet->plan.recorder)
+        jt_say_lost_samples(fleet->plan.recorder);
     return true;
 }
 

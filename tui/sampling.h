@@ -15,7 +15,8 @@ typedef struct {
     JtDemand demand;
     int signals; /* -1 while they end jittop at once */
     bool interrupted;
-    double next; /* when the next sample is due */
+    double next;            /* when the next sample is due */
+    GHashTable *seen_alive; /* ids of servers' targets; or NULL */
 } JtSampler;
 
 #define JT_TRACE_OPTION(given)                                                                                         \

@@ -1,7 +1,9 @@
 #include "core/serve/server.h"
 
 #include "core/model/text.h"
+#include "core/serve/connections.h"
 #include "core/source/library.h"
+#include "core/source/loopback.h"
 
 #include <errno.h>
 #include <microhttpd.h>
@@ -12,6 +14,8 @@
 #define WORTH_COMPRESSING 200
 /* A body that gives no length can be answered only at its end, which is awaited this far. */
 #define MOST_DISCARDED (16 * JT_MAX_BODY)
+/* The library also counts connections that have been cut off and whose threads are still ending. */
+#define MOST_THREADS (2 * JT_MOST_CONNECTIONS)
 
 /* clang-format off */
 #define FUNCTIONS(F) \
@@ -25,6 +29,8 @@ struct JtServer {
     int socket;
     char *url, *certificate, *key;
     struct MHD_Daemon *daemon;
+    const JtService *service;
+    JtConnections *connections;
 };
 
 typedef struct {
@@ -32,13 +38,6 @@ typedef struct {
     char peer[NI_MAXHOST];
     size_t received;
 } Exchange;
-
-static bool is_loopback(const struct sockaddr *address)
-{
-    if (address->sa_family == AF_INET6)
-        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)(const void *)address)->sin6_addr);
-    return ntohl(((const struct sockaddr_in *)(const void *)address)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-}
 
 static struct addrinfo *look_up(const char *typed, GError **error)
 {
@@ -60,7 +59,7 @@ static struct addrinfo *look_up(const char *typed, GError **error)
 
 static bool bind_to(JtServer *server, const struct addrinfo *address, const JtListening *listening, GError **error)
 {
-    if (!is_loopback(address->ai_addr) && !listening->certificate && !listening->plain_anywhere)
+    if (!jt_address_is_loopback(address->ai_addr) && !listening->certificate && !listening->plain_anywhere)
         return jt_fail(error, JT_ERROR_REFUSED,
                        "%s is not loopback, and plain HTTP would show the token to the network. Give --cert and --key, "
                        "tunnel with `ssh -L`, or say --allow-plain-http",
@@ -86,6 +85,7 @@ JtServer *jt_server_new(const JtListening *listening, GError **error)
 {
     g_autoptr(JtServer) server = g_new0(JtServer, 1);
     server->socket = -1;
+    server->connections = jt_connections_new();
     if (!listening->certificate != !listening->key)
         return jt_fail_null(error, JT_ERROR_USAGE, "TLS needs both --cert and --key");
     if (listening->key && !(g_file_get_contents(listening->certificate, &server->certificate, NULL, error) &&
@@ -149,6 +149,36 @@ static enum MHD_Result add_parameter(void *query, G_GNUC_UNUSED enum MHD_ValueKi
     return MHD_YES;
 }
 
+static void name_peer(struct MHD_Connection *connection, char name[NI_MAXHOST])
+{
+    const struct sockaddr *peer =
+        lib.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    getnameinfo(peer, peer->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6), name,
+                NI_MAXHOST, NULL, 0, NI_NUMERICHOST);
+}
+
+static void track_connection(void *data, struct MHD_Connection *connection, void **slot,
+                             enum MHD_ConnectionNotificationCode code)
+{
+    const JtServer *server = data;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        jt_connections_remove(server->connections, g_steal_pointer(slot));
+        return;
+    }
+    char peer[NI_MAXHOST] = "";
+    name_peer(connection, peer);
+    int fd = lib.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    *slot = jt_connections_add(server->connections, fd, peer);
+}
+
+static void trust_if_known(const JtServer *server, struct MHD_Connection *connection, const JtCall *call)
+{
+    if (jt_tokens_role(&server->service->tokens, call->authorization) == JT_STRANGER)
+        return;
+    void *tracked = lib.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    jt_connections_trust(server->connections, tracked);
+}
+
 static Exchange *begin_exchange(struct MHD_Connection *connection, const char *path, const char *method)
 {
     Exchange *exchange = g_new0(Exchange, 1);
@@ -162,10 +192,7 @@ static Exchange *begin_exchange(struct MHD_Connection *connection, const char *p
         .too_large = jt_leading_number(header(connection, "Content-Length")) > JT_MAX_BODY,
     };
     lib.MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_parameter, exchange->call.query);
-    const struct sockaddr *peer =
-        lib.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
-    getnameinfo(peer, peer->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6),
-                exchange->peer, sizeof exchange->peer, NULL, 0, NI_NUMERICHOST);
+    name_peer(connection, exchange->peer);
     return exchange;
 }
 
@@ -181,13 +208,16 @@ static void end_exchange(G_GNUC_UNUSED void *data, G_GNUC_UNUSED struct MHD_Conn
 }
 
 /* Called once for the headers, once for each piece of the body, and once at its end. */
-static enum MHD_Result handle(void *service, struct MHD_Connection *connection, const char *path, const char *method,
+static enum MHD_Result handle(void *data, struct MHD_Connection *connection, const char *path, const char *method,
                               G_GNUC_UNUSED const char *version, const char *piece, size_t *length, void **slot)
 {
+    const JtServer *server = data;
+    const JtService *service = server->service;
     Exchange *exchange = *slot;
     if (!exchange) {
         JtResponse refusal;
         *slot = exchange = begin_exchange(connection, path, method);
+        trust_if_known(server, connection, &exchange->call);
         return jt_service_admit(service, &exchange->call, &refusal) ? MHD_YES : send_response(connection, refusal);
     }
     if (*length == 0)
@@ -204,7 +234,7 @@ bool jt_server_start(JtServer *server, const JtService *service, GError **error)
 {
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, server->socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, JT_MOST_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MOST_THREADS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, JT_IDLE_SECONDS, NULL},
         {server->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, server->key},
         {MHD_OPTION_HTTPS_MEM_CERT, 0, server->certificate},
@@ -212,14 +242,24 @@ bool jt_server_start(JtServer *server, const JtService *service, GError **error)
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
-    server->daemon = lib.MHD_start_daemon(flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, handle,
-                                          (void *)service, MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL,
-                                          MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->service = service;
+    server->daemon = lib.MHD_start_daemon(flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, handle, server,
+                                          MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL, MHD_OPTION_NOTIFY_CONNECTION,
+                                          track_connection, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     server->socket = -1;
     return server->daemon ||
            jt_fail(error, JT_ERROR_FAILED, "cannot start the server%s",
                    server->key ? ": --cert and --key must be a certificate and its key in PEM, with no passphrase"
                                : "");
+}
+
+void jt_server_tidy(JtServer *server)
+{
+    g_autofree char *report = jt_connections_tidy(server->connections);
+    if (!report)
+        return;
+    g_autofree char *line = g_strdup_printf("%s %s", jt_format_timestamp(g_get_real_time()).text, report);
+    server->service->log(line);
 }
 
 const char *jt_server_url(const JtServer *server)
@@ -230,6 +270,7 @@ const char *jt_server_url(const JtServer *server)
 void jt_server_free(JtServer *server)
 {
     g_clear_pointer(&server->daemon, lib.MHD_stop_daemon);
+    jt_connections_free(server->connections);
     jt_close(&server->socket);
     g_free(server->url);
     g_free(server->certificate);

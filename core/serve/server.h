@@ -4,7 +4,6 @@
 #include "core/serve/routes.h"
 
 #define JT_DEFAULT_LISTEN "127.0.0.1:7878"
-#define JT_MOST_CONNECTIONS 256
 #define JT_IDLE_SECONDS 30
 
 typedef struct {
@@ -19,6 +18,8 @@ typedef struct JtServer JtServer;
 JtServer *jt_server_new(const JtListening *listening, GError **error);
 /* The service must outlive the server. */
 bool jt_server_start(JtServer *server, const JtService *service, GError **error);
+/* Call it about once a second: it closes the connections that are slow to show a token, and logs that. */
+void jt_server_tidy(JtServer *server);
 const char *jt_server_url(const JtServer *server);
 /* Waits for the requests that are under way. */
 void jt_server_free(JtServer *server);

@@ -1,6 +1,8 @@
 """`jittop serve` on real JVMs, with the real client and a real Prometheus."""
 
+import contextlib
 import gzip
+import http.client
 import json
 import re
 import socket
@@ -151,6 +153,49 @@ def test_a_name_is_followed_across_restarts(jvm, serve, tmp_path, classes):
         target.end()
 
 
+def test_after_a_restart_a_url_means_the_jvm_that_lives(jvm, serve, tmp_path):
+    unique = tmp_path / f"Restarted{free_port()}.java"
+    unique.write_text("class A { public static void main(String[] a) throws Exception { Idle.main(a); } }")
+    server = serve(f"name:{unique.name}", "--interval", "200ms", "--allow-changes")
+
+    def states():
+        return sorted(each["state"] for each in server.json("/v1/snapshot?pane=targets")["targets"])
+
+    first = jvm(any_jdk(), unique)
+    wait_for(first.listens, "the server to attach")
+    first.end()
+    second = jvm(any_jdk(), unique)
+    wait_for(lambda: states() == ["gone", "live"], "the restart")
+    for command in [
+        ["ceiling", "list", server.url],
+        ["ceiling", "set", server.url, "a.B::c", "--exclude"],
+        ["check", server.url, "--trace", "--for", "0s"],
+        ["snapshot", server.url, "--pane", "codecache"],
+    ]:
+        assert [each["pid"] for each in document(*command, *server.login)["targets"]] == [second.pid]
+    assert document("snapshot", f"{server.url}#{first.pid}", *server.login, status=1)["targets"][0]["state"] == "gone"
+
+
+def test_strangers_that_send_slowly_lock_nobody_out(serve):
+    server = serve(TABLE)
+    kept = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
+
+    def ask_again():
+        kept.request("GET", "/metrics", headers={"Authorization": f"Bearer {TOKEN}"})
+        reply = kept.getresponse()
+        return reply.read() and reply.status
+
+    assert ask_again() == 200
+    with contextlib.ExitStack() as strangers:
+        for _ in range(2):
+            for _ in range(300):
+                stranger = strangers.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=30))
+                with contextlib.suppress(ConnectionError):
+                    stranger.sendall(b"GET /metrics HTTP/1.1\r\nX")
+            assert rows(server.url, "memstat", *server.login, "--timeout", "20s") and ask_again() == 200
+    server.wait_to_print("that had shown no token, the last from 127.0.0.1")
+
+
 def test_ten_viewers_cost_a_jvm_no_more_than_one(jvm, serve):
     target = jvm(any_jdk(17), "Idle", "-Xlog:attach=trace,safepoint")
     server = serve(target, "--interval", "1h")
@@ -185,9 +230,14 @@ def test_queries_compression_and_limits(serve):
 
 
 @pytest.mark.slow
-def test_an_idle_connection_is_closed(serve):
-    with socket.create_connection(("127.0.0.1", serve(TABLE).port), timeout=90) as idle:
-        assert idle.recv(1) == b""
+def test_an_idle_connection_is_closed_and_so_is_a_stranger_that_keeps_sending(serve):
+    address = ("127.0.0.1", serve(TABLE).port)
+    with socket.create_connection(address, timeout=90) as idle, socket.create_connection(address) as slow:
+        idle.sendall(f"HEAD /metrics HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\n\r\n".encode())
+        slow.sendall(b"GET /metrics HTTP/1.1\r\nX")
+        with pytest.raises(ConnectionError):
+            wait_for(lambda: slow.sendall(b"x"), "the server to hang up")
+        assert idle.makefile("rb").read().startswith(b"HTTP/1.1 200")
 
 
 def test_without_a_token_file_it_makes_a_private_one(serve, tmp_path):
