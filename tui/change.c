@@ -4,7 +4,11 @@
 #include "tui/journal.h"
 #include "tui/output.h"
 #include "tui/sampling.h"
+
 #include <string.h>
+
+/* Long enough for many commands that change one target at once to take their turns. */
+#define TURN_TIMEOUTS 8
 
 /* Looks without attaching, since the name may match processes that the user did not mean. */
 static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError **error)
@@ -24,6 +28,12 @@ static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError
 
 static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, GError **error)
 {
+    g_autoptr(JtJournalTurn) turn = NULL;
+    if (order.journalled && !order.dry_run) {
+        turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * target->settings->timeout, error);
+        if (!turn)
+            return false;
+    }
     g_autoptr(json_t) request = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
     if (!request)
         return false;

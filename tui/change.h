@@ -14,6 +14,7 @@ typedef struct {
     json_t *request; /* NULL to read only, or to undo */
     bool undo;       /* the journal's latest change */
     bool dry_run;
+    bool journalled; /* `jittop ceiling undo` can reverse it */
 } JtOrder;
 
 /* Carries out an order on the one target that `name` matches, says what it did, and reads its pane. */

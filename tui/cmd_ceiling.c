@@ -1,5 +1,6 @@
 /* jittop ceiling */
 #include "core/model/text.h"
+#include "core/store/new_file.h"
 #include "plugins/ceilings/ceilings.h"
 #include "plugins/memstat/memstat.h"
 #include "tui/change.h"
@@ -57,10 +58,7 @@ static GPtrArray *export_file(const JtTable *pane, GError **error)
     bool needs_arming = false;
     g_autofree char *text = jt_ceilings_export_directives(pane, &needs_arming, error);
     g_autofree char *path = g_canonicalize_filename(given.directives, NULL);
-    if (text && g_file_test(path, G_FILE_TEST_EXISTS))
-        return jt_fail_null(error, JT_ERROR_REFUSED, "%s exists, and jittop overwrites no file; choose another name",
-                            path);
-    if (!text || !g_file_set_contents(path, text, -1, error))
+    if (!text || !jt_new_file_write(path, text, strlen(text), 0666, error))
         return NULL;
     GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
     if (needs_arming)
@@ -74,6 +72,8 @@ static bool print_flags(const JtApp *app, const JtReadBack *result, GError **err
 {
     const JtSnapshot *snapshot = result->snapshot;
     const JtTable *pane = result->pane;
+    if (!jt_ceilings_check_exportable(pane, error))
+        return false;
     g_auto(JtOutcome) outcome = {0};
     g_autoptr(GPtrArray) flags = given.directives ? export_file(pane, error) : jt_ceilings_export(pane, &outcome);
     if (!flags)
@@ -141,7 +141,7 @@ static bool run(JtApp *app, GError **error)
     if (!verb || (verb->request && !request))
         return false;
     g_auto(JtReadBack) result = {0};
-    JtOrder order = {"ceilings", request, verb->undoes, given.dry_run};
+    JtOrder order = {"ceilings", request, verb->undoes, given.dry_run, .journalled = true};
     return jt_change_and_read(app, app->arguments[1], order, &result, error) && verb->print(app, &result, error);
 }
 

@@ -129,3 +129,48 @@ json_t *jt_journal_last(const JtIdentity *target, GError **error)
                                 "here. `jittop ceiling remove` takes a ceiling away",
                                 who);
 }
+
+struct JtJournalTurn {
+    char *path;
+    int fd;
+};
+
+/* The last holder removes the file, so a lock counts only if its file is still there. */
+static bool try_turn(JtJournalTurn *turn)
+{
+    jt_close(&turn->fd);
+    turn->fd = open(turn->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (turn->fd < 0)
+        return true;
+    if (flock(turn->fd, LOCK_EX | LOCK_NB) < 0)
+        return errno != EWOULDBLOCK;
+    struct stat about;
+    return fstat(turn->fd, &about) == 0 && about.st_nlink > 0;
+}
+
+JtJournalTurn *jt_journal_take_turn(const JtIdentity *target, double seconds, GError **error)
+{
+    g_autofree char *directory = directory_path();
+    g_autofree char *journal = file_path(target, target->id);
+    g_mkdir_with_parents(directory, 0700);
+    g_autoptr(JtJournalTurn) turn = g_new(JtJournalTurn, 1);
+    *turn = (JtJournalTurn){.path = g_strconcat(journal, ".turn", NULL), .fd = -1};
+    JtDeadline deadline = jt_deadline(seconds, NULL);
+    while (!try_turn(turn)) {
+        if (!jt_deadline_pause(&deadline)) {
+            jt_close(&turn->fd);
+            return jt_fail_null(error, JT_ERROR_TIMEOUT,
+                                "another `jittop ceiling` is still changing that target; try again when it is done");
+        }
+    }
+    return g_steal_pointer(&turn);
+}
+
+void jt_journal_end_turn(JtJournalTurn *turn)
+{
+    if (turn->fd >= 0)
+        unlink(turn->path);
+    jt_close(&turn->fd);
+    g_free(turn->path);
+    g_free(turn);
+}

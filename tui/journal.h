@@ -8,3 +8,14 @@
 void jt_journal_keep(const JtIdentity *target, const json_t *request, JtOutcome *outcome);
 /* The request that reverses the latest change. */
 json_t *jt_journal_last(const JtIdentity *target, GError **error);
+
+/* While it lasts, no other command of this user changes that target's ceilings. So each undo takes another change,
+ * and the journal has the changes in the order in which the target got them. */
+typedef struct JtJournalTurn JtJournalTurn;
+
+/* Fails only if another jittop keeps its turn for so many seconds. Where the journal cannot be kept, it guards nothing.
+ */
+JtJournalTurn *jt_journal_take_turn(const JtIdentity *target, double seconds, GError **error);
+void jt_journal_end_turn(JtJournalTurn *turn);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtJournalTurn, jt_journal_end_turn)

@@ -11,6 +11,12 @@ json_t *jt_ceiling_set_request(const char *pattern, JtKind kind, double value, c
                                                    compiler ? jt_json_text(compiler) : NULL));
 }
 
+static bool is_given(const json_t *arguments, const char *name)
+{
+    const json_t *value = json_object_get(arguments, name);
+    return value && !json_is_null(value);
+}
+
 static JtPattern *read_pattern(const json_t *arguments, GError **error)
 {
     const char *text = jt_json_get_text(arguments, "pattern");
@@ -20,8 +26,7 @@ static JtPattern *read_pattern(const json_t *arguments, GError **error)
 /* One bit a compiler. */
 static bool read_compilers(const json_t *arguments, const char *unnamed, unsigned *compilers, GError **error)
 {
-    const json_t *given = json_object_get(arguments, "compiler");
-    const char *name = given && !json_is_null(given) ? json_string_value(given) : unnamed;
+    const char *name = is_given(arguments, "compiler") ? jt_json_get_text(arguments, "compiler") : unnamed;
     *compilers = 0;
     for (int compiler = 0; name && compiler < JT_COMPILER_COUNT; compiler++)
         if (g_ascii_strcasecmp(name, "all") == 0 || g_ascii_strcasecmp(name, jt_compiler_names[compiler]) == 0)
@@ -102,8 +107,8 @@ static bool edit_remove(const json_t *arguments, const GArray *in_force, GArray 
     unsigned compilers = 0;
     if (!pattern || !read_compilers(arguments, "all", &compilers, error))
         return false;
-    if (kind && jt_kind_find(kind) < 0)
-        return jt_fail(error, JT_ERROR_USAGE, "the kind is memory, nodes or exclude, not '%s'", kind);
+    if (is_given(arguments, "kind") && jt_kind_find(kind) < 0)
+        return jt_fail(error, JT_ERROR_USAGE, "the kind is memory, nodes or exclude, not '%s'", kind ? kind : "?");
     /* With no exact match, a pattern without a signature stands for its overloads. */
     for (int exact = 1; exact >= 0 && edits->len == 0; exact--) {
         for (guint i = 0; i < in_force->len; i++) {
@@ -145,6 +150,8 @@ static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray
         if (kind < 0)
             return jt_fail(error, JT_ERROR_USAGE, "the kind is memory, nodes or exclude");
         JtCeiling edit = {.pattern = pattern, .kind = kind, .value = jt_json_get_number(item, "value")};
+        if (is_given(item, "value") && isnan(edit.value))
+            return jt_fail(error, JT_ERROR_USAGE, "a ceiling's value is a number, or null to remove the ceiling");
         edit.compiler = compilers & 1U << JT_C2 ? JT_C2 : JT_C1;
         if (isnan(edit.value) && !jt_ceilings_find(in_force, &edit))
             continue;

@@ -15,8 +15,11 @@
 enum { KIND, VALUE, UNIT, COMPILER, HITS, OWNER, STATE, SETTINGS, PATTERN };
 
 static const JtWord owner_words[] = {{JT_OWNER_JITTOP, JT_STYLE_ACCENT}, {0}};
-static const JtWord state_words[] = {
-    {"hidden", JT_STYLE_BAD}, {"partly hidden", JT_STYLE_BAD}, {"buried", JT_STYLE_WARNING}, {0}};
+static const JtWord state_words[] = {{"hidden", JT_STYLE_BAD},
+                                     {"partly hidden", JT_STYLE_BAD},
+                                     {"buried", JT_STYLE_WARNING},
+                                     {JT_INEFFECTIVE, JT_STYLE_BAD},
+                                     {0}};
 
 static const JtColumn columns[] = {
     [KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 8,
@@ -30,8 +33,8 @@ static const JtColumn columns[] = {
     [OWNER] = {"owner", "OWNER", JT_TEXT, .label = true, .keep = 6, .words = owner_words,
                .help = "jittop, flag for a launch flag, or other"},
     [STATE] = {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
-               .help = "active; buried under somebody else's directive, so it cannot be removed; or hidden or partly "
-                       "hidden by one"},
+               .help = "active; buried under somebody else's directive, so it cannot be removed; hidden or partly "
+                       "hidden by one; or ineffective, under Graal"},
     [SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .help = "All that somebody else's directive sets"},
     [PATTERN] = {"pattern", "PATTERN", JT_METHOD, .keep = 9, .help = "The methods that it covers"},
 };
@@ -79,6 +82,7 @@ JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **er
     g_array_unref(directives->flags);
     directives->flags = jt_flags_parse(flags, file);
     directives->without_c1 = jt_flags_leave_c1_out(flags);
+    directives->graal = jt_flags_replace_c2(flags);
     return directives;
 }
 
@@ -166,7 +170,7 @@ static void add_own(State *state, JtSample *sample, const JtDirectives *directiv
         JtCeiling like = *ceiling;
         like.compiler = ceiling->compiler == JT_C1 ? JT_C2 : JT_C1;
         const JtCeiling *twin = jt_ceilings_find(ceilings, &like);
-        bool both = twin && twin->value == ceiling->value;
+        bool both = twin && twin->value == ceiling->value && !directives->graal;
         if (both && ceiling->compiler == JT_C1)
             continue;
         g_autofree char *pattern = jt_pattern_display(ceiling->pattern);
@@ -207,6 +211,23 @@ static void add_foreign(const JtDirective *directive, guint place, JtTable *tabl
     }
 }
 
+/* A flag's row for an exclusion is of all compilers, and Graal does obey that. */
+static void mark_ineffective(JtTable *table)
+{
+    for (guint i = 0; i < table->rows->len; i++) {
+        JtRow *row = table->rows->pdata[i];
+        if (g_str_equal(row->cells[COMPILER].text, jt_compiler_names[JT_C2])) {
+            jt_row_set_text(row, STATE, JT_INEFFECTIVE);
+            jt_row_set(row, HITS, NAN);
+        }
+    }
+}
+
+static bool is_ineffective(const JtRow *row)
+{
+    return g_strcmp0(row->cells[STATE].text, JT_INEFFECTIVE) == 0;
+}
+
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, error);
@@ -223,9 +244,12 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         if (flag->compiler == JT_C2 && jt_ceilings_find(directives->flags, flag) == flag)
             add_row(table, "flag", pattern, (int)flag->kind, flag->value, flag->kind == JT_NODES ? "c2" : "all");
     }
+    if (directives->graal)
+        mark_ineffective(table);
     table->partial = g_strdup(directives->unseen);
     if (table->rows->len == 0)
-        table->reason = g_strdup("no ceiling is in force");
+        table->reason =
+            g_strdup(directives->graal ? "no ceiling is in force: " JT_GRAAL_IGNORES : "no ceiling is in force");
     return table;
 }
 
@@ -284,7 +308,9 @@ static bool concerns(const JtRow *row, const char *name)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    if (cells[SETTINGS].text)
+    if (is_ineffective(scene->row))
+        jt_pen_paragraph(pen, JT_STYLE_BAD, JT_GRAAL_IGNORES ".");
+    else if (cells[SETTINGS].text)
         jt_pen_paragraph(pen, JT_STYLE_PLAIN, cells[SETTINGS].text);
     else if (g_strcmp0(cells[KIND].text, THRESHOLD) == 0)
         jt_pen_paragraph(pen, JT_STYLE_DIM, "jittop's own, for every target: it marks rows and raises an alert.");
@@ -300,8 +326,10 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
 {
     int count = 0;
-    for (guint i = 0; i < pane->rows->len; i++)
-        count += g_strcmp0(jt_table_row(pane, i)->cells[OWNER].text, JT_OWNER_JITTOP) == 0;
+    for (guint i = 0; i < pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        count += g_strcmp0(row->cells[OWNER].text, JT_OWNER_JITTOP) == 0 && !is_ineffective(row);
+    }
     const JtIdentity *identity = &snapshot->identity;
     g_autofree char *who = jt_identity_describe(identity);
     g_autofree char *word = jt_shell_word(identity->address ? identity->address : jt_format(JT_ID, identity->pid).text);

@@ -5,6 +5,9 @@
 #include "plugins/ceilings/directives.h"
 
 #define JT_OWNER_JITTOP "jittop"
+/* The state of a limit for C2 where Graal is the top tier. */
+#define JT_INEFFECTIVE "ineffective"
+#define JT_GRAAL_IGNORES "Graal is this JVM's top-tier compiler, and it ignores ceilings"
 /* The action that undoes any change to the ceilings. */
 #define JT_RESTORE_CEILINGS "ceiling.restore"
 
@@ -16,6 +19,9 @@ JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **er
 
 /* A "ceiling.set" request; `value` is ignored for JT_EXCLUDE, and `compiler` may be NULL. */
 json_t *jt_ceiling_set_request(const char *pattern, JtKind kind, double value, const char *compiler);
+
+/* Fails if one of jittop's rows of a ceilings pane would do nothing at the next launch either. */
+bool jt_ceilings_check_exportable(const JtTable *pane, GError **error);
 
 /* The launch flags, of char *, that repeat jittop's rows of a ceilings pane. Where a flag cannot say exactly what
  * the ceiling does, a note says how it differs. */

@@ -32,6 +32,23 @@ static bool check_armed(const JtChange *change, GError **error)
         identity->pid, quoted, JT_USUAL_NODE_CEILING, has_option ? "" : "JDK 22 or later, with ", JT_ARMING_FLAG);
 }
 
+static bool check_has_effect(const JtChange *change, GError **error)
+{
+    for (guint i = 0; change->directives->graal && i < change->edits->len; i++) {
+        const JtCeiling *edit = jt_change_edit(change, i);
+        if (edit->compiler != JT_C2 || isnan(edit->value))
+            continue;
+        g_autofree char *pattern = jt_pattern_display(edit->pattern);
+        g_autofree char *flag = g_strconcat("-XX:CompileCommand=exclude,", pattern, NULL);
+        g_autofree char *quoted = jt_shell_word(flag);
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       JT_GRAAL_IGNORES ".\n  At next launch:   -XX:-UseJVMCICompiler, which brings back C2\n"
+                                        "  Or:               %s",
+                       quoted);
+    }
+    return true;
+}
+
 static bool fail_buried(const JtChange *change, const JtCeiling *ceiling, GError **error)
 {
     g_autofree char *pattern = jt_pattern_display(ceiling->pattern);
@@ -113,6 +130,8 @@ static void roll_back(const JtChange *change, GError **error)
 
 static bool make_change(const JtChange *change, bool dry_run, GError **error)
 {
+    if (!check_has_effect(change, error))
+        return false;
     g_autoptr(GArray) after = apply_edits(change);
     jt_change_explain(change, after);
     g_autoptr(json_t) plan = jt_plan_directives(after, change->directives, change->outcome, error);

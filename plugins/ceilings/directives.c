@@ -183,6 +183,8 @@ double jt_directive_limit(const JtDirective *directive, JtCompiler compiler, JtK
 
 JtLimits jt_directives_limits(const JtDirectives *directives, const char *method, const char *compiler_name)
 {
+    if (g_strcmp0(compiler_name, "jvmci") == 0)
+        return (JtLimits){NAN, NAN, false};
     JtCompiler compiler = g_strcmp0(compiler_name, "c2") == 0 ? JT_C2 : JT_C1;
     g_autoptr(JtPattern) pattern =
         directives->stack->len || directives->flags->len ? jt_pattern_from_jvm(method) : NULL;

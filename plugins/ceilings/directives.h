@@ -23,6 +23,7 @@ typedef struct {
     guint movable; /* how many on top are jittop's own */
     char *unseen;  /* why some of those limits may be missing, or NULL */
     bool without_c1;
+    bool graal; /* it is the top tier, so no limit for C2 binds anything */
 } JtDirectives;
 
 /* What holds for a method; NAN where nothing does. */

@@ -36,6 +36,20 @@ static void add_flag(GPtrArray *flags, const JtRow *row, JtKind kind, JtOutcome 
     }
 }
 
+bool jt_ceilings_check_exportable(const JtTable *pane, GError **error)
+{
+    for (guint i = 0; i < pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        if (g_strcmp0(jt_row_text(row, "owner"), JT_OWNER_JITTOP) == 0 &&
+            g_strcmp0(jt_row_text(row, "state"), JT_INEFFECTIVE) == 0)
+            return jt_fail(error, JT_ERROR_REFUSED,
+                           "cannot export the ceiling on %s: " JT_GRAAL_IGNORES
+                           ". `jittop ceiling remove` takes it away",
+                           jt_row_name(row));
+    }
+    return true;
+}
+
 GPtrArray *jt_ceilings_export(const JtTable *pane, JtOutcome *outcome)
 {
     GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);

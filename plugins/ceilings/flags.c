@@ -72,6 +72,11 @@ bool jt_flags_leave_c1_out(const char *reply)
     return strstr(reply, "-XX:-TieredCompilation") || strstr(reply, "-XX:CompilationMode=high-only");
 }
 
+bool jt_flags_replace_c2(const char *reply)
+{
+    return strstr(reply, "-XX:+UseJVMCICompiler") != NULL;
+}
+
 double jt_flags_limit(const GArray *flags, const JtPattern *pattern, JtCompiler compiler, JtKind kind)
 {
     for (guint i = 0; flags && i < flags->len; i++) {

@@ -13,6 +13,8 @@ GArray *jt_flags_parse(const char *reply, char *file);
 char *jt_flags_file(const char *reply);
 /* Whether C2 is the only compiler, so that what it gives up on stays interpreted. */
 bool jt_flags_leave_c1_out(const char *reply);
+/* Whether Graal, or another JVMCI compiler, takes C2's place. It reads no directive. */
+bool jt_flags_replace_c2(const char *reply);
 
 /* The limit that the flags put on a method, or on all of a pattern; NAN for none. */
 double jt_flags_limit(const GArray *flags, const JtPattern *pattern, JtCompiler compiler, JtKind kind);

@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from harness import JITTOP, MIB, document, jittop, refusal, rows, wait_for
+from harness import FIXTURES, JITTOP, MIB, document, jar, jittop, refusal, rows, wait_for
 from harness.java import ARMED, any_jdk, on_jdks
 
 WATCHED = "-XX:+PrintCompilation"
@@ -83,6 +83,75 @@ def test_undo_takes_what_the_console_left_and_works_through_a_server(jvm, termin
     assert "remove an exclusion on a.B::z" in jittop("ceiling", "undo", server.url, *server.login).stderr
     assert "remove a node ceiling of 9000 on a.B::x" in jittop("ceiling", "undo", target).stderr
     assert listed(target) == [] and "nothing to undo" in refusal("ceiling", "undo", target)
+
+
+@pytest.mark.parametrize("keys", [["yu", "y"], ["yuy"]])
+def test_an_undo_typed_ahead_reverses_the_change_under_way(jvm, terminal, keys):
+    target = jvm(any_jdk(), "Idle")
+    screen = terminal().start(target, "--pane", "limits").expect("No ceiling")
+    screen.press("c").type("9000n a.B::first\n").expect("y confirms").press("y").expect("Done: set")
+    screen.press("c").type("9000n a.B::second\n").expect("y confirms")
+    with open(f"/tmp/.jittop_ceilings_pid{target.pid}", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        screen.type(keys[0]).expect_no("y confirms")
+    if keys[1:]:
+        screen.expect("Undo in .*a.B::second").type(keys[1])
+    screen.expect("Done: remove .*a.B::second")
+    assert [row[0] for row in listed(target)] == ["a.B::first"]
+    screen.press("u").expect("Undo in .*a.B::first").press("y").expect("Done: remove .*a.B::first")
+    screen.press("u").expect("Nothing to undo")
+
+
+def test_an_undo_typed_after_a_change_that_fails_reverses_nothing(jvm, terminal):
+    target = jvm(any_jdk(), "Idle")
+    screen = terminal().start(target, "--pane", "limits", "--timeout", "500ms").expect("No ceiling")
+    screen.press("c").type("9000n a.B::first\n").expect("y confirms").press("y").expect("Done: set")
+    screen.press("c").type("9000n a.B::second\n").expect("y confirms")
+    with open(f"/tmp/.jittop_ceilings_pid{target.pid}", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        screen.type("yuy").expect("Failed: another jittop holds")
+    screen.press("u").expect("Undo in .*a.B::first")
+    assert [row[0] for row in listed(target)] == ["a.B::first"]
+
+
+def test_each_of_many_undos_at_once_takes_one_change(jvm):
+    target = jvm(any_jdk(), "Idle")
+
+    def at_once(commands):
+        clients = [subprocess.Popen([JITTOP, "ceiling", *words], stdout=subprocess.DEVNULL) for words in commands]
+        return sorted(client.wait() for client in clients)
+
+    assert at_once([["set", str(target), f"a.B::m{i % 5}", "--nodes", str(9000 + i)] for i in range(12)]) == [0] * 12
+    assert at_once([["undo", str(target)]] * 15) == [0] * 12 + [1] * 3
+    assert listed(target) == []
+
+
+def test_an_argument_of_the_wrong_type_removes_nothing(jvm, serve):
+    target = jvm(any_jdk(), "Idle")
+    jittop("ceiling", "set", target, "a.B::c", "--nodes", "9000")
+    server = serve(target, "--allow-changes")
+    one = {"pattern": "a.B::c", "kind": "nodes"}
+    requests = [("ceiling.restore", {"ceilings": [{**one, "value": value}]}) for value in ["x", "9000", True, [], {}]]
+    for action, arguments in [*requests, ("ceiling.remove", {**one, "kind": 1})]:
+        server.json("/v1/actions", {"target": str(target.pid), "action": action, "arguments": arguments}, status=400)
+    assert listed(target) == [("a.B::c", "nodes", 9000, "c2", "jittop")]
+
+
+@on_jdks(25)
+def test_under_graal_a_ceiling_is_refused_and_an_old_one_is_ineffective(jvm, jdk):
+    modules = ":".join(jar(name) for name in ["word", "collections", "truffle-compiler"])
+    graal = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseJVMCICompiler", "--upgrade-module-path", jar("compiler")]
+    target = jvm(jdk, "Idle", *graal, "--module-path", modules, *ARMED)
+    for limit in [["--nodes", "9000"], ["--memory", "20M"], ["--exclude", "--compiler", "all"]]:
+        assert "Graal" in refusal("ceiling", "set", target, "a.B::c", *limit)
+    assert listed(target) == []
+    target.jcmd("Compiler.directives_add", FIXTURES / "release" / "directives.json")
+    states = {(row["compiler"], row["state"]) for row in rows(target, "ceilings")}
+    assert states == {("c1", "active"), ("c2", "ineffective")}
+    assert "Graal" in refusal("ceiling", "export", target)
+    jittop("ceiling", "clear", target)
+    jittop("ceiling", "set", target, "a.B::c", "--exclude", "--compiler", "c1")
+    assert listed(target) == [("a.B::c", "exclude", None, "c1", "jittop")]
 
 
 def test_a_locked_journal_stops_neither_a_key_nor_its_undo(jvm, terminal, tmp_path):

@@ -170,14 +170,13 @@ void jt_changes_confirm(JtConsole *console)
 {
     JtDialog *dialog = &console->dialog;
     /* Someone who knows the keys may type ahead; the guards still run, and a refusal still stops it. */
-    dialog->confirmed_early = dialog->kind == JT_DIALOG_CHECKING;
+    dialog->confirmed_early = dialog->kind == JT_DIALOG_CHECKING || dialog->kind == JT_DIALOG_WAITING;
     if (dialog->confirmed_early)
         return;
     jt_member_hold(&console->changed, dialog->member);
     jt_watch_request(dialog->member->watch, dialog->request, false);
-    g_queue_push_tail(&console->applying, GINT_TO_POINTER(dialog->undoing));
-    if (dialog->undoing)
-        g_array_set_size(console->undo, console->undo->len - 1);
+    JtPendingChange pending = {json_incref(dialog->request), dialog->undoing};
+    g_array_append_val(console->applying, pending);
     jt_dialog_close(console);
     jt_console_say(console, JT_STYLE_PLAIN, "Applying...");
 }
@@ -189,6 +188,10 @@ void jt_changes_take_offer(JtConsole *console)
 
 void jt_changes_undo(JtConsole *console)
 {
+    if (console->applying->len > 0) {
+        jt_dialog_open(console, JT_DIALOG_WAITING, g_strdup("Waiting for the last change to be done..."), NULL);
+        return;
+    }
     if (console->undo->len == 0) {
         jt_console_say(console, JT_STYLE_PLAIN, "Nothing to undo.");
         return;
@@ -200,6 +203,17 @@ void jt_changes_undo(JtConsole *console)
     }
     set_threshold(console, &undo->threshold, true);
     g_array_set_size(console->undo, console->undo->len - 1);
+}
+
+/* A threshold may have been set since the undo was asked for, so it need not be the last. */
+static void forget_undo(JtConsole *console, const json_t *request)
+{
+    for (guint i = console->undo->len; i-- > 0;) {
+        if (g_array_index(console->undo, JtUndo, i).request == request) {
+            g_array_remove_index(console->undo, i);
+            return;
+        }
+    }
 }
 
 static void ask_to_confirm(JtConsole *console, const JtOutcome *outcome)
@@ -232,15 +246,43 @@ static void take_dry_run(JtConsole *console, JtMember *member, const JtAnswer *a
         dialog->request = json_incref(answer->outcome.offer);
     } else {
         if (dialog->undoing && !jt_error_is(answer->error, JT_ERROR_TIMEOUT)) /* or it would bar the earlier ones */
-            g_array_set_size(console->undo, console->undo->len - 1);
+            forget_undo(console, dialog->request);
         jt_dialog_close(console);
         jt_console_say(console, JT_STYLE_BAD, "Refused: %s", answer->error->message);
     }
 }
 
+/* Returns whether the answer is to an undo. That stays on the list if the target did not answer in time. */
+static bool end_pending_change(JtConsole *console, const JtAnswer *answer)
+{
+    for (guint i = 0; i < console->applying->len; i++) {
+        JtPendingChange pending = g_array_index(console->applying, JtPendingChange, i);
+        if (!json_equal(pending.request, answer->request))
+            continue;
+        if (pending.undoing && !jt_error_is(answer->error, JT_ERROR_TIMEOUT))
+            forget_undo(console, pending.request);
+        g_array_remove_index(console->applying, i);
+        return pending.undoing;
+    }
+    return false; /* the trace of --trace, which no key asked for */
+}
+
+/* If the change failed, an undo that waited for it would reverse the one before. */
+static void resume_undo(JtConsole *console, const JtAnswer *answer)
+{
+    if (console->dialog.kind != JT_DIALOG_WAITING || (console->applying->len > 0 && !answer->error))
+        return;
+    bool confirmed = console->dialog.confirmed_early;
+    jt_dialog_close(console);
+    if (answer->error)
+        return;
+    jt_changes_undo(console);
+    console->dialog.confirmed_early = confirmed && console->dialog.kind == JT_DIALOG_CHECKING;
+}
+
 static void take_result(JtConsole *console, JtMember *member, const JtAnswer *answer)
 {
-    bool undoing = g_queue_pop_head(&console->applying) != NULL;
+    bool undoing = end_pending_change(console, answer);
     console->changed_at = answer->time;
     if (answer->error) {
         jt_console_say(console, JT_STYLE_BAD, "Failed: %s", answer->error->message);
@@ -262,7 +304,12 @@ void jt_changes_take_answers(JtConsole *console)
         for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(console->fleet->watches->pdata[i]));
              jt_answer_free(answer)) {
             JtMember *member = g_hash_table_lookup(console->fleet->by_id, jt_json_get_text(answer->request, "target"));
-            (answer->dry_run ? take_dry_run : take_result)(console, member, answer);
+            if (answer->dry_run) {
+                take_dry_run(console, member, answer);
+            } else {
+                take_result(console, member, answer);
+                resume_undo(console, answer);
+            }
         }
     }
 }

@@ -15,6 +15,11 @@ static void clear_undo(void *data)
     json_decref(undo->request);
 }
 
+static void clear_pending_change(void *change)
+{
+    json_decref(((JtPendingChange *)change)->request);
+}
+
 JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrArray *targets, int pane)
 {
     JtConsole *console = g_new0(JtConsole, 1);
@@ -37,6 +42,8 @@ JtConsole *jt_console_new(const JtSettings *settings, const JtKeys *keys, GPtrAr
     }
     console->undo = g_array_new(FALSE, FALSE, sizeof(JtUndo));
     g_array_set_clear_func(console->undo, clear_undo);
+    console->applying = g_array_new(FALSE, FALSE, sizeof(JtPendingChange));
+    g_array_set_clear_func(console->applying, clear_pending_change);
     console->spots = g_array_new(FALSE, FALSE, sizeof(JtSpot));
     return console;
 }
@@ -51,7 +58,7 @@ void jt_console_free(JtConsole *console)
     jt_fleet_free(console->fleet);
     jt_recorder_free(console->history);
     g_array_unref(console->spots);
-    g_queue_clear(&console->applying);
+    g_array_unref(console->applying);
     g_free(console->views);
     g_free(console->message);
     g_free(console);

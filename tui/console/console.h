@@ -14,6 +14,7 @@ typedef enum {
     JT_DIALOG_CONTROL, /* asks for the value of a change */
     JT_DIALOG_THRESHOLD,
     JT_DIALOG_SAVE,
+    JT_DIALOG_WAITING,  /* an undo waits for the change that it is to reverse */
     JT_DIALOG_CHECKING, /* waits for the dry run */
     JT_DIALOG_OFFER,    /* the change was refused, and another would work */
     JT_DIALOG_CONFIRM,
@@ -43,6 +44,12 @@ typedef struct {
     json_t *request;
     JtThreshold threshold;
 } JtUndo;
+
+/* A change that has been confirmed, and that its target has not answered yet. */
+typedef struct {
+    json_t *request;
+    bool undoing;
+} JtPendingChange;
 
 /* Where a click means something. */
 typedef enum { JT_SPOT_ACTION, JT_SPOT_ROWS, JT_SPOT_HEADING, JT_SPOT_TIMELINE } JtSpotKind;
@@ -74,7 +81,7 @@ typedef struct {
     JtLimitsTable limits;
     JtDialog dialog;
     GArray *undo;
-    GQueue applying;   /* for each change under way, whether it is an undo */
+    GArray *applying;  /* of JtPendingChange */
     JtMember *changed; /* the target of the latest change */
     gint64 changed_at; /* when that was done */
     char *message;     /* stays until the next key, or for a while */

@@ -144,6 +144,6 @@ void jt_dialog_draw(const JtConsole *console, JtPen *pen, int *cursor_x)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "y confirms, n cancels");
     else if (dialog->kind == JT_DIALOG_OFFER)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "Enter goes on with what works now, Esc cancels");
-    else if (dialog->kind != JT_DIALOG_CHECKING)
+    else if (dialog->kind != JT_DIALOG_CHECKING && dialog->kind != JT_DIALOG_WAITING)
         draw_input(dialog, pen, cursor_x);
 }

@@ -108,7 +108,7 @@ static void finish_changes(JtConsole *console)
     console->paused = false;
     do
         jt_console_update(console);
-    while (console->changed && (console->applying.length || console->changed->snapshot->time < console->changed_at) &&
+    while (console->changed && (console->applying->len || console->changed->snapshot->time < console->changed_at) &&
            console->changed->snapshot->state == JT_TARGET_LIVE && jt_deadline_pause(&deadline));
 }
 
