@@ -17,6 +17,7 @@ plugins_library = static_library(
     'codecache/codecache.c',
     'compiles/compiles.c',
     'compiles/growth.c',
+    'compiles/huge_pages.c',
     'compiles/queue.c',
     'deopts/deopts.c',
     'deopts/method.c',

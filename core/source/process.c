@@ -163,6 +163,11 @@ bool jt_process_signal(JtProcess *process, int number, GError **error)
            jt_fail(error, jt_error_from_errno(errno), "cannot signal process %d: %s", process->pid, g_strerror(errno));
 }
 
+bool jt_process_counts_faults(const JtProcess *process)
+{
+    return process->stat.minor_faults > 0;
+}
+
 GStrv jt_process_strings(const JtProcess *process, const char *file)
 {
     size_t length = 0;

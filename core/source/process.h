@@ -51,6 +51,9 @@ bool jt_process_refresh(JtProcess *process, GError **error);
 bool jt_process_refresh_status(JtProcess *process, GError **error);
 bool jt_process_signal(JtProcess *process, int number, GError **error);
 
+/* No process runs without page faults, but gVisor reports none. */
+bool jt_process_counts_faults(const JtProcess *process);
+
 /* A file of NUL-separated strings, "cmdline" or "environ". NULL if it cannot be read. */
 GStrv jt_process_strings(const JtProcess *process, const char *file);
 

@@ -5,10 +5,6 @@
 #include "plugins/compiles/growth.h"
 #include "plugins/registry.h"
 
-#include <fcntl.h>
-#include <string.h>
-
-#define HUGE_PAGE (2 << 20)
 /* A thread that has taken this much is looked at, whatever that costs. */
 #define SPIKE (16 << 20)
 
@@ -37,9 +33,8 @@ static const JtSchema schema = {
 
 typedef struct {
     JtGrowth *growth;
-    bool looked;
-    bool huge_pages;
-    JtStat process; /* at the last look */
+    JtPagingMeter paging;
+    double rss; /* at the last look */
     JtPacer pacer;
     JtTable *table; /* of that look */
     bool large;     /* it had a compile of that size */
@@ -55,21 +50,6 @@ static void clear(void *data)
     State *state = data;
     jt_growth_free(state->growth);
     g_clear_pointer(&state->table, jt_table_unref);
-}
-
-/* With transparent huge pages always on, a fault brings one page or 512: the process's RSS tells the average. */
-static double fault_size(State *state, const JtProcess *process)
-{
-    if (!state->looked) {
-        g_autofree char *mode = jt_read_at(AT_FDCWD, "/sys/kernel/mm/transparent_hugepage/enabled", NULL);
-        state->huge_pages = mode && strstr(mode, "[always]");
-    }
-    double average =
-        (process->stat.rss - state->process.rss) / (double)(process->stat.minor_faults - state->process.minor_faults);
-    bool weigh = state->looked && state->huge_pages && average > getpagesize();
-    state->looked = true;
-    state->process = process->stat;
-    return weigh ? fmin(average, HUGE_PAGE) : getpagesize();
 }
 
 /* The threads are read again, so that their faults are from the moment of the reply. */
@@ -92,7 +72,7 @@ static GArray *read_queue(State *state, JtSample *sample, GError **error)
     gint64 start = g_get_monotonic_time();
     /* The command stops the JVM at a safepoint, so an idle compiler is left alone. */
     g_autofree char *reply = jt_sample_query(sample, "Compiler.queue", sample->jit_idle, error);
-    if (reply && state->looked) /* the first call also attaches */
+    if (reply && state->paging.looked) /* the first call also attaches */
         jt_pacer_charge(&state->pacer, sample, start);
     GArray *compiles = reply ? jt_queue_parse(reply, error) : NULL;
     if (compiles && sample->source->jvm)
@@ -121,9 +101,10 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     const JtJvm *jvm = sample->source->jvm;
     if (jvm && jt_pacer_skips(&state->pacer, sample) && state->table && !state->large &&
         jt_growth_most_faults(state->growth, jvm->compilers->threads) * getpagesize() < SPIKE &&
-        jvm->process->stat.rss - state->process.rss < 4 * SPIKE)
+        jvm->process->stat.rss - state->rss < 4 * SPIKE)
         return jt_table_ref(state->table);
     g_clear_pointer(&state->table, jt_table_unref);
+    JtStat before = jvm ? jvm->process->stat : (JtStat){0}; /* a command reads it again */
     g_autoptr(GArray) compiles = jvm ? jt_queue_from_counters(jvm->counters, jvm->compilers->threads) : NULL;
     bool from_counters = compiles != NULL;
     if (!compiles && !(compiles = read_queue(state, sample, error)))
@@ -133,8 +114,11 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         .threads = jvm ? jvm->compilers->threads : NULL,
         .compile_time = jt_perfdata_number(jt_sample_counters(sample), "java.ci.totalTime") / 1e9,
         .bailouts = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalBailouts"),
-        .fault_size = jvm ? fault_size(state, jvm->process) : 0,
     };
+    if (jvm) {
+        look.paging = jt_paging_measure(&state->paging, jvm->process, &before);
+        state->rss = jvm->process->stat.rss;
+    }
     jt_growth_update(state->growth, &look, compiles);
 
     JtTable *table = state->table = jt_table_new(&schema);
@@ -148,6 +132,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     }
     if (from_counters)
         table->partial = g_strdup("JDK 8 names running compiles, but not queued ones");
+    else if (jvm && !jt_process_counts_faults(jvm->process))
+        table->partial = g_strdup("this kernel, like gVisor, counts no page faults, so growth is unknown");
     if (compiles->len == 0)
         table->reason = g_strdup("nothing is being compiled now");
     return jt_table_ref(table);

@@ -85,7 +85,7 @@ static double doubt_about_gap(const JtGrowth *growth, const JtLook *look, const 
 static void follow(const JtGrowth *growth, const JtLook *look, const JtThread *thread, bool first, Track *track)
 {
     JtStat change = since_last_look(growth, thread);
-    double bytes = (double)change.minor_faults * look->fault_size;
+    double bytes = jt_paging_bytes(&look->paging, (double)change.minor_faults);
     if (track->thread == thread->id) {
         track->growth = fmax(track->growth, 0) + bytes;
         track->cpu += change.cpu;

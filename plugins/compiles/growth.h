@@ -1,6 +1,7 @@
 /* How much memory a running compile has taken, from its thread's page faults. docs/panes.md gives the method. */
 #pragma once
 
+#include "plugins/compiles/huge_pages.h"
 #include "plugins/compiles/queue.h"
 
 /* What was read of the JVM at one moment, beside its compiles. */
@@ -9,7 +10,7 @@ typedef struct {
     const GArray *threads; /* of JtThread; may be NULL */
     double compile_time;   /* seconds spent in all finished compiles; NAN if unknown */
     double bailouts;
-    double fault_size; /* bytes that one fault has brought since the last look */
+    JtPaging paging; /* since the last look */
 } JtLook;
 
 typedef struct JtGrowth JtGrowth;

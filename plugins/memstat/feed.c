@@ -174,10 +174,15 @@ bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error)
         return jt_fail(error, compiles->failed ? JT_ERROR_FAILED : JT_ERROR_UNSUPPORTED, "%s", compiles->reason);
     bool urgent = feed->had_large;
     feed->had_large = add_estimates(feed->ledger, compiles) >= LARGE_ESTIMATE;
-    if (jt_java_release(sample->source->identity.version) == 8)
-        return true;
-    if (!jt_memstat_is_armed(sample, &feed->armed, error))
+    bool can_be_armed = jt_java_release(sample->source->identity.version) != 8;
+    if (can_be_armed && !jt_memstat_is_armed(sample, &feed->armed, error))
         return false;
+    if (!feed->armed && sample->source->jvm && !jt_process_counts_faults(sample->source->process))
+        return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                       "this kernel, like gVisor, counts no page faults, which estimates come from; launch JDK 22 or "
+                       "later with " JT_ARMING_FLAG);
+    if (!can_be_armed)
+        return true;
     if (!feed->armed && !sample->source->jvm)
         return jt_fail(error, JT_ERROR_UNSUPPORTED,
                        "Jolokia cannot see the page faults that estimates come from; run `jittop serve` on that host, "

@@ -165,7 +165,8 @@ static void summarise_panes(JtSample *sample, JtRow *row)
         used += jt_row_number(jt_table_row(heaps, i), "used");
         size += jt_row_number(jt_table_row(heaps, i), "size");
     }
-    jt_row_set(row, QUEUE, compiles->state == JT_PANE_OK && !compiles->partial ? queued : NAN);
+    bool is_jdk_8 = jt_java_release(sample->source->identity.version) == 8; /* it does not name queued compiles */
+    jt_row_set(row, QUEUE, compiles->state == JT_PANE_OK && !is_jdk_8 ? queued : NAN);
     jt_row_set(row, CODE_CACHE, heaps->state == JT_PANE_OK ? used / size : NAN);
     bool armed = false;
     if (jt_memstat_is_armed(sample, &armed, NULL))
@@ -259,11 +260,11 @@ static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtT
 {
     const JtValue *cells = jt_table_row(pane, 0)->cells;
     if (jt_rule_passed(run, snapshot->identity.name, cells[HEADROOM].number / cells[MEMORY_LIMIT].number))
-        jt_rule_report(run, snapshot->identity.name,
-                       "only %s of the cgroup's %s remain, and one large compile could get the process killed; "
-                       "see in memstat whether the compiler takes it, and set a ceiling",
-                       jt_format(JT_BYTES, cells[HEADROOM].number).text,
-                       jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
+        jt_rule_report(
+            run, snapshot->identity.name,
+            "only %s of the cgroup's %s remain, and one large compile could get the process throttled or killed; "
+            "see in memstat whether the compiler takes it, and set a ceiling",
+            jt_format(JT_BYTES, cells[HEADROOM].number).text, jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
 }
 
 static const JtRule rules[] = {

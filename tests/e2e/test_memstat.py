@@ -1,9 +1,10 @@
 """memstat, compiles and codecache against real JVMs."""
 
 import re
+from pathlib import Path
 
 import pytest
-from harness import MIB, Stream, document, pane, rows, wait_for
+from harness import MIB, Stream, as_root, document, pane, rows, wait_for
 from harness.java import ARMED, on_jdks
 
 
@@ -138,3 +139,30 @@ def test_a_full_code_cache_shows_that_the_compiler_stopped(jvm, jdk):
     found = document("snapshot", target, "--pane", "codecache")["targets"][0]
     assert found["panes"]["codecache"]["rows"][0]["compilation"] == "stopped"
     assert "compiler-stopped" in {alert["rule"] for alert in found["alerts"]}
+
+
+@as_root
+@on_jdks(25)
+def test_under_huge_pages_the_heaps_growth_is_not_the_compiles(jvm, jdk, tmp_path):
+    """The JVM asks for huge pages by itself, and jittop is shown a kernel that always gives them."""
+    mode = Path("/sys/kernel/mm/transparent_hugepage/enabled")
+    if not mode.exists() or "[never]" in mode.read_text():
+        pytest.skip("this kernel has no transparent huge pages")
+    flags = ["-XX:+UseTransparentHugePages", "-XX:+UseSerialGC", "-Xms3g", "-Xmn2g", *ARMED]
+    target = jvm(jdk, "HeapGrower", *flags)
+    (tmp_path / "mode").write_text("[always] madvise never\n")
+    always = ["unshare", "--mount", "sh", "-c", f'mount --bind {tmp_path}/mode {mode} && exec "$@"', "sh"]
+    growths = []
+    with Stream(target, "--pane", "compiles,memstat", interval="50ms", wrapper=always) as stream:
+        target.send()
+        for sample in stream:
+            running, finished = (
+                [row for row in sample["panes"][name]["rows"] if "::small" in row["method"] and row["compiler"] == "c2"]
+                for name in ("compiles", "memstat")
+            )
+            if running:
+                (tmp_path / "grow").touch()
+            growths += [row["growth"] or 0 for row in running]
+            if finished and not finished[0]["estimated"]:
+                break
+    assert 0 < max(growths) < finished[0]["peak"] + 8 * MIB

@@ -80,9 +80,9 @@ def refusal(*arguments, status=1, **options):
 class Stream:
     """`jittop snapshot` running on, one target's sample at a time."""
 
-    def __init__(self, *arguments, interval="100ms", seconds=90):
+    def __init__(self, *arguments, interval="100ms", seconds=90, wrapper=()):
         command = [JITTOP, "snapshot", *map(str, arguments), "--count", "0", "--interval", interval, "--format", "json"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
+        self.process = subprocess.Popen([*wrapper, *command], stdout=subprocess.PIPE, encoding="utf-8")
         self.deadline = time.monotonic() + seconds
         self.last = None
 

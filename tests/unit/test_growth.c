@@ -19,7 +19,7 @@ static void play(const Step *steps, size_t count)
         g_array_append_val(threads, thread);
         JtCompile compile = {.id = steps[i].id, .running = true, .thread = &thread};
         g_array_append_vals(compiles, &compile, steps[i].id != 0);
-        jt_growth_update(growth, &(JtLook){(double)i, threads, steps[i].finished, 0, 1}, compiles);
+        jt_growth_update(growth, &(JtLook){(double)i, threads, steps[i].finished, 0, {.small_page = 1}}, compiles);
         assert_number(compiles->len ? g_array_index(compiles, JtCompile, 0).growth : NAN, steps[i].expected);
     }
     jt_growth_free(growth);
@@ -53,6 +53,21 @@ TEST(a_first_look_at_an_old_thread_knows_nothing)
     PLAY({9, 500, 3, NAN, NAN});
 }
 
+TEST(a_fault_is_huge_only_where_no_other_thread_explains_the_growth)
+{
+    const double small = 4096;
+    const double huge = 2 * MIB;
+    /* The heap took 100 huge pages, and the compile 500 small ones. */
+    assert_number(jt_paging_bytes(&(JtPaging){small, huge, 100 * huge + 500 * small, 600}, 500), 500 * small);
+    /* The compile took 40 huge pages and 10 small ones, and the heap 100 huge ones. */
+    assert_number(jt_paging_bytes(&(JtPaging){small, huge, 140 * huge + 10 * small, 150}, 50), 40 * huge + 10 * small);
+    /* The kernel made 8 huge pages out of sparse ones. */
+    assert_number(jt_paging_bytes(&(JtPaging){small, huge, 8 * huge, 20, 8}, 20), 20 * small);
+    assert_number(jt_paging_bytes(&(JtPaging){small, huge, -90 * huge, 20}, 20), 20 * small);
+    assert_number(jt_paging_bytes(&(JtPaging){small, huge, NAN, 20}, 20), 20 * small);
+    assert_number(jt_paging_bytes(&(JtPaging){NAN}, 0), NAN);
+}
+
 TEST(the_queue_names_threads_and_compilers)
 {
     g_autoptr(GArray) compiles =
@@ -82,4 +97,5 @@ TEST(a_threads_number_is_its_rank_by_age)
 RUN(T(a_compile_on_an_idle_thread_owns_every_fault), T(a_large_compile_between_two_looks_is_not_blamed_on_the_next),
     T(small_compiles_in_the_gap_stop_mattering_once_it_has_run_long),
     T(the_tail_of_the_compile_before_is_never_counted), T(a_first_look_at_an_old_thread_knows_nothing),
-    T(the_queue_names_threads_and_compilers), T(a_threads_number_is_its_rank_by_age))
+    T(a_fault_is_huge_only_where_no_other_thread_explains_the_growth), T(the_queue_names_threads_and_compilers),
+    T(a_threads_number_is_its_rank_by_age))
