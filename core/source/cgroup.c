@@ -1,13 +1,17 @@
 #include "core/source/cgroup.h"
 
 #include "core/model/text.h"
+#include "core/source/sandbox.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <math.h>
 #include <string.h>
+#include <sys/vfs.h>
 
 /* v1 writes "no limit" as the largest multiple of the page size. */
 #define UNLIMITED 0x1p62
+#define LARGEST_FILE 65536
 
 static bool lists_memory(const char *commas)
 {
@@ -52,30 +56,77 @@ JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
         cgroup->mount = g_strcompress(fields[MOUNT_POINT]);
         cgroup->directory = g_strconcat(cgroup->mount, g_str_equal(below, "/") ? "" : below, NULL);
         cgroup->v2 = v2;
+        cgroup->held = -1;
         return cgroup;
     }
     return NULL;
+}
+
+/* The mount is held open, so that it can still be read once the process has ended. */
+static JtCgroup *locate_under_root(const JtProcess *process, const char *membership)
+{
+    g_autofree char *mountinfo = jt_read_at(process->directory, "mountinfo", NULL);
+    g_autoptr(JtCgroup) inner = mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
+    g_auto(JtFd) mount = inner ? jt_sandbox_resolve(process, inner->mount) : -1;
+    struct statfs about;
+    if (mount < 0 || fstatfs(mount, &about) < 0 ||
+        about.f_type != (inner->v2 ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
+        return NULL;
+    JtCgroup *cgroup = g_new(JtCgroup, 1);
+    cgroup->mount = g_strdup_printf("/proc/self/fd/%d", mount);
+    cgroup->directory = g_strconcat(cgroup->mount, inner->directory + strlen(inner->mount), NULL);
+    cgroup->v2 = inner->v2;
+    cgroup->held = g_steal_fd(&mount);
+    return cgroup;
 }
 
 JtCgroup *jt_cgroup_of(const JtProcess *process)
 {
     g_autofree char *membership = jt_read_at(process->directory, "cgroup", NULL);
     g_autofree char *mountinfo = jt_read_at(AT_FDCWD, "/proc/self/mountinfo", NULL);
-    return membership && mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
+    if (!membership)
+        return NULL;
+    JtCgroup *cgroup = mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
+    return cgroup ? cgroup : locate_under_root(process, membership);
 }
 
 void jt_cgroup_free(JtCgroup *cgroup)
 {
+    jt_close(&cgroup->held);
     g_free(cgroup->mount);
     g_free(cgroup->directory);
     g_free(cgroup);
 }
 
-static double read_figure(const char *directory, const char *file, const char *key)
+/* A target can mount anything over a file of its own cgroup, so this follows no link and waits for no FIFO. */
+static char *read_file(const char *directory, const char *file)
 {
     g_autofree char *path = g_build_filename(directory, file, NULL);
-    g_autofree char *text = jt_read_at(AT_FDCWD, path, NULL);
+    g_auto(JtFd) fd = jt_sandbox_reopen(open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC), O_RDONLY);
+    return fd < 0 ? NULL : jt_read_fd(fd, LARGEST_FILE, NULL);
+}
+
+static double read_figure(const char *directory, const char *file, const char *key)
+{
+    g_autofree char *text = read_file(directory, file);
     return jt_leading_number(jt_after(text, key));
+}
+
+/* Over memory.high the kernel throttles a process until it has given memory back, which a JVM cannot. */
+static double read_limit(const char *directory, bool v2)
+{
+    if (!v2)
+        return read_figure(directory, "memory.limit_in_bytes", "");
+    return fmin(read_figure(directory, "memory.max", ""), read_figure(directory, "memory.high", ""));
+}
+
+/* The kernel drops these pages, active ones too, before it kills. The files of a tmpfs are not among them. */
+static double read_file_cache(const char *directory, bool v2)
+{
+    g_autofree char *stat = read_file(directory, "memory.stat");
+    double inactive = jt_leading_number(jt_after(stat, v2 ? "\ninactive_file " : "\ntotal_inactive_file "));
+    double active = jt_leading_number(jt_after(stat, v2 ? "\nactive_file " : "\ntotal_active_file "));
+    return fmax(inactive, 0) + fmax(active, 0);
 }
 
 JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
@@ -85,11 +136,10 @@ JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
         return memory;
     g_autofree char *directory = g_strdup(cgroup->directory);
     for (;;) {
-        double limit = read_figure(directory, cgroup->v2 ? "memory.max" : "memory.limit_in_bytes", "");
+        double limit = read_limit(directory, cgroup->v2);
         if (limit < UNLIMITED) {
             double used = read_figure(directory, cgroup->v2 ? "memory.current" : "memory.usage_in_bytes", "");
-            double idle = read_figure(directory, "memory.stat", cgroup->v2 ? "\ninactive_file" : "total_inactive_file");
-            double left = limit - used + fmax(idle, 0);
+            double left = limit - used + read_file_cache(directory, cgroup->v2);
             memory.limit = fmin(memory.limit, limit);
             memory.headroom = fmin(memory.headroom, left < 0 ? 0 : left);
         }

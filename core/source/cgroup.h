@@ -7,15 +7,17 @@ typedef struct {
     char *mount; /* where the hierarchy is mounted; ancestors above it are out of sight */
     char *directory;
     bool v2;
+    int held; /* the target's own mount, which the paths lead through; or -1 */
 } JtCgroup;
 
 typedef struct {
-    double limit;    /* the lowest over the cgroup and its ancestors; NAN if there is none */
-    double headroom; /* the least that any of them has left, counting inactive file pages as free */
+    double limit;    /* the lowest over the cgroup and its ancestors, v2's memory.high included; NAN if there is none */
+    double headroom; /* the least that any of them has left, counting the file cache as free */
 } JtCgroupMemory;
 
-/* From a process's `cgroup` file and the reader's `mountinfo`. NULL if no mount shows that cgroup. */
+/* From a process's `cgroup` file and a `mountinfo`. NULL if no mount shows that cgroup. */
 JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo);
+/* Through jittop's own mounts or, where those do not show it, as from another container, through the process's. */
 JtCgroup *jt_cgroup_of(const JtProcess *process);
 void jt_cgroup_free(JtCgroup *cgroup);
 

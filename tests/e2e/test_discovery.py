@@ -1,7 +1,9 @@
 """Finding JVMs: without hsperfdata, of other users, in containers and under a memory limit."""
 
 import contextlib
+import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -107,8 +109,12 @@ def limited_cgroup():
             directory.rmdir()
 
 
+def inside(cgroup):
+    return ["sh", "-c", f'echo $$ > {cgroup}/cgroup.procs && exec "$@"', "sh"]
+
+
 def test_the_cgroups_limit_and_headroom(limited_cgroup, jvm, configure):
-    target = jvm(any_jdk(), "Idle", wrapper=["sh", "-c", f'echo $$ > {limited_cgroup}/cgroup.procs && exec "$@"', "sh"])
+    target = jvm(any_jdk(), "Idle", wrapper=inside(limited_cgroup))
     configure("[alerts]\nmemory-headroom = 99.9%\n")
     found = document("snapshot", target, "--pane", "targets")["targets"][0]
     row = found["panes"]["targets"]["rows"][0]
@@ -116,9 +122,48 @@ def test_the_cgroups_limit_and_headroom(limited_cgroup, jvm, configure):
     assert [alert["rule"] for alert in found["alerts"]] == ["memory-headroom"]
 
 
+@as_root
+def test_a_sidecar_sees_the_limit_through_the_jvms_own_mount(limited_cgroup, jvm):
+    """As in a pod, each of the two has a cgroup namespace, and a mount that shows only its own cgroup."""
+    v1 = (limited_cgroup / "memory.limit_in_bytes").exists()
+    mount = "umount -R /sys/fs/cgroup; mount -t " + ("cgroup -o memory" if v1 else "cgroup2") + " none /sys/fs/cgroup"
+    container = ["unshare", "--cgroup", "--mount", "sh", "-c", f'set -e; {mount}; exec "$@"', "sh"]
+    target = jvm(any_jdk(), "Idle", wrapper=[*inside(limited_cgroup), *container])
+    sibling = limited_cgroup.with_name(f"{limited_cgroup.name}-sidecar")
+    sibling.mkdir()
+    try:
+        command = [JITTOP, "snapshot", str(target), "--pane", "targets", "--format", "json"]
+        printed = subprocess.check_output([*inside(sibling), *container, *command])
+    finally:
+        sibling.rmdir()
+    [row] = json.loads(printed)["targets"][0]["panes"]["targets"]["rows"]
+    assert row["memory_limit"] == 512 * MIB and 256 * MIB < row["headroom"] < 511 * MIB
+
+
+def test_file_cache_in_use_is_headroom(limited_cgroup, jvm, tmp_path):
+    target = jvm(any_jdk(), "Idle", wrapper=inside(limited_cgroup))
+    file = tmp_path / "cached"
+    fill = f"dd if=/dev/zero of={file} bs=1M count=440 conv=fsync; cat {file} {file} {file} >/dev/null"
+    subprocess.run([*inside(limited_cgroup), "sh", "-c", fill], check=True, capture_output=True)
+    active = int(re.search(r"^active_file (\d+)", (limited_cgroup / "memory.stat").read_text(), re.M)[1])
+    found = document("snapshot", target, "--pane", "targets")["targets"][0]
+    file.unlink()
+    if active < 300 * MIB:
+        pytest.skip("the kernel did not keep the file as active cache")
+    assert found["panes"]["targets"]["rows"][0]["headroom"] > 400 * MIB and found["alerts"] == []
+
+
+def test_a_cgroup_near_its_limit_is_refused_a_recording(limited_cgroup, jvm):
+    target = jvm(any_jdk(17), "Idle", wrapper=inside(limited_cgroup))
+    limit = next(path for name in ["memory.max", "memory.limit_in_bytes"] if (path := limited_cgroup / name).exists())
+    limit.write_text(str(512 * MIB - rows(target, "targets")[0]["headroom"] + 32 * MIB))
+    assert "cgroup has" in refusal("snapshot", target, "--pane", "profile", "--exact")
+    target.assert_unharmed()
+
+
 @on_jdks(21)
 def test_a_real_oom_kill_is_told(limited_cgroup, jvm, jdk):
-    target = jvm(jdk, "Hog", wrapper=["sh", "-c", f'echo $$ > {limited_cgroup}/cgroup.procs && exec "$@"', "sh"])
+    target = jvm(jdk, "Hog", wrapper=inside(limited_cgroup))
     for name in ["memory.max", "memory.limit_in_bytes", "memory.memsw.limit_in_bytes", "memory.swap.max"]:
         if (limited_cgroup / name).exists():
             (limited_cgroup / name).write_text("0" if "swap" in name else str(180 * MIB))

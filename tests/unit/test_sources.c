@@ -48,6 +48,7 @@ TEST(cgroups_on_a_host_in_a_container_and_hybrid)
     assert_text(locate("0::/pods/a\n", v2), "v2 /sys/fs/cgroup/pods/a");
     assert_text(locate("0::/\n", v2), "v2 /sys/fs/cgroup");
     assert_text(locate("0::/../sibling\n", v2), "(null)");
+    assert_text(locate("0::/../sibling\n", "1 0 0:1 /../sibling /c rw - cgroup2 cgroup2 rw\n"), "v2 /c");
     assert_text(locate("4:memory:/docker/ab\n0::/\n", hybrid), "v1 /c/memory");
     assert_text(locate("4:memory:/docker/abc\n0::/\n", hybrid), "(null)");
 }
@@ -66,8 +67,10 @@ TEST(a_v2_limit_may_be_an_ancestors)
     const char *const files[][2] = {
         {"memory.max", "1000\n"},
         {"memory.current", "900\n"},
-        {"memory.stat", "anon 1\ninactive_file 50\n"},
+        {"memory.stat", "anon 1\ninactive_file 50\nactive_file 20\n"},
         {"a/memory.max", "max\n"},
+        {"a/memory.high", "max\n"},
+        {"a/memory.current", "700\n"},
     };
     g_autofree char *top = g_dir_make_tmp(NULL, NULL);
     g_autofree char *leaf = g_build_filename(top, "a", NULL);
@@ -75,7 +78,10 @@ TEST(a_v2_limit_may_be_an_ancestors)
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         put(top, files[i][0], files[i][1]);
     JtCgroupMemory memory = jt_cgroup_memory(&(JtCgroup){top, leaf, true});
-    assert_true(memory.limit == 1000 && memory.headroom == 150);
+    assert_true(memory.limit == 1000 && memory.headroom == 170);
+    put(top, "a/memory.high", "800\n");
+    memory = jt_cgroup_memory(&(JtCgroup){top, leaf, true});
+    assert_true(memory.limit == 800 && memory.headroom == 100);
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         put(top, files[i][0], NULL);
     assert_number(jt_cgroup_memory(&(JtCgroup){top, leaf, true}).limit, NAN);
