@@ -228,8 +228,9 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     if (cause && table->rows->len == 0)
         return jt_fail_null(error, cause->code, "%s", cause->message);
     if (table->rows->len == 0 && !source->segment && !source->ops->command)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "rings come from a probe, a JVM of 11 or later, io_uring or MaTSa's log");
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "%s",
+                            table->partial ? table->partial
+                                           : "rings come from a probe, a JVM of 11 or later, io_uring or MaTSa's log");
     for (guint i = 0; i < table->rows->len; i++)
         derive(&rings, table->rows->pdata[i], source->state == JT_TARGET_LIVE);
     if (wanted_retention(sample->settings) > 0)

@@ -98,11 +98,12 @@ bool jt_rings_add_hotspot(JtRingTable *rings, JtSample *sample, GError **error)
     return true;
 }
 
+/* A queue that could not be read, which is NULL, keeps its row and its history. */
 static void add_queue(JtRingTable *rings, int descriptor, const char *side, const JtUringQueue *queue)
 {
     g_autofree char *name = g_strdup_printf("io_uring %d %s", descriptor, side);
     JtRow *row = jt_rings_add(rings, "io_uring", name, name, true);
-    if (!row)
+    if (!row || !queue)
         return;
     jt_row_set(row, CAPACITY, queue->capacity);
     jt_row_set(row, USED, MIN((guint32)(queue->tail - queue->head), queue->capacity));
@@ -114,12 +115,15 @@ void jt_rings_add_uring(JtRingTable *rings, const JtProcess *process, const GArr
     for (guint i = 0; i < descriptors->len; i++) {
         int descriptor = g_array_index(descriptors, int, i);
         JtUring ring;
-        if (jt_uring_read(process, descriptor, &ring)) {
-            add_queue(rings, descriptor, "submissions", &ring.submissions);
-            add_queue(rings, descriptor, "completions", &ring.completions);
-        } else if (!rings->table->partial) {
+        JtUringState state = jt_uring_read(process, descriptor, &ring);
+        if (state == JT_URING_READ || state == JT_URING_BUSY) {
+            add_queue(rings, descriptor, "submissions", state == JT_URING_READ ? &ring.submissions : NULL);
+            add_queue(rings, descriptor, "completions", state == JT_URING_READ ? &ring.completions : NULL);
+        }
+        if (state == JT_URING_BUSY && !rings->table->partial)
+            rings->table->partial = g_strdup("an io_uring was too busy for the kernel to show its figures just now");
+        if (state == JT_URING_OLD_KERNEL && !rings->table->partial)
             rings->table->partial =
                 g_strdup("the kernel shows no figures for an io_uring; they need Linux 5.16 or later");
-        }
     }
 }

@@ -259,3 +259,13 @@ def test_io_uring_queues(spawn):
         ("submissions", 8, 0),
         ("completions", 16, 5),
     }
+
+
+def test_a_busy_io_uring_keeps_its_rows(spawn):
+    program = spawn(BUILD / "tests" / "uring_user", "busy")
+    if "without" in program.output():
+        pytest.skip("this kernel allows no io_uring")
+    with Stream(program, "--pane", "rings", interval="50ms") as stream:
+        tables = [next(stream)["panes"]["rings"] for _ in range(30)]
+        stream.until("rings", lambda row: row["capacity"] == 1024 and row["rate"])
+    assert {(table["state"], len(table["rows"])) for table in tables} == {("ok", 2)}

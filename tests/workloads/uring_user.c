@@ -1,14 +1,25 @@
-/* Leaves 5 completions unread in an io_uring, and waits. */
+/* Leaves 5 completions unread in an io_uring, and waits. With an argument it keeps the ring busy instead. */
 #include <liburing.h>
 #include <stdio.h>
 
-int main(void)
+static int submit(struct io_uring *ring, int count)
 {
+    for (int i = 0; i < count; i++)
+        io_uring_prep_nop(io_uring_get_sqe(ring));
+    return io_uring_submit(ring);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    bool busy = argc > 1;
     struct io_uring ring;
-    int result = io_uring_queue_init(8, &ring, 0);
-    for (int i = 0; result == 0 && i < 5; i++)
-        io_uring_prep_nop(io_uring_get_sqe(&ring));
-    printf("READY %s\n", result == 0 && io_uring_submit(&ring) == 5 ? "with a ring" : "without");
+    bool works = io_uring_queue_init(busy ? 1024 : 8, &ring, 0) == 0 && submit(&ring, 5) == 5;
+    printf("READY %s\n", works ? "with a ring" : "without");
     fflush(stdout);
+    while (works && busy) {
+        io_uring_cq_advance(&ring, io_uring_cq_ready(&ring));
+        submit(&ring, 1024);
+    }
     return getchar() < 0;
 }
