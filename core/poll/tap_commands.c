@@ -114,7 +114,8 @@ static bool stop_recording(const JtTapLine *line, GError **error)
     const JtProcess *process = line->source->process;
     g_autofree char *repository = NULL;
     if (jt_recorder_runs(process)) {
-        g_auto(JtFd) folder = jt_own_repository_open(process, &repository);
+        int folder = jt_own_repository_open(process, &repository); /* only its path is needed */
+        jt_close(&folder);
         g_autofree char *reply = send(line, RECORDING_TIMEOUTS, error, "JFR.stop name=jittop-%d", line->lease->slot);
         if (!reply)
             return false;

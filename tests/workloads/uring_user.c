@@ -17,9 +17,10 @@ int main(int argc, char **argv)
     bool works = io_uring_queue_init(busy ? 1024 : 8, &ring, 0) == 0 && submit(&ring, 5) == 5;
     printf("READY %s\n", works ? "with a ring" : "without");
     fflush(stdout);
-    while (works && busy) {
+    if (!works || !busy)
+        return getchar() < 0;
+    for (;;) {
         io_uring_cq_advance(&ring, io_uring_cq_ready(&ring));
         submit(&ring, 1024);
     }
-    return getchar() < 0;
 }
