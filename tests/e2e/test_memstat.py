@@ -152,17 +152,16 @@ def test_under_huge_pages_the_heaps_growth_is_not_the_compiles(jvm, jdk, tmp_pat
     target = jvm(jdk, "HeapGrower", *flags)
     (tmp_path / "mode").write_text("[always] madvise never\n")
     always = ["unshare", "--mount", "sh", "-c", f'mount --bind {tmp_path}/mode {mode} && exec "$@"', "sh"]
+    its_compile = ["--filter", "compiler=c2 Piglet::small"]
     growths = []
-    with Stream(target, "--pane", "compiles,memstat", interval="50ms", wrapper=always) as stream:
+    with Stream(target, "--pane", "compiles", *its_compile, interval="50ms", wrapper=always) as stream:
         target.send()
         for sample in stream:
-            running, finished = (
-                [row for row in sample["panes"][name]["rows"] if "::small" in row["method"] and row["compiler"] == "c2"]
-                for name in ("compiles", "memstat")
-            )
+            running = sample["panes"]["compiles"]["rows"]
+            growths += [row["growth"] or 0 for row in running]
             if running:
                 (tmp_path / "grow").touch()
-            growths += [row["growth"] or 0 for row in running]
-            if finished and not finished[0]["estimated"]:
+            elif growths:
                 break
-    assert 0 < max(growths) < finished[0]["peak"] + 8 * MIB
+    [exact] = rows(target, "memstat", *its_compile)
+    assert not exact["estimated"] and 0 < max(growths) < exact["peak"] + 8 * MIB
