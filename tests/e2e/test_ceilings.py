@@ -356,6 +356,7 @@ def test_without_c1_the_user_is_told_that_the_method_stays_interpreted(jvm, jdk)
     assert "stays interpreted" in told and "C1 code" not in told
 
 
+@pytest.mark.slow
 @on_jdks(21)
 def test_a_compile_that_was_already_running_is_no_hit(jvm, jdk):
     target = jvm(jdk, "Hog", WATCHED)

@@ -19,7 +19,7 @@ def in_force(target):
     return [(row["pattern"], row["kind"], row["value"]) for row in rows(target, "ceilings")]
 
 
-@on_jdks(21, 25)
+@on_jdks(21, 25, quick=21)
 def test_a_typed_ceiling_at_least_halves_hogs_peak_rss(jvm, terminal, jdk):
     flags = [WATCHED, *(ARMED if jdk >= 22 else [])]
     free, capped = jvm(jdk, "Hog", *flags), jvm(jdk, "Hog", *flags)
@@ -205,7 +205,7 @@ def test_a_log_on_a_pipe_leaves_the_keys_working(terminal):
     screen.expect("standard input").expect("274M").press("j").expect(r"^> +29M").press("q").expect_no("PEAK")
 
 
-@on_jdks(11, 21, 25)
+@on_jdks(11, 21, 25, quick=25)
 def test_the_demo_from_spike_to_ceiling(terminal, jdk):
     if jdk not in homes():
         pytest.skip(f"JDK {jdk} is not installed")

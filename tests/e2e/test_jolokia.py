@@ -20,7 +20,7 @@ def ready(target, port):
     return f"http://127.0.0.1:{port}/jolokia"
 
 
-@on_jdks(11, 21, 25)
+@on_jdks(11, 21, 25, quick=25)
 @pytest.mark.parametrize("name", AGENTS)
 def test_an_agent_fills_the_panes_and_takes_no_ceiling(jvm, jdk, name):
     if jdk < 17 and name == AGENTS[0]:

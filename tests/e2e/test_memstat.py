@@ -51,7 +51,7 @@ def test_figures_equal_the_jvms_own(jvm, jdk):
     assert ("64 largest" in ours.get("partial", "")) == (jdk >= 25)
 
 
-@on_jdks(8, 11, 17, 21, 25)
+@on_jdks(8, 11, 17, 21, 25, quick=21)
 def test_a_running_compile_is_named_with_its_growth_and_no_flag(jvm, jdk):
     wanted = (150 if jdk >= 21 else 50 if jdk >= 11 else 20) * MIB
     target = jvm(jdk, "Hog")

@@ -77,7 +77,7 @@ def named(found, method, column="method"):
     return [row for row in found if (row[column] or "").split("(")[0] == method]
 
 
-@on_jdks(8, 11, 17, 21, 25)
+@on_jdks(8, 11, 17, 21, 25, quick=25)
 def test_samples_equal_those_of_the_jfr_tool(jdk, recorded):
     file = recorded(jdk) / "app.jfr"
     stacks = stacks_by_the_jdk(jdk, file)
@@ -215,7 +215,7 @@ def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
     assert "jittop" not in target.jcmd("JFR.check")
 
 
-@on_jdks(17, 25)
+@on_jdks(17, 25, quick=17)
 def test_a_recording_in_memory_keeps_its_history(jdk, jvm, tmp_path):
     target = jvm(jdk, "Idle", "-XX:StartFlightRecording=disk=false")
     assert "records in memory" in pane(target, "profile")["reason"]

@@ -108,7 +108,7 @@ def test_a_full_disk_is_survived_until_jittop_can_act(confined, spawn, jdk):
 
 
 @as_root
-@on_jdks(17, 25)
+@on_jdks(17, 25, quick=25)
 @pytest.mark.parametrize("mishap", ["full disk", "log disabled"])
 def test_a_trace_that_fails_gives_way_to_the_estimate(jvm, confined, jdk, mishap):
     start = functools.partial(confined, tmp="size=32m") if mishap == "full disk" else jvm

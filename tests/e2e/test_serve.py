@@ -24,7 +24,7 @@ def ceiling(target, **arguments):
     return {"target": str(target), "action": "ceiling.set", "arguments": {"pattern": "a.B::c", **arguments}}
 
 
-@on_jdks(21, 25)
+@on_jdks(21, 25, quick=25)
 def test_a_ceiling_by_key_through_a_server_halves_hogs_peak_rss(jvm, serve, terminal, jdk):
     flags = ["-XX:+PrintCompilation", *(ARMED if jdk >= 22 else [])]
     free, capped = jvm(jdk, "Hog", *flags), jvm(jdk, "Hog", *flags)

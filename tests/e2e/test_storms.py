@@ -31,7 +31,7 @@ def traces(process):
     return list(Path("/tmp").glob(f".jittop_trace_pid{process.pid}_*"))
 
 
-@on_jdks(17, 21, 25)
+@on_jdks(17, 21, 25, quick=21)
 def test_check_names_both_storms_with_no_flag_and_no_trace(jdk, jvm):
     storms = {
         "DeoptStorm::batch": jvm(jdk, "DeoptStorm", arguments=[60]),
@@ -55,7 +55,7 @@ def test_a_compiler_warming_up_is_no_storm(jdk, jvm, compiler, trace):
     assert [alert for alert in found["alerts"] if alert["rule"] == "deopt-storm"] == []
 
 
-@on_jdks(11, 17, 25)
+@on_jdks(11, 17, 25, quick=25)
 def test_endless_traps_with_no_recompile(jdk, jvm):
     alert, sample = first_alert(jvm(jdk, "TrapLoop", *CUTOFF, arguments=[90]), "deopt-storm", seconds=80)
     assert alert["subject"] == "TrapLoop::victim" and "no recompile" in alert["message"]
@@ -71,7 +71,7 @@ def test_counters_alone_find_a_storm(jdk, jvm):
     assert not target.listens()
 
 
-@on_jdks(11, 17, 25)
+@on_jdks(11, 17, 25, quick=17)
 def test_a_jvm_without_event_rings_is_sampled_by_its_counters(jdk, jvm):
     target = jvm(jdk, "DeoptStorm", "-XX:+UnlockDiagnosticVMOptions", "-XX:-LogEvents", arguments=[120])
     with Stream(target, "--pane", "deopts") as stream:
@@ -105,7 +105,7 @@ def test_a_trace_is_removed_however_jittop_ends(jvm, spawn, ending):
     target.assert_unharmed()
 
 
-@on_jdks(8, 11, 17, 21, 25)
+@on_jdks(8, 11, 17, 21, 25, quick=17)
 def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
     unified = [f"-Xlog:jit+compilation=debug{',deoptimization=debug' * (jdk >= 21)}:file={tmp_path}/x.log"] * (jdk > 8)
     target = jvm(jdk, "TrapStorm", "-XX:+PrintCompilation", *unified, arguments=[5])

@@ -39,13 +39,17 @@ def tool(release, name):
     return str(homes()[release] / "bin" / name)
 
 
-def on_jdks(*releases, newer=False):
-    """Runs a test on these releases and, with `newer`, on every other one found that is not older."""
+def on_jdks(*releases, newer=False, quick=None):
+    """Runs a test on these releases and, with `newer`, on every other one found that is not older.
+
+    A long test names one release as `quick`, and runs on the rest only with --full.
+    """
     others = {release for release in homes() if newer and release >= min(releases)} - {8, 11, 23, 24}
+    always = {quick} if quick else QUICK_RELEASES | others
     return pytest.mark.parametrize(
         "jdk",
         [
-            pytest.param(release, marks=[] if release in QUICK_RELEASES | others else [pytest.mark.slow])
+            pytest.param(release, marks=[] if release in always else [pytest.mark.slow])
             for release in sorted({*releases} | others)
         ],
     )
