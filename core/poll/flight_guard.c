@@ -12,6 +12,7 @@
 /* Each is about three times what a first start takes. */
 #define LEAST_HEAP (16 << 20)
 #define LEAST_METASPACE (10 << 20)
+#define LEAST_CLASS_SPACE (2 << 20)
 #define LEAST_HEADROOM (64 << 20)
 /* A busy heap is at times full of garbage, so it gets this long to be collected. */
 #define HEAP_LOOKS 10
@@ -61,12 +62,15 @@ static bool check_heap(JtSample *sample, const char *flags, GError **error)
 
 static bool check_metaspace(JtSample *sample, const char *flags, GError **error)
 {
-    double limit = jt_leading_number(jt_after(flags, "-XX:MaxMetaspaceSize="));
-    if (isnan(limit))
-        return true;
     g_autofree char *reply = jt_sample_run(sample, "VM.metaspace basic scale=1", error);
-    return reply && check_ample("metaspace", limit - jt_metaspace_committed(reply), LEAST_METASPACE,
-                                "Raise -XX:MaxMetaspaceSize", error);
+    if (!reply)
+        return false;
+    double limit = jt_leading_number(jt_after(flags, "-XX:MaxMetaspaceSize="));
+    double left = limit - jt_metaspace_committed(reply);
+    if (!isnan(limit) && !check_ample("metaspace", left, LEAST_METASPACE, "Raise -XX:MaxMetaspaceSize", error))
+        return false;
+    return check_ample("class space", jt_class_space_free(reply), LEAST_CLASS_SPACE,
+                       "Raise -XX:CompressedClassSpaceSize", error);
 }
 
 static bool check_cgroup(const JtProcess *process, GError **error)

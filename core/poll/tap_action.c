@@ -72,8 +72,8 @@ static bool check_start(JtSample *sample, JtTap tap, Place *place, GError **erro
 {
     if (tap != JT_TAP_RECORDING)
         return find_place(sample, tap, place, error);
-    return jt_flight_check_history(sample->source->process, error) && find_place(sample, tap, place, error) &&
-           jt_flight_check_memory(sample, error);
+    return jt_flight_check_history(sample->source->process, error) && jt_flight_check_memory(sample, error) &&
+           find_place(sample, tap, place, error);
 }
 
 static void explain_recording(const JtSample *sample, const Place *place, JtOutcome *outcome)

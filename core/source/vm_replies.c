@@ -6,9 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Shares of the heap that a collector keeps for itself: a survivor space, or regions to copy into. */
-#define KEPT_WITH_SURVIVORS (1.0 / 9)
-#define KEPT_WITH_REGIONS (1.0 / 16)
+/* What a collector keeps for copying: of the young generation, as far as one survivor space can grow, and of the heap.
+ */
+#define SURVIVOR_SHARE (1.0 / 3)
+#define REGIONS_SHARE (1.0 / 16)
 #define ESCAPE_DIGITS 4
 
 /* Shenandoah writes "2048K used", and the others "used 2048K". */
@@ -22,6 +23,17 @@ static double used_in(const char *line, const GRegex *used)
     return jt_parse(JT_BYTES, size, &bytes, NULL) ? bytes : NAN;
 }
 
+/* A new object cannot go into either survivor space. */
+static double kept_by_collector(const char *flags, const char *heap_info, double largest)
+{
+    double survivor = jt_leading_number(jt_after(heap_info, "from space"));
+    if (isnan(survivor))
+        return largest * REGIONS_SHARE;
+    double eden = jt_leading_number(jt_after(heap_info, "eden space"));
+    double young = jt_leading_number(jt_after(flags, "-XX:MaxNewSize="));
+    return young * fmax(SURVIVOR_SHARE, 2 * survivor / (eden + 2 * survivor));
+}
+
 double jt_heap_free(const char *flags, const char *heap_info)
 {
     g_autoptr(GRegex) used = g_regex_new("(?|used (\\d+[BKMG])| (\\d+[BKMG]) used)", G_REGEX_RAW, 0, NULL);
@@ -33,8 +45,7 @@ double jt_heap_free(const char *flags, const char *heap_info)
             total = fmax(total, 0) + bytes;
     }
     double largest = jt_leading_number(jt_after(flags, "-XX:MaxHeapSize="));
-    double kept = strstr(heap_info, "from space") ? KEPT_WITH_SURVIVORS : KEPT_WITH_REGIONS;
-    double left = floor(largest * (1 - kept) - total);
+    double left = floor(largest - kept_by_collector(flags, heap_info, largest) - total);
     return left < 0 ? 0 : left;
 }
 
@@ -45,6 +56,15 @@ double jt_metaspace_committed(const char *reply)
     const char *next_part = spaces ? strstr(spaces, "\n\n") : NULL;
     const char *total = both && (!next_part || both < next_part) ? both : spaces;
     return jt_leading_number(jt_after(total, "reserved,"));
+}
+
+double jt_class_space_free(const char *reply)
+{
+    const char *spaces = jt_after(reply, "Virtual space:");
+    const char *sizes = jt_after(spaces, "Class space:");
+    if (spaces && !sizes)
+        return INFINITY;
+    return jt_leading_number(sizes) - jt_leading_number(jt_after(sizes, "reserved,"));
 }
 
 /* The reply is a Java properties file: a backslash comes before a special character, or before uXXXX. */

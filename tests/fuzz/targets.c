@@ -130,6 +130,7 @@ static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
     jt_target_act(target, request, true, &outcome, NULL);
     g_assert(!(jt_heap_free(bytes, bytes) < 0));
     jt_metaspace_committed(bytes);
+    jt_class_space_free(bytes);
     g_free(jt_system_property(bytes, "java.io.tmpdir"));
 }
 

@@ -91,7 +91,7 @@ TEST(a_v2_limit_may_be_an_ancestors)
 
 TEST(free_heap_under_each_collector)
 {
-    const char *flags = "-XX:SoftMaxHeapSize=1 -XX:MaxHeapSize=150994944 "; /* 144M */
+    const char *flags = "-XX:SoftMaxHeapSize=1 -XX:MaxHeapSize=150994944 -XX:MaxNewSize=50331648"; /* 144M, 48M */
     const char *metaspace = " Metaspace       used 188K, committed 384K\n  class space    used 7K, committed 128K\n";
     const struct {
         const char *reply;
@@ -99,6 +99,7 @@ TEST(free_heap_under_each_collector)
     } cases[] = {
         {" garbage-first heap   total 131072K, used 1024K [0x0, 0x1)\n  region size 1024K, 1 young (1024K)\n", 134},
         {"DefNew total 39296K, used 2048K\n from space 4352K,   0% used\nTenured total 87424K, used 4096K\n", 122},
+        {"DefNew total 36864K, used 2048K\n eden space 24576K, 8% used\n from space 12288K, 0% used\n", 118},
         {" ZHeap           used 4M, capacity 128M, max capacity 144M\n", 131},
         {"Shenandoah Heap\n 144M max, 144M soft max, 128M committed, 140M used\n", 0},
         {"Epsilon Heap\nAllocation space:\n space 131072K,   1% used\n", NAN},
@@ -107,6 +108,7 @@ TEST(free_heap_under_each_collector)
         g_autofree char *reply = g_strconcat(cases[i].reply, metaspace, NULL);
         assert_number(jt_heap_free(flags, reply) / MIB, cases[i].free);
     }
+    assert_number(jt_heap_free("-XX:MaxHeapSize=150994944 -XX:MaxNewSize=125829120", cases[1].reply) / MIB, 98);
     assert_number(jt_heap_free("", cases[0].reply), NAN);
 }
 
@@ -118,6 +120,11 @@ TEST(committed_metaspace_and_a_system_property)
                   8);
     assert_number(jt_metaspace_committed("Virtual space:\n  90 bytes reserved,  7 bytes committed\n\n Both: 1\n"), 7);
     assert_number(jt_metaspace_committed(""), NAN);
+    assert_number(jt_class_space_free("Virtual space:\n Non-class space:  90 bytes reserved,  7 bytes committed\n"
+                                      "     Class space:  9 bytes reserved,  1 bytes ( 11%) committed\n"),
+                  8);
+    assert_true(isinf(jt_class_space_free("Virtual space:\n90 bytes reserved, 7 bytes committed\n")));
+    assert_number(jt_class_space_free(""), NAN);
     const char *properties = "#Sun\nmy.java.io.tmpdir=/no\njava.io.tmpdir=/a\\:b/\\u00E9 c\\\\\nz=\\u1";
     assert_text(jt_system_property(properties, "java.io.tmpdir"), "/a:b/é c\\");
     assert_text(jt_system_property(properties, "z"), "u1");
