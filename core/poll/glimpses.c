@@ -127,6 +127,23 @@ static JtEvents *read_ring(JtSample *sample, const char *command, double max_age
     return reply ? jt_events_parse(reply) : NULL;
 }
 
+double jt_glimpse_progress(JtSample *sample)
+{
+    double total = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalCompiles");
+    if (!isnan(total))
+        return total;
+    char *reply = jt_sample_query(sample, "VM.events log=jit", 0, NULL);
+    g_autoptr(JtEvents) events = reply ? jt_events_parse(reply) : NULL;
+    const GArray *ring = events ? ring_named(events, "Compilation") : NULL;
+    double newest = NAN;
+    for (guint i = 0; ring && i < ring->len; i++) {
+        JtCompileTask task;
+        if (jt_compile_task_parse(g_array_index(ring, JtEvent, i).text, &task))
+            newest = fmax(newest, task.id);
+    }
+    return newest;
+}
+
 bool jt_glimpse(JtGlimpses *glimpses, JtSample *sample, unsigned kinds, const JtJitSink *sink, GError **error)
 {
     g_autoptr(GError) cause = NULL;

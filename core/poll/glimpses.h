@@ -15,5 +15,8 @@ typedef struct {
 
 void jt_glimpse_compiles(JtGlimpses *glimpses, const JtEvents *events, const JtJitSink *sink);
 void jt_glimpse_traps(JtGlimpses *glimpses, const JtEvents *events, double seconds, const JtJitSink *sink);
+/* A number that rises as the JVM compiles: its count of compiles or, without hsperfdata, the newest id in its ring.
+ * NAN where it has neither. */
+double jt_glimpse_progress(JtSample *sample);
 /* Takes the best look that the target allows, at the `kinds` of COMPILED and TRAPPED. Fails if it allows none. */
 bool jt_glimpse(JtGlimpses *glimpses, JtSample *sample, unsigned kinds, const JtJitSink *sink, GError **error);

@@ -264,19 +264,19 @@ static JtDeadline slice(const JtSample *sample)
     return jt_deadline(sample->demand.whole ? WHOLE_SECONDS : SLICE_SECONDS, sample->source->cancelled);
 }
 
-static void follow_trace(JtIntake *intake, const JtSample *sample, JtTap tap, JtLineReader reader)
+static void follow_trace(JtIntake *intake, JtSample *sample, JtTap tap, JtLineReader reader)
 {
     JtTail *lines = jt_taps_lines(intake->heard.taps, tap);
     if (!lines)
         return;
+    double compiles = jt_glimpse_progress(sample); /* first, so that all it counts have written their lines */
     JtDeadline deadline = jt_deadline(SLICE_SECONDS, sample->source->cancelled);
     intake->had_lines = false;
     jt_tail_read(lines, false, &deadline, reader, intake, NULL);
-    double compiles = jt_perfdata_number(jt_sample_counters(sample), "sun.ci.totalCompiles");
     jt_taps_check_flow(intake->heard.taps, tap, intake->had_lines, compiles);
 }
 
-static void follow_logs(JtIntake *intake, const JtSample *sample)
+static void follow_logs(JtIntake *intake, JtSample *sample)
 {
     JtDeadline deadline = slice(sample);
     if (!intake->searched)

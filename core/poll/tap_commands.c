@@ -112,6 +112,10 @@ static void remove_empty_repository(const JtProcess *process, const char *path)
 static bool stop_recording(const JtTapLine *line, GError **error)
 {
     const JtProcess *process = line->source->process;
+    /* The JVM takes requests in order, so after this answer no start that timed out can still be waiting. */
+    g_autofree char *answer = send(line, RECORDING_TIMEOUTS, error, "VM.version");
+    if (!answer)
+        return false;
     g_autofree char *repository = NULL;
     if (jt_recorder_runs(process)) {
         int folder = jt_own_repository_open(process, &repository); /* only its path is needed */

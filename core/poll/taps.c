@@ -11,10 +11,16 @@
 /* A compile is logged as it starts and counted as it ends, so each compiler thread may add one without a line. */
 #define SILENT_COMPILES 16
 
+typedef enum {
+    OFF,
+    ON,
+    IN_DOUBT, /* its start failed, and so did the stop after that. Nothing reads it, and the JVM may yet start it */
+} State;
+
 typedef struct {
     JtTaps *taps;
     JtTap id;
-    bool on; /* or it may be, after a request that went unanswered */
+    State state;
     JtTail *lines;
     JtRoomWatch *watch;
     double silent_since; /* the count of compiles when its log fell silent, or NAN */
@@ -41,7 +47,7 @@ JtTaps *jt_taps_new(JtSource *source, const JtSettings *settings)
 
 bool jt_taps_is_on(const JtTaps *taps, JtTap tap)
 {
-    return taps->each[tap].on;
+    return taps->each[tap].state == ON;
 }
 
 const char *jt_taps_ending(const JtTaps *taps, JtTap tap)
@@ -51,7 +57,7 @@ const char *jt_taps_ending(const JtTaps *taps, JtTap tap)
 
 bool jt_taps_log_traps(const JtTaps *taps)
 {
-    return taps->each[JT_TAP_COMPILES].on && taps->logs_traps;
+    return jt_taps_is_on(taps, JT_TAP_COMPILES) && taps->logs_traps;
 }
 
 int jt_taps_fresh_recordings(const JtTaps *taps)
@@ -73,13 +79,13 @@ static void mark_off(Tap *tap)
 {
     g_clear_pointer(&tap->watch, jt_room_watch_free);
     g_clear_pointer(&tap->lines, jt_tail_free);
-    tap->on = false;
+    tap->state = OFF;
 }
 
 bool jt_taps_switch_off(JtTaps *taps, JtTap tap, GError **error)
 {
     JtTapLine line = line_of(taps, taps->lease);
-    if (taps->each[tap].on && !jt_tap_stop(&line, tap, error))
+    if (taps->each[tap].state != OFF && !jt_tap_stop(&line, tap, error))
         return false;
     mark_off(&taps->each[tap]);
     return true;
@@ -126,7 +132,7 @@ static void end_own_lease(JtTaps *taps)
     for (JtTap tap = 0; tap < JT_TAP_COUNT; tap++) {
         if (!error)
             jt_taps_switch_off(taps, tap, &error);
-        if (taps->each[tap].on)
+        if (taps->each[tap].state != OFF)
             g_string_append_printf(left_on, "%s%s", left_on->len ? " and " : "", jt_tap_kinds[tap].what);
         mark_off(&taps->each[tap]);
     }
@@ -162,6 +168,9 @@ static bool end_abandoned_lease(const JtTaps *taps, JtLease *lease)
 
 void jt_taps_sweep(JtTaps *taps)
 {
+    for (JtTap tap = 0; tap < JT_TAP_COUNT; tap++)
+        if (taps->each[tap].state == IN_DOUBT && !jt_taps_switch_off(taps, tap, NULL))
+            return;
     for (int slot = 0; !taps->swept && slot < JT_LEASE_SLOTS; slot++) {
         JtLease *abandoned = jt_lease_adopt(taps->source->process, slot);
         if (abandoned && !end_abandoned_lease(taps, abandoned))
@@ -231,17 +240,21 @@ static bool start_recording(Tap *tap, double size, GError **error)
 bool jt_taps_switch_on(JtTaps *taps, JtTap id, double size, GError **error)
 {
     Tap *tap = &taps->each[id];
-    if (tap->on)
+    if (tap->state == ON)
         return true;
+    if (!jt_taps_switch_off(taps, id, error))
+        return false;
     jt_taps_sweep(taps);
     if (!taps->lease)
         taps->lease = jt_lease_new(taps->source->process, error);
     if (!taps->lease)
         return false;
     g_clear_pointer(&tap->ending, g_free);
-    tap->on = true;
-    if (id == JT_TAP_RECORDING ? start_recording(tap, size, error) : start_log(tap, size, error))
-        return true;
-    jt_taps_switch_off(taps, id, NULL);
-    return false;
+    bool started = id == JT_TAP_RECORDING ? start_recording(tap, size, error) : start_log(tap, size, error);
+    tap->state = started ? ON : IN_DOUBT;
+    if (!started) {
+        g_clear_pointer(&tap->lines, jt_tail_free);
+        jt_taps_switch_off(taps, id, NULL);
+    }
+    return started;
 }

@@ -14,7 +14,8 @@ void jt_taps_free(JtTaps *taps);
 /* `size` is from jt_tap_size. tap_action.h has the guards that come first. */
 bool jt_taps_switch_on(JtTaps *taps, JtTap tap, double size, GError **error);
 bool jt_taps_switch_off(JtTaps *taps, JtTap tap, GError **error);
-/* Switches off what a killed jittop left on. It looks once, and attaches only if it finds something. */
+/* Switches off what a killed jittop left on, and what the JVM may have started after a request had timed out.
+ * It attaches only if it finds something. */
 void jt_taps_sweep(JtTaps *taps);
 
 /* Once a sample: takes note of the taps that have been stopped for lack of room. */

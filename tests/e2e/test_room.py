@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, MIB, Stream, as_root, jittop, pane, refusal, wait_for
+from harness import JITTOP, MIB, Stream, as_root, jittop, mishaps, pane, refusal, wait_for
 from harness.java import any_jdk, on_jdks
 
 PROFILE = ["--pane", "profile", "--exact"]
@@ -76,6 +76,31 @@ def test_a_nearly_full_heap_is_refused_a_recording(jvm, jdk, collector):
     target.assert_unharmed()
 
 
+@on_jdks(25)
+def test_a_large_survivor_space_is_not_free_heap(jvm, jdk):
+    flags = ["-Xmx256m", "-Xmn200m", "-XX:SurvivorRatio=1", "-XX:+UseSerialGC", FRAGILE]
+    target = jvm(jdk, "Crowded", *flags, arguments=[72])  # a survivor space is 66M of that
+    assert "heap has only" in refusal("snapshot", target, *PROFILE)
+    target.assert_unharmed()
+
+
+@on_jdks(17, 25, quick=17)
+@pytest.mark.parametrize(
+    ("limit", "pool", "cause"),
+    [
+        ("MaxMetaspaceSize", "Metaspace", "metaspace has only"),
+        ("CompressedClassSpaceSize", "Compressed Class Space", "class space has only"),
+    ],
+)
+def test_a_jvm_with_no_room_for_classes_is_refused_and_made_to_load_none(jvm, jdk, tmp_path, limit, pool, cause):
+    log = tmp_path / "classes.log"
+    target = jvm(jdk, "ClassHoarder", f"-XX:{limit}=16m", f"-Xlog:class+load:{log}", FRAGILE, arguments=[pool])
+    target.assert_unharmed()
+    loaded = log.stat().st_size
+    assert cause in refusal("snapshot", target, *PROFILE) and log.stat().st_size == loaded
+    target.assert_unharmed()
+
+
 @as_root
 @on_jdks(17, 21, 25)
 def test_a_recording_fits_the_room_and_ends_when_that_is_taken(confined, spawn, jdk):
@@ -109,10 +134,13 @@ def test_a_full_disk_is_survived_until_jittop_can_act(confined, spawn, jdk):
 
 @as_root
 @on_jdks(17, 25, quick=25)
-@pytest.mark.parametrize("mishap", ["full disk", "log disabled"])
-def test_a_trace_that_fails_gives_way_to_the_estimate(jvm, confined, jdk, mishap):
+@pytest.mark.parametrize(
+    ("mishap", "counters"),
+    [("full disk", "-XX:+UsePerfData"), ("log disabled", "-XX:+UsePerfData"), ("log disabled", "-XX:-UsePerfData")],
+)
+def test_a_trace_that_fails_gives_way_to_the_estimate(jvm, confined, jdk, mishap, counters):
     start = functools.partial(confined, tmp="size=32m") if mishap == "full disk" else jvm
-    target = start(jdk, "DeoptStorm", arguments=[120])
+    target = start(jdk, "DeoptStorm", counters, arguments=[120])
     with Stream(target, "--pane", "deopts", "--trace", interval="300ms") as stream:
         if mishap == "full disk":
             fill(target.tmp)
@@ -168,3 +196,35 @@ def test_a_trace_that_cannot_be_switched_off_is_a_failure(jvm, spawn, serve, ser
         assert f"jittop snapshot {target.pid}" in client.output()
         jittop("snapshot", target)
     assert not is_traced(target)
+
+
+def frozen_at(target, request):
+    return mishaps(FREEZE_PID=str(target.pid), FREEZE_AT=request)
+
+
+def is_recording(target):
+    return "jittop" in target.jcmd("JFR.check")
+
+
+def test_a_recording_that_starts_after_jittop_gave_up_is_told_and_swept(jvm):
+    target = jvm(any_jdk(17), "Idle")
+    result = jittop("snapshot", target, *PROFILE, "--timeout", "1s", status=1, env=frozen_at(target, "JFR.start"))
+    assert "cannot switch off a flight recording" in result.stderr
+    target.process.send_signal(signal.SIGCONT)
+    assert is_recording(target)
+    jittop("snapshot", target, "--pane", "codecache")
+    assert not is_recording(target)
+
+
+@pytest.mark.parametrize(
+    ("action", "sent", "is_on"),
+    [("profile.record", "JFR.start", is_recording), ("deopts.trace", "what=jit", is_traced)],
+)
+def test_a_server_switches_off_what_started_after_it_gave_up(jvm, serve, action, sent, is_on):
+    target = jvm(any_jdk(17), "Idle")
+    server = serve(target, "--allow-changes", "--timeout", "1s", "--interval", "500ms", env=frozen_at(target, sent))
+    request = {"target": str(target.pid), "action": action, "arguments": {"on": True}}
+    server.json("/v1/actions", request, status=409)
+    target.process.send_signal(signal.SIGCONT)
+    wait_for(lambda: not is_on(target), "it to be switched off", timeout=20)
+    assert not pane(server.url, "deopts", *server.login)["partial"].startswith("counting")

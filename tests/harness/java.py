@@ -138,7 +138,7 @@ class Jvm(Program):
 
     def jcmd(self, *words):
         command = [tool(self.release, "jcmd"), "-J-XX:TieredStopAtLevel=1", str(self.pid), *map(str, words)]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
 
     def directives(self):
         return self.jcmd("Compiler.directives_print")

@@ -1,5 +1,6 @@
 /* Preloaded into jittop: makes mishaps happen at exact points, and shows each signal that it sends.
  *   DIE_AT=signal, directives or fsync   it is killed just after that
+ *   FREEZE_PID=PID FREEZE_AT=TEXT        that JVM is stopped just before a request with that text is sent to it
  *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
 #include <dlfcn.h>
 #include <signal.h>
@@ -41,6 +42,10 @@ long syscall(long number, ...)
 
 ssize_t send(int fd, const void *request, size_t length, int flags)
 {
+    const char *freezing = getenv("FREEZE_AT");
+    const char *pid = getenv("FREEZE_PID");
+    if (freezing && pid && memmem(request, length, freezing, strlen(freezing)))
+        kill((pid_t)strtol(pid, NULL, 10), SIGSTOP);
     ssize_t sent = syscall(SYS_sendto, fd, request, length, flags, NULL, 0);
     if (memmem(request, length, "directives_add", strlen("directives_add")))
         die_at("directives");
