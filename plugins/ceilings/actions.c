@@ -135,6 +135,20 @@ static bool edit_clear(G_GNUC_UNUSED const json_t *arguments, const GArray *in_f
     return true;
 }
 
+/* Some clients drop a null, so no `value` is a removal too, but not beside a member that was meant as one. */
+static bool check_restored_value(const json_t *item, GError **error)
+{
+    static const char *const members[] = {"pattern", "kind", "compiler", "value", NULL};
+    if (json_is_number(json_object_get(item, "value")))
+        return true;
+    bool removes = !is_given(item, "value");
+    const char *name = NULL;
+    const json_t *member = NULL;
+    json_object_foreach ((json_t *)item, name, member)
+        removes &= g_strv_contains(members, name);
+    return removes || jt_fail(error, JT_ERROR_USAGE, "a ceiling's `value` is a number, or null to remove the ceiling");
+}
+
 static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
 {
     const json_t *list = json_object_get(arguments, "ceilings");
@@ -150,8 +164,8 @@ static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray
         if (kind < 0)
             return jt_fail(error, JT_ERROR_USAGE, "the kind is memory, nodes or exclude");
         JtCeiling edit = {.pattern = pattern, .kind = kind, .value = jt_json_get_number(item, "value")};
-        if (is_given(item, "value") && isnan(edit.value))
-            return jt_fail(error, JT_ERROR_USAGE, "a ceiling's value is a number, or null to remove the ceiling");
+        if (!check_restored_value(item, error))
+            return false;
         edit.compiler = compilers & 1U << JT_C2 ? JT_C2 : JT_C1;
         if (isnan(edit.value) && !jt_ceilings_find(in_force, &edit))
             continue;

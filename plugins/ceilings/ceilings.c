@@ -71,6 +71,12 @@ JtDirectives *jt_ceilings_read(JtSample *sample, GError **error)
 JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **error)
 {
     g_autofree char *flags = jt_sample_query(sample, "VM.flags", INFINITY, error);
+    g_autofree char *every_flag = NULL;
+    if (flags && jt_flags_may_replace_c2(flags)) {
+        every_flag = jt_sample_query(sample, "VM.flags -all", INFINITY, error);
+        if (!every_flag)
+            return NULL;
+    }
     JtDirectives *directives = flags ? jt_directives_parse(reply, error) : NULL;
     if (!directives)
         return NULL;
@@ -82,7 +88,7 @@ JtDirectives *jt_ceilings_parse(JtSample *sample, const char *reply, GError **er
     g_array_unref(directives->flags);
     directives->flags = jt_flags_parse(flags, file);
     directives->without_c1 = jt_flags_leave_c1_out(flags);
-    directives->graal = jt_flags_replace_c2(flags);
+    directives->graal = jt_flags_replace_c2(every_flag ? every_flag : flags);
     return directives;
 }
 

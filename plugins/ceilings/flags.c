@@ -74,7 +74,12 @@ bool jt_flags_leave_c1_out(const char *reply)
 
 bool jt_flags_replace_c2(const char *reply)
 {
-    return strstr(reply, "-XX:+UseJVMCICompiler") != NULL;
+    return g_regex_match_simple("-XX:\\+UseJVMCICompiler|bool UseJVMCICompiler +:?= true", reply, G_REGEX_RAW, 0);
+}
+
+bool jt_flags_may_replace_c2(const char *reply)
+{
+    return strstr(reply, "-XX:+EnableJVMCIProduct") != NULL;
 }
 
 double jt_flags_limit(const GArray *flags, const JtPattern *pattern, JtCompiler compiler, JtKind kind)

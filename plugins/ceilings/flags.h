@@ -15,6 +15,8 @@ char *jt_flags_file(const char *reply);
 bool jt_flags_leave_c1_out(const char *reply);
 /* Whether Graal, or another JVMCI compiler, takes C2's place. It reads no directive. */
 bool jt_flags_replace_c2(const char *reply);
+/* Whether that may be so by default, as in GraalVM. Only the reply to `VM.flags -all` then tells. */
+bool jt_flags_may_replace_c2(const char *reply);
 
 /* The limit that the flags put on a method, or on all of a pattern; NAN for none. */
 double jt_flags_limit(const GArray *flags, const JtPattern *pattern, JtCompiler compiler, JtKind kind);

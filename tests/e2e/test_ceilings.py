@@ -132,16 +132,29 @@ def test_an_argument_of_the_wrong_type_removes_nothing(jvm, serve):
     server = serve(target, "--allow-changes")
     one = {"pattern": "a.B::c", "kind": "nodes"}
     requests = [("ceiling.restore", {"ceilings": [{**one, "value": value}]}) for value in ["x", "9000", True, [], {}]]
+    requests.append(("ceiling.restore", {"ceilings": [{**one, "nodes": 12000}]}))
     for action, arguments in [*requests, ("ceiling.remove", {**one, "kind": 1})]:
         server.json("/v1/actions", {"target": str(target.pid), "action": action, "arguments": arguments}, status=400)
     assert listed(target) == [("a.B::c", "nodes", 9000, "c2", "jittop")]
 
 
-@on_jdks(25)
-def test_under_graal_a_ceiling_is_refused_and_an_old_one_is_ineffective(jvm, jdk):
+def with_graal(jvm, jdk, *flags):
     modules = ":".join(jar(name) for name in ["word", "collections", "truffle-compiler"])
-    graal = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseJVMCICompiler", "--upgrade-module-path", jar("compiler")]
-    target = jvm(jdk, "Idle", *graal, "--module-path", modules, *ARMED)
+    paths = ["--upgrade-module-path", jar("compiler"), "--module-path", modules]
+    return jvm(jdk, "Idle", "-XX:+UnlockExperimentalVMOptions", *flags, *paths, *ARMED)
+
+
+@on_jdks(25)
+def test_with_graal_only_for_truffle_a_ceiling_binds_c2(jvm, jdk):
+    target = with_graal(jvm, jdk, "-XX:+EnableJVMCIProduct", "-XX:-UseJVMCICompiler")
+    jittop("ceiling", "set", target, "a.B::c", "--nodes", "9000")
+    assert [row["state"] for row in rows(target, "ceilings")] == ["active"]
+
+
+@on_jdks(25)
+@pytest.mark.parametrize("flag", ["-XX:+UseJVMCICompiler", "-XX:+EnableJVMCIProduct", "-XX:+UseGraalJIT"])
+def test_under_graal_a_ceiling_is_refused_and_an_old_one_is_ineffective(jvm, jdk, flag):
+    target = with_graal(jvm, jdk, flag)
     for limit in [["--nodes", "9000"], ["--memory", "20M"], ["--exclude", "--compiler", "all"]]:
         assert "Graal" in refusal("ceiling", "set", target, "a.B::c", *limit)
     assert listed(target) == []
