@@ -13,7 +13,7 @@
 /* Looks without attaching, since the name may match processes that the user did not mean. */
 static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) snapshots = jt_sample_all(targets, (JtDemand){0});
+    g_autoptr(GPtrArray) snapshots = jt_sample_living(targets, (JtDemand){0});
     if (snapshots->len == 1)
         return jt_snapshot_ref(snapshots->pdata[0]);
     g_autoptr(GString) found = g_string_new(NULL);

@@ -43,26 +43,6 @@ static void await_job(const Job *job, JtSampler *sampler)
         fprintf(stderr, "\r%40s\r", "");
 }
 
-/* A server still lists a JVM that ended before the command began, beside the one that took its place. */
-static void drop_predecessors(JtSampler *sampler, GPtrArray *served)
-{
-    if (!sampler->seen_alive)
-        sampler->seen_alive = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < served->len; i++) {
-        const JtSnapshot *snapshot = served->pdata[i];
-        if (snapshot->state != JT_TARGET_GONE)
-            g_hash_table_add(sampler->seen_alive, g_strdup(snapshot->identity.id));
-    }
-    g_autoptr(GPtrArray) kept = jt_snapshots_new();
-    for (guint i = 0; i < served->len; i++)
-        if (g_hash_table_contains(sampler->seen_alive, ((const JtSnapshot *)served->pdata[i])->identity.id))
-            g_ptr_array_add(kept, jt_snapshot_ref(served->pdata[i]));
-    if (kept->len == 0)
-        return;
-    g_ptr_array_set_size(served, 0);
-    g_ptr_array_extend_and_steal(served, g_steal_pointer(&kept));
-}
-
 static GPtrArray *sample(JtSampler *sampler)
 {
     const GPtrArray *targets = sampler->targets;
@@ -77,19 +57,24 @@ static GPtrArray *sample(JtSampler *sampler)
     for (guint i = 0; i < targets->len; i++) {
         if (jobs[i].thread)
             await_job(&jobs[i], sampler);
-        GPtrArray *own = jobs[i].thread ? g_thread_join(jobs[i].thread) : run_job(&jobs[i]);
-        if (jobs[i].target->identity->address)
-            drop_predecessors(sampler, own);
-        g_ptr_array_extend_and_steal(snapshots, own);
+        g_ptr_array_extend_and_steal(snapshots, jobs[i].thread ? g_thread_join(jobs[i].thread) : run_job(&jobs[i]));
     }
     return snapshots;
 }
 
 GPtrArray *jt_sample_all(const GPtrArray *targets, JtDemand demand)
 {
-    JtSampler sampler = {.targets = (GPtrArray *)targets, demand, .signals = -1};
-    GPtrArray *snapshots = sample(&sampler);
-    g_clear_pointer(&sampler.seen_alive, g_hash_table_unref);
+    return sample(&(JtSampler){.targets = (GPtrArray *)targets, demand, .signals = -1});
+}
+
+GPtrArray *jt_sample_living(const GPtrArray *targets, JtDemand demand)
+{
+    GPtrArray *snapshots = jt_sample_all(targets, demand);
+    if (!jt_any_in_state(snapshots, JT_TARGET_LIVE))
+        return snapshots;
+    for (guint i = snapshots->len; i-- > 0;)
+        if (((const JtSnapshot *)snapshots->pdata[i])->state == JT_TARGET_GONE)
+            g_ptr_array_remove_index(snapshots, i);
     return snapshots;
 }
 
@@ -118,7 +103,7 @@ void jt_sampler_catch_signals(JtSampler *sampler)
 static GPtrArray *subjects_of(JtTarget *target)
 {
     if (target->identity->address)
-        return jt_sample_all(&(GPtrArray){(void *[]){target}, 1}, (JtDemand){.panes = JT_PANE_BIT(0)});
+        return jt_sample_living(&(GPtrArray){(void *[]){target}, 1}, (JtDemand){.panes = JT_PANE_BIT(0)});
     GPtrArray *subjects = jt_snapshots_new();
     g_ptr_array_add(subjects, jt_snapshot_new(target->identity, JT_TARGET_LIVE, 0));
     return subjects;
@@ -188,7 +173,6 @@ void jt_sampler_clear(JtSampler *sampler)
 {
     if (sampler->settings)
         jt_close(&sampler->signals);
-    g_clear_pointer(&sampler->seen_alive, g_hash_table_unref);
     g_clear_pointer(&sampler->targets, g_ptr_array_unref);
 }
 

@@ -6,6 +6,9 @@
 
 /* The JtSnapshots of all these JtTargets, in order. */
 GPtrArray *jt_sample_all(const GPtrArray *targets, JtDemand demand);
+/* The same, for picking one to act on. A server lists a JVM for a while after its end; that is left out if any lives.
+ */
+GPtrArray *jt_sample_living(const GPtrArray *targets, JtDemand demand);
 bool jt_any_in_state(const GPtrArray *snapshots, JtTargetState state);
 
 /* The targets of one command, sampled over time. A long read shows its progress on a terminal. Starts zeroed. */
@@ -15,8 +18,7 @@ typedef struct {
     JtDemand demand;
     int signals; /* -1 while they end jittop at once */
     bool interrupted;
-    double next;            /* when the next sample is due */
-    GHashTable *seen_alive; /* ids of servers' targets; or NULL */
+    double next; /* when the next sample is due */
 } JtSampler;
 
 #define JT_TRACE_OPTION(given)                                                                                         \
