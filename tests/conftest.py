@@ -1,4 +1,5 @@
 import shutil
+import signal
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from harness.terminal import Terminal  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also JDK 8, 11, 23 and 24, and the slow cases")
+
+
+def pytest_configure():
+    """A child inherits an ignored signal, as under nohup, but not a handler. So every child starts with the default."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_collection_modifyitems(config, items):
