@@ -169,6 +169,7 @@ def graalpy(spawn, mode, log):
     return spawn(program("graalpy"), *traced, ROOT / "tests" / "workloads" / "truffle_work.py", mode, cwd=log.parent)
 
 
+@pytest.mark.slow
 def test_a_live_truffle_storm_is_found_through_the_command_line(spawn, tmp_path):
     target = graalpy(spawn, "storm", tmp_path / "truffle.log")
     assert target.pid in [each["pid"] for each in document("list")["targets"]]
