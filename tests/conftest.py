@@ -103,9 +103,17 @@ def confined(jvm, classes):
     """Starts a JVM with a /tmp of its own, mounted with the options of `tmp`. `setup` runs first, in its namespace."""
 
     def start(release, main, *flags, tmp="rw", setup=":", **options):
-        script = f"""set -e; {setup}; mount --bind {classes} /mnt; mount -t tmpfs -o {tmp} none /tmp; exec "$@" """
+        # The new /tmp hides the classes, and the JDK too where the cache lies in /tmp, so both move to /mnt.
+        script = f"""set -e; {setup}
+            mount -t tmpfs none /mnt
+            mkdir /mnt/classes /mnt/jdk
+            mount --bind {classes} /mnt/classes
+            mount --rbind "${{1%/bin/java}}" /mnt/jdk
+            mount -t tmpfs -o {tmp} none /tmp
+            shift
+            exec /mnt/jdk/bin/java "$@" """
         wrapper = [*options.pop("wrapper", []), "unshare", "--mount", "sh", "-c", script, "sh"]
-        target = jvm(release, main, *flags, wrapper=wrapper, jars=["/mnt"], cwd="/", **options)
+        target = jvm(release, main, *flags, wrapper=wrapper, jars=["/mnt/classes"], cwd="/", **options)
         target.tmp = Path(f"/proc/{target.pid}/root/tmp")
         return target
 
