@@ -74,14 +74,10 @@ def test_another_user_sees_the_jvm_and_why_it_cannot_be_read(jvm, public):
 
 @as_root
 @on_jdks(11, 25)
-def test_a_jvm_in_its_own_pid_and_mount_namespaces(jvm, jdk, classes):
+def test_a_jvm_in_its_own_pid_and_mount_namespaces(confined, jdk):
     if subprocess.run(["unshare", "--pid", "--fork", "--mount", "true"]).returncode:
         pytest.skip("namespaces are not available")
-    # The JDK itself may lie under /tmp.
-    script = f"""mount -t tmpfs none /mnt && mkdir /mnt/jdk && cp {classes}/Idle*.class /mnt &&
-        mount --rbind "${{0%/bin/java}}" /mnt/jdk && mount -t tmpfs none /tmp && exec /mnt/jdk/bin/java -cp /mnt Idle"""
-    wrapper = ["unshare", "--pid", "--kill-child=TERM", "--mount-proc", "sh", "-c", script]
-    outer = jvm(jdk, "Idle", wrapper=wrapper, cwd="/")
+    outer = confined(jdk, "Idle", wrapper=["unshare", "--pid", "--kill-child=TERM", "--mount-proc"])
     pid = int(Path(f"/proc/{outer.pid}/task/{outer.pid}/children").read_text())
     assert listed(pid)["compiles"] > 0
     jittop("ceiling", "set", pid, "a.B::c", "--nodes", "15000")
