@@ -1,7 +1,7 @@
 /* Every plugin, in the order of their tabs. */
 #pragma once
 
-#include "core/poll/plugin.h"
+#include "core/collect/plugin.h"
 
 #define JT_EACH_PLUGIN(PLUGIN)                                                                                         \
     PLUGIN(targets)                                                                                                    \

@@ -1,7 +1,7 @@
 /* What every command starts from: its arguments, the common options and the configuration. */
 #pragma once
 
-#include "core/poll/settings.h"
+#include "core/collect/settings.h"
 #include "tui/console/keys.h"
 
 enum { JT_EXIT_OK, JT_EXIT_FAILED, JT_EXIT_USAGE, JT_EXIT_ALERT };

@@ -1,6 +1,6 @@
 #include "tui/change.h"
 
-#include "core/poll/resolve.h"
+#include "core/target/resolve.h"
 #include "tui/journal.h"
 #include "tui/output.h"
 #include "tui/sampling.h"

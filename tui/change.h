@@ -1,7 +1,7 @@
 /* What the commands that change a target share. For them, the command line is the confirmation. */
 #pragma once
 
-#include "core/poll/target.h"
+#include "core/target/target.h"
 #include "tui/app.h"
 
 typedef struct {

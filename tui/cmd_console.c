@@ -1,5 +1,5 @@
 /* jittop [TARGET...] */
-#include "core/poll/resolve.h"
+#include "core/target/resolve.h"
 #include "tui/console/loop.h"
 #include "tui/sampling.h"
 

@@ -1,5 +1,5 @@
 /* jittop list */
-#include "core/poll/discovery.h"
+#include "core/target/discovery.h"
 #include "tui/output.h"
 #include "tui/sampling.h"
 

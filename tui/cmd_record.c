@@ -1,7 +1,7 @@
 /* jittop record */
 #include "core/model/error.h"
-#include "core/poll/fleet.h"
-#include "core/poll/resolve.h"
+#include "core/target/fleet.h"
+#include "core/target/resolve.h"
 #include "tui/recording_options.h"
 #include "tui/sampling.h"
 #include "tui/signals.h"

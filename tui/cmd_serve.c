@@ -1,7 +1,7 @@
 /* jittop serve */
-#include "core/poll/resolve.h"
 #include "core/serve/metrics.h"
 #include "core/serve/server.h"
+#include "core/target/resolve.h"
 #include "tui/app.h"
 #include "tui/recording_options.h"
 #include "tui/signals.h"

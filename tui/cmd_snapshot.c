@@ -1,5 +1,5 @@
 /* jittop snapshot */
-#include "core/poll/resolve.h"
+#include "core/target/resolve.h"
 #include "tui/output.h"
 #include "tui/sampling.h"
 

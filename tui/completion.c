@@ -1,7 +1,7 @@
 #include "tui/completion.h"
 
 #include "core/model/text.h"
-#include "core/poll/discovery.h"
+#include "core/target/discovery.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tui/demo_java.h"
 
 #include "core/model/text.h"
-#include "core/source/jvm.h"
+#include "core/runtime/hotspot/jvm/jvm.h"
 
 #include <glob.h>
 #include <string.h>

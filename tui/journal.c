@@ -1,6 +1,6 @@
 #include "tui/journal.h"
 
-#include "core/source/io.h"
+#include "core/os/io.h"
 #include "plugins/ceilings/ceilings.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
  * Each process has a file of its own under $XDG_STATE_HOME. */
 #pragma once
 
-#include "core/poll/plugin.h"
+#include "core/collect/plugin.h"
 
 /* The settings' witness: keeps what reverses a change to ceilings, and forgets it once it has been run. */
 void jt_journal_keep(const JtIdentity *target, const json_t *request, JtOutcome *outcome);

@@ -1,6 +1,6 @@
 #include "tui/notices.h"
 
-#include "core/poll/lock.h"
+#include "core/os/lock.h"
 #include "tui/app.h"
 
 static struct {

@@ -1,7 +1,7 @@
 /* What jittop did or failed to do in a target without being asked just then. Any thread may give a notice. */
 #pragma once
 
-#include "core/poll/settings.h"
+#include "core/collect/settings.h"
 
 /* The settings' `notify`: prints it on standard error. */
 void jt_notices_take(JtNotice kind, const char *text);

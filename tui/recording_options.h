@@ -1,7 +1,7 @@
 /* What `record` and `serve --record` share. */
 #pragma once
 
-#include "core/poll/recorder.h"
+#include "core/target/recorder.h"
 
 #define JT_MAX_SIZE_OPTION(given)                                                                                      \
     {                                                                                                                  \

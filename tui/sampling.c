@@ -1,6 +1,6 @@
 #include "tui/sampling.h"
 
-#include "core/poll/resolve.h"
+#include "core/target/resolve.h"
 #include "plugins/registry.h"
 #include "tui/signals.h"
 

@@ -1,7 +1,7 @@
 /* Sampling for the commands that print: every target at once, so that a stuck one costs one timeout in all. */
 #pragma once
 
-#include "core/poll/target.h"
+#include "core/target/target.h"
 #include "tui/app.h"
 
 /* The JtSnapshots of all these JtTargets, in order. */

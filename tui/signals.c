@@ -1,6 +1,6 @@
 #include "tui/signals.h"
 
-#include "core/source/io.h"
+#include "core/os/io.h"
 
 #include <fcntl.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "core/serve/connections.h"
 
 #include "core/model/text.h"
-#include "core/poll/lock.h"
+#include "core/os/lock.h"
 
 #include <sys/socket.h>
 

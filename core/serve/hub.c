@@ -1,7 +1,7 @@
 #include "core/serve/hub.h"
 
 #include "core/model/json.h"
-#include "core/poll/lock.h"
+#include "core/os/lock.h"
 
 #define LOOK_AGAIN_US 100000
 /* Of --timeout, so that a client with the same one hears of a slow target rather than of a slow server. */

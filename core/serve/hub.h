@@ -2,7 +2,7 @@
  * asked for lately, and a request takes the latest snapshots. Any thread may call. */
 #pragma once
 
-#include "core/poll/fleet.h"
+#include "core/target/fleet.h"
 
 /* A pane that nobody has asked for in this many intervals is no longer polled. */
 #define JT_WISH_INTERVALS 10

@@ -1,7 +1,7 @@
 /* Snapshots in Prometheus's text format. Each column of numbers is a metric; docs/serve.md has the naming rules. */
 #pragma once
 
-#include "core/poll/plugin.h"
+#include "core/collect/plugin.h"
 
 #define JT_METRICS_TOP 20
 /* Rows that are not methods come and go less, so this many times more of them are kept. */

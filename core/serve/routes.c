@@ -1,8 +1,8 @@
 #include "core/serve/routes.h"
 
 #include "core/model/json.h"
-#include "core/poll/served.h"
 #include "core/serve/metrics.h"
+#include "core/target/served.h"
 
 #include <string.h>
 

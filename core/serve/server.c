@@ -1,9 +1,9 @@
 #include "core/serve/server.h"
 
 #include "core/model/text.h"
+#include "core/net/loopback.h"
+#include "core/os/library.h"
 #include "core/serve/connections.h"
-#include "core/source/library.h"
-#include "core/source/loopback.h"
 
 #include <errno.h>
 #include <microhttpd.h>

@@ -1,6 +1,6 @@
 #include "core/serve/tokens.h"
 
-#include "core/source/access.h"
+#include "core/net/access.h"
 #include "core/store/new_file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The user's configuration file, which jittop only reads, and the thresholds that it keeps in a file of its own. */
 #pragma once
 
-#include "core/poll/settings.h"
+#include "core/collect/settings.h"
 #include "core/store/ini.h"
 
 /* Reads `path`, or $XDG_CONFIG_HOME/jittop/config.ini if that is NULL and the file exists, and then the kept

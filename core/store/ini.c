@@ -1,7 +1,7 @@
 #include "core/store/ini.h"
 
 #include "core/model/text.h"
-#include "core/source/io.h"
+#include "core/os/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

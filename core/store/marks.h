@@ -2,7 +2,7 @@
  * to ceilings and knobs. */
 #pragma once
 
-#include "core/poll/plugin.h"
+#include "core/collect/plugin.h"
 #include "core/store/database.h"
 
 /* The latest so many are kept, and as many alerts. */

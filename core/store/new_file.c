@@ -1,6 +1,6 @@
 #include "core/store/new_file.h"
 
-#include "core/source/io.h"
+#include "core/os/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

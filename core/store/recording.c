@@ -1,7 +1,7 @@
 #include "core/store/recording.h"
 
 #include "core/model/error.h"
-#include "core/source/io.h"
+#include "core/os/io.h"
 #include "core/store/chain.h"
 #include "core/store/database.h"
 #include "core/store/frame.h"

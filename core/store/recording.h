@@ -1,7 +1,7 @@
 /* Writes samples to a recording, within a size. docs/recording-format.md has the format. */
 #pragma once
 
-#include "core/poll/plugin.h"
+#include "core/collect/plugin.h"
 
 #define JT_SMALLEST_RECORDING (256 << 10)
 

@@ -1,9 +1,9 @@
 /* The ceilings pane: jittop's ceilings with their hits, and other people's directives beside them. */
 #include "plugins/ceilings/ceilings.h"
 
+#include "core/collect/alerts.h"
 #include "core/model/text.h"
-#include "core/poll/alerts.h"
-#include "core/source/sandbox.h"
+#include "core/os/sandbox.h"
 #include "plugins/registry.h"
 
 #include <string.h>

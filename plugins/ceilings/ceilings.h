@@ -1,7 +1,7 @@
 /* What the ceilings plugin offers to its own files, to other plugins and to the `ceiling` command. */
 #pragma once
 
-#include "core/poll/sample.h"
+#include "core/collect/sample.h"
 #include "plugins/ceilings/directives.h"
 
 #define JT_OWNER_JITTOP "jittop"

@@ -1,8 +1,8 @@
 #include "plugins/ceilings/change.h"
 
 #include "core/model/text.h"
-#include "core/poll/leftovers.h"
-#include "core/source/sandbox.h"
+#include "core/os/sandbox.h"
+#include "core/runtime/hotspot/limits/leftovers.h"
 #include "plugins/ceilings/explain.h"
 #include "plugins/ceilings/install.h"
 #include "plugins/ceilings/plan.h"

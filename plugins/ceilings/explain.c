@@ -1,7 +1,7 @@
 #include "plugins/ceilings/explain.h"
 
 #include "core/model/text.h"
-#include "core/source/codelist.h"
+#include "core/runtime/hotspot/replies/codelist.h"
 
 #include <string.h>
 

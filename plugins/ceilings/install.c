@@ -1,8 +1,8 @@
 #include "plugins/ceilings/install.h"
 
-#include "core/poll/leftovers.h"
-#include "core/source/attach.h"
-#include "core/source/sandbox.h"
+#include "core/os/sandbox.h"
+#include "core/runtime/hotspot/attach/attach.h"
+#include "core/runtime/hotspot/limits/leftovers.h"
 #include "plugins/ceilings/ceilings.h"
 #include "plugins/ceilings/plan.h"
 

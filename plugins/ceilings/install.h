@@ -1,7 +1,7 @@
 /* Puts a plan into a running JVM, and reads it back. */
 #pragma once
 
-#include "core/poll/sample.h"
+#include "core/collect/sample.h"
 #include "plugins/ceilings/directives.h"
 
 /* The stack as it is now, never from a cache. */

@@ -1,9 +1,9 @@
 /* The codecache pane: each code heap from `Compiler.codecache`, and whether the compiler has stopped. */
 #include "plugins/codecache/codecache.h"
 
+#include "core/collect/alerts.h"
+#include "core/collect/sample.h"
 #include "core/model/text.h"
-#include "core/poll/alerts.h"
-#include "core/poll/sample.h"
 #include "plugins/registry.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The compiles pane: what is being compiled now, and how fast it takes memory. */
+#include "core/collect/sample.h"
 #include "core/model/query.h"
-#include "core/poll/pacer.h"
-#include "core/poll/sample.h"
+#include "core/runtime/hotspot/commands/pacer.h"
 #include "plugins/compiles/growth.h"
 #include "plugins/registry.h"
 

@@ -2,7 +2,7 @@
  * This finds how many of one thread's faults must have been huge, whatever the other threads did. */
 #pragma once
 
-#include "core/source/process.h"
+#include "core/os/process.h"
 
 /* What happened in a whole process between two looks. */
 typedef struct {

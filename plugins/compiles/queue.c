@@ -2,7 +2,7 @@
 
 #include "core/model/method.h"
 #include "core/model/text.h"
-#include "core/source/compile_task.h"
+#include "core/runtime/hotspot/replies/compile_task.h"
 
 #include <math.h>
 #include <string.h>

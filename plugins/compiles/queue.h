@@ -1,7 +1,7 @@
 /* The compiles that are running or waiting, from `Compiler.queue` or, on JDK 8, from hsperfdata. */
 #pragma once
 
-#include "core/source/jvm.h"
+#include "core/runtime/hotspot/jvm/jvm.h"
 
 typedef struct {
     double id; /* unique among a JVM's compiles */

@@ -1,11 +1,11 @@
 /* The deopts pane: methods that are compiled again and again, or that trap for ever. */
+#include "core/collect/alerts.h"
+#include "core/collect/sample.h"
 #include "core/model/method.h"
 #include "core/model/query.h"
 #include "core/model/text.h"
-#include "core/poll/alerts.h"
-#include "core/poll/sample.h"
-#include "core/poll/tap_action.h"
-#include "core/source/jvm.h"
+#include "core/runtime/hotspot/jvm/jvm.h"
+#include "core/runtime/hotspot/traces/switch.h"
 #include "plugins/deopts/method.h"
 #include "plugins/registry.h"
 

@@ -3,7 +3,7 @@
 
 #include "core/model/activity.h"
 #include "core/model/tally.h"
-#include "core/source/jit_event.h"
+#include "core/runtime/jit_event.h"
 
 #define JT_VARIANTS 8
 

@@ -1,7 +1,7 @@
 /* The knobs pane: the values that a program with a probe lets the user change. */
 #include "plugins/knobs/knobs.h"
 
-#include "core/poll/sample.h"
+#include "core/collect/sample.h"
 #include "plugins/registry.h"
 
 #define LONGEST_WAIT_SECONDS 3

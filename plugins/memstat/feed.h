@@ -1,7 +1,7 @@
 /* Fills the ledger from a target: the JVM's table, the compiles pane's estimates, or the lines of a file. */
 #pragma once
 
-#include "core/poll/pacer.h"
+#include "core/runtime/hotspot/commands/pacer.h"
 #include "plugins/memstat/ledger.h"
 #include "plugins/memstat/memstat.h"
 #include "plugins/memstat/reader.h"

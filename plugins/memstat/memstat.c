@@ -1,6 +1,6 @@
 /* The memstat pane: compiler memory by method. */
+#include "core/collect/alerts.h"
 #include "core/model/method.h"
-#include "core/poll/alerts.h"
 #include "plugins/ceilings/ceilings.h"
 #include "plugins/memstat/feed.h"
 #include "plugins/memstat/pane.h"

@@ -1,7 +1,7 @@
 /* What other plugins need of the memstat plugin. */
 #pragma once
 
-#include "core/poll/sample.h"
+#include "core/collect/sample.h"
 
 #define JT_ARMING_FLAG "-XX:CompileCommand=MemStat,*.*"
 

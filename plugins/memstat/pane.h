@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/table.h"
-#include "core/source/segment.h"
+#include "core/runtime/segment/reader.h"
 
 enum { PEAK, LAST, NODES, COMPILER, RESULT, COUNT, HITS, LIMIT, CEILING, NODE_CEILING, ESTIMATED, KNOB, METHOD };
 

@@ -1,9 +1,9 @@
 /* The methods pane: each compiled method's tier, compiles and code size. */
+#include "core/collect/sample.h"
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
-#include "core/poll/sample.h"
-#include "core/source/codelist.h"
+#include "core/runtime/hotspot/replies/codelist.h"
 #include "plugins/registry.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The profile pane: hot methods, from Flight Recorder's execution samples. */
 #include "plugins/profile/profile.h"
 
-#include "core/poll/flight_guard.h"
-#include "core/poll/tap_action.h"
+#include "core/runtime/hotspot/traces/flight_guard.h"
+#include "core/runtime/hotspot/traces/switch.h"
 #include "plugins/registry.h"
 
 #include <string.h>

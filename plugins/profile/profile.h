@@ -1,7 +1,7 @@
 /* What the profile plugin offers to the other panes that come from Flight Recorder. */
 #pragma once
 
-#include "core/poll/sample.h"
+#include "core/collect/sample.h"
 #include "plugins/profile/samples.h"
 
 #define JT_RECORD_ACTION "profile.record"

@@ -1,7 +1,7 @@
 /* Execution samples, counted by method and by stack. */
 #pragma once
 
-#include "core/source/jit_event.h"
+#include "core/runtime/jit_event.h"
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* The rings pane's columns, and the sources that fill them. */
 #pragma once
 
+#include "core/collect/sample.h"
 #include "core/model/rate.h"
-#include "core/poll/sample.h"
 
 enum {
     RETENTION,

@@ -1,6 +1,6 @@
 /* The rings pane: how full a queue is, and how much history an overwrite ring holds. */
-#include "core/poll/alerts.h"
-#include "core/source/uring.h"
+#include "core/collect/alerts.h"
+#include "core/runtime/uring/fdinfo.h"
 #include "plugins/registry.h"
 #include "plugins/rings/pane.h"
 

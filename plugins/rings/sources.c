@@ -1,7 +1,7 @@
 /* Rings of a running process: its probe's, HotSpot's own, and io_uring's. */
 #include "core/model/text.h"
 #include "core/probe/jittop-probe.h"
-#include "core/source/uring.h"
+#include "core/runtime/uring/fdinfo.h"
 #include "plugins/rings/pane.h"
 
 #define DEFAULT_EVENT_ENTRIES 20

@@ -1,7 +1,7 @@
 #include "plugins/savers/adb.h"
 
 #include "core/model/text.h"
-#include "core/source/tail.h"
+#include "core/os/tail.h"
 #include "plugins/savers/art.h"
 #include "plugins/savers/shell.h"
 

@@ -1,7 +1,7 @@
 /* An app on an Android device. Polling reads only /proc; a dump is taken when the user asks. */
 #pragma once
 
-#include "core/poll/sample.h"
+#include "core/collect/sample.h"
 
 extern const JtSourceOps jt_adb_ops;
 

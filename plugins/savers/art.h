@@ -1,7 +1,7 @@
 /* ART's SIGQUIT dumps, of Android 7 to 16, out of any text that holds them: traces, logcat, a bugreport. */
 #pragma once
 
-#include "core/source/source.h"
+#include "core/runtime/source.h"
 
 #define JT_ART_MAX_PROCESSES 4096
 #define JT_ART_MAX_DUMPS 64 /* for one process; the latest are kept */

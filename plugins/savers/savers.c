@@ -1,6 +1,6 @@
 /* The savers pane: how often a profile saver wakes, and whether that achieves anything. */
+#include "core/collect/alerts.h"
 #include "core/model/rate.h"
-#include "core/poll/alerts.h"
 #include "plugins/registry.h"
 #include "plugins/savers/adb.h"
 #include "plugins/savers/art.h"

@@ -1,7 +1,7 @@
 /* One long-lived `adb shell`, started again if it dies. */
 #pragma once
 
-#include "core/source/io.h"
+#include "core/os/io.h"
 
 #define JT_SHELL_MAX_OUTPUT (64 << 20)
 

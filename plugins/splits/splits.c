@@ -1,10 +1,10 @@
 /* The splits pane: Truffle call targets that are cloned for their call sites. docs/storms.md gives the rules. */
+#include "core/collect/alerts.h"
+#include "core/collect/sample.h"
 #include "core/model/activity.h"
 #include "core/model/query.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
-#include "core/poll/alerts.h"
-#include "core/poll/sample.h"
 #include "plugins/registry.h"
 
 #include <string.h>

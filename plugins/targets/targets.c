@@ -1,8 +1,8 @@
 /* The targets pane: one row that describes a target, and the header's line of sparklines. */
-#include "core/poll/alerts.h"
-#include "core/poll/sample.h"
-#include "core/source/attach_gate.h"
-#include "core/source/cgroup.h"
+#include "core/collect/alerts.h"
+#include "core/collect/sample.h"
+#include "core/os/cgroup.h"
+#include "core/runtime/hotspot/attach/gate.h"
 #include "plugins/memstat/memstat.h"
 #include "plugins/registry.h"
 

@@ -1,7 +1,7 @@
 /* Work that no real runtime gives in a benchmark's time: 100,000 rows, and a day on a test clock. It prints JSON. */
-#include "core/poll/resolve.h"
 #include "core/store/playback.h"
 #include "core/store/recording.h"
+#include "core/target/resolve.h"
 #include "plugins/registry.h"
 #include "tui/console/draw.h"
 #include "tui/console/input.h"

@@ -1,4 +1,4 @@
-#include "core/poll/alerts.h"
+#include "core/collect/alerts.h"
 #include "plugins/registry.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 /* The probe's writer against jittop's reader. This also runs under ThreadSanitizer. */
 #include "core/model/rate.h"
 #include "core/probe/segment.h"
-#include "core/source/segment.h"
+#include "core/runtime/segment/reader.h"
 #include "tests/unit/unit.h"
 
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 /* Types keys at a console on a saved table, and compares the whole screen. */
-#include "core/poll/resolve.h"
+#include "core/target/resolve.h"
 #include "plugins/registry.h"
 #include "tests/unit/unit.h"
 #include "tui/console/draw.h"

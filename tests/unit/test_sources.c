@@ -1,7 +1,7 @@
-#include "core/source/cgroup.h"
-#include "core/source/launch.h"
-#include "core/source/tail.h"
-#include "core/source/vm_replies.h"
+#include "core/os/cgroup.h"
+#include "core/os/tail.h"
+#include "core/runtime/hotspot/jvm/launch.h"
+#include "core/runtime/hotspot/replies/room_replies.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Follows a growing Truffle log on a test clock. */
-#include "core/poll/resolve.h"
+#include "core/target/resolve.h"
 #include "plugins/registry.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 /* The console's state. It knows nothing of the terminal: keys come in, and a canvas goes out. */
 #pragma once
 
-#include "core/poll/fleet.h"
+#include "core/target/fleet.h"
 #include "tui/console/keys.h"
 #include "tui/console/limits.h"
 #include "tui/console/view.h"

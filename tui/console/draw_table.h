@@ -1,7 +1,7 @@
 /* Draws any table: a heading, and rows with their bars and marks. */
 #pragma once
 
-#include "core/poll/thresholds.h"
+#include "core/collect/thresholds.h"
 #include "tui/console/layout.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Keys are bound to named actions. The footer and the help are made from the bindings. */
 #pragma once
 
-#include "core/poll/plugin.h"
+#include "core/collect/plugin.h"
 
 /* A key is a Unicode character or one of these. */
 enum {

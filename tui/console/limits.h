@@ -1,7 +1,7 @@
 /* The user's thresholds as rows, beside a target's ceilings. */
 #pragma once
 
-#include "core/poll/settings.h"
+#include "core/collect/settings.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -1,0 +1,7 @@
+core_sources += files(
+  'alerts.c',
+  'collector.c',
+  'plugin.c',
+  'settings.c',
+  'thresholds.c',
+)

@@ -1,0 +1,114 @@
+#include "core/collect/plugin.h"
+
+int jt_plugins_count(const JtPlugin *const *plugins)
+{
+    int count = 0;
+    while (plugins[count])
+        count++;
+    return count;
+}
+
+int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error)
+{
+    for (int i = 0; plugins[i]; i++)
+        if (g_ascii_strcasecmp(plugins[i]->schema->id, id) == 0 ||
+            (plugins[i]->tab && g_ascii_strcasecmp(plugins[i]->tab, id) == 0))
+            return i;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (int i = 0; plugins[i]; i++)
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", plugins[i]->schema->id);
+    g_set_error(error, JT_ERROR, JT_ERROR_USAGE, "there is no pane '%s'; the panes are %s", id, ids->str);
+    return -1;
+}
+
+const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id)
+{
+    for (; *plugins; plugins++)
+        for (const JtRule *rule = (*plugins)->rules; rule && rule->id; rule++)
+            if (g_ascii_strcasecmp(rule->id, id) == 0)
+                return rule;
+    return NULL;
+}
+
+const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (*pane = 0; plugins[*pane]; ++*pane) {
+        for (const JtAction *action = plugins[*pane]->actions; action && action->id; action++) {
+            if (g_strcmp0(action->id, id) == 0)
+                return action;
+            g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", action->id);
+        }
+    }
+    return jt_fail_null(error, JT_ERROR_USAGE, "there is no action '%.100s'; the actions are %s", id ? id : "",
+                        ids->str);
+}
+
+GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes, GError **error)
+{
+    *panes = 0;
+    for (int i = 0; !(names && *names) && plugins[i]; i++)
+        *panes |= plugins[i]->on_request ? 0 : JT_PANE_BIT(i);
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, *panes);
+    g_autofree char *joined = *panes ? NULL : g_strjoinv(",", names);
+    g_auto(GStrv) words = joined ? g_strsplit(*joined ? joined : " ", ",", -1) : NULL;
+    for (char **word = words; word && *word; word++) {
+        int pane = jt_plugins_find(plugins, g_strstrip(*word), lenient ? NULL : error);
+        if (pane < 0 && !lenient)
+            return NULL;
+        if (pane < 0 || *panes & JT_PANE_BIT(pane))
+            continue;
+        g_ptr_array_add(schemas, (void *)plugins[pane]->schema);
+        *panes |= JT_PANE_BIT(pane);
+    }
+    return g_steal_pointer(&schemas);
+}
+
+GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes)
+{
+    GPtrArray *schemas = g_ptr_array_new();
+    for (int i = 0; plugins[i]; i++)
+        if (panes >> i & 1)
+            g_ptr_array_add(schemas, (void *)plugins[i]->schema);
+    return schemas;
+}
+
+json_t *jt_request_new(const char *action, json_t *arguments)
+{
+    return json_pack("{ss so}", "action", action, "arguments", arguments);
+}
+
+void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!outcome->notes)
+        outcome->notes = g_ptr_array_new_with_free_func(g_free);
+    if (g_ptr_array_find_with_equal_func(outcome->notes, note, g_str_equal, NULL))
+        g_free(note);
+    else
+        g_ptr_array_add(outcome->notes, note);
+}
+
+void jt_outcome_clear(JtOutcome *outcome)
+{
+    g_free(outcome->summary);
+    g_clear_pointer(&outcome->notes, g_ptr_array_unref);
+    json_decref(outcome->undo);
+    json_decref(outcome->offer);
+    *outcome = (JtOutcome){0};
+}
+
+bool jt_scene_draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width)
+{
+    const JtSeries *series = jt_history_series(scene->history, scene->row, column);
+    JtFigure scratch;
+    if (jt_row_is_null(scene->row, column))
+        return false;
+    jt_pen_printf(pen, JT_STYLE_DIM, "%s%s ", pen->x > 1 ? "  " : "", label);
+    jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, floor, width);
+    jt_pen_printf(pen, JT_STYLE_STRONG, " %4s", jt_row_display(scene->row, column, &scratch));
+    return true;
+}

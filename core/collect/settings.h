@@ -1,0 +1,53 @@
+/* What every target of one run shares. Only the thresholds change once polling has begun. */
+#pragma once
+
+#include "core/collect/plugin.h"
+#include "core/collect/thresholds.h"
+#include "core/net/access.h"
+
+/* Targets that the configuration names together. */
+typedef struct {
+    GPtrArray *targets; /* of char * */
+    JtAccess access;
+} JtGroup;
+
+typedef enum {
+    JT_NOTICE_ENDED,   /* jittop has ended a trace or a recording by itself */
+    JT_NOTICE_LEFT_ON, /* it is leaving, and could not */
+} JtNotice;
+
+typedef struct JtSettings {
+    const JtPlugin *const *plugins;
+    double interval; /* seconds between samples */
+    double timeout;  /* seconds that one call to a target may take */
+    bool no_attach;
+    bool readonly;
+    GHashTable *levels; /* JtRule -> double, where it differs from the default; NAN switches the rule off */
+    JtThresholds *thresholds;
+    JtAccess access;    /* for every URL */
+    GHashTable *groups; /* name -> JtGroup */
+    /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
+    void (*witness)(const JtIdentity *target, const json_t *request, JtOutcome *outcome);
+    /* NULL, or told on any thread of what the user did not ask for just then. */
+    void (*notify)(JtNotice kind, const char *text);
+} JtSettings;
+
+JtSettings *jt_settings_new(const JtPlugin *const *plugins);
+void jt_settings_free(JtSettings *settings);
+
+void jt_settings_notify(const JtSettings *settings, JtNotice kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Makes the group if it is new. */
+JtGroup *jt_settings_group(JtSettings *settings, const char *name);
+double jt_settings_level(const JtSettings *settings, const JtRule *rule);
+/* For verdicts, which go on with the default when their rule raises no alert. */
+double jt_settings_level_even_if_off(const JtSettings *settings, const JtRule *rule);
+
+/* These take values as users type them. */
+bool jt_settings_set_interval(JtSettings *settings, const char *text, GError **error);
+bool jt_settings_set_timeout(JtSettings *settings, const char *text, GError **error);
+bool jt_settings_set_level(JtSettings *settings, const char *rule, const char *text, GError **error);
+/* `column` is "PANE.COLUMN". */
+bool jt_settings_set_threshold(JtSettings *settings, const char *column, const char *text, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtSettings, jt_settings_free)

@@ -1,0 +1,18 @@
+core_sources += files(
+  'activity.c',
+  'canvas.c',
+  'error.c',
+  'filter.c',
+  'history.c',
+  'json.c',
+  'json_decode.c',
+  'method.c',
+  'query.c',
+  'rate.c',
+  'snapshot.c',
+  'table.c',
+  'tally.c',
+  'text.c',
+  'timeline.c',
+  'units.c',
+)

@@ -1,0 +1,5 @@
+core_sources += files(
+  'access.c',
+  'http.c',
+  'loopback.c',
+)

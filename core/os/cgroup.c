@@ -1,0 +1,161 @@
+#include "core/os/cgroup.h"
+
+#include "core/model/text.h"
+#include "core/os/sandbox.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <math.h>
+#include <string.h>
+#include <sys/vfs.h>
+
+/* v1 writes "no limit" as the largest multiple of the page size. */
+#define UNLIMITED 0x1p62
+#define LARGEST_FILE 65536
+
+static bool lists_memory(const char *commas)
+{
+    g_auto(GStrv) items = g_strsplit(commas, ",", -1);
+    return g_strv_contains((const char *const *)items, "memory");
+}
+
+/* A v1 memory controller wins, since a hybrid system's v2 hierarchy has none. */
+static char *memory_path(const char *membership, bool *v2)
+{
+    g_autofree char *copy = g_strdup(membership);
+    char *path = NULL;
+    for (char *cursor = copy, *line = NULL; (line = jt_next_line(&cursor));) {
+        g_auto(GStrv) fields = g_strsplit(line, ":", 3);
+        if (g_strv_length(fields) == 3 && (lists_memory(fields[1]) || (!*fields[1] && !path))) {
+            jt_set_text(&path, fields[2]);
+            *v2 = !*fields[1];
+        }
+    }
+    return path;
+}
+
+JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
+{
+    enum { ROOT = 3, MOUNT_POINT = 4 };
+    bool v2 = false;
+    g_autofree char *path = memory_path(membership, &v2);
+    g_autofree char *copy = g_strdup(mountinfo);
+    for (char *cursor = copy, *line = NULL; path && (line = jt_next_line(&cursor));) {
+        const char *options = jt_after(line, v2 ? " - cgroup2 " : " - cgroup ");
+        if (!options || (!v2 && !lists_memory(strrchr(line, ' ') + 1)))
+            continue;
+        g_auto(GStrv) fields = g_strsplit(line, " ", MOUNT_POINT + 2);
+        if (g_strv_length(fields) <= MOUNT_POINT || g_str_has_suffix(fields[ROOT], "\\") ||
+            g_str_has_suffix(fields[MOUNT_POINT], "\\"))
+            continue;
+        g_autofree char *root = g_strcompress(g_str_equal(fields[ROOT], "/") ? "" : fields[ROOT]);
+        const char *below = g_str_has_prefix(path, root) ? path + strlen(root) : NULL;
+        if (!below || (*below && *below != '/') || strstr(below, "/.."))
+            continue;
+        JtCgroup *cgroup = g_new(JtCgroup, 1);
+        cgroup->mount = g_strcompress(fields[MOUNT_POINT]);
+        cgroup->directory = g_strconcat(cgroup->mount, g_str_equal(below, "/") ? "" : below, NULL);
+        cgroup->v2 = v2;
+        cgroup->held = -1;
+        return cgroup;
+    }
+    return NULL;
+}
+
+/* The mount is held open, so that it can still be read once the process has ended. */
+static JtCgroup *locate_under_root(const JtProcess *process, const char *membership)
+{
+    g_autofree char *mountinfo = jt_read_at(process->directory, "mountinfo", NULL);
+    g_autoptr(JtCgroup) inner = mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
+    g_auto(JtFd) mount = inner ? jt_sandbox_resolve(process, inner->mount) : -1;
+    struct statfs about;
+    if (mount < 0 || fstatfs(mount, &about) < 0 ||
+        about.f_type != (inner->v2 ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
+        return NULL;
+    JtCgroup *cgroup = g_new(JtCgroup, 1);
+    cgroup->mount = g_strdup_printf("/proc/self/fd/%d", mount);
+    cgroup->directory = g_strconcat(cgroup->mount, inner->directory + strlen(inner->mount), NULL);
+    cgroup->v2 = inner->v2;
+    cgroup->held = g_steal_fd(&mount);
+    return cgroup;
+}
+
+JtCgroup *jt_cgroup_of(const JtProcess *process)
+{
+    g_autofree char *membership = jt_read_at(process->directory, "cgroup", NULL);
+    g_autofree char *mountinfo = jt_read_at(AT_FDCWD, "/proc/self/mountinfo", NULL);
+    if (!membership)
+        return NULL;
+    JtCgroup *cgroup = mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
+    return cgroup ? cgroup : locate_under_root(process, membership);
+}
+
+void jt_cgroup_free(JtCgroup *cgroup)
+{
+    jt_close(&cgroup->held);
+    g_free(cgroup->mount);
+    g_free(cgroup->directory);
+    g_free(cgroup);
+}
+
+/* A target can mount anything over a file of its own cgroup, so this follows no link and waits for no FIFO. */
+static char *read_file(const char *directory, const char *file)
+{
+    g_autofree char *path = g_build_filename(directory, file, NULL);
+    g_auto(JtFd) fd = jt_sandbox_reopen(open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC), O_RDONLY);
+    return fd < 0 ? NULL : jt_read_fd(fd, LARGEST_FILE, NULL);
+}
+
+static double read_figure(const char *directory, const char *file, const char *key)
+{
+    g_autofree char *text = read_file(directory, file);
+    return jt_leading_number(jt_after(text, key));
+}
+
+/* Over memory.high the kernel throttles a process until it has given memory back, which a JVM cannot. */
+static double read_limit(const char *directory, bool v2)
+{
+    if (!v2)
+        return read_figure(directory, "memory.limit_in_bytes", "");
+    return fmin(read_figure(directory, "memory.max", ""), read_figure(directory, "memory.high", ""));
+}
+
+/* The kernel drops these pages, active ones too, before it kills. The files of a tmpfs are not among them. */
+static double read_file_cache(const char *directory, bool v2)
+{
+    g_autofree char *stat = read_file(directory, "memory.stat");
+    double inactive = jt_leading_number(jt_after(stat, v2 ? "\ninactive_file " : "\ntotal_inactive_file "));
+    double active = jt_leading_number(jt_after(stat, v2 ? "\nactive_file " : "\ntotal_active_file "));
+    return fmax(inactive, 0) + fmax(active, 0);
+}
+
+JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
+{
+    JtCgroupMemory memory = {NAN, NAN};
+    if (!cgroup)
+        return memory;
+    g_autofree char *directory = g_strdup(cgroup->directory);
+    for (;;) {
+        double limit = read_limit(directory, cgroup->v2);
+        if (limit < UNLIMITED) {
+            double used = read_figure(directory, cgroup->v2 ? "memory.current" : "memory.usage_in_bytes", "");
+            double left = limit - used + read_file_cache(directory, cgroup->v2);
+            memory.limit = fmin(memory.limit, limit);
+            memory.headroom = fmin(memory.headroom, left < 0 ? 0 : left);
+        }
+        if (strlen(directory) <= strlen(cgroup->mount))
+            return memory;
+        *strrchr(directory, '/') = '\0';
+    }
+}
+
+JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup)
+{
+    if (!cgroup)
+        return (JtCgroupKills){NAN, NAN};
+    g_autofree char *parent =
+        cgroup->v2 && strlen(cgroup->directory) > strlen(cgroup->mount) ? g_path_get_dirname(cgroup->directory) : NULL;
+    return (JtCgroupKills){
+        read_figure(cgroup->directory, cgroup->v2 ? "memory.events" : "memory.oom_control", "\noom_kill "),
+        parent ? read_figure(parent, "memory.events", "\noom_kill ") : NAN};
+}

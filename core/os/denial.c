@@ -1,0 +1,42 @@
+#include "core/os/denial.h"
+
+#include <fcntl.h>
+#include <linux/capability.h>
+
+static guint64 own_capabilities(void)
+{
+    JtStatus own = {0};
+    g_autofree char *text = jt_read_at(AT_FDCWD, "/proc/self/status", NULL);
+    if (text)
+        jt_status_parse(text, &own);
+    return own.capabilities;
+}
+
+/* The causes come in the order of the kernel's checks, which ptrace(2) lists. */
+bool jt_fail_denied(const JtProcess *process, GError **error)
+{
+    const JtStatus *status = &process->status;
+    guint64 own = own_capabilities();
+    bool may_trace = own & (guint64)1 << CAP_SYS_PTRACE;
+    if (geteuid() == 0 && !may_trace)
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "no permission: jittop runs as root, but without CAP_SYS_PTRACE; grant it that, as "
+                       "`docker run --cap-add SYS_PTRACE` does");
+    if (!may_trace && geteuid() != status->uid) {
+        g_autofree char *user = jt_process_user(process);
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "no permission: the process belongs to %s; run jittop as that user or as root", user);
+    }
+    if (!may_trace && getegid() != status->gid)
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "no permission: the process runs in group %u; run jittop with that group or as root",
+                       status->gid);
+    if (!may_trace && status->capabilities & ~own)
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "no permission: the process holds a capability, such as that to bind a low port, which hides it "
+                       "even from its own user; run jittop as root");
+    return jt_fail(error, JT_ERROR_PERMISSION,
+                   "no permission: the kernel guards the process, as it does after a change of user, or under SELinux "
+                   "or AppArmor; %s",
+                   geteuid() == 0 ? "the kernel's audit log may say more" : "run jittop as root");
+}

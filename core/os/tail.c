@@ -1,0 +1,210 @@
+#include "core/os/tail.h"
+
+#include "core/model/json.h"
+#include "core/model/text.h"
+#include "core/runtime/jit_reader.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BUFFER_SIZE (4 * (size_t)JT_MAX_LINE)
+#define DOCKER_LINE "{\"log\":\""
+#define HARD_BLANK "\xc2\xa0"
+
+struct JtTail {
+    int fd;
+    JtTailOpener opener;
+    void *opener_data;
+    off_t offset;
+    bool caught_up, at_end; /* as of the last call; the second is for a read of nothing */
+    bool skipping;          /* in the rest of an overlong line */
+    bool unterminated;      /* the last call ended on a partial line and has not seen more since */
+    size_t used;
+    char buffer[BUFFER_SIZE + 1];
+};
+
+JtTail *jt_tail_new(int fd, JtTailOpener opener, void *data)
+{
+    JtTail *tail = memset(g_new(JtTail, 1), 0, offsetof(JtTail, buffer));
+    tail->fd = fd;
+    tail->opener = opener;
+    tail->opener_data = data;
+    return tail;
+}
+
+void jt_tail_free(JtTail *tail)
+{
+    jt_close(&tail->fd);
+    g_free(tail);
+}
+
+/* A log that has been through a web page or a chat has them. */
+static void replace_hard_blanks(char *text)
+{
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        bool hard = in[0] == HARD_BLANK[0] && in[1] == HARD_BLANK[1];
+        *out++ = hard ? ' ' : *in;
+        in += hard;
+    }
+    *out = '\0';
+}
+
+/* Docker's json-file driver keeps each line as a string, which is never longer than its JSON. */
+static size_t unwrap_docker(char *text, size_t length)
+{
+    g_autoptr(json_t) entry = jt_json_parse(text, length, NULL);
+    const char *line = jt_json_get_text(entry, "log");
+    if (!line)
+        return length;
+    g_strlcpy(text, line, length);
+    return strlen(g_strdelimit(text, "\r\n", ' '));
+}
+
+/* `decorated` says that it may hold colours or hard blanks. */
+static void emit(char *text, size_t length, bool unterminated, bool decorated, JtLineReader reader, void *data)
+{
+    length = MIN(length, JT_MAX_LINE);
+    if (length > strlen(DOCKER_LINE) && memcmp(text, DOCKER_LINE, strlen(DOCKER_LINE)) == 0) {
+        length = unwrap_docker(text, length);
+        decorated = true;
+    }
+    while (length && g_ascii_isspace(text[length - 1]))
+        length--;
+    text[length] = '\0';
+    JtLine line = {text, length, unterminated};
+    if (g_str_has_prefix(text, JT_UTF8_BOM))
+        line = (JtLine){text + strlen(JT_UTF8_BOM), length - strlen(JT_UTF8_BOM), unterminated};
+    if (decorated) {
+        jt_strip_colours(line.text);
+        replace_hard_blanks(line.text);
+        line.length = strlen(line.text);
+    }
+    if (line.length)
+        reader(&line, data);
+}
+
+static void emit_whole_lines(JtTail *tail, JtLineReader reader, void *data)
+{
+    char *start = tail->buffer;
+    char *end = tail->buffer + tail->used;
+    bool decorated = memchr(start, '\033', tail->used) || memchr(start, HARD_BLANK[0], tail->used);
+    for (char *at = start; (at = memchr(at, '\r', end - at));)
+        *at = '\n';
+    for (char *newline = NULL; (newline = memchr(start, '\n', end - start)); start = newline + 1) {
+        if (!tail->skipping)
+            emit(start, newline - start, false, decorated, reader, data);
+        tail->skipping = false;
+    }
+    if (end - start >= JT_MAX_LINE) {
+        if (!tail->skipping)
+            emit(start, end - start, true, decorated, reader, data);
+        tail->skipping = true;
+        start = end;
+    }
+    tail->used = end - start;
+    memmove(tail->buffer, start, tail->used);
+}
+
+void jt_tail_feed(JtTail *tail, const char *bytes, size_t length, JtLineReader reader, void *data)
+{
+    for (size_t done = 0, count = 0; done < length; done += count) {
+        count = MIN(length - done, BUFFER_SIZE - tail->used);
+        memcpy(tail->buffer + tail->used, bytes + done, count);
+        tail->used += count;
+        emit_whole_lines(tail, reader, data);
+    }
+}
+
+void jt_tail_finish(JtTail *tail, JtLineReader reader, void *data)
+{
+    if (tail->used && !tail->skipping)
+        emit(tail->buffer, tail->used, true, true, reader, data);
+    tail->used = 0;
+    tail->skipping = false;
+}
+
+/* At the end of a regular file: starts again if it was truncated, or moves to the file that took its name. */
+static bool follow_rotation(JtTail *tail)
+{
+    struct stat current;
+    struct stat named;
+    if (fstat(tail->fd, &current) < 0 || !S_ISREG(current.st_mode))
+        return false;
+    if (current.st_size >= tail->offset) {
+        g_auto(JtFd) fd = tail->opener ? tail->opener(tail->opener_data) : -1;
+        if (fd < 0 || fstat(fd, &named) < 0 || !S_ISREG(named.st_mode) ||
+            (named.st_ino == current.st_ino && named.st_dev == current.st_dev))
+            return false;
+        close(tail->fd);
+        tail->fd = g_steal_fd(&fd);
+    }
+    tail->offset = lseek(tail->fd, 0, SEEK_SET);
+    return true;
+}
+
+static bool check_start(const char *bytes, size_t length, GError **error)
+{
+    if (length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2) || (!bytes[0] != !bytes[1])))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "it is UTF-16 or binary; `iconv -f UTF-16 -t UTF-8` converts the first");
+    if (length >= 4 && !memcmp(bytes, "PK\3\4", 4))
+        return jt_fail(error, JT_ERROR_MALFORMED, "a zip cannot be read from a pipe; name the file");
+    if (jt_is_jfr(bytes, length) || jt_is_logcompilation(bytes, MIN(length, JT_TELLING_BYTES)))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "Flight Recorder's and LogCompilation's files cannot be read from a pipe; name the file");
+    if (length >= 16 && (!memcmp(bytes, "SQLite format 3", 16) || !memcmp(bytes, "{\"schema\":", 10)))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "a recording or a snapshot's JSON cannot be read from a pipe; name the file");
+    if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
+        return jt_fail(error, JT_ERROR_MALFORMED,
+                       "it is compressed; unpack it with gunzip, or read a log with `zcat FILE | jittop -`");
+    return true;
+}
+
+bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtLineReader reader, void *data,
+                  GError **error)
+{
+    struct pollfd readable = {.fd = tail->fd, .events = POLLIN};
+    tail->at_end = false;
+    while (to_the_end ? jt_wait_fd(tail->fd, POLLIN, deadline)
+                      : !jt_deadline_passed(deadline) && poll(&readable, 1, 0) > 0) {
+        ssize_t count = read(tail->fd, tail->buffer + tail->used, BUFFER_SIZE - tail->used);
+        if (count < 0 && errno != EINTR && errno != EAGAIN)
+            return jt_fail(error, JT_ERROR_FAILED, "%s", g_strerror(errno));
+        if (count > 0) {
+            if (tail->offset == 0 && !check_start(tail->buffer, count, error))
+                return false;
+            tail->offset += count;
+            tail->used += count;
+            tail->unterminated = false;
+            emit_whole_lines(tail, reader, data);
+        } else if (count == 0) {
+            bool rotated = follow_rotation(tail);
+            /* A writer may be in mid-line, so a partial line gets one interval to be finished. */
+            if (rotated || to_the_end || tail->unterminated)
+                jt_tail_finish(tail, reader, data);
+            tail->unterminated = tail->used > 0;
+            if ((tail->at_end = !rotated))
+                break;
+        }
+    }
+    tail->caught_up = tail->at_end || poll(&readable, 1, 0) == 0;
+    return true;
+}
+
+JtReading jt_tail_reading(const JtTail *tail)
+{
+    struct stat about = {0};
+    fstat(tail->fd, &about);
+    bool piped = !S_ISREG(about.st_mode);
+    return (JtReading){
+        .unread =
+            piped || tail->caught_up ? 0 : 1 - (double)tail->offset / (double)MAX(about.st_size, tail->offset + 1),
+        .caught_up = tail->caught_up,
+        .settled = piped ? tail->at_end : jt_file_has_settled(tail->fd),
+        .piped = piped,
+    };
+}

@@ -1,0 +1,5 @@
+core_sources += files(
+  'attach.c',
+  'gate.c',
+  'trigger.c',
+)

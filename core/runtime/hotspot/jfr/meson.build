@@ -1,0 +1,7 @@
+core_sources += files(
+  'events.c',
+  'file.c',
+  'pools.c',
+  'repository.c',
+  'types.c',
+)

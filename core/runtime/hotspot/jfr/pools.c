@@ -1,0 +1,234 @@
+#include "core/runtime/hotspot/jfr/pools.h"
+
+#include "core/model/method.h"
+#include "core/model/text.h"
+
+#include <string.h>
+
+#define LONGEST_CHAIN 4
+#define BLOCK 4096
+#define UNKNOWN_METHOD "(unknown)"
+
+typedef struct {
+    guint64 type, key;
+    const guint8 *at, *end;
+    const char *name; /* of a method or a frame type, once it has been asked for */
+    guint64 hash;
+} Constant;
+
+struct JtJfrPools {
+    GHashTable *constants;
+    GPtrArray *blocks;
+    guint used; /* of the last block */
+    GStringChunk *names;
+    GString *scratch;
+    JtFrame frames[JT_JFR_DEEPEST_STACK];
+};
+
+static guint hash_of(const void *constant)
+{
+    return (guint)jt_hash_mix(((const Constant *)constant)->type << 48, ((const Constant *)constant)->key);
+}
+
+static gboolean same(const void *left, const void *right)
+{
+    return memcmp(left, right, 2 * sizeof(guint64)) == 0;
+}
+
+JtJfrPools *jt_jfr_pools_new(void)
+{
+    JtJfrPools *pools = g_new(JtJfrPools, 1);
+    pools->constants = g_hash_table_new(hash_of, same);
+    pools->blocks = g_ptr_array_new_with_free_func(g_free);
+    pools->used = BLOCK;
+    pools->names = g_string_chunk_new(1 << 16);
+    pools->scratch = g_string_new(NULL);
+    return pools;
+}
+
+void jt_jfr_pools_free(JtJfrPools *pools)
+{
+    g_hash_table_unref(pools->constants);
+    g_ptr_array_unref(pools->blocks);
+    g_string_chunk_free(pools->names);
+    g_string_free(pools->scratch, TRUE);
+    g_free(pools);
+}
+
+bool jt_jfr_pools_add(JtJfrPools *pools, const JtJfrTypes *types, JtJfrBytes bytes)
+{
+    for (int i = 0; i < 4; i++) /* its time, duration, predecessor and kind */
+        jt_jfr_integer(&bytes);
+    for (guint64 left = jt_jfr_integer(&bytes); left > 0 && !bytes.bad; left--) {
+        const JtJfrType *type = jt_jfr_type(types, jt_jfr_integer(&bytes));
+        bytes.bad |= !type;
+        for (guint64 count = jt_jfr_integer(&bytes); type && count > 0 && !bytes.bad; count--) {
+            if (pools->used == BLOCK) {
+                g_ptr_array_add(pools->blocks, g_new(Constant, BLOCK));
+                pools->used = 0;
+            }
+            Constant *constant = (Constant *)pools->blocks->pdata[pools->blocks->len - 1] + pools->used++;
+            guint64 key = jt_jfr_integer(&bytes);
+            *constant = (Constant){type->id, key, bytes.at, bytes.end};
+            jt_jfr_read(&bytes, type, NULL);
+            if (!bytes.bad)
+                g_hash_table_add(pools->constants, constant);
+        }
+    }
+    return !bytes.bad;
+}
+
+static Constant *find(const JtJfrPools *pools, const JtJfrType *type, guint64 key)
+{
+    return g_hash_table_lookup(pools->constants, &(Constant){type->id, key});
+}
+
+bool jt_jfr_record_read(JtJfrRecord *record, const JtJfrType *type, JtJfrBytes *bytes)
+{
+    bool fits = type->form == JT_JFR_STRUCT && type->fields->len <= JT_JFR_MOST_FIELDS;
+    if (fits)
+        jt_jfr_read(bytes, type, record->values);
+    record->type = fits && !bytes->bad ? type : NULL;
+    return record->type != NULL;
+}
+
+static const JtJfrField *field_at(const JtJfrType *type, int index)
+{
+    return index < 0 || !type ? NULL : &g_array_index(type->fields, JtJfrField, index);
+}
+
+double jt_jfr_number(const JtJfrRecord *record, const char *name)
+{
+    int index = jt_jfr_field(record->type, name);
+    const JtJfrField *field = field_at(record->type, index);
+    if (!field)
+        return NAN;
+    guint64 number = record->values[index].number;
+    return g_str_equal(field->type->name, "int") ? (double)(gint32)number : (double)(gint64)number;
+}
+
+/* Where the value of a field is, in the record or in a pool. */
+static JtJfrBytes locate(const JtJfrPools *pools, const JtJfrField *field, const JtJfrValue *value)
+{
+    const Constant *constant = field->pooled ? find(pools, field->type, value->number) : NULL;
+    return constant                        ? (JtJfrBytes){constant->at, constant->end, false}
+           : field->pooled || field->array ? (JtJfrBytes){.bad = true}
+                                           : value->bytes;
+}
+
+void jt_jfr_follow(JtJfrPools *pools, const JtJfrRecord *record, const char *name, JtJfrRecord *into)
+{
+    int index = jt_jfr_field(record->type, name);
+    const JtJfrField *field = field_at(record->type, index);
+    JtJfrBytes bytes = field ? locate(pools, field, &record->values[index]) : (JtJfrBytes){.bad = true};
+    if (bytes.bad || !jt_jfr_record_read(into, field->type, &bytes))
+        into->type = NULL;
+}
+
+/* A class has a name, which is a symbol, which has a string, which may be a key to another. */
+static void append_text(const JtJfrPools *pools, const JtJfrType *type, JtJfrBytes bytes, GString *text)
+{
+    JtJfrRecord record;
+    guint64 key = 0;
+    for (int step = 0; step < LONGEST_CHAIN && !bytes.bad; step++) {
+        if (type->form == JT_JFR_STRING) {
+            const Constant *constant = jt_jfr_string(&bytes, text, &key) ? find(pools, type, key) : NULL;
+            bytes = constant ? (JtJfrBytes){constant->at, constant->end, false} : (JtJfrBytes){.bad = true};
+            continue;
+        }
+        int index = type->fields->len == 1 ? 0 : MAX(jt_jfr_field(type, "name"), jt_jfr_field(type, "osName"));
+        if (index < 0 || !jt_jfr_record_read(&record, type, &bytes))
+            return;
+        bytes = locate(pools, field_at(type, index), &record.values[index]);
+        type = field_at(type, index)->type;
+    }
+}
+
+const char *jt_jfr_text(JtJfrPools *pools, const JtJfrRecord *record, const char *name, GString *text)
+{
+    int index = jt_jfr_field(record->type, name);
+    const JtJfrField *field = field_at(record->type, index);
+    if (field)
+        append_text(pools, field->type, locate(pools, field, &record->values[index]), text);
+    return text->len ? text->str : NULL;
+}
+
+static char *spell_method(JtJfrPools *pools, const JtJfrRecord *method)
+{
+    GString *text = g_string_truncate(pools->scratch, 0);
+    if (!jt_jfr_text(pools, method, "type", text))
+        return g_strdup(UNKNOWN_METHOD);
+    jt_jfr_text(pools, method, "name", g_string_append(text, "::"));
+    jt_jfr_text(pools, method, "descriptor", text);
+    return jt_method_canonical(text->str);
+}
+
+static const Constant *named_method(JtJfrPools *pools, const JtJfrType *type, guint64 key)
+{
+    static const Constant unknown = {.name = UNKNOWN_METHOD};
+    Constant *constant = find(pools, type, key);
+    if (constant && !constant->name) {
+        JtJfrRecord method;
+        jt_jfr_record_read(&method, type, &(JtJfrBytes){constant->at, constant->end, false});
+        g_autofree char *name = spell_method(pools, &method);
+        constant->name = g_string_chunk_insert(pools->names, name);
+        constant->hash = jt_text_hash(name, strlen(name));
+    }
+    return constant ? constant : &unknown;
+}
+
+const char *jt_jfr_method(JtJfrPools *pools, const JtJfrRecord *record, const char *name)
+{
+    int index = jt_jfr_field(record->type, name);
+    const JtJfrField *field = field_at(record->type, index);
+    if (!field || field->pooled)
+        return field ? named_method(pools, field->type, record->values[index].number)->name : NULL;
+    JtJfrRecord method;
+    jt_jfr_follow(pools, record, name, &method);
+    g_autofree char *spelled = spell_method(pools, &method);
+    return g_string_chunk_insert_const(pools->names, spelled);
+}
+
+static JtFrameType frame_type(JtJfrPools *pools, const JtJfrType *type, guint64 key)
+{
+    static const char *const names[] = {
+        [JT_FRAME_INTERPRETED] = "Interpreted", [JT_FRAME_COMPILED] = "JIT compiled", [JT_FRAME_INLINED] = "Inlined"};
+    const Constant *constant = find(pools, type, key);
+    GString *text = g_string_truncate(pools->scratch, 0);
+    if (constant)
+        append_text(pools, type, (JtJfrBytes){constant->at, constant->end, false}, text);
+    JtFrameType found = 0;
+    while (found < JT_FRAME_OTHER && !g_str_equal(text->str, names[found]))
+        found++;
+    return found;
+}
+
+void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitEvent *event)
+{
+    int index = jt_jfr_field(record->type, "stackTrace");
+    const JtJfrField *field = field_at(record->type, index);
+    if (!field)
+        return;
+    JtJfrBytes bytes = locate(pools, field, &record->values[index]);
+    int list = bytes.bad ? -1 : jt_jfr_field(field->type, "frames");
+    const JtJfrType *frame = list >= 0 && field_at(field->type, list)->array ? field_at(field->type, list)->type : NULL;
+    int method = jt_jfr_field(frame, "method");
+    int type = jt_jfr_field(frame, "type");
+    int line = jt_jfr_field(frame, "lineNumber");
+    JtJfrRecord stack;
+    if (!frame || method < 0 || !jt_jfr_record_read(&stack, field->type, &bytes))
+        return;
+    event->truncated = jt_jfr_number(&stack, "truncated") > 0;
+    event->frames = pools->frames;
+    bytes = stack.values[list].bytes;
+    guint64 count = jt_jfr_integer(&bytes);
+    for (JtJfrValue *values = stack.values; event->depth < (int)MIN(count, (guint64)most); event->depth++) {
+        jt_jfr_read(&bytes, frame, values);
+        const Constant *named = named_method(pools, field_at(frame, method)->type, values[method].number);
+        bool top = event->depth == 0 && type >= 0;
+        pools->frames[event->depth] =
+            (JtFrame){named->name, named->hash,
+                      top ? frame_type(pools, field_at(frame, type)->type, values[type].number) : JT_FRAME_OTHER,
+                      line < 0 ? 0 : (int)(gint32)values[line].number};
+    }
+}

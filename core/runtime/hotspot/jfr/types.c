@@ -1,0 +1,190 @@
+#include "core/runtime/hotspot/jfr/types.h"
+
+#include <string.h>
+
+#define DEEPEST 16
+#define LONGEST_STRING 4096
+
+enum { NULL_STRING, EMPTY_STRING, POOLED_STRING, UTF8_STRING, UTF16_STRING, LATIN1_STRING };
+
+static void skip(JtJfrBytes *bytes, guint64 count)
+{
+    bytes->bad |= count > (guint64)(bytes->end - bytes->at);
+    bytes->at = bytes->bad ? bytes->end : bytes->at + count;
+}
+
+static guint8 read_byte(JtJfrBytes *bytes)
+{
+    skip(bytes, 1);
+    return bytes->bad ? 0 : bytes->at[-1];
+}
+
+/* Each item takes a byte at least, which bounds every loop by the size of the input. */
+static guint64 read_count(JtJfrBytes *bytes)
+{
+    guint64 count = jt_jfr_integer(bytes);
+    bytes->bad |= count > (guint64)(bytes->end - bytes->at);
+    return bytes->bad ? 0 : count;
+}
+
+bool jt_jfr_string(JtJfrBytes *bytes, GString *text, guint64 *key)
+{
+    guint8 encoding = read_byte(bytes);
+    bytes->bad |= encoding > LATIN1_STRING;
+    if (encoding == POOLED_STRING)
+        *key = jt_jfr_integer(bytes);
+    guint64 length = encoding > POOLED_STRING ? read_count(bytes) : 0;
+    if (encoding == UTF8_STRING || (encoding == LATIN1_STRING && !text)) {
+        if (text)
+            g_string_append_len(text, (const char *)bytes->at, (gssize)MIN(length, LONGEST_STRING));
+        skip(bytes, length);
+        return false;
+    }
+    for (guint64 i = 0; i < length; i++) {
+        gunichar unit = encoding == LATIN1_STRING ? read_byte(bytes) : (gunichar)jt_jfr_integer(bytes) & 0xFFFF;
+        if ((unit & 0xFC00) == 0xD800 && ++i < length)
+            unit = 0x10000 + ((unit & 0x3FF) << 10) + (jt_jfr_integer(bytes) & 0x3FF);
+        if (text && i < LONGEST_STRING)
+            g_string_append_unichar(text, unit);
+    }
+    return encoding == POOLED_STRING;
+}
+
+static guint64 read_value(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *values, int depth);
+
+static inline guint64 read_item(JtJfrBytes *bytes, const JtJfrField *field, int depth)
+{
+    return field->pooled || field->type->form == JT_JFR_INTEGER ? jt_jfr_integer(bytes)
+                                                                : read_value(bytes, field->type, NULL, depth + 1);
+}
+
+static guint64 read_value(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *values, int depth)
+{
+    guint64 key = 0;
+    if (type->form == JT_JFR_INTEGER || type->form == JT_JFR_BYTE)
+        return type->form == JT_JFR_BYTE ? read_byte(bytes) : jt_jfr_integer(bytes);
+    if (type->form == JT_JFR_STRING)
+        jt_jfr_string(bytes, NULL, &key);
+    else if (type->form != JT_JFR_STRUCT)
+        skip(bytes, type->form == JT_JFR_FLOAT ? 4 : 8);
+    else /* types that hold each other, or nothing, would never move on */
+        bytes->bad |= depth > DEEPEST || (depth && !type->fields->len);
+
+    for (guint i = 0; type->form == JT_JFR_STRUCT && i < type->fields->len; i++) {
+        const JtJfrField *field = &g_array_index(type->fields, JtJfrField, i);
+        if (values)
+            values[i] = (JtJfrValue){0, *bytes};
+        guint64 number = bytes->bad ? 0 : field->array ? read_count(bytes) : read_item(bytes, field, depth);
+        for (guint64 k = 0; field->array && k < number && !bytes->bad; k++)
+            read_item(bytes, field, depth);
+        if (values)
+            values[i].number = number;
+    }
+    return 0;
+}
+
+void jt_jfr_read(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *values)
+{
+    read_value(bytes, type, values, 0);
+}
+
+static void free_type(void *data)
+{
+    g_array_unref(((JtJfrType *)data)->fields);
+    g_free(data);
+}
+
+static JtJfrForm form_of(const char *name)
+{
+    if (g_strv_contains((const char *const[]){"long", "int", "short", "char", NULL}, name))
+        return JT_JFR_INTEGER;
+    return g_str_equal(name, "boolean") || g_str_equal(name, "byte") ? JT_JFR_BYTE
+           : g_str_equal(name, "float")                              ? JT_JFR_FLOAT
+           : g_str_equal(name, "double")                             ? JT_JFR_DOUBLE
+           : g_str_equal(name, "java.lang.String")                   ? JT_JFR_STRING
+                                                                     : JT_JFR_STRUCT;
+}
+
+static const char *read_word(const JtJfrTypes *types, JtJfrBytes *bytes)
+{
+    guint64 index = jt_jfr_integer(bytes);
+    bytes->bad |= index >= types->strings->len;
+    return bytes->bad ? "" : types->strings->pdata[index];
+}
+
+static void read_node(JtJfrTypes *types, JtJfrBytes *bytes, JtJfrType *parent, int depth)
+{
+    const char *element = read_word(types, bytes);
+    JtJfrField field = {""};
+    for (guint64 left = read_count(bytes); left > 0; left--) {
+        const char *key = read_word(types, bytes);
+        const char *value = read_word(types, bytes);
+        if (g_str_equal(key, "name"))
+            field.name = value;
+        else if (g_str_equal(key, "id") || g_str_equal(key, "class"))
+            field.type_id = g_ascii_strtoull(value, NULL, 10);
+        field.pooled |= g_str_equal(key, "constantPool") && g_str_equal(value, "true");
+        field.array |= g_str_equal(key, "dimension") && !g_str_equal(value, "0");
+    }
+    JtJfrType *type = NULL;
+    if (g_str_equal(element, "class") && !jt_jfr_type(types, field.type_id)) {
+        type = g_new(JtJfrType, 1);
+        *type = (JtJfrType){field.type_id, field.name, form_of(field.name), g_array_new(FALSE, FALSE, sizeof field)};
+        g_hash_table_insert(types->by_id, &type->id, type);
+    } else if (g_str_equal(element, "field") && parent) {
+        g_array_append_val(parent->fields, field);
+    }
+    bytes->bad |= depth > DEEPEST;
+    for (guint64 left = read_count(bytes); left > 0 && !bytes->bad; left--)
+        read_node(types, bytes, type, depth + 1);
+}
+
+static gboolean fails_to_link(G_GNUC_UNUSED void *id, void *data, void *types)
+{
+    const JtJfrType *type = data;
+    for (guint i = 0; i < type->fields->len; i++) {
+        JtJfrField *field = &g_array_index(type->fields, JtJfrField, i);
+        if (!(field->type = jt_jfr_type(types, field->type_id)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+JtJfrTypes *jt_jfr_types_new(JtJfrBytes bytes)
+{
+    JtJfrTypes *types = g_new(JtJfrTypes, 1);
+    *types = (JtJfrTypes){g_ptr_array_new_with_free_func(g_free),
+                          g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_type)};
+    for (int i = 0; i < 3; i++) /* its time, duration and number */
+        jt_jfr_integer(&bytes);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint64 left = read_count(&bytes), key = 0; left > 0 && !bytes.bad; left--) {
+        jt_jfr_string(&bytes, g_string_truncate(text, 0), &key);
+        g_ptr_array_add(types->strings, g_strdup(text->str));
+    }
+    read_node(types, &bytes, NULL, 0);
+    if (bytes.bad || g_hash_table_find(types->by_id, fails_to_link, types))
+        g_clear_pointer(&types, jt_jfr_types_free);
+    return types;
+}
+
+void jt_jfr_types_free(JtJfrTypes *types)
+{
+    g_hash_table_unref(types->by_id);
+    g_ptr_array_unref(types->strings);
+    g_free(types);
+}
+
+const JtJfrType *jt_jfr_type(const JtJfrTypes *types, guint64 id)
+{
+    return g_hash_table_lookup(types->by_id, &id);
+}
+
+int jt_jfr_field(const JtJfrType *type, const char *name)
+{
+    bool readable = type && type->form == JT_JFR_STRUCT && type->fields->len <= JT_JFR_MOST_FIELDS;
+    for (guint i = 0; readable && i < type->fields->len; i++)
+        if (g_str_equal(g_array_index(type->fields, JtJfrField, i).name, name))
+            return (int)i;
+    return -1;
+}

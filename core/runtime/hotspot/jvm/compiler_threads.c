@@ -1,0 +1,84 @@
+#include "core/runtime/hotspot/jvm/compiler_threads.h"
+
+#include <string.h>
+
+/* A new thread bears its creator's name until it sets its own. */
+#define NAMING_SECONDS 1.0
+/* No machine starts this many threads in one clock tick, so ids further apart have wrapped around. */
+#define WRAP_DISTANCE 16384
+
+JtCompilerThreads *jt_compiler_threads_new(void)
+{
+    JtCompilerThreads *threads = g_new0(JtCompilerThreads, 1);
+    threads->threads = g_array_new(FALSE, FALSE, sizeof(JtThread));
+    threads->others = g_hash_table_new(NULL, NULL);
+    return threads;
+}
+
+void jt_compiler_threads_free(JtCompilerThreads *threads)
+{
+    g_array_unref(threads->threads);
+    g_hash_table_unref(threads->others);
+    g_free(threads);
+}
+
+static bool is_compiler(const char *name)
+{
+    return g_str_has_prefix(name, "C1 CompilerT") || g_str_has_prefix(name, "C2 CompilerT") ||
+           g_str_has_prefix(name, "JVMCI CompilerT") || g_str_has_prefix(name, "JVMCI-native Co");
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const JtThread *a = left;
+    const JtThread *b = right;
+    if (a->stat.started != b->stat.started)
+        return a->stat.started < b->stat.started ? -1 : 1;
+    return abs(a->id - b->id) < WRAP_DISTANCE ? a->id - b->id : b->id - a->id;
+}
+
+void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *process)
+{
+    g_autoptr(GArray) ids = jt_process_threads(process);
+    g_autoptr(GArray) before = threads->threads;
+    g_autoptr(GHashTable) known = threads->others;
+    threads->threads = g_array_new(FALSE, FALSE, sizeof(JtThread));
+    threads->others = g_hash_table_new(NULL, NULL);
+    double now = jt_seconds_since_boot();
+    for (guint i = 0; i < ids->len; i++) {
+        JtThread thread = {.id = g_array_index(ids, pid_t, i)};
+        bool settled = g_hash_table_contains(known, GINT_TO_POINTER(thread.id));
+        if (!settled && !jt_process_thread_stat(process, thread.id, &thread.stat))
+            continue;
+        if (is_compiler(thread.stat.name)) {
+            const JtThread *earlier = jt_threads_find(before, thread.id);
+            threads->cpu += MAX(0, thread.stat.cpu - (earlier ? earlier->stat.cpu : 0));
+            g_array_append_val(threads->threads, thread);
+        } else if (settled || now - thread.stat.started > NAMING_SECONDS) {
+            g_hash_table_add(threads->others, GINT_TO_POINTER(thread.id));
+        }
+    }
+    g_array_sort(threads->threads, oldest_first);
+}
+
+const JtThread *jt_threads_find(const GArray *threads, pid_t id)
+{
+    for (guint i = 0; i < threads->len; i++)
+        if (g_array_index(threads, JtThread, i).id == id)
+            return &g_array_index(threads, JtThread, i);
+    return NULL;
+}
+
+const JtThread *jt_threads_find_named(const GArray *threads, const char *name)
+{
+    const char *digits = name + strlen(name);
+    while (digits > name && g_ascii_isdigit(digits[-1]))
+        digits--;
+    long older = *digits ? strtol(digits, NULL, 10) : -1;
+    for (guint i = 0; i < threads->len; i++) {
+        const JtThread *thread = &g_array_index(threads, JtThread, i);
+        if (g_str_has_prefix(name, thread->stat.name) && older-- == 0)
+            return thread;
+    }
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/* A JVM's compiler threads, found by name in /proc, with their CPU time and page faults. */
+#pragma once
+
+#include "core/os/process.h"
+
+typedef struct {
+    pid_t id;
+    JtStat stat;
+} JtThread;
+
+typedef struct {
+    GArray *threads;    /* of JtThread, oldest first */
+    double cpu;         /* seconds used by every compiler thread seen so far, including those that have ended */
+    GHashTable *others; /* ids of the threads that are known not to compile */
+} JtCompilerThreads;
+
+JtCompilerThreads *jt_compiler_threads_new(void);
+void jt_compiler_threads_free(JtCompilerThreads *threads);
+void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *process);
+
+const JtThread *jt_threads_find(const GArray *threads, pid_t id);
+
+/* The thread that HotSpot calls `name`, such as "C2 CompilerThread3", or NULL.
+ * The kernel cuts the number off. But HotSpot starts each compiler's threads in order and retires only the last,
+ * so number n is the n-th oldest of its name. That saves a `Thread.print`, which walks every stack at a safepoint. */
+const JtThread *jt_threads_find_named(const GArray *threads, const char *name);

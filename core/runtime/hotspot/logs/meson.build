@@ -1,0 +1,6 @@
+core_sources += files(
+  'compilation_xml.c',
+  'hotspot_log.c',
+  'logcompilation.c',
+  'own_logs.c',
+)

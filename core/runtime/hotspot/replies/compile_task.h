@@ -1,0 +1,26 @@
+/* One compile as HotSpot prints it in its queue, its event rings and its logs:
+ * `2995 %!  4  a.B::c @ 12 (362 bytes)   made not entrant`. */
+#pragma once
+
+#include "core/runtime/jit_event.h"
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    double id;
+    double tier; /* NAN without tiered compilation */
+    bool osr;
+    double bci;       /* where an OSR compile enters */
+    const char *name; /* in the parsed text, and not terminated */
+    size_t name_length;
+    double bytecodes; /* NAN for a native method */
+    const char *message;
+} JtCompileTask;
+
+/* `text` starts at the id, after any blanks. */
+bool jt_compile_task_parse(const char *text, JtCompileTask *task);
+
+/* The method in jittop's spelling. */
+char *jt_compile_task_method(const JtCompileTask *task);
+/* Copies its figures into an event. */
+void jt_compile_task_describe(const JtCompileTask *task, JtJitEvent *event);

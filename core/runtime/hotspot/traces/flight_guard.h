@@ -1,0 +1,12 @@
+/* What must hold before jittop starts a flight recording in a JVM. Flight Recorder ends a JVM that cannot write to its
+ * repository, and its start takes heap and metaspace, which ends one that runs with -XX:+ExitOnOutOfMemoryError. */
+#pragma once
+
+#include "core/collect/plugin.h"
+
+/* Fails if a recording of jittop's is known to destroy the history of the owner's. */
+bool jt_flight_check_history(const JtProcess *process, GError **error);
+/* Fails unless the heap, the metaspace, the class space and the cgroup have ample room. */
+bool jt_flight_check_memory(JtSample *sample, GError **error);
+/* The folder in which the JVM would record, as it sees it. Check the memory first: this makes the JVM load classes. */
+char *jt_flight_find_folder(JtSample *sample, GError **error);

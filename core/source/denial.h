@@ -1,7 +1,0 @@
-/* Why the kernel keeps a process's mappings and files from jittop. */
-#pragma once
-
-#include "core/source/process.h"
-
-/* Sets a JT_ERROR_PERMISSION that names the cause and the way out, and is false. */
-bool jt_fail_denied(const JtProcess *process, GError **error);

@@ -1,0 +1,12 @@
+core_sources += files(
+  'chain.c',
+  'config.c',
+  'database.c',
+  'frame_decode.c',
+  'frame_encode.c',
+  'ini.c',
+  'marks.c',
+  'new_file.c',
+  'playback.c',
+  'recording.c',
+)

@@ -1,0 +1,62 @@
+#include "core/target/discovery.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+/* What a process looked like when it was last examined. A JVM can come later, by exec or dlopen, and brings threads. */
+typedef struct {
+    double started;
+    int threads;
+    gint64 segment_stamp;
+    bool returned;
+} Seen;
+
+struct JtDiscovery {
+    const JtSettings *settings;
+    GHashTable *seen; /* by pid */
+};
+
+GPtrArray *jt_targets_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)jt_target_free);
+}
+
+JtDiscovery *jt_discovery_new(const JtSettings *settings)
+{
+    JtDiscovery *discovery = g_new(JtDiscovery, 1);
+    *discovery = (JtDiscovery){settings, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return discovery;
+}
+
+void jt_discovery_free(JtDiscovery *discovery)
+{
+    g_hash_table_unref(discovery->seen);
+    g_free(discovery);
+}
+
+GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
+{
+    GPtrArray *found = jt_targets_new();
+    g_autoptr(GHashTable) before = discovery->seen;
+    discovery->seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *name = NULL; processes && (name = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10);
+        char path[32];
+        g_snprintf(path, sizeof path, "/proc/%d/stat", pid);
+        JtStat stat;
+        if (pid <= 0 || pid == getpid() || !jt_stat_read(AT_FDCWD, path, &stat) || stat.rss == 0) /* a kernel thread */
+            continue;
+        const Seen *earlier = g_hash_table_lookup(before, GINT_TO_POINTER(pid));
+        Seen seen = earlier && earlier->started == stat.started ? *earlier : (Seen){.started = stat.started};
+        if (!seen.returned &&
+            (jt_segment_may_be_new(pid, &seen.segment_stamp) || stat.threads > MAX(seen.threads, 1))) {
+            JtSource *source = jt_local_source_open(pid, false, NULL);
+            seen = (Seen){stat.started, stat.threads, seen.segment_stamp, source != NULL};
+            if (source)
+                g_ptr_array_add(found, jt_target_new(source, discovery->settings));
+        }
+        g_hash_table_insert(discovery->seen, GINT_TO_POINTER(pid), g_memdup2(&seen, sizeof seen));
+    }
+    return found;
+}

@@ -1,0 +1,12 @@
+core_sources += files(
+  'discovery.c',
+  'fleet.c',
+  'recorder.c',
+  'remote.c',
+  'replay.c',
+  'resolve.c',
+  'scanner.c',
+  'served.c',
+  'target.c',
+  'watch.c',
+)

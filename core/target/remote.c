@@ -1,0 +1,220 @@
+#include "core/target/remote.h"
+
+#include "core/collect/alerts.h"
+#include "core/model/text.h"
+#include "core/runtime/hotspot/jolokia/jolokia.h"
+#include "core/target/served.h"
+
+#include <math.h>
+
+typedef struct {
+    JtTarget target;
+    JtIdentity identity; /* stands in until the server has named its targets */
+    JtServed served;
+    const char *jolokia_route; /* NULL unless it has turned out to be Jolokia */
+    JtTarget *jolokia;
+    bool answered;
+    GPtrArray *last;      /* the latest snapshots, or NULL */
+    GHashTable *alerters; /* for the user's thresholds, by id */
+    GError *failure;
+    json_t *undos; /* the requests to send on exit, by action and target */
+    double back_off, retry_at;
+} Remote;
+
+static GHashTable *new_alerters(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)jt_alerter_free);
+}
+
+static void run_thresholds(Remote *remote, const GPtrArray *snapshots)
+{
+    g_autoptr(GHashTable) before = remote->alerters;
+    remote->alerters = new_alerters();
+    for (guint i = 0; i < snapshots->len; i++) {
+        JtSnapshot *snapshot = snapshots->pdata[i];
+        void *id = NULL;
+        void *alerter = NULL;
+        if (!g_hash_table_steal_extended(before, snapshot->identity.id, &id, &alerter)) {
+            id = g_strdup(snapshot->identity.id);
+            alerter = jt_alerter_new(remote->target.settings);
+        }
+        jt_alerter_run_thresholds(alerter, snapshot);
+        g_hash_table_replace(remote->alerters, id, alerter);
+    }
+}
+
+/* For a server that has answered, but not with snapshots. Its answer to a route of ours may give Jolokia away. */
+static bool find_jolokia(Remote *remote, const JtHttpReply *first, const JtDeadline *deadline, GError **error)
+{
+    static const char *const routes[] = {"", "/jolokia"};
+    if (jt_jolokia_recognise(first->json))
+        remote->jolokia_route = routes[0];
+    for (size_t i = 0; !remote->jolokia_route && first->status != 401 && i < G_N_ELEMENTS(routes); i++) {
+        g_autofree char *route = g_strconcat(routes[i], "/version", NULL);
+        g_auto(JtHttpReply) reply = {0};
+        if (!jt_http_call(remote->served.http, route, NULL, deadline, &reply, NULL))
+            break;
+        if (jt_jolokia_recognise(reply.json))
+            remote->jolokia_route = routes[i];
+        if (reply.status == 401) {
+            g_clear_error(error);
+            return jt_http_reject(remote->served.http, &reply, error);
+        }
+    }
+    return remote->jolokia_route != NULL;
+}
+
+static GPtrArray *sample_jolokia(Remote *remote, const JtDemand *demand, JtMoment now, const JtDeadline *deadline,
+                                 GError **error)
+{
+    const JtSettings *settings = remote->target.settings;
+    if (!remote->jolokia) {
+        JtSource *source =
+            jt_jolokia_open(remote->served.http, remote->jolokia_route, settings->timeout, deadline, error);
+        if (!source)
+            return NULL;
+        remote->jolokia = jt_target_new(source, settings);
+        source->cancelled = deadline->cancelled;
+    }
+    JtDemand asked = *demand;
+    asked.panes |= JT_PANE_BIT(0);
+    g_autoptr(GPtrArray) snapshots = jt_target_sample(remote->jolokia, &asked, now);
+    const JtSnapshot *snapshot = snapshots->pdata[0];
+    const JtTable *overview = snapshot->panes->pdata[0];
+    if (snapshot->state == JT_TARGET_GONE)
+        g_clear_pointer(&remote->jolokia, jt_target_free);
+    else if (overview->failed)
+        return jt_fail_null(error, JT_ERROR_FAILED, "%s", overview->reason);
+    return g_steal_pointer(&snapshots);
+}
+
+static GPtrArray *fetch(Remote *remote, const JtDemand *demand, JtMoment now, GError **error)
+{
+    JtDeadline deadline = jt_deadline(remote->target.settings->timeout, &remote->target.cancelled);
+    if (remote->jolokia_route)
+        return sample_jolokia(remote, demand, now, &deadline, error);
+    g_auto(JtHttpReply) reply = {0};
+    GPtrArray *snapshots = jt_served_sample(&remote->served, demand, remote->last, &deadline, &reply, error);
+    remote->answered |= json_object_get(reply.json, "schema") || json_is_object(json_object_get(reply.json, "error"));
+    if (snapshots)
+        run_thresholds(remote, snapshots);
+    if (remote->answered || !reply.status || !find_jolokia(remote, &reply, &deadline, error))
+        return snapshots;
+    g_clear_error(error);
+    return sample_jolokia(remote, demand, now, &deadline, error);
+}
+
+/* What was last known of a target, or nothing, with the reason on each pane. */
+static JtSnapshot *without_news(const Remote *remote, const JtSnapshot *last, guint32 panes, gint64 time)
+{
+    bool ended = last && (last->state == JT_TARGET_GONE || jt_error_is(remote->failure, JT_ERROR_NOT_FOUND));
+    if (last && last->state == JT_TARGET_GONE)
+        return jt_snapshot_ref(last);
+    JtSnapshot *snapshot =
+        jt_snapshot_new(last ? &last->identity : &remote->identity, ended ? JT_TARGET_GONE : JT_TARGET_LIVE, time);
+    snapshot->closed = last && last->closed;
+    const JtPlugin *const *plugins = remote->target.settings->plugins;
+    for (int i = 0; plugins[i]; i++) {
+        const JtTable *previous = jt_snapshot_pane(last, plugins[i]->schema->id);
+        if (!previous && i > 0 && !(panes & JT_PANE_BIT(i)))
+            continue;
+        JtTable *pane = jt_table_new_without_data(plugins[i]->schema, previous, remote->failure->message);
+        pane->failed = true;
+        g_ptr_array_add(snapshot->panes, pane);
+    }
+    for (guint i = 0; last && i < last->alerts->len; i++)
+        g_ptr_array_add(snapshot->alerts, jt_alert_copy(last->alerts->pdata[i]));
+    return snapshot;
+}
+
+static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
+{
+    Remote *remote = (Remote *)target;
+    GPtrArray *snapshots = NULL;
+    if (now.seconds >= remote->retry_at) {
+        g_clear_error(&remote->failure);
+        snapshots = fetch(remote, demand, now, &remote->failure);
+        remote->back_off = snapshots ? 0 : CLAMP(2 * remote->back_off, 0.5, JT_LONGEST_BACK_OFF);
+        remote->retry_at = snapshots ? 0 : jt_moment_now().seconds + remote->back_off * g_random_double_range(0.7, 1);
+    }
+    if (!snapshots) {
+        snapshots = jt_snapshots_new();
+        for (guint i = 0; i < (remote->last ? remote->last->len : 1); i++)
+            g_ptr_array_add(
+                snapshots, without_news(remote, remote->last ? remote->last->pdata[i] : NULL, demand->panes, now.time));
+        if (!remote->last)
+            return snapshots;
+    }
+    g_clear_pointer(&remote->last, g_ptr_array_unref);
+    remote->last = jt_snapshots_copy(snapshots);
+    return snapshots;
+}
+
+static bool act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+{
+    Remote *remote = (Remote *)target;
+    if (remote->failure)
+        return jt_fail(error, remote->failure->code, "%s", remote->failure->message);
+    if (remote->jolokia)
+        return remote->jolokia->ops->act(remote->jolokia, request, dry_run, outcome, error);
+    if (target->settings->no_attach)
+        return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
+    if (!jt_served_act(&remote->served, request, dry_run, &target->cancelled, outcome, error))
+        return false;
+    const char *action = jt_json_get_text(request, "action");
+    g_autofree char *key = g_strconcat(action, " ", jt_json_get_text(request, "target"), NULL);
+
+    if (!dry_run && json_is_true(json_object_get(outcome->undo, JT_ON_EXIT)))
+        json_object_set_new(remote->undos, key,
+                            json_pack("{ss s{sb} sO*}", "action", action, "arguments", "on", false, "target",
+                                      json_object_get(request, "target")));
+    return true;
+}
+
+static void undo_on_exit(const Remote *remote)
+{
+    for (void *each = json_object_iter(remote->undos); each; each = json_object_iter_next(remote->undos, each)) {
+        g_auto(JtOutcome) outcome = {0};
+        g_autoptr(GError) error = NULL;
+        const json_t *undo = json_object_iter_value(each);
+        if (jt_served_act(&remote->served, undo, false, NULL, &outcome, &error) || jt_error_is(error, JT_ERROR_GONE) ||
+            jt_error_is(error, JT_ERROR_NOT_FOUND))
+            continue;
+        jt_settings_notify(remote->target.settings, JT_NOTICE_LEFT_ON,
+                           "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
+                           jt_json_get_text(undo, "action"), remote->identity.name, error->message);
+    }
+}
+
+static void free_remote(JtTarget *target)
+{
+    Remote *remote = (Remote *)target;
+    undo_on_exit(remote);
+    json_decref(remote->undos);
+    g_clear_pointer(&remote->jolokia, jt_target_free);
+    g_clear_pointer(&remote->last, g_ptr_array_unref);
+    g_hash_table_unref(remote->alerters);
+    g_clear_error(&remote->failure);
+    jt_http_free(remote->served.http);
+    jt_identity_clear(&remote->identity);
+    g_free(remote);
+}
+
+JtTarget *jt_remote_target_new(const char *url, const JtAccess *access, const JtSettings *settings, GError **error)
+{
+    static const JtTargetOps ops = {sample, act, free_remote};
+    JtHttp *http = jt_http_new(url, access, error);
+    if (!http)
+        return NULL;
+    Remote *remote = g_new0(Remote, 1);
+    const char *fragment = jt_http_fragment(http);
+    const char *base = jt_http_base(http);
+    char *name = g_strconcat(base, fragment ? "#" : NULL, fragment, NULL);
+    remote->identity = (JtIdentity){.id = jt_identity_digest(name), .name = name, .address = g_strdup(name)};
+    remote->target = (JtTarget){&ops, settings, &remote->identity};
+    remote->undos = json_object();
+    remote->alerters = new_alerters();
+    bool direct = g_str_has_suffix(base, JT_SNAPSHOT_ROUTE) || g_str_has_suffix(base, ".json");
+    remote->served = (JtServed){http, direct ? "" : JT_SNAPSHOT_ROUTE, settings};
+    return &remote->target;
+}

@@ -1,0 +1,156 @@
+#include "core/target/replay.h"
+
+#include "core/model/error.h"
+#include "core/model/json.h"
+#include "core/model/json_decode.h"
+#include "core/store/playback.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TELLING_BYTES 1024
+#define LARGEST_JSON (256 << 20)
+/* Its members in any order, but not a line of a log in JSON, which may have a "time" too. */
+#define DOCUMENT_START "\\{\\s*(\"(schema|time)\"\\s*:[^,{}]*,\\s*){0,2}\"targets\"\\s*:\\s*\\["
+
+/* It has either a playback, or only the snapshots of a JSON file. */
+typedef struct {
+    JtTarget target;
+    JtIdentity identity;
+    JtPlayback *playback;
+    GPtrArray *snapshots; /* the latest */
+    JtDemand demand;      /* that they were read for */
+    gint64 edition;
+} Replay;
+
+static GPtrArray *panes_with_trends(const JtPlugin *const *plugins)
+{
+    guint32 panes = 0;
+    for (int i = 0; plugins[i]; i++)
+        for (int column = 0; column < plugins[i]->schema->width; column++)
+            panes |= plugins[i]->schema->columns[column].trend ? JT_PANE_BIT(i) : 0;
+    return jt_plugins_schemas(plugins, panes);
+}
+
+static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, JtMoment now)
+{
+    const JtPlugin *const *plugins = replay->target.settings->plugins;
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, demand->panes);
+    g_autoptr(GPtrArray) trends = demand->history ? panes_with_trends(plugins) : NULL;
+    g_autoptr(GError) error = NULL;
+    GPtrArray *snapshots = demand->every_target
+                               ? jt_playback_read_each(replay->playback, schemas, &error)
+                               : jt_playback_read(replay->playback, demand->position, schemas, trends, &error);
+    if (snapshots)
+        return snapshots;
+    const JtSnapshot *last = replay->snapshots ? replay->snapshots->pdata[0] : NULL;
+    JtSnapshot *snapshot = jt_snapshot_new(&replay->identity, JT_TARGET_FILE, last ? last->time : now.time);
+    snapshot->timeline =
+        last && last->timeline ? jt_timeline_ref(last->timeline) : jt_playback_timeline(replay->playback);
+    jt_snapshot_fill_gaps(snapshot, schemas, error->message, true);
+    snapshots = jt_snapshots_new();
+    g_ptr_array_add(snapshots, snapshot);
+    return snapshots;
+}
+
+static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
+{
+    Replay *replay = (Replay *)target;
+    gint64 edition = replay->playback ? jt_playback_edition(replay->playback) : 0;
+    if (replay->playback &&
+        (!replay->snapshots || edition != replay->edition || !jt_demand_covers(&replay->demand, demand))) {
+        GPtrArray *snapshots = read_recording(replay, demand, now);
+        g_clear_pointer(&replay->snapshots, g_ptr_array_unref);
+        replay->snapshots = snapshots;
+        replay->demand = *demand;
+        replay->edition = edition;
+    }
+    return jt_snapshots_copy(replay->snapshots);
+}
+
+static bool act(G_GNUC_UNUSED JtTarget *target, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED bool dry_run,
+                G_GNUC_UNUSED JtOutcome *outcome, GError **error)
+{
+    return jt_fail(error, JT_ERROR_UNSUPPORTED, "this is a recording, and only a running target can be changed");
+}
+
+static void free_replay(JtTarget *target)
+{
+    Replay *replay = (Replay *)target;
+    g_clear_pointer(&replay->playback, jt_playback_free);
+    g_clear_pointer(&replay->snapshots, g_ptr_array_unref);
+    jt_identity_clear(&replay->identity);
+    g_free(replay);
+}
+
+/* A file of several samples gives its last whole one. */
+static json_t *last_document(const char *text, size_t length, const GRegex *start, GError **error)
+{
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match_full(start, text, (gssize)length, 0, 0, &match, NULL); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_array_set_size(places, places->len + 1);
+        g_match_info_fetch_pos(match, 0, &g_array_index(places, int, places->len - 1), NULL);
+    }
+    json_error_t problem = {0};
+    for (guint i = places->len; i-- > 0 && i + 2 >= places->len;) {
+        int place = g_array_index(places, int, i);
+        json_t *document =
+            json_loadb(text + place, length - place, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
+        if (document)
+            return document;
+    }
+    return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON is damaged or cut off (%s)", problem.text);
+}
+
+static GPtrArray *read_json(int fd, const GRegex *start, const JtPlugin *const *plugins, GError **error)
+{
+    size_t length = 0;
+    g_autofree char *text = jt_read_fd(fd, LARGEST_JSON + 1, &length);
+    if (!text || length > LARGEST_JSON)
+        return jt_fail_null(error, JT_ERROR_FAILED,
+                            "it is unreadable or over the limit of 256M; `tail -n 1` keeps its last sample");
+    g_autoptr(json_t) document = last_document(text, length, start, error);
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, G_MAXUINT32);
+    g_autoptr(GPtrArray) snapshots = document ? jt_json_decode(document, schemas, error) : NULL;
+    if (snapshots && snapshots->len == 0)
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has no target");
+    for (guint i = 0; snapshots && i < snapshots->len; i++) {
+        ((JtSnapshot *)snapshots->pdata[i])->state = JT_TARGET_FILE;
+        ((JtSnapshot *)snapshots->pdata[i])->unread = 0;
+        jt_snapshot_fill_gaps(snapshots->pdata[i], schemas, "this pane was not saved", false);
+    }
+    return g_steal_pointer(&snapshots);
+}
+
+bool jt_replay_open(const char *path, const JtSettings *settings, JtTarget **target, GError **error)
+{
+    static const JtTargetOps ops = {sample, act, free_replay};
+    char bytes[TELLING_BYTES];
+    struct stat about;
+    g_auto(JtFd) fd = !g_str_equal(path, "-") && stat(path, &about) == 0 && S_ISREG(about.st_mode)
+                          ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                          : -1;
+    ssize_t length = fd < 0 ? 0 : pread(fd, bytes, sizeof bytes, 0);
+    g_autoptr(GRegex) start = g_regex_new(DOCUMENT_START, G_REGEX_RAW, 0, NULL);
+    bool recorded = length > 0 && jt_is_database(bytes, length);
+    if (!recorded && !(length > 0 && g_regex_match_full(start, bytes, length, 0, 0, NULL, NULL)))
+        return true;
+    Replay *replay = g_new0(Replay, 1);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    replay->identity = (JtIdentity){.id = jt_identity_digest(whole), .name = g_path_get_basename(path)};
+    replay->target = (JtTarget){&ops, settings, &replay->identity};
+    g_autoptr(JtTarget) opened = &replay->target;
+    if (!recorded && !(replay->snapshots = read_json(fd, start, settings->plugins, error))) {
+        g_prefix_error(error, "cannot read %s: ", path);
+        return false;
+    }
+    jt_close(&fd); /* closing it later would drop SQLite's locks */
+    if (recorded && !(replay->playback = jt_playback_open(path, error)))
+        return false;
+    *target = g_steal_pointer(&opened);
+    return true;
+}

@@ -1,0 +1,144 @@
+#include "core/target/served.h"
+
+#include "core/model/json_decode.h"
+#include "core/model/text.h"
+
+#include <string.h>
+
+/* A change can wait for another jittop's lock, and then makes several calls. */
+#define ACTION_TIMEOUTS 8
+
+/* Commands that the server's messages suggest are typed here, where its pid means nothing. */
+static char *readdress(const JtServed *served, const char *message)
+{
+    g_autoptr(GRegex) command = g_regex_new("(jittop [a-z]+ [a-z]+ )([0-9]+)", 0, 0, NULL);
+    g_autofree char *base = g_strdelimit(g_strdup(jt_http_base(served->http)), "\\", '/');
+    g_autofree char *replacement = g_strconcat("\\1", base, "#\\2", NULL);
+    return g_regex_replace(command, message, -1, 0, replacement, 0, NULL);
+}
+
+static bool check_reply(const JtServed *served, const JtHttpReply *reply, GError **error)
+{
+    const json_t *failure = json_object_get(reply->json, "error");
+    const char *message = jt_json_get_text(failure, "message");
+    if (reply->status == 200 && json_object_get(reply->json, "schema"))
+        return true;
+    if (!message || reply->status == 401)
+        return jt_http_reject(served->http, reply, error);
+    g_autofree char *text = readdress(served, message);
+    JtErrorCode code =
+        reply->status == 403 ? JT_ERROR_PERMISSION : jt_error_code_find(jt_json_get_text(failure, "code"));
+    return jt_fail(error, code, "%.2000s", text);
+}
+
+static void adopt(const JtServed *served, JtSnapshot *snapshot)
+{
+    JtIdentity *who = &snapshot->identity;
+    const JtTable *overview = jt_snapshot_pane(snapshot, served->settings->plugins[0]->schema->id);
+    g_autofree char *id = g_uri_escape_string(who->id, NULL, FALSE);
+    who->address = g_strconcat(jt_http_base(served->http), "#", who->pid ? jt_format(JT_ID, who->pid).text : id, NULL);
+    if (!who->host)
+        who->host = g_strdup(jt_http_host(served->http));
+    if (jt_table_length(overview)) {
+        JtRow *row = overview->rows->pdata[0];
+        jt_set_text(&row->key, who->id); /* a list of targets goes by their ids */
+        jt_row_set_text(row, jt_schema_find(row->schema, "host"), who->host);
+    }
+    for (const JtPlugin *const *plugin = served->settings->plugins; *plugin; plugin++) {
+        const JtTable *pane = (*plugin)->refit ? jt_snapshot_pane(snapshot, (*plugin)->schema->id) : NULL;
+        if (pane)
+            (*plugin)->refit((JtTable *)pane, served->settings);
+    }
+    snapshot->time = g_get_real_time(); /* the server's clock may differ */
+}
+
+static GPtrArray *fetch(const JtServed *served, const char *selector, const JtDemand *demand, const char *detail,
+                        const JtDeadline *deadline, JtHttpReply *reply, GError **error)
+{
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(served->settings->plugins, demand->panes);
+    g_autoptr(GString) route = g_string_append(g_string_new(served->route), "?lenient=yes");
+    for (guint i = 0; i < schemas->len; i++)
+        g_string_append_printf(route, "&pane=%s", ((const JtSchema *)schemas->pdata[i])->id);
+    if (selector)
+        g_string_append_uri_escaped(g_string_append(route, "&target="), selector, NULL, FALSE);
+    if (selector && (!demand->open || served->settings->no_attach))
+        g_string_append(route, "&attach=no");
+    if (detail)
+        g_string_append_printf(route, "&detail=%s", detail);
+    if (!jt_http_call(served->http, route->str, NULL, deadline, reply, error) || !check_reply(served, reply, error))
+        return NULL;
+    g_autoptr(GPtrArray) snapshots = jt_json_decode(reply->json, schemas, error);
+    if (!snapshots)
+        return NULL;
+    if (selector) /* a simple server ignores the query */
+        jt_snapshots_pick(snapshots, selector);
+    for (guint i = 0; i < snapshots->len; i++)
+        adopt(served, snapshots->pdata[i]);
+    if (snapshots->len == 0)
+        return jt_fail_null(error, JT_ERROR_NOT_FOUND, "%s serves no target%s%s", jt_http_host(served->http),
+                            selector ? " like " : " yet", selector ? selector : "");
+    return g_steal_pointer(&snapshots);
+}
+
+GPtrArray *jt_served_sample(const JtServed *served, const JtDemand *demand, const GPtrArray *known,
+                            const JtDeadline *deadline, JtHttpReply *reply, GError **error)
+{
+    const char *selector = jt_http_fragment(served->http);
+    const JtSnapshot *focus = jt_snapshots_find(known, demand->focus);
+    const char *detail = demand->detail ? "yes" : focus || demand->children ? "first" : NULL;
+    JtDemand all = *demand;
+    all.panes = (demand->panes & ~demand->unseen) | JT_PANE_BIT(0); /* the server raises the alerts */
+    bool alone = known && known->len == 1 && (selector || !((const JtSnapshot *)known->pdata[0])->closed);
+    if (!focus || alone)
+        return fetch(served, selector, &all, detail, deadline, reply, error);
+
+    JtDemand common = all;
+    common.panes &= ~demand->focus_only;
+    GPtrArray *snapshots = fetch(served, selector, &common, NULL, deadline, reply, error);
+    guint place = 0;
+    if (!g_ptr_array_find(snapshots ? snapshots : (GPtrArray *)known, jt_snapshots_find(snapshots, demand->focus),
+                          &place))
+        return snapshots;
+    g_autoptr(GPtrArray) focused = fetch(served, demand->focus, &all, detail, deadline, reply, NULL);
+    if (focused && snapshots) {
+        jt_snapshot_unref(snapshots->pdata[place]);
+        snapshots->pdata[place] = jt_snapshot_ref(focused->pdata[0]);
+    }
+    return snapshots;
+}
+
+static json_t *request_in(const json_t *object, const char *key)
+{
+    json_t *request = json_object_get(object, key);
+    return jt_json_get_text(request, "action") ? json_incref(request) : NULL;
+}
+
+bool jt_served_act(const JtServed *served, const json_t *request, bool dry_run, const atomic_bool *cancelled,
+                   JtOutcome *outcome, GError **error)
+{
+    g_autoptr(json_t) body = json_deep_copy(request);
+    g_auto(JtHttpReply) reply = {0};
+    g_autoptr(GError) cause = NULL;
+    JtDeadline deadline = jt_deadline(served->settings->timeout * (dry_run ? 2 : ACTION_TIMEOUTS), cancelled);
+    json_object_set_new(body, "dry_run", json_boolean(dry_run));
+    if (!jt_http_call(served->http, JT_ACTIONS_ROUTE, body, &deadline, &reply, &cause))
+        return jt_fail(error, cause->code, "%s%s", cause->message,
+                       dry_run ? "" : ". The change may or may not have been made");
+    outcome->offer = request_in(json_object_get(reply.json, "error"), "offer");
+    if (!json_object_get(reply.json, "error") && (reply.status == 404 || reply.status == 405 || reply.status == 501))
+        return jt_fail(error, JT_ERROR_REFUSED, "%s serves snapshots, and takes no change", jt_http_host(served->http));
+    if (!check_reply(served, &reply, error))
+        return false;
+    const json_t *result = json_object_get(reply.json, "result");
+    const json_t *notes = json_object_get(result, "notes");
+    if (!jt_json_get_text(result, "summary"))
+        return jt_fail(error, JT_ERROR_MALFORMED, "%s did not say what it did", jt_http_host(served->http));
+    outcome->summary = g_strdup(jt_json_get_text(result, "summary"));
+    outcome->undo = request_in(result, "undo");
+    for (size_t i = 0; i < MIN(json_array_size(notes), 32); i++) {
+        const char *note = json_string_value(json_array_get(notes, i));
+        g_autofree char *text = readdress(served, note ? note : "");
+        jt_outcome_note(outcome, "%.2000s", text);
+    }
+    return true;
+}

@@ -1,0 +1,97 @@
+#include "core/target/target.h"
+
+#include "core/collect/alerts.h"
+#include "core/collect/collector.h"
+
+typedef struct {
+    JtSource *source;
+    JtCollector *collector;
+    JtAlerter *alerter;
+} Part;
+
+typedef struct {
+    JtTarget target;
+    GArray *parts; /* the source itself, then the processes that plugins have found in it */
+} Collected;
+
+static Part *part_at(const Collected *collected, guint index)
+{
+    return &g_array_index(collected->parts, Part, index);
+}
+
+static void add_part(Collected *collected, JtSource *source)
+{
+    const JtSettings *settings = collected->target.settings;
+    source->cancelled = &collected->target.cancelled;
+    source->percent_read = &collected->target.percent_read;
+    g_array_append_val(collected->parts,
+                       ((Part){source, jt_collector_new(source, settings), jt_alerter_new(settings)}));
+}
+
+static JtSnapshot *sample_part(const Part *part, const JtDemand *demand, JtMoment now)
+{
+    JtSnapshot *snapshot = jt_collector_sample(part->collector, *demand, now);
+    jt_alerter_run(part->alerter, snapshot);
+    return snapshot;
+}
+
+static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
+{
+    Collected *collected = (Collected *)target;
+    GPtrArray *snapshots = jt_snapshots_new();
+    g_ptr_array_add(snapshots, sample_part(part_at(collected, 0), demand, now));
+    for (JtSource *found = NULL; (found = jt_collector_take_process(part_at(collected, 0)->collector));)
+        add_part(collected, found);
+    if (collected->parts->len > 1 && !jt_collector_has_failed(part_at(collected, 0)->collector))
+        g_ptr_array_set_size(snapshots, 0);
+    for (guint i = 1; i < collected->parts->len; i++)
+        g_ptr_array_add(snapshots, sample_part(part_at(collected, i), demand, now));
+    return snapshots;
+}
+
+static bool act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+{
+    return jt_collector_act(part_at((Collected *)target, 0)->collector, request, dry_run, outcome, error);
+}
+
+static void free_collected(JtTarget *target)
+{
+    Collected *collected = (Collected *)target;
+    for (guint i = collected->parts->len; i-- > 0;) { /* a process borrows from the file that holds it */
+        jt_alerter_free(part_at(collected, i)->alerter);
+        jt_collector_free(part_at(collected, i)->collector);
+        jt_source_free(part_at(collected, i)->source);
+    }
+    g_array_unref(collected->parts);
+    g_free(collected);
+}
+
+JtTarget *jt_target_new(JtSource *source, const JtSettings *settings)
+{
+    static const JtTargetOps ops = {sample, act, free_collected};
+    Collected *collected = g_new(Collected, 1);
+    *collected = (Collected){{&ops, settings, &source->identity}, g_array_new(FALSE, FALSE, sizeof(Part))};
+    add_part(collected, source);
+    return &collected->target;
+}
+
+void jt_target_free(JtTarget *target)
+{
+    target->ops->free(target);
+}
+
+GPtrArray *jt_target_sample(JtTarget *target, const JtDemand *demand, JtMoment now)
+{
+    return target->ops->sample(target, demand, now);
+}
+
+bool jt_target_act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+{
+    if (target->settings->readonly)
+        return jt_fail(error, JT_ERROR_REFUSED, "--readonly forbids changes");
+    if (!target->ops->act(target, request, dry_run, outcome, error))
+        return false;
+    if (!dry_run && target->settings->witness)
+        target->settings->witness(target->identity, request, outcome);
+    return true;
+}
