@@ -1,9 +1,9 @@
 /* jittop demo: starts a JVM whose compiler misbehaves and the probe's example, opens the console on them, and cleans
  * up. */
+#include "core/runtime/hotspot/launchers.h"
 #include "core/target/resolve.h"
 #include "plugins/memstat/memstat.h"
 #include "tui/console/loop.h"
-#include "tui/demo_java.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>

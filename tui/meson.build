@@ -36,7 +36,6 @@ tui_library = static_library(
     'console/replay.c',
     'console/terminal.c',
     'console/view.c',
-    'demo_java.c',
     'journal.c',
     'notices.c',
     'output.c',

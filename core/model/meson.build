@@ -7,6 +7,7 @@ core_sources += files(
   'json.c',
   'json_decode.c',
   'method.c',
+  'pattern.c',
   'query.c',
   'rate.c',
   'snapshot.c',

@@ -1,11 +1,15 @@
 core_sources += files(
   'archive.c',
+  'ceiling.c',
   'event_merger.c',
   'file_source.c',
+  'memory_record.c',
   'process_source.c',
 )
 
+subdir('art')
 subdir('hotspot')
+subdir('matsa')
 subdir('segment')
 subdir('truffle')
 subdir('uring')

@@ -1,5 +1,5 @@
 /* The ceiling actions: their arguments, checked and turned into edits. */
-#include "plugins/ceilings/change.h"
+#include "core/runtime/hotspot/limits/change.h"
 
 /* Below this, the unit was surely left out. */
 #define SMALLEST_MEMORY_CEILING 1024

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/collect/sample.h"
-#include "plugins/ceilings/directives.h"
+#include "core/runtime/hotspot/limits/directives.h"
 
 #define JT_OWNER_JITTOP "jittop"
 /* The state of a limit for C2 where Graal is the top tier. */

@@ -2,7 +2,7 @@
 #include "core/collect/sample.h"
 #include "core/model/query.h"
 #include "core/runtime/hotspot/commands/pacer.h"
-#include "plugins/compiles/growth.h"
+#include "core/runtime/hotspot/compiles/growth.h"
 #include "plugins/registry.h"
 
 /* A thread that has taken this much is looked at, whatever that costs. */

@@ -2,8 +2,8 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
+#include "core/runtime/hotspot/logs/inlining_reasons.h"
 #include "core/runtime/hotspot/traces/switch.h"
-#include "plugins/inlining/reasons.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
 

@@ -1,6 +1,6 @@
 /* Memory by job, from a probe. */
+#include "core/runtime/memory_record.h"
 #include "plugins/memstat/pane.h"
-#include "plugins/memstat/record.h"
 
 static void set_peak(JtRow *row, const JtProbeRecord *job)
 {

@@ -1,7 +1,7 @@
 /* jittop's own account of compiler memory, by method and compiler. The JVM overwrites its peaks; this keeps them. */
 #pragma once
 
-#include "plugins/memstat/record.h"
+#include "core/runtime/memory_record.h"
 
 /* Past this many methods, the smallest quarter is dropped. */
 #define JT_LEDGER_MAX_ENTRIES 50000

@@ -1,8 +1,8 @@
 /* The memstat pane: compiler memory by method. */
 #include "core/collect/alerts.h"
 #include "core/model/method.h"
+#include "core/runtime/hotspot/compile_memory/compile_memory.h"
 #include "plugins/ceilings/ceilings.h"
-#include "plugins/memstat/feed.h"
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 

@@ -1,9 +1,9 @@
 /* The savers pane: how often a profile saver wakes, and whether that achieves anything. */
 #include "core/collect/alerts.h"
 #include "core/model/rate.h"
+#include "core/runtime/art/adb.h"
+#include "core/runtime/art/dumps.h"
 #include "plugins/registry.h"
-#include "plugins/savers/adb.h"
-#include "plugins/savers/art.h"
 
 #define RATE_WINDOW_SECONDS 120
 #define LEAST_WATCH_SECONDS 2

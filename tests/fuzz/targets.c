@@ -2,6 +2,7 @@
 
 #include "core/model/json.h"
 #include "core/model/method.h"
+#include "core/model/pattern.h"
 #include "core/model/text.h"
 #include "core/os/cgroup.h"
 #include "core/runtime/hotspot/jolokia/jolokia.h"
@@ -13,7 +14,6 @@
 #include "core/store/config.h"
 #include "core/store/frame.h"
 #include "core/target/resolve.h"
-#include "plugins/ceilings/pattern.h"
 #include "plugins/registry.h"
 #include "tui/console/draw_table.h"
 #include "tui/console/keys.h"

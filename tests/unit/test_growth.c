@@ -1,4 +1,4 @@
-#include "plugins/compiles/growth.h"
+#include "core/runtime/hotspot/compiles/growth.h"
 #include "tests/unit/unit.h"
 
 /* One look at a JVM with one C2 thread. A fault brings one byte. */

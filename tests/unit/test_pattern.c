@@ -1,4 +1,4 @@
-#include "plugins/ceilings/pattern.h"
+#include "core/model/pattern.h"
 #include "tests/unit/unit.h"
 
 static char *for_jvm(const char *text)

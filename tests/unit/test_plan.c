@@ -1,5 +1,5 @@
 /* Checks planned directives against a model of the JVM: the first one that matches and is enabled decides. */
-#include "plugins/ceilings/plan.h"
+#include "core/runtime/hotspot/limits/plan.h"
 #include "tests/unit/unit.h"
 
 static void print_block(GString *out, const char *compiler, const json_t *options, bool fallback)

@@ -1,4 +1,11 @@
+core_sources += files(
+  'launchers.c',
+  'log4j.c',
+)
+
 subdir('attach')
+subdir('compile_memory')
+subdir('compiles')
 subdir('events')
 subdir('jfr')
 subdir('jolokia')

@@ -1,0 +1,5 @@
+core_sources += files(
+  'adb.c',
+  'dumps.c',
+  'shell.c',
+)

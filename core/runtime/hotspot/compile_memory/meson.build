@@ -1,0 +1,4 @@
+core_sources += files(
+  'compile_memory.c',
+  'reader.c',
+)

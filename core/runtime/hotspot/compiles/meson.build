@@ -1,0 +1,5 @@
+core_sources += files(
+  'growth.c',
+  'huge_pages.c',
+  'queue.c',
+)

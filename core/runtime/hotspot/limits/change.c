@@ -1,0 +1,191 @@
+#include "core/runtime/hotspot/limits/change.h"
+
+#include "core/model/text.h"
+#include "core/os/sandbox.h"
+#include "core/runtime/hotspot/limits/explain.h"
+#include "core/runtime/hotspot/limits/install.h"
+#include "core/runtime/hotspot/limits/leftovers.h"
+#include "core/runtime/hotspot/limits/plan.h"
+#include "plugins/memstat/memstat.h"
+#include "plugins/registry.h"
+
+/* Long enough for many jittops that change one JVM at once to take their turns. */
+#define LOCK_TIMEOUTS 4
+
+static bool check_armed(const JtChange *change, GError **error)
+{
+    bool armed = false;
+    if (!jt_memstat_is_armed(change->sample, &armed, error))
+        return false;
+    if (armed)
+        return true;
+    const JtIdentity *identity = &change->sample->source->identity;
+    g_autofree char *pattern = jt_pattern_display(jt_change_edit(change, 0)->pattern);
+    g_autofree char *quoted = jt_shell_word(pattern);
+    bool has_option = json_object_get(change->directives->fallback->options[JT_C2], "MemLimit");
+    change->outcome->offer = jt_ceiling_set_request(pattern, JT_NODES, JT_USUAL_NODE_CEILING, NULL);
+    return jt_fail(
+        error, JT_ERROR_REFUSED,
+        "%s\n  Now:              jittop ceiling set %d %s --nodes %d\n  At next launch:   %s%s",
+        has_option ? "this JVM was started without compiler memory statistics, and a memory ceiling would crash it."
+                   : "memory ceilings need JDK 22 or later, but a node ceiling does the same job here.",
+        identity->pid, quoted, JT_USUAL_NODE_CEILING, has_option ? "" : "JDK 22 or later, with ", JT_ARMING_FLAG);
+}
+
+static bool check_has_effect(const JtChange *change, GError **error)
+{
+    for (guint i = 0; change->directives->graal && i < change->edits->len; i++) {
+        const JtCeiling *edit = jt_change_edit(change, i);
+        if (edit->compiler != JT_C2 || isnan(edit->value))
+            continue;
+        g_autofree char *pattern = jt_pattern_display(edit->pattern);
+        g_autofree char *flag = g_strconcat("-XX:CompileCommand=exclude,", pattern, NULL);
+        g_autofree char *quoted = jt_shell_word(flag);
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       JT_GRAAL_IGNORES ".\n  At next launch:   -XX:-UseJVMCICompiler, which brings back C2\n"
+                                        "  Or:               %s",
+                       quoted);
+    }
+    return true;
+}
+
+static bool fail_buried(const JtChange *change, const JtCeiling *ceiling, GError **error)
+{
+    g_autofree char *pattern = jt_pattern_display(ceiling->pattern);
+    g_autofree char *theirs = jt_directive_describe(change->directives->stack->pdata[change->directives->movable]);
+    return jt_fail(error, JT_ERROR_REFUSED,
+                   "the ceiling on %s lies under somebody else's directive (%.200s), and the JVM removes directives "
+                   "only from the top. Have its owner remove that directive first%s",
+                   pattern, theirs, ceiling->kind == JT_EXCLUDE ? "" : ", or raise the ceiling");
+}
+
+/* Also true where a movable ceiling overrides a buried one, which would then come back. */
+static bool is_buried(const JtChange *change, const JtCeiling *like)
+{
+    JtDirectives lower = {.stack = g_ptr_array_new()};
+    for (guint i = change->directives->movable; i < change->directives->stack->len; i++)
+        g_ptr_array_add(lower.stack, change->directives->stack->pdata[i]);
+    g_autoptr(GArray) buried = jt_directives_ceilings(&lower);
+    g_ptr_array_unref(lower.stack);
+    return jt_ceilings_find(buried, like) != NULL;
+}
+
+/* The count of bailouts after which a failure is this ceiling's doing. A compile that escapes it may fail first, after
+ * any that are running. A wide pattern's queued compiles are left out, since hundreds would hide as many hits. */
+static double bailouts_before(const JtChange *change, const JtCeiling *edit)
+{
+    double bailouts = jt_perfdata_number(jt_sample_counters(change->sample), "sun.ci.totalBailouts");
+    const JtTable *compiles = edit->kind == JT_NODES ? jt_sample_pane(change->sample, &jt_compiles_plugin) : NULL;
+    bool queued_too = jt_change_misses_queued(change, edit) && !jt_pattern_is_wide(edit->pattern);
+    int escaping = 0;
+    int others = 0;
+    for (guint i = 0; i < jt_table_length(compiles); i++) {
+        const JtRow *row = jt_table_row(compiles, i);
+        g_autoptr(JtPattern) method = jt_pattern_from_jvm(jt_row_name(row));
+        bool running = g_strcmp0(jt_row_text(row, "state"), "running") == 0;
+        if (g_strcmp0(jt_row_text(row, "compiler"), "c1") == 0)
+            continue;
+        if (jt_pattern_matches(edit->pattern, method))
+            escaping += running || queued_too;
+        else
+            others += running;
+    }
+    return escaping ? bailouts + escaping + others : bailouts;
+}
+
+static GArray *apply_edits(const JtChange *change)
+{
+    g_autoptr(GArray) after = jt_ceilings_new();
+    for (guint i = 0; i < change->before->len; i++)
+        jt_ceilings_append(after, &g_array_index(change->before, JtCeiling, i));
+    for (guint i = 0; i < change->edits->len; i++) {
+        JtCeiling edit = *jt_change_edit(change, i);
+        JtCeiling *old = jt_ceilings_find(after, &edit);
+        if (old && !old->buried && !isnan(edit.value)) {
+            old->value = edit.value;
+            continue;
+        }
+        if (old)
+            g_array_remove_index(after, (guint)(old - (JtCeiling *)(void *)after->data));
+        edit.bailouts = isnan(edit.value) ? NAN : bailouts_before(change, &edit);
+        edit.buried = false;
+        if (!isnan(edit.value))
+            jt_ceilings_prepend(after, &edit);
+    }
+    return g_steal_pointer(&after);
+}
+
+/* After a push that the JVM turned down, puts back what was popped with it. */
+static void roll_back(const JtChange *change, GError **error)
+{
+    g_auto(JtOutcome) ignored = {0};
+    g_autoptr(JtDirectives) now = jt_install_read(change->sample, NULL);
+    g_autoptr(json_t) plan = now ? jt_plan_directives(change->before, now, &ignored, NULL) : NULL;
+    bool restored = plan && jt_install_plan(change->sample, now, plan, NULL);
+    g_autoptr(GError) cause = error ? g_steal_pointer(error) : NULL;
+    if (cause)
+        g_set_error(error, JT_ERROR, cause->code, "%s; %s", cause->message,
+                    restored ? "the ceilings are as they were" : "`jittop ceiling list` shows what is in force");
+}
+
+static bool make_change(const JtChange *change, bool dry_run, GError **error)
+{
+    if (!check_has_effect(change, error))
+        return false;
+    g_autoptr(GArray) after = apply_edits(change);
+    jt_change_explain(change, after);
+    g_autoptr(json_t) plan = jt_plan_directives(after, change->directives, change->outcome, error);
+    if (!plan || (jt_plan_needs_arming(plan) && !check_armed(change, error)))
+        return false;
+    if (change->directives->stack->len > change->directives->movable && json_array_size(plan))
+        jt_outcome_note(
+            change->outcome,
+            "jittop's directives lie on top of the others, so `Compiler.directives_remove` takes them first.");
+    g_autoptr(GError) cause = NULL;
+    if (dry_run || jt_install_plan(change->sample, change->directives, plan, &cause))
+        return true;
+    if (jt_error_is(cause, JT_ERROR_REFUSED))
+        roll_back(change, &cause);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+bool jt_ceilings_change(JtSample *sample, JtEditor editor, const json_t *arguments, bool dry_run, JtOutcome *outcome,
+                        GError **error)
+{
+    if (sample->source->has_mbeans)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "the JVM reads a ceiling from a file on its own host, which Jolokia cannot write. Run "
+                       "`jittop serve --allow-changes` there, and use its URL");
+    /* Read once before locking, so that a target that cannot be attached to gets no file in its /tmp. */
+    g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, error);
+    if (!directives)
+        return false;
+    g_autoptr(JtTargetFile) lock = NULL;
+    if (!dry_run) {
+        JtDeadline deadline = jt_deadline(LOCK_TIMEOUTS * sample->settings->timeout, NULL);
+        lock = jt_target_file_lock(sample->source->process, JT_CEILINGS_LOCK, &deadline, error);
+        jt_directives_free(directives);
+        if (!(directives = lock ? jt_install_read(sample, error) : NULL))
+            return false;
+    }
+    g_autoptr(GArray) before = jt_directives_ceilings(directives);
+    g_autoptr(GArray) edits = jt_ceilings_new();
+    if (!editor(arguments, before, edits, error))
+        return false;
+    JtChange change = {sample, outcome, directives, before, edits};
+    g_autoptr(GError) stuck = NULL;
+    for (guint i = edits->len; i-- > 0;) {
+        if (!isnan(jt_change_edit(&change, i)->value) || !is_buried(&change, jt_change_edit(&change, i)))
+            continue;
+        fail_buried(&change, jt_change_edit(&change, i), stuck ? NULL : &stuck);
+        g_array_remove_index(edits, i);
+    }
+    if (edits->len == 0 && !stuck)
+        outcome->summary = g_strdup(before->len ? "change nothing: that ceiling is gone already"
+                                                : "change nothing: jittop has no ceiling in this JVM");
+    if (edits->len && !make_change(&change, dry_run, error))
+        return false;
+    return !stuck || jt_fail(error, JT_ERROR_REFUSED, "%s%s", stuck->message,
+                             edits->len && !dry_run ? ". The rest was done" : "");
+}
