@@ -9,6 +9,7 @@ plugins_library = static_library(
     'compiles/compiles.c',
     'deopts/deopts.c',
     'deopts/method.c',
+    'diff/comparison.c',
     'inlining/inlining.c',
     'knobs/control.c',
     'knobs/knobs.c',

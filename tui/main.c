@@ -1,10 +1,10 @@
 /* Reads the command line and the configuration, and runs one command. */
 #include "core/store/config.h"
+#include "core/target/journal.h"
 #include "plugins/registry.h"
-#include "tui/app.h"
-#include "tui/completion.h"
-#include "tui/journal.h"
-#include "tui/notices.h"
+#include "tui/cli/app.h"
+#include "tui/cli/completion.h"
+#include "tui/process/notices.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,6 +1,7 @@
 core_sources += files(
   'discovery.c',
   'fleet.c',
+  'journal.c',
   'recorder.c',
   'remote.c',
   'replay.c',

@@ -3,8 +3,8 @@
 #include "tui/console/draw.h"
 #include "tui/console/input.h"
 #include "tui/console/terminal.h"
-#include "tui/notices.h"
-#include "tui/signals.h"
+#include "tui/process/notices.h"
+#include "tui/process/signals.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Runs the console on the terminal until the user quits or the terminal goes away. */
 #pragma once
 
-#include "tui/app.h"
+#include "tui/cli/app.h"
 
 typedef struct {
     GPtrArray *targets; /* of JtTarget, which the console takes; NULL follows all on this host */

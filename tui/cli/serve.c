@@ -2,9 +2,9 @@
 #include "core/serve/metrics.h"
 #include "core/serve/server.h"
 #include "core/target/resolve.h"
-#include "tui/app.h"
-#include "tui/recording_options.h"
-#include "tui/signals.h"
+#include "tui/cli/app.h"
+#include "tui/cli/recording_options.h"
+#include "tui/process/signals.h"
 
 static struct {
     char *listen, *read_token_file, *certificate, *key, *record, *max_size;

@@ -1,6 +1,6 @@
 /* jittop knob */
 #include "plugins/knobs/knobs.h"
-#include "tui/change.h"
+#include "tui/cli/change.h"
 
 static bool run(JtApp *app, GError **error)
 {

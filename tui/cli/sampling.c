@@ -1,8 +1,8 @@
-#include "tui/sampling.h"
+#include "tui/cli/sampling.h"
 
 #include "core/target/resolve.h"
 #include "plugins/registry.h"
-#include "tui/signals.h"
+#include "tui/process/signals.h"
 
 #include <stdio.h>
 #include <sys/eventfd.h>

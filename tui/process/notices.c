@@ -1,7 +1,7 @@
-#include "tui/notices.h"
+#include "tui/process/notices.h"
 
 #include "core/os/lock.h"
-#include "tui/app.h"
+#include "tui/cli/app.h"
 
 static struct {
     GMutex mutex;

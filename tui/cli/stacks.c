@@ -2,8 +2,8 @@
 #include "core/model/query.h"
 #include "core/model/text.h"
 #include "plugins/registry.h"
-#include "tui/output.h"
-#include "tui/sampling.h"
+#include "tui/cli/output.h"
+#include "tui/cli/sampling.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "tui/journal.h"
+#include "core/target/journal.h"
 
 #include "core/os/io.h"
 #include "plugins/ceilings/ceilings.h"

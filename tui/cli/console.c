@@ -1,7 +1,7 @@
 /* jittop [TARGET...] */
 #include "core/target/resolve.h"
+#include "tui/cli/sampling.h"
 #include "tui/console/loop.h"
-#include "tui/sampling.h"
 
 static struct {
     char *pane;

@@ -1,7 +1,7 @@
 /* jittop list */
 #include "core/target/discovery.h"
-#include "tui/output.h"
-#include "tui/sampling.h"
+#include "tui/cli/output.h"
+#include "tui/cli/sampling.h"
 
 static bool run(JtApp *app, GError **error)
 {

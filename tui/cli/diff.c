@@ -1,7 +1,7 @@
 /* jittop diff */
-#include "tui/comparison.h"
-#include "tui/output.h"
-#include "tui/sampling.h"
+#include "plugins/diff/comparison.h"
+#include "tui/cli/output.h"
+#include "tui/cli/sampling.h"
 
 #include <string.h>
 

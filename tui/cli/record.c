@@ -2,9 +2,9 @@
 #include "core/model/error.h"
 #include "core/target/fleet.h"
 #include "core/target/resolve.h"
-#include "tui/recording_options.h"
-#include "tui/sampling.h"
-#include "tui/signals.h"
+#include "tui/cli/recording_options.h"
+#include "tui/cli/sampling.h"
+#include "tui/process/signals.h"
 
 #define DEFAULT_MAX_SIZE (256 << 20)
 

@@ -1,4 +1,4 @@
-#include "tui/output.h"
+#include "tui/cli/output.h"
 
 #include "core/model/method.h"
 #include "core/model/text.h"

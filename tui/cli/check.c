@@ -1,6 +1,6 @@
 /* jittop check */
-#include "tui/output.h"
-#include "tui/sampling.h"
+#include "tui/cli/output.h"
+#include "tui/cli/sampling.h"
 
 #define DEFAULT_SECONDS 15
 #define ROWS_IN_JSON 20

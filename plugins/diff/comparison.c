@@ -1,4 +1,4 @@
-#include "tui/comparison.h"
+#include "plugins/diff/comparison.h"
 
 #include "core/model/error.h"
 #include "core/model/method.h"

@@ -1,7 +1,7 @@
 /* Prints samples on standard output as text, JSON or CSV. */
 #pragma once
 
-#include "tui/app.h"
+#include "tui/cli/app.h"
 
 typedef struct {
     JtFormat format;

@@ -1,9 +1,9 @@
-#include "tui/change.h"
+#include "tui/cli/change.h"
 
+#include "core/target/journal.h"
 #include "core/target/resolve.h"
-#include "tui/journal.h"
-#include "tui/output.h"
-#include "tui/sampling.h"
+#include "tui/cli/output.h"
+#include "tui/cli/sampling.h"
 
 #include <string.h>
 

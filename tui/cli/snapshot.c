@@ -1,7 +1,7 @@
 /* jittop snapshot */
 #include "core/target/resolve.h"
-#include "tui/output.h"
-#include "tui/sampling.h"
+#include "tui/cli/output.h"
+#include "tui/cli/sampling.h"
 
 /* Rates and growth need two looks; this is the time between them for the first sample. */
 #define FIRST_GAP_SECONDS 0.25

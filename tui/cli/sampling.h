@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/target/target.h"
-#include "tui/app.h"
+#include "tui/cli/app.h"
 
 /* The JtSnapshots of all these JtTargets, in order. */
 GPtrArray *jt_sample_all(const GPtrArray *targets, JtDemand demand);

@@ -1,4 +1,4 @@
-#include "tui/signals.h"
+#include "tui/process/signals.h"
 
 #include "core/os/io.h"
 

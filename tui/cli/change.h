@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/target/target.h"
-#include "tui/app.h"
+#include "tui/cli/app.h"
 
 typedef struct {
     JtSnapshot *snapshot;

@@ -1,4 +1,4 @@
-#include "tui/app.h"
+#include "tui/cli/app.h"
 
 #include "core/model/text.h"
 

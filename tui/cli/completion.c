@@ -1,4 +1,4 @@
-#include "tui/completion.h"
+#include "tui/cli/completion.h"
 
 #include "core/model/text.h"
 #include "core/target/discovery.h"

@@ -3,7 +3,7 @@
 #include "core/store/new_file.h"
 #include "plugins/ceilings/ceilings.h"
 #include "plugins/memstat/memstat.h"
-#include "tui/change.h"
+#include "tui/cli/change.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,18 @@
+tui_sources += files(
+  'app.c',
+  'ceiling.c',
+  'change.c',
+  'check.c',
+  'completion.c',
+  'console.c',
+  'demo.c',
+  'diff.c',
+  'knob.c',
+  'list.c',
+  'output.c',
+  'record.c',
+  'sampling.c',
+  'serve.c',
+  'snapshot.c',
+  'stacks.c',
+)

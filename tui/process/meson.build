@@ -1,0 +1,4 @@
+tui_sources += files(
+  'notices.c',
+  'signals.c',
+)
