@@ -29,11 +29,20 @@ unit_tests = [
   'units',
 ]
 
+fs = import('fs')
+foreach name : ['fleet', 'hub', 'undo', 'watch']
+  if fs.exists('unit/test_@0@.c'.format(name))
+    unit_tests += name
+  endif
+endforeach
+stand_in = fs.exists('unit/stand_in.c') ? files('unit/stand_in.c') : []
+
 foreach name : unit_tests
   program = executable(
     'test_' + name,
     'unit/test_@0@.c'.format(name),
     name == 'fuzz' ? ['fuzz/targets.c'] : [],
+    stand_in,
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     dependencies: [tui, probe, cmocka],
   )
