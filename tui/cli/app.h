@@ -3,6 +3,7 @@
 
 #include "core/collect/settings.h"
 #include "tui/console/keys.h"
+#include "tui/process/say.h"
 
 enum { JT_EXIT_OK, JT_EXIT_FAILED, JT_EXIT_USAGE, JT_EXIT_ALERT };
 
@@ -38,9 +39,6 @@ extern const JtCommand jt_serve_command;
 extern const JtCommand jt_record_command;
 extern const JtCommand jt_diff_command;
 extern const JtCommand jt_demo_command;
-
-/* "jittop: " and a line on standard error, with whatever a target sent made harmless. */
-void jt_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Prints what an action did, and its notes. */
 void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity);

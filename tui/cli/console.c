@@ -27,7 +27,7 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "the console has no --format; `jittop snapshot TARGET` has");
     g_autoptr(GPtrArray) targets = app->count ? jt_targets_resolve(app->arguments, app->settings, error) : NULL;
     start.targets = targets;
-    return (targets || !app->count) && jt_console_run(app, &start, error);
+    return (targets || !app->count) && jt_console_run(app->settings, app->keys, &start, error);
 }
 
 const JtCommand jt_console_command = {

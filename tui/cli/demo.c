@@ -121,7 +121,7 @@ static bool watch(const JtApp *app, GPid jvm, GPid example, GError **error)
         .hint = hint,
         .transient = true,
     };
-    return targets && jt_console_run(app, &start, error);
+    return targets && jt_console_run(app->settings, app->keys, &start, error);
 }
 
 static bool run(JtApp *app, GError **error)

@@ -4,6 +4,7 @@
 #include "tui/console/input.h"
 #include "tui/console/terminal.h"
 #include "tui/process/notices.h"
+#include "tui/process/say.h"
 #include "tui/process/signals.h"
 
 #include <poll.h>
@@ -126,7 +127,7 @@ static void say_farewells(const JtConsole *console)
     }
 }
 
-bool jt_console_run(const JtApp *app, const JtConsoleStart *start, GError **error)
+bool jt_console_run(const JtSettings *settings, const JtKeys *keys, const JtConsoleStart *start, GError **error)
 {
     if (!jt_console_possible(error))
         return false;
@@ -136,7 +137,7 @@ bool jt_console_run(const JtApp *app, const JtConsoleStart *start, GError **erro
     if (!terminal)
         return false;
     jt_notices_hold();
-    JtConsole *console = jt_console_new(app->settings, app->keys, start->targets, start->pane);
+    JtConsole *console = jt_console_new(settings, keys, start->targets, start->pane);
     console->hint = start->hint;
     console->fleet->plan.opening = start->opening;
     run_loop(console, terminal, ending, signals);

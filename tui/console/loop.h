@@ -1,7 +1,8 @@
 /* Runs the console on the terminal until the user quits or the terminal goes away. */
 #pragma once
 
-#include "tui/cli/app.h"
+#include "core/collect/settings.h"
+#include "tui/console/keys.h"
 
 typedef struct {
     GPtrArray *targets; /* of JtTarget, which the console takes; NULL follows all on this host */
@@ -14,4 +15,4 @@ typedef struct {
 /* Whether there is a terminal to draw on. */
 bool jt_console_possible(GError **error);
 
-bool jt_console_run(const JtApp *app, const JtConsoleStart *start, GError **error);
+bool jt_console_run(const JtSettings *settings, const JtKeys *keys, const JtConsoleStart *start, GError **error);

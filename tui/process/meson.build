@@ -1,4 +1,5 @@
 tui_sources += files(
   'notices.c',
+  'say.c',
   'signals.c',
 )

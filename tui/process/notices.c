@@ -1,7 +1,7 @@
 #include "tui/process/notices.h"
 
 #include "core/os/lock.h"
-#include "tui/cli/app.h"
+#include "tui/process/say.h"
 
 static struct {
     GMutex mutex;
