@@ -3,6 +3,7 @@
 #include "core/runtime/hotspot/launchers.h"
 #include "core/target/resolve.h"
 #include "plugins/memstat/memstat.h"
+#include "tui/cli/app.h"
 #include "tui/console/loop.h"
 
 #include <fcntl.h>
