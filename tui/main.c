@@ -187,7 +187,7 @@ int main(int argc, char **argv)
     prepare_process();
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
-    settings->witness = jt_journal_keep;
+    settings->on_change = jt_journal_keep;
     settings->notify = jt_notices_take;
     JtApp app = {.settings = settings, .keys = keys};
     g_autoptr(GError) error = NULL;

@@ -73,34 +73,6 @@ GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes)
     return schemas;
 }
 
-json_t *jt_request_new(const char *action, json_t *arguments)
-{
-    return json_pack("{ss so}", "action", action, "arguments", arguments);
-}
-
-void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!outcome->notes)
-        outcome->notes = g_ptr_array_new_with_free_func(g_free);
-    if (g_ptr_array_find_with_equal_func(outcome->notes, note, g_str_equal, NULL))
-        g_free(note);
-    else
-        g_ptr_array_add(outcome->notes, note);
-}
-
-void jt_outcome_clear(JtOutcome *outcome)
-{
-    g_free(outcome->summary);
-    g_clear_pointer(&outcome->notes, g_ptr_array_unref);
-    json_decref(outcome->undo);
-    json_decref(outcome->offer);
-    *outcome = (JtOutcome){0};
-}
-
 bool jt_scene_draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width)
 {
     const JtSeries *series = jt_history_series(scene->history, scene->row, column);

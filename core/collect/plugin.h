@@ -4,7 +4,7 @@
 
 #include "core/model/canvas.h"
 #include "core/model/history.h"
-#include "core/model/json.h"
+#include "core/model/request.h"
 #include "core/runtime/source.h"
 
 struct JtSettings;
@@ -18,17 +18,6 @@ typedef struct {
     const JtTable *pane;
     const JtRow *row; /* the selected one, or NULL */
 } JtScene;
-
-/* What an action says it will do, or has done. */
-typedef struct {
-    char *summary;
-    GPtrArray *notes; /* of char *: consequences that the user should know before confirming */
-    json_t *undo;     /* the request that reverses it, or NULL */
-    json_t *offer;    /* when it is refused: a request that would work instead, or NULL */
-} JtOutcome;
-
-/* An undo that has this member is run when the jittop that made the change ends. */
-#define JT_ON_EXIT "on_exit"
 
 /* A request is {"action": ID, "arguments": {...}}. */
 typedef struct {
@@ -140,11 +129,3 @@ GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes);
 /* A label, the sparkline of a `trend` column of the scene's row, and its value. Nothing, and false, if that is unknown.
  */
 bool jt_scene_draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width);
-
-/* Takes over `arguments`. */
-json_t *jt_request_new(const char *action, json_t *arguments);
-
-void jt_outcome_note(JtOutcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void jt_outcome_clear(JtOutcome *outcome);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtOutcome, jt_outcome_clear)

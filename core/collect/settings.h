@@ -27,7 +27,7 @@ typedef struct JtSettings {
     JtAccess access;    /* for every URL */
     GHashTable *groups; /* name -> JtGroup */
     /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
-    void (*witness)(const JtIdentity *target, const json_t *request, JtOutcome *outcome);
+    void (*on_change)(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome);
     /* NULL, or told on any thread of what the user did not ask for just then. */
     void (*notify)(JtNotice kind, const char *text);
 } JtSettings;

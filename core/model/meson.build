@@ -10,6 +10,7 @@ core_sources += files(
   'pattern.c',
   'query.c',
   'rate.c',
+  'request.c',
   'snapshot.c',
   'table.c',
   'tally.c',

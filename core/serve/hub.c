@@ -21,9 +21,8 @@ struct JtHub {
     GMutex mutex; /* guards the rest */
     GCond news;
     JtFleet *fleet;
-    GHashTable *lapses;  /* by id */
-    GHashTable *answers; /* by ticket */
-    int tickets;
+    GHashTable *lapses;   /* by id */
+    GHashTable *receipts; /* by ticket */
     void (*log)(const char *line);
 };
 
@@ -41,7 +40,7 @@ JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line))
     hub->fleet = fleet;
     hub->log = log;
     hub->lapses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_lapses);
-    hub->answers = g_hash_table_new(NULL, NULL);
+    hub->receipts = g_hash_table_new(g_int64_hash, g_int64_equal);
     return hub;
 }
 
@@ -49,7 +48,7 @@ void jt_hub_free(JtHub *hub)
 {
     jt_fleet_free(hub->fleet);
     g_hash_table_unref(hub->lapses);
-    g_hash_table_unref(hub->answers);
+    g_hash_table_unref(hub->receipts);
     g_cond_clear(&hub->news);
     g_mutex_clear(&hub->mutex);
     g_free(hub);
@@ -68,33 +67,34 @@ static gboolean apply_wishes(void *id, void *value, void *fleet)
     member->detail = lapses->detail > now;
     if (lapses->interest > now)
         return FALSE;
-    for (void *each = json_object_iter(lapses->undos); each; each = json_object_iter_next(lapses->undos, each))
-        jt_watch_request(member->watch, json_object_iter_value(each), false);
+    for (void *each = json_object_iter(lapses->undos); each; each = json_object_iter_next(lapses->undos, each)) {
+        JtRequest undo = jt_request_issue(json_object_iter_value(each), JT_FOR_REAL, JT_FROM_CLEANUP);
+        jt_watch_request(member->watch, &undo);
+    }
     return TRUE;
 }
 
-/* An answer without a ticket is to an undo of the hub's own. */
-static void take_answer(const JtHub *hub, JtAnswer *answer)
+/* A client's thread waits for its receipt. Nobody waits for that of an undo of the hub's own. */
+static void take_receipt(const JtHub *hub, JtReceipt *receipt)
 {
-    double ticket = jt_json_get_number(answer->request, "ticket");
-    if (ticket > 0) {
-        g_hash_table_insert(hub->answers, GINT_TO_POINTER((int)ticket), answer);
+    if (receipt->request.origin == JT_FROM_HTTP) {
+        g_hash_table_insert(hub->receipts, &receipt->request.ticket, receipt);
         return;
     }
     g_autofree char *line = g_strdup_printf(
-        "%s no client is left, so %s on %s %s: %s", jt_format_timestamp(answer->time).text,
-        jt_json_get_text(answer->request, "action"), jt_json_get_text(answer->request, "target"),
-        answer->error ? "failed" : "done", answer->error ? answer->error->message : answer->outcome.summary);
+        "%s no client is left, so %s on %s %s: %s", jt_format_timestamp(receipt->time).text,
+        jt_request_action(&receipt->request), jt_request_target(&receipt->request), receipt->error ? "failed" : "done",
+        receipt->error ? receipt->error->message : receipt->outcome.summary);
     hub->log(g_strdelimit(line, "\n", ' '));
-    jt_answer_free(answer);
+    jt_receipt_free(receipt);
 }
 
 static void update(JtHub *hub)
 {
     jt_fleet_update(hub->fleet);
     for (guint i = 0; i < hub->fleet->watches->len; i++)
-        for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(hub->fleet->watches->pdata[i]));)
-            take_answer(hub, answer);
+        for (JtReceipt *receipt = NULL; (receipt = jt_watch_take_receipt(hub->fleet->watches->pdata[i]));)
+            take_receipt(hub, receipt);
     g_hash_table_foreach_remove(hub->lapses, apply_wishes, hub->fleet);
     jt_fleet_demand(hub->fleet, 0);
 }
@@ -174,20 +174,20 @@ static Lapses *note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
 }
 
 /* A client that is killed or cut off cannot switch off what it has switched on. */
-static void keep_undo(JtHub *hub, const JtMember *member, JtAnswer *answer)
+static void keep_undo(JtHub *hub, const JtMember *member, JtReceipt *receipt)
 {
     json_t *undos = note_wish(hub, member, &(JtWish){0})->undos;
-    const char *action = jt_json_get_text(answer->request, "action");
-    bool starts = json_is_true(json_object_get(answer->outcome.undo, JT_ON_EXIT));
-    bool stops = json_is_false(json_object_get(json_object_get(answer->request, "arguments"), "on"));
+    const char *action = jt_request_action(&receipt->request);
+    bool starts = json_is_true(json_object_get(receipt->outcome.undo, JT_ON_EXIT));
+    bool stops = json_is_false(json_object_get(json_object_get(receipt->request.body, "arguments"), "on"));
     if (starts)
-        jt_outcome_note(&answer->outcome, "So does the server, once no client has read this target for %s.",
+        jt_outcome_note(&receipt->outcome, "So does the server, once no client has read this target for %s.",
                         jt_format(JT_SECONDS, interest_seconds(hub)).text);
-    if (starts && !answer->dry_run) {
-        json_t *undo = json_deep_copy(answer->outcome.undo);
+    if (starts && receipt->request.mode == JT_FOR_REAL) {
+        json_t *undo = json_deep_copy(receipt->outcome.undo);
         json_object_set_new(undo, "target", json_string(member->snapshot->identity.id));
         json_object_set_new(undos, action, undo);
-    } else if (stops && !answer->dry_run) {
+    } else if (stops && receipt->request.mode == JT_FOR_REAL) {
         json_object_del(undos, action);
     }
 }
@@ -238,9 +238,9 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
     return snapshots;
 }
 
-JtAnswer *jt_hub_act(JtHub *hub, const json_t *request, bool dry_run, JtIdentity *picked, GError **error)
+JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, GError **error)
 {
-    const char *selector = jt_json_get_text(request, "target");
+    const char *selector = jt_request_target(request);
     JtDeadline deadline = jt_deadline(hub->fleet->settings->timeout * WAIT_SHARE, NULL);
     JT_LOCK(&hub->mutex);
     g_autoptr(GPtrArray) members = pick_all(hub, (char *[]){(char *)selector, NULL}, &deadline, error);
@@ -252,20 +252,20 @@ JtAnswer *jt_hub_act(JtHub *hub, const json_t *request, bool dry_run, JtIdentity
     JtMember *member = members->pdata[0];
     member->open = true;
     jt_identity_copy(picked, &member->snapshot->identity);
-    int ticket = hub->tickets = hub->tickets % G_MAXINT + 1;
-    g_autoptr(json_t) ticketed =
-        json_pack("{sO sO? ss si}", "action", json_object_get(request, "action"), "arguments",
-                  json_object_get(request, "arguments"), "target", picked->id, "ticket", ticket);
-    jt_watch_request(member->watch, ticketed, dry_run);
+    g_autoptr(json_t) body = json_pack("{sO sO? ss}", "action", json_object_get(request->body, "action"), "arguments",
+                                       json_object_get(request->body, "arguments"), "target", picked->id);
+    JtRequest addressed = *request;
+    addressed.body = body;
+    jt_watch_request(member->watch, &addressed);
     void *found = NULL;
-    while (!g_hash_table_steal_extended(hub->answers, GINT_TO_POINTER(ticket), NULL, &found))
+    while (!g_hash_table_steal_extended(hub->receipts, &request->ticket, NULL, &found))
         await_news(hub); /* each of the worker's calls has a deadline */
-    JtAnswer *answer = found;
-    if (!answer->error)
-        keep_undo(hub, member, answer);
+    JtReceipt *receipt = found;
+    if (!receipt->error)
+        keep_undo(hub, member, receipt);
     deadline = jt_deadline(hub->fleet->settings->timeout, NULL);
-    while (!dry_run && !answer->error && member->snapshot->time < answer->time &&
+    while (request->mode == JT_FOR_REAL && !receipt->error && member->snapshot->time < receipt->time &&
            member->snapshot->state == JT_TARGET_LIVE && !jt_deadline_passed(&deadline))
         await_news(hub);
-    return answer;
+    return receipt;
 }

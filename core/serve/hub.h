@@ -27,6 +27,6 @@ void jt_hub_update(JtHub *hub);
 GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error);
 
 /* Runs a request on the one target that its "target" picks, which *picked then describes. NULL if there is none. */
-JtAnswer *jt_hub_act(JtHub *hub, const json_t *request, bool dry_run, JtIdentity *picked, GError **error);
+JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtHub, jt_hub_free)

@@ -166,20 +166,21 @@ static void G_GNUC_PRINTF(3, 4) log_call(const JtService *service, const JtCall 
     service->log(line);
 }
 
-static JtResponse read_back(const JtService *service, const JtIdentity *who, int pane, const JtAnswer *answer)
+static JtResponse read_back(const JtService *service, const JtIdentity *who, int pane, const JtReceipt *receipt)
 {
-    JtWish wish = {(char *[]){who->id, NULL}, answer->dry_run ? 0 : JT_PANE_BIT(pane), false, false};
+    JtWish wish = {(char *[]){who->id, NULL}, receipt->request.mode == JT_DRY_RUN ? 0 : JT_PANE_BIT(pane), false,
+                   false};
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(service->settings->plugins, wish.panes);
     g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &wish, NULL);
     if (!snapshots)
         snapshots = jt_snapshots_new();
     json_t *document = jt_json_document(snapshots, g_get_real_time(), &(JtSelection){.schemas = schemas});
     json_t *notes = json_array();
-    for (guint i = 0; answer->outcome.notes && i < answer->outcome.notes->len; i++)
-        json_array_append_new(notes, jt_json_text(answer->outcome.notes->pdata[i]));
+    for (guint i = 0; receipt->outcome.notes && i < receipt->outcome.notes->len; i++)
+        json_array_append_new(notes, jt_json_text(receipt->outcome.notes->pdata[i]));
     json_object_set_new(document, "result",
-                        json_pack("{so so sO? sb}", "summary", jt_json_text(answer->outcome.summary), "notes", notes,
-                                  "undo", answer->outcome.undo, "dry_run", answer->dry_run));
+                        json_pack("{so so sO? sb}", "summary", jt_json_text(receipt->outcome.summary), "notes", notes,
+                                  "undo", receipt->outcome.undo, "dry_run", receipt->request.mode == JT_DRY_RUN));
     return respond_json(200, document);
 }
 
@@ -188,18 +189,21 @@ static JtResponse post_action(const JtService *service, const JtCall *call)
     g_autoptr(GError) error = NULL;
     g_auto(JtIdentity) who = {0};
     int pane = 0;
-    g_autoptr(json_t) request = read_request(service, call->body, &pane, &error);
-    bool dry_run = json_is_true(json_object_get(request, "dry_run"));
-    g_autoptr(JtAnswer) answer = request ? jt_hub_act(service->hub, request, dry_run, &who, &error) : NULL;
-    if (!answer) {
+    g_autoptr(json_t) body = read_request(service, call->body, &pane, &error);
+    bool dry_run = json_is_true(json_object_get(body, "dry_run"));
+    JtRequest request = jt_request_issue(body, dry_run ? JT_DRY_RUN : JT_FOR_REAL, JT_FROM_HTTP);
+    g_autoptr(JtReceipt) receipt = body ? jt_hub_act(service->hub, &request, &who, &error) : NULL;
+    if (!receipt) {
         log_call(service, call, "action refused: %s", error->message);
         return refuse_error(error, NULL);
     }
     g_autofree char *described = jt_identity_describe(&who);
-    if (answer->error || !dry_run)
-        log_call(service, call, "%s on %s %s: %s", jt_json_get_text(request, "action"), described,
-                 answer->error ? "refused" : "done", answer->error ? answer->error->message : answer->outcome.summary);
-    return answer->error ? refuse_error(answer->error, answer->outcome.offer) : read_back(service, &who, pane, answer);
+    if (receipt->error || !dry_run)
+        log_call(service, call, "%s on %s %s: %s", jt_request_action(&request), described,
+                 receipt->error ? "refused" : "done",
+                 receipt->error ? receipt->error->message : receipt->outcome.summary);
+    return receipt->error ? refuse_error(receipt->error, receipt->outcome.offer)
+                          : read_back(service, &who, pane, receipt);
 }
 
 typedef struct {

@@ -278,9 +278,10 @@ static void greet(const JtFleet *fleet, JtMember *member)
     if (!fleet->plan.opening || member->greeted || !member->open || snapshot->state != JT_TARGET_LIVE ||
         !snapshot->panes->len || !jt_snapshot_is_hotspot(snapshot))
         return;
-    g_autoptr(json_t) request = jt_request_new(fleet->plan.opening, json_pack("{sb}", "on", true));
-    json_object_set_new(request, "target", json_string(snapshot->identity.id));
-    jt_watch_request(member->watch, request, false);
+    g_autoptr(json_t) body = jt_request_new(fleet->plan.opening, json_pack("{sb}", "on", true));
+    json_object_set_new(body, "target", json_string(snapshot->identity.id));
+    JtRequest request = jt_request_issue(body, JT_FOR_REAL, JT_FROM_COMMAND);
+    jt_watch_request(member->watch, &request);
     member->greeted = true;
 }
 

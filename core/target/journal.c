@@ -105,14 +105,16 @@ static bool drop(Journal *journal, const json_t *undo, GError **error)
     return true;
 }
 
-void jt_journal_keep(const JtIdentity *target, const json_t *request, JtOutcome *outcome)
+void jt_journal_keep(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome)
 {
-    if (!is_about_ceilings(request) && !is_about_ceilings(outcome->undo))
+    if (request->origin == JT_FROM_HTTP || request->origin == JT_FROM_CLEANUP)
+        return;
+    if (!is_about_ceilings(request->body) && !is_about_ceilings(outcome->undo))
         return;
     g_autoptr(GError) error = NULL;
-    g_auto(Journal) journal = {file_path(target, jt_json_get_text(request, "target")), .fd = -1};
-    if (!(is_about_ceilings(request) ? drop(&journal, json_object_get(request, "arguments"), &error)
-                                     : add(&journal, json_object_get(outcome->undo, "arguments"), &error)))
+    g_auto(Journal) journal = {file_path(target, jt_request_target(request)), .fd = -1};
+    if (!(is_about_ceilings(request->body) ? drop(&journal, json_object_get(request->body, "arguments"), &error)
+                                           : add(&journal, json_object_get(outcome->undo, "arguments"), &error)))
         jt_outcome_note(outcome, "`jittop ceiling undo` will not know of this: %s.", error->message);
 }
 

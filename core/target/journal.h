@@ -2,10 +2,11 @@
  * Each process has a file of its own under $XDG_STATE_HOME. */
 #pragma once
 
-#include "core/collect/plugin.h"
+#include "core/model/request.h"
 
-/* The settings' witness: keeps what reverses a change to ceilings, and forgets it once it has been run. */
-void jt_journal_keep(const JtIdentity *target, const json_t *request, JtOutcome *outcome);
+/* For the settings' on_change: keeps what reverses this user's change to ceilings, and forgets it once it has been
+ * run. A change that came over HTTP goes into its client's journal. */
+void jt_journal_keep(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome);
 /* The request that reverses the latest change. */
 json_t *jt_journal_last(const JtIdentity *target, GError **error);
 

@@ -150,24 +150,24 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     return snapshots;
 }
 
-static bool act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     Remote *remote = (Remote *)target;
     if (remote->failure)
         return jt_fail(error, remote->failure->code, "%s", remote->failure->message);
     if (remote->jolokia)
-        return remote->jolokia->ops->act(remote->jolokia, request, dry_run, outcome, error);
+        return remote->jolokia->ops->act(remote->jolokia, request, outcome, error);
     if (target->settings->no_attach)
         return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
-    if (!jt_served_act(&remote->served, request, dry_run, &target->cancelled, outcome, error))
+    if (!jt_served_act(&remote->served, request, &target->cancelled, outcome, error))
         return false;
-    const char *action = jt_json_get_text(request, "action");
-    g_autofree char *key = g_strconcat(action, " ", jt_json_get_text(request, "target"), NULL);
+    const char *action = jt_request_action(request);
+    g_autofree char *key = g_strconcat(action, " ", jt_request_target(request), NULL);
 
-    if (!dry_run && json_is_true(json_object_get(outcome->undo, JT_ON_EXIT)))
+    if (request->mode == JT_FOR_REAL && json_is_true(json_object_get(outcome->undo, JT_ON_EXIT)))
         json_object_set_new(remote->undos, key,
                             json_pack("{ss s{sb} sO*}", "action", action, "arguments", "on", false, "target",
-                                      json_object_get(request, "target")));
+                                      json_object_get(request->body, "target")));
     return true;
 }
 
@@ -176,13 +176,13 @@ static void undo_on_exit(const Remote *remote)
     for (void *each = json_object_iter(remote->undos); each; each = json_object_iter_next(remote->undos, each)) {
         g_auto(JtOutcome) outcome = {0};
         g_autoptr(GError) error = NULL;
-        const json_t *undo = json_object_iter_value(each);
-        if (jt_served_act(&remote->served, undo, false, NULL, &outcome, &error) || jt_error_is(error, JT_ERROR_GONE) ||
+        JtRequest undo = jt_request_issue(json_object_iter_value(each), JT_FOR_REAL, JT_FROM_CLEANUP);
+        if (jt_served_act(&remote->served, &undo, NULL, &outcome, &error) || jt_error_is(error, JT_ERROR_GONE) ||
             jt_error_is(error, JT_ERROR_NOT_FOUND))
             continue;
         jt_settings_notify(remote->target.settings, JT_NOTICE_LEFT_ON,
                            "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
-                           jt_json_get_text(undo, "action"), remote->identity.name, error->message);
+                           jt_request_action(&undo), remote->identity.name, error->message);
     }
 }
 

@@ -70,7 +70,7 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     return jt_snapshots_copy(replay->snapshots);
 }
 
-static bool act(G_GNUC_UNUSED JtTarget *target, G_GNUC_UNUSED const json_t *request, G_GNUC_UNUSED bool dry_run,
+static bool act(G_GNUC_UNUSED JtTarget *target, G_GNUC_UNUSED const JtRequest *request,
                 G_GNUC_UNUSED JtOutcome *outcome, GError **error)
 {
     return jt_fail(error, JT_ERROR_UNSUPPORTED, "this is a recording, and only a running target can be changed");

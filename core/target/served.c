@@ -113,10 +113,11 @@ static json_t *request_in(const json_t *object, const char *key)
     return jt_json_get_text(request, "action") ? json_incref(request) : NULL;
 }
 
-bool jt_served_act(const JtServed *served, const json_t *request, bool dry_run, const atomic_bool *cancelled,
-                   JtOutcome *outcome, GError **error)
+bool jt_served_act(const JtServed *served, const JtRequest *request, const atomic_bool *cancelled, JtOutcome *outcome,
+                   GError **error)
 {
-    g_autoptr(json_t) body = json_deep_copy(request);
+    bool dry_run = request->mode == JT_DRY_RUN;
+    g_autoptr(json_t) body = json_deep_copy(request->body);
     g_auto(JtHttpReply) reply = {0};
     g_autoptr(GError) cause = NULL;
     JtDeadline deadline = jt_deadline(served->settings->timeout * (dry_run ? 2 : ACTION_TIMEOUTS), cancelled);

@@ -17,5 +17,5 @@ typedef struct {
  * `reply` keeps the last reply, so that the caller can tell what else the server might be. */
 GPtrArray *jt_served_sample(const JtServed *served, const JtDemand *demand, const GPtrArray *known,
                             const JtDeadline *deadline, JtHttpReply *reply, GError **error);
-bool jt_served_act(const JtServed *served, const json_t *request, bool dry_run, const atomic_bool *cancelled,
-                   JtOutcome *outcome, GError **error);
+bool jt_served_act(const JtServed *served, const JtRequest *request, const atomic_bool *cancelled, JtOutcome *outcome,
+                   GError **error);

@@ -49,9 +49,10 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     return snapshots;
 }
 
-static bool act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_collector_act(part_at((Collected *)target, 0)->collector, request, dry_run, outcome, error);
+    JtCollector *collector = part_at((Collected *)target, 0)->collector;
+    return jt_collector_act(collector, request->body, request->mode == JT_DRY_RUN, outcome, error);
 }
 
 static void free_collected(JtTarget *target)
@@ -85,13 +86,13 @@ GPtrArray *jt_target_sample(JtTarget *target, const JtDemand *demand, JtMoment n
     return target->ops->sample(target, demand, now);
 }
 
-bool jt_target_act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error)
+bool jt_target_act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     if (target->settings->readonly)
         return jt_fail(error, JT_ERROR_REFUSED, "--readonly forbids changes");
-    if (!target->ops->act(target, request, dry_run, outcome, error))
+    if (!target->ops->act(target, request, outcome, error))
         return false;
-    if (!dry_run && target->settings->witness)
-        target->settings->witness(target->identity, request, outcome);
+    if (request->mode == JT_FOR_REAL && target->settings->on_change)
+        target->settings->on_change(target->identity, request, outcome);
     return true;
 }

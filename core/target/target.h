@@ -8,7 +8,7 @@ typedef struct JtTarget JtTarget;
 
 typedef struct {
     GPtrArray *(*sample)(JtTarget *target, const JtDemand *demand, JtMoment now);
-    bool (*act)(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error);
+    bool (*act)(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error);
     void (*free)(JtTarget *target);
 } JtTargetOps;
 
@@ -27,8 +27,7 @@ void jt_target_free(JtTarget *target);
 /* JtSnapshots, at least one. Never fails: what cannot be read is stale or unavailable in them. */
 GPtrArray *jt_target_sample(JtTarget *target, const JtDemand *demand, JtMoment now);
 
-/* Runs a request; see JtAction. Its "target" is a snapshot's id. The outcome is filled as far as it got, also on
- * failure. */
-bool jt_target_act(JtTarget *target, const json_t *request, bool dry_run, JtOutcome *outcome, GError **error);
+/* Runs a request; see JtAction. The outcome is filled as far as it got, also on failure. */
+bool jt_target_act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtTarget, jt_target_free)

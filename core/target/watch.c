@@ -20,18 +20,18 @@ struct JtWatch {
     gint64 next_sample;
     bool stopping;
     bool acting;
-    GQueue requests; /* of JtAnswer, still empty */
-    GQueue answers;
+    GQueue requests; /* of JtReceipt, still empty */
+    GQueue receipts;
     GPtrArray *snapshots;
     JtDemand served;
 };
 
-void jt_answer_free(JtAnswer *answer)
+void jt_receipt_free(JtReceipt *receipt)
 {
-    json_decref(answer->request);
-    jt_outcome_clear(&answer->outcome);
-    g_clear_error(&answer->error);
-    g_free(answer);
+    json_decref(receipt->request.body);
+    jt_outcome_clear(&receipt->outcome);
+    g_clear_error(&receipt->error);
+    g_free(receipt);
 }
 
 /* Between two reads of the slow panes, a sample repeats their tables. */
@@ -60,17 +60,17 @@ static GPtrArray *take_sample(JtWatch *watch, JtDemand demand)
 }
 
 /* These two are entered and left with the mutex held. */
-static void act(JtWatch *watch, JtAnswer *answer)
+static void act(JtWatch *watch, JtReceipt *receipt)
 {
-    watch->acting = !answer->dry_run;
+    watch->acting = receipt->request.mode == JT_FOR_REAL;
     g_mutex_unlock(&watch->mutex);
-    jt_target_act(watch->target, answer->request, answer->dry_run, &answer->outcome, &answer->error);
-    answer->time = g_get_real_time();
+    jt_target_act(watch->target, &receipt->request, &receipt->outcome, &receipt->error);
+    receipt->time = g_get_real_time();
     g_mutex_lock(&watch->mutex);
     if (watch->acting)
         watch->next_sample = 0;
     watch->acting = false;
-    g_queue_push_tail(&watch->answers, answer);
+    g_queue_push_tail(&watch->receipts, receipt);
 }
 
 static void sample(JtWatch *watch)
@@ -136,8 +136,8 @@ void jt_watch_free(JtWatch *watch)
 {
     jt_watch_stop(watch);
     g_thread_join(watch->thread);
-    g_queue_clear_full(&watch->requests, (GDestroyNotify)jt_answer_free);
-    g_queue_clear_full(&watch->answers, (GDestroyNotify)jt_answer_free);
+    g_queue_clear_full(&watch->requests, (GDestroyNotify)jt_receipt_free);
+    g_queue_clear_full(&watch->receipts, (GDestroyNotify)jt_receipt_free);
     g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
     jt_target_free(watch->target);
     g_clear_pointer(&watch->slow, g_ptr_array_unref);
@@ -157,13 +157,13 @@ void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
     watch->demand = demand;
 }
 
-void jt_watch_request(JtWatch *watch, json_t *request, bool dry_run)
+void jt_watch_request(JtWatch *watch, const JtRequest *request)
 {
-    JtAnswer *answer = g_new0(JtAnswer, 1);
-    answer->request = json_deep_copy(request);
-    answer->dry_run = dry_run;
+    JtReceipt *receipt = g_new0(JtReceipt, 1);
+    receipt->request = *request;
+    receipt->request.body = json_deep_copy(request->body);
     JT_LOCK(&watch->mutex);
-    g_queue_push_tail(&watch->requests, answer);
+    g_queue_push_tail(&watch->requests, receipt);
     g_cond_signal(&watch->changed);
 }
 
@@ -174,8 +174,8 @@ GPtrArray *jt_watch_take_snapshots(JtWatch *watch, JtDemand *served)
     return g_steal_pointer(&watch->snapshots);
 }
 
-JtAnswer *jt_watch_take_answer(JtWatch *watch)
+JtReceipt *jt_watch_take_receipt(JtWatch *watch)
 {
     JT_LOCK(&watch->mutex);
-    return g_queue_pop_head(&watch->answers);
+    return g_queue_pop_head(&watch->receipts);
 }

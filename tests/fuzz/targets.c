@@ -124,10 +124,10 @@ static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
     sample(target, 1);
     sample(target, 2);
     scripted->source.has_mbeans = false;
-    g_autoptr(json_t) request =
-        jt_request_new("ceiling.set", json_pack("{ss si}", "pattern", "Hog::h*", "nodes", 9000));
+    g_autoptr(json_t) body = jt_request_new("ceiling.set", json_pack("{ss si}", "pattern", "Hog::h*", "nodes", 9000));
     g_auto(JtOutcome) outcome = {0};
-    jt_target_act(target, request, true, &outcome, NULL);
+    JtRequest request = jt_request_issue(body, JT_DRY_RUN, JT_FROM_COMMAND);
+    jt_target_act(target, &request, &outcome, NULL);
     g_assert(!(jt_heap_free(bytes, bytes) < 0));
     jt_metaspace_committed(bytes);
     jt_class_space_free(bytes);

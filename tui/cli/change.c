@@ -34,13 +34,14 @@ static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, 
         if (!turn)
             return false;
     }
-    g_autoptr(json_t) request = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
-    if (!request)
+    g_autoptr(json_t) body = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
+    if (!body)
         return false;
     g_auto(JtOutcome) outcome = {0};
     g_autoptr(GError) cause = NULL;
-    json_object_set_new(request, "target", json_string(identity->id));
-    if (jt_target_act(target, request, order.dry_run, &outcome, &cause)) {
+    json_object_set_new(body, "target", json_string(identity->id));
+    JtRequest request = jt_request_issue(body, order.dry_run ? JT_DRY_RUN : JT_FOR_REAL, JT_FROM_COMMAND);
+    if (jt_target_act(target, &request, &outcome, &cause)) {
         g_autofree char *summary = outcome.summary;
         outcome.summary = g_strconcat(order.dry_run ? "a dry run, which would " : "", summary, NULL);
         jt_say_outcome(&outcome, identity);

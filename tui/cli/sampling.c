@@ -118,11 +118,12 @@ bool jt_sampler_get_exact(JtSampler *sampler, const JtPlugin *plugin, GError **e
         const JtIdentity *who = &((const JtSnapshot *)subjects->pdata[0])->identity;
         if (subjects->len > 1)
             return jt_fail(error, JT_ERROR_REFUSED, "the URL matches %u targets; name one as URL#PID", subjects->len);
-        g_autoptr(json_t) request = jt_request_new(plugin->exact_action, json_pack("{sb}", "on", true));
+        g_autoptr(json_t) body = jt_request_new(plugin->exact_action, json_pack("{sb}", "on", true));
         g_auto(JtOutcome) outcome = {0};
         g_autoptr(GError) cause = NULL;
-        json_object_set_new(request, "target", json_string(who->id));
-        if (jt_target_act(sampler->targets->pdata[i], request, false, &outcome, &cause))
+        json_object_set_new(body, "target", json_string(who->id));
+        JtRequest request = jt_request_issue(body, JT_FOR_REAL, JT_FROM_COMMAND);
+        if (jt_target_act(sampler->targets->pdata[i], &request, &outcome, &cause))
             jt_say_outcome(&outcome, who);
         else if (!jt_error_is(cause, JT_ERROR_UNSUPPORTED))
             return jt_fail(error, cause->code, "cannot get exact figures from %s: %s", who->name, cause->message);

@@ -71,7 +71,6 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "--max-size goes with --record");
     if (given.allow_changes && app->settings->readonly)
         return jt_fail(error, JT_ERROR_USAGE, "--allow-changes contradicts readonly");
-    app->settings->witness = NULL; /* a change goes into its client's journal */
     JtService service = {NULL, app->settings, .allow_changes = given.allow_changes, given.metrics_top, log_line};
     JtListening listening = {given.listen ? given.listen : JT_DEFAULT_LISTEN, given.certificate, given.key,
                              given.allow_plain_http};

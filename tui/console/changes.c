@@ -26,7 +26,9 @@ static void check_request(JtConsole *console, JtMember *member, json_t *request,
     json_object_set_new(request, "target", json_string(member->snapshot->identity.id));
     console->dialog.request = request;
     console->dialog.undoing = undoing;
-    jt_watch_request(member->watch, request, true);
+    JtRequest dry_run = jt_request_issue(request, JT_DRY_RUN, JT_FROM_KEY);
+    console->dialog.ticket = dry_run.ticket;
+    jt_watch_request(member->watch, &dry_run);
 }
 
 static void set_threshold(JtConsole *console, const JtThreshold *threshold, bool undoing)
@@ -174,8 +176,9 @@ void jt_changes_confirm(JtConsole *console)
     if (dialog->confirmed_early)
         return;
     jt_member_hold(&console->changed, dialog->member);
-    jt_watch_request(dialog->member->watch, dialog->request, false);
-    JtPendingChange pending = {json_incref(dialog->request), dialog->undoing};
+    JtRequest request = jt_request_issue(dialog->request, JT_FOR_REAL, JT_FROM_KEY);
+    jt_watch_request(dialog->member->watch, &request);
+    JtPendingChange pending = {json_incref(dialog->request), dialog->undoing, request.ticket};
     g_array_append_val(console->applying, pending);
     jt_dialog_close(console);
     jt_console_say(console, JT_STYLE_PLAIN, "Applying...");
@@ -231,35 +234,35 @@ static void ask_to_confirm(JtConsole *console, const JtOutcome *outcome)
         jt_changes_confirm(console);
 }
 
-static void take_dry_run(JtConsole *console, JtMember *member, const JtAnswer *answer)
+static void take_dry_run(JtConsole *console, JtMember *member, const JtReceipt *receipt)
 {
     JtDialog *dialog = &console->dialog;
-    if (dialog->kind != JT_DIALOG_CHECKING || dialog->member != member || !json_equal(dialog->request, answer->request))
+    if (dialog->kind != JT_DIALOG_CHECKING || dialog->member != member || dialog->ticket != receipt->request.ticket)
         return; /* it was cancelled */
-    if (!answer->error) {
-        ask_to_confirm(console, &answer->outcome);
-    } else if (answer->outcome.offer) {
+    if (!receipt->error) {
+        ask_to_confirm(console, &receipt->outcome);
+    } else if (receipt->outcome.offer) {
         dialog->kind = JT_DIALOG_OFFER;
         g_clear_pointer(&dialog->question, g_free);
-        dialog->problem = g_strconcat("Refused: ", answer->error->message, NULL);
+        dialog->problem = g_strconcat("Refused: ", receipt->error->message, NULL);
         json_decref(dialog->request);
-        dialog->request = json_incref(answer->outcome.offer);
+        dialog->request = json_incref(receipt->outcome.offer);
     } else {
-        if (dialog->undoing && !jt_error_is(answer->error, JT_ERROR_TIMEOUT)) /* or it would bar the earlier ones */
+        if (dialog->undoing && !jt_error_is(receipt->error, JT_ERROR_TIMEOUT)) /* or it would bar the earlier ones */
             forget_undo(console, dialog->request);
         jt_dialog_close(console);
-        jt_console_say(console, JT_STYLE_BAD, "Refused: %s", answer->error->message);
+        jt_console_say(console, JT_STYLE_BAD, "Refused: %s", receipt->error->message);
     }
 }
 
 /* Returns whether the answer is to an undo. That stays on the list if the target did not answer in time. */
-static bool end_pending_change(JtConsole *console, const JtAnswer *answer)
+static bool end_pending_change(JtConsole *console, const JtReceipt *receipt)
 {
     for (guint i = 0; i < console->applying->len; i++) {
         JtPendingChange pending = g_array_index(console->applying, JtPendingChange, i);
-        if (!json_equal(pending.request, answer->request))
+        if (pending.ticket != receipt->request.ticket)
             continue;
-        if (pending.undoing && !jt_error_is(answer->error, JT_ERROR_TIMEOUT))
+        if (pending.undoing && !jt_error_is(receipt->error, JT_ERROR_TIMEOUT))
             forget_undo(console, pending.request);
         g_array_remove_index(console->applying, i);
         return pending.undoing;
@@ -268,47 +271,47 @@ static bool end_pending_change(JtConsole *console, const JtAnswer *answer)
 }
 
 /* If the change failed, an undo that waited for it would reverse the one before. */
-static void resume_undo(JtConsole *console, const JtAnswer *answer)
+static void resume_undo(JtConsole *console, const JtReceipt *receipt)
 {
-    if (console->dialog.kind != JT_DIALOG_WAITING || (console->applying->len > 0 && !answer->error))
+    if (console->dialog.kind != JT_DIALOG_WAITING || (console->applying->len > 0 && !receipt->error))
         return;
     bool confirmed = console->dialog.confirmed_early;
     jt_dialog_close(console);
-    if (answer->error)
+    if (receipt->error)
         return;
     jt_changes_undo(console);
     console->dialog.confirmed_early = confirmed && console->dialog.kind == JT_DIALOG_CHECKING;
 }
 
-static void take_result(JtConsole *console, JtMember *member, const JtAnswer *answer)
+static void take_result(JtConsole *console, JtMember *member, const JtReceipt *receipt)
 {
-    bool undoing = end_pending_change(console, answer);
-    console->changed_at = answer->time;
-    if (answer->error) {
-        jt_console_say(console, JT_STYLE_BAD, "Failed: %s", answer->error->message);
+    bool undoing = end_pending_change(console, receipt);
+    console->changed_at = receipt->time;
+    if (receipt->error) {
+        jt_console_say(console, JT_STYLE_BAD, "Failed: %s", receipt->error->message);
         return;
     }
-    if (!undoing && answer->outcome.undo && member) {
-        JtUndo undo = {.request = json_incref(answer->outcome.undo)};
+    if (!undoing && receipt->outcome.undo && member) {
+        JtUndo undo = {.request = json_incref(receipt->outcome.undo)};
         jt_member_hold(&undo.member, member);
         g_array_append_val(console->undo, undo);
     }
     console->hint = NULL;
     console->paused = false;
-    jt_console_say(console, JT_STYLE_GOOD, "Done: %s.", answer->outcome.summary);
+    jt_console_say(console, JT_STYLE_GOOD, "Done: %s.", receipt->outcome.summary);
 }
 
 void jt_changes_take_answers(JtConsole *console)
 {
     for (guint i = 0; i < console->fleet->watches->len; i++) {
-        for (JtAnswer *answer = NULL; (answer = jt_watch_take_answer(console->fleet->watches->pdata[i]));
-             jt_answer_free(answer)) {
-            JtMember *member = g_hash_table_lookup(console->fleet->by_id, jt_json_get_text(answer->request, "target"));
-            if (answer->dry_run) {
-                take_dry_run(console, member, answer);
+        for (JtReceipt *receipt = NULL; (receipt = jt_watch_take_receipt(console->fleet->watches->pdata[i]));
+             jt_receipt_free(receipt)) {
+            JtMember *member = g_hash_table_lookup(console->fleet->by_id, jt_request_target(&receipt->request));
+            if (receipt->request.mode == JT_DRY_RUN) {
+                take_dry_run(console, member, receipt);
             } else {
-                take_result(console, member, answer);
-                resume_undo(console, answer);
+                take_result(console, member, receipt);
+                resume_undo(console, receipt);
             }
         }
     }

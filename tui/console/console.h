@@ -33,6 +33,7 @@ typedef struct {
     const JtControl *control;
     JtThreshold threshold;
     json_t *request;
+    JtTicket ticket; /* of its dry run */
     bool undoing;
     bool confirmed_early; /* `y` came while the dry run was under way */
     char *notes;
@@ -49,6 +50,7 @@ typedef struct {
 typedef struct {
     json_t *request;
     bool undoing;
+    JtTicket ticket;
 } JtPendingChange;
 
 /* Where a click means something. */

@@ -1,0 +1,47 @@
+#include "core/model/request.h"
+
+#include <stdatomic.h>
+
+json_t *jt_request_new(const char *action, json_t *arguments)
+{
+    return json_pack("{ss so}", "action", action, "arguments", arguments);
+}
+
+JtRequest jt_request_issue(json_t *body, JtRequestMode mode, JtRequestOrigin origin)
+{
+    static _Atomic JtTicket next_ticket = 1;
+    return (JtRequest){.body = body, .mode = mode, .origin = origin, .ticket = atomic_fetch_add(&next_ticket, 1)};
+}
+
+const char *jt_request_action(const JtRequest *request)
+{
+    return jt_json_get_text(request->body, "action");
+}
+
+const char *jt_request_target(const JtRequest *request)
+{
+    return jt_json_get_text(request->body, "target");
+}
+
+void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!outcome->notes)
+        outcome->notes = g_ptr_array_new_with_free_func(g_free);
+    if (g_ptr_array_find_with_equal_func(outcome->notes, note, g_str_equal, NULL))
+        g_free(note);
+    else
+        g_ptr_array_add(outcome->notes, note);
+}
+
+void jt_outcome_clear(JtOutcome *outcome)
+{
+    g_free(outcome->summary);
+    g_clear_pointer(&outcome->notes, g_ptr_array_unref);
+    json_decref(outcome->undo);
+    json_decref(outcome->offer);
+    *outcome = (JtOutcome){0};
+}
