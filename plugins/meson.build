@@ -13,8 +13,6 @@ plugins_library = static_library(
     'inlining/inlining.c',
     'knobs/control.c',
     'knobs/knobs.c',
-    'memstat/jobs.c',
-    'memstat/ledger.c',
     'memstat/memstat.c',
     'methods/methods.c',
     'profile/calls.c',

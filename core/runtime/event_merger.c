@@ -3,10 +3,10 @@
 #include "core/collect/sample.h"
 #include "core/model/text.h"
 #include "core/runtime/hotspot/events/ring_sampler.h"
-#include "core/runtime/hotspot/jvm/launch.h"
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/logs/hotspot_log.h"
 #include "core/runtime/hotspot/logs/own_logs.h"
+#include "core/runtime/java_launch.h"
 #include "core/runtime/truffle/log.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
-#include "core/runtime/hotspot/logs/inlining_reasons.h"
+#include "core/runtime/hotspot/origins/inlining_reasons.h"
 #include "core/runtime/hotspot/traces/switch.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"

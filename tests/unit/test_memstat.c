@@ -1,5 +1,5 @@
 #include "core/runtime/hotspot/compile_memory/reader.h"
-#include "plugins/memstat/ledger.h"
+#include "core/runtime/memory_ledger.h"
 #include "tests/unit/unit.h"
 
 #define HEADINGS_23 "total NA RA result #nodes limit time type #rc thread method\n"

@@ -1,7 +1,7 @@
 #include "core/os/cgroup.h"
 #include "core/os/tail.h"
-#include "core/runtime/hotspot/jvm/launch.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
+#include "core/runtime/java_launch.h"
 #include "tests/unit/unit.h"
 
 #include <fcntl.h>

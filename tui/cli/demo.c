@@ -1,6 +1,6 @@
 /* jittop demo: starts a JVM whose compiler misbehaves and the probe's example, opens the console on them, and cleans
  * up. */
-#include "core/runtime/hotspot/launchers.h"
+#include "core/runtime/hotspot/launch/jdks.h"
 #include "core/target/resolve.h"
 #include "plugins/memstat/memstat.h"
 #include "tui/cli/app.h"

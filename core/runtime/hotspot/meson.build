@@ -1,8 +1,3 @@
-core_sources += files(
-  'launchers.c',
-  'log4j.c',
-)
-
 subdir('attach')
 subdir('compile_memory')
 subdir('compiles')
@@ -10,7 +5,10 @@ subdir('events')
 subdir('jfr')
 subdir('jolokia')
 subdir('jvm')
+subdir('launch')
 subdir('limits')
 subdir('logs')
+subdir('origins')
 subdir('replies')
+subdir('rings')
 subdir('traces')

@@ -1,3 +1,4 @@
 core_sources += files(
+  'jobs.c',
   'reader.c',
 )

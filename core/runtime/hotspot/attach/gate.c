@@ -3,7 +3,7 @@
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/attach/trigger.h"
 #include "core/runtime/hotspot/jvm/jvm_tmp.h"
-#include "core/runtime/hotspot/jvm/launch.h"
+#include "core/runtime/java_launch.h"
 
 #include <errno.h>
 #include <signal.h>

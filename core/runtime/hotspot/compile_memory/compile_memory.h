@@ -3,7 +3,7 @@
 
 #include "core/runtime/hotspot/commands/pacer.h"
 #include "core/runtime/hotspot/compile_memory/reader.h"
-#include "plugins/memstat/ledger.h"
+#include "core/runtime/memory_ledger.h"
 #include "plugins/memstat/memstat.h"
 
 typedef struct {

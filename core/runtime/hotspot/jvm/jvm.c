@@ -4,7 +4,7 @@
 #include "core/os/denial.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/jvm/jvm_tmp.h"
-#include "core/runtime/hotspot/jvm/launch.h"
+#include "core/runtime/java_launch.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "core/runtime/hotspot/jvm/jvm_tmp.h"
 
 #include "core/os/sandbox.h"
-#include "core/runtime/hotspot/jvm/launch.h"
+#include "core/runtime/java_launch.h"
 
 /* The entry proves that the JVM writes in the folder. Without that, a target could name any folder, and root would
  * create files in it. */

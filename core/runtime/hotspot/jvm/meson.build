@@ -2,6 +2,5 @@ core_sources += files(
   'compiler_threads.c',
   'jvm.c',
   'jvm_tmp.c',
-  'launch.c',
   'perfdata.c',
 )

@@ -2,7 +2,6 @@ core_sources += files(
   'change.c',
   'directives.c',
   'explain.c',
-  'export.c',
   'flags.c',
   'install.c',
   'leftovers.c',

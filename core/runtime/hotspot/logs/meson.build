@@ -1,7 +1,6 @@
 core_sources += files(
   'compilation_xml.c',
   'hotspot_log.c',
-  'inlining_reasons.c',
   'logcompilation.c',
   'own_logs.c',
 )

@@ -2,7 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/os/sandbox.h"
-#include "core/runtime/hotspot/jvm/launch.h"
+#include "core/runtime/java_launch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -3,9 +3,9 @@
 #include "core/collect/sample.h"
 #include "core/model/text.h"
 #include "core/os/cgroup.h"
-#include "core/runtime/hotspot/jvm/launch.h"
 #include "core/runtime/hotspot/logs/own_logs.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
+#include "core/runtime/java_launch.h"
 
 #include <string.h>
 

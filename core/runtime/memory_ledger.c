@@ -1,4 +1,4 @@
-#include "plugins/memstat/ledger.h"
+#include "core/runtime/memory_ledger.h"
 
 #include "core/model/method.h"
 

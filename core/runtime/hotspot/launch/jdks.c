@@ -1,4 +1,4 @@
-#include "core/runtime/hotspot/launchers.h"
+#include "core/runtime/hotspot/launch/jdks.h"
 
 #include "core/model/text.h"
 #include "core/runtime/hotspot/jvm/jvm.h"

@@ -1,4 +1,4 @@
-#include "core/runtime/hotspot/logs/inlining_reasons.h"
+#include "core/runtime/hotspot/origins/inlining_reasons.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "core/runtime/hotspot/jvm/launch.h"
+#include "core/runtime/java_launch.h"
 
 #include "core/model/text.h"
 #include "core/os/sandbox.h"

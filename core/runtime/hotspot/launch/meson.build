@@ -1,0 +1,4 @@
+core_sources += files(
+  'export.c',
+  'jdks.c',
+)
