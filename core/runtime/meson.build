@@ -10,6 +10,7 @@ core_sources += files(
 )
 
 subdir('art')
+subdir('hotspot')
 subdir('matsa')
 subdir('segment')
 subdir('truffle')
