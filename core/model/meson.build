@@ -16,5 +16,6 @@ core_sources += files(
   'tally.c',
   'text.c',
   'timeline.c',
+  'undo_log.c',
   'units.c',
 )

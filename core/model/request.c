@@ -23,6 +23,17 @@ const char *jt_request_target(const JtRequest *request)
     return jt_json_get_text(request->body, "target");
 }
 
+bool jt_request_switches_off(const JtRequest *request)
+{
+    const json_t *arguments = json_object_get(request->body, "arguments");
+    return json_is_false(json_object_get(arguments, "on"));
+}
+
+bool jt_outcome_is_undone_on_exit(const JtOutcome *outcome)
+{
+    return json_is_true(json_object_get(outcome->undo, JT_ON_EXIT));
+}
+
 void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
 {
     va_list arguments;

@@ -46,7 +46,11 @@ JtRequest jt_request_issue(json_t *body, JtRequestMode mode, JtRequestOrigin ori
 /* Members of its body, or NULL. */
 const char *jt_request_action(const JtRequest *request);
 const char *jt_request_target(const JtRequest *request);
+/* Whether its arguments say "on": false. */
+bool jt_request_switches_off(const JtRequest *request);
 
+/* Whether the change is a switch that whoever turned it on must turn off before leaving. */
+bool jt_outcome_is_undone_on_exit(const JtOutcome *outcome);
 void jt_outcome_note(JtOutcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void jt_outcome_clear(JtOutcome *outcome);
 

@@ -1,6 +1,6 @@
 #include "core/serve/hub.h"
 
-#include "core/model/json.h"
+#include "core/model/undo_log.h"
 #include "core/os/lock.h"
 
 #define LOOK_AGAIN_US 100000
@@ -13,8 +13,8 @@
 typedef struct {
     gint64 panes[32];
     gint64 detail;
-    gint64 interest; /* in any pane */
-    json_t *undos;   /* of what clients have switched on, by action; they are run when that lapses */
+    gint64 interest;  /* in any pane */
+    JtUndoLog *undos; /* of what clients have switched on; they are run when that lapses */
 } Lapses;
 
 struct JtHub {
@@ -28,7 +28,7 @@ struct JtHub {
 
 static void free_lapses(void *lapses)
 {
-    json_decref(((Lapses *)lapses)->undos);
+    jt_undo_log_free(((Lapses *)lapses)->undos);
     g_free(lapses);
 }
 
@@ -54,6 +54,11 @@ void jt_hub_free(JtHub *hub)
     g_free(hub);
 }
 
+static void send_undo(const JtRequest *undo, void *watch)
+{
+    jt_watch_request(watch, undo);
+}
+
 static gboolean apply_wishes(void *id, void *value, void *fleet)
 {
     const Lapses *lapses = value;
@@ -67,10 +72,7 @@ static gboolean apply_wishes(void *id, void *value, void *fleet)
     member->detail = lapses->detail > now;
     if (lapses->interest > now)
         return FALSE;
-    for (void *each = json_object_iter(lapses->undos); each; each = json_object_iter_next(lapses->undos, each)) {
-        JtRequest undo = jt_request_issue(json_object_iter_value(each), JT_FOR_REAL, JT_FROM_CLEANUP);
-        jt_watch_request(member->watch, &undo);
-    }
+    jt_undo_log_run(lapses->undos, send_undo, member->watch);
     return TRUE;
 }
 
@@ -164,7 +166,7 @@ static Lapses *note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
     Lapses *lapses = g_hash_table_lookup(hub->lapses, member->snapshot->identity.id);
     if (!lapses)
         g_hash_table_insert(hub->lapses, g_strdup(member->snapshot->identity.id),
-                            lapses = g_memdup2(&(Lapses){.undos = json_object()}, sizeof(Lapses)));
+                            lapses = g_memdup2(&(Lapses){.undos = jt_undo_log_new(NULL)}, sizeof(Lapses)));
     gint64 until = jt_deadline(wish_seconds(hub), NULL).at;
     for (size_t i = 0; i < G_N_ELEMENTS(lapses->panes); i++)
         lapses->panes[i] = wish->panes & JT_PANE_BIT(i) ? until : lapses->panes[i];
@@ -176,20 +178,17 @@ static Lapses *note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
 /* A client that is killed or cut off cannot switch off what it has switched on. */
 static void keep_undo(JtHub *hub, const JtMember *member, JtReceipt *receipt)
 {
-    json_t *undos = note_wish(hub, member, &(JtWish){0})->undos;
-    const char *action = jt_request_action(&receipt->request);
-    bool starts = json_is_true(json_object_get(receipt->outcome.undo, JT_ON_EXIT));
-    bool stops = json_is_false(json_object_get(json_object_get(receipt->request.body, "arguments"), "on"));
+    JtUndoLog *undos = note_wish(hub, member, &(JtWish){0})->undos;
+    bool starts = jt_outcome_is_undone_on_exit(&receipt->outcome);
     if (starts)
         jt_outcome_note(&receipt->outcome, "So does the server, once no client has read this target for %s.",
                         jt_format(JT_SECONDS, interest_seconds(hub)).text);
-    if (starts && receipt->request.mode == JT_FOR_REAL) {
-        json_t *undo = json_deep_copy(receipt->outcome.undo);
-        json_object_set_new(undo, "target", json_string(member->snapshot->identity.id));
-        json_object_set_new(undos, action, undo);
-    } else if (stops && receipt->request.mode == JT_FOR_REAL) {
-        json_object_del(undos, action);
-    }
+    if (receipt->request.mode == JT_DRY_RUN)
+        return;
+    if (starts)
+        jt_undo_log_add_switch(undos, &receipt->request, json_deep_copy(receipt->outcome.undo));
+    else if (jt_request_switches_off(&receipt->request))
+        jt_undo_log_remove_switch(undos, &receipt->request);
 }
 
 static bool is_served(const JtMember *member, const JtWish *wish)

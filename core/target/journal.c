@@ -1,7 +1,8 @@
 #include "core/target/journal.h"
 
+#include "core/model/undo_log.h"
 #include "core/os/io.h"
-#include "plugins/ceilings/ceilings.h"
+#include "core/runtime/ceiling.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,16 +14,17 @@
 #define KEPT_SECONDS ((time_t)30 * 24 * 3600)
 #define LOCK_SECONDS 1
 
+/* Its file is a JSON array of the undos' arguments, the latest last. */
 typedef struct {
     char *path;
-    int fd;        /* locked; -1 if there is no file */
-    json_t *undos; /* the latest is last */
+    int fd; /* locked; -1 if there is no file */
+    JtUndoLog *undos;
 } Journal;
 
 static void close_journal(Journal *journal)
 {
     jt_close(&journal->fd);
-    json_decref(journal->undos);
+    g_clear_pointer(&journal->undos, jt_undo_log_free);
     g_free(journal->path);
 }
 
@@ -38,9 +40,15 @@ static char *file_path(const JtIdentity *target, const char *id)
 {
     g_autofree char *directory = directory_path();
     const char *address = target->address ? target->address : "";
-    g_autofree char *whole = g_strdup_printf("%.*s\n%s", (int)strcspn(address, "#"), address, id);
-    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
+    g_autofree char *unique = g_strdup_printf("%.*s\n%s", (int)strcspn(address, "#"), address, id);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, unique, -1);
     return g_build_filename(directory, name, NULL);
+}
+
+/* NULL if `arguments` is. */
+static json_t *restore_request(json_t *arguments)
+{
+    return jt_request_new(JT_RESTORE_CEILINGS, json_incref(arguments));
 }
 
 /* A file that is missing, or that a crash has cut off, holds no change. */
@@ -54,15 +62,21 @@ static bool open_journal(Journal *journal, int flags, GError **error)
         if (!jt_deadline_pause(&deadline))
             return jt_fail(error, JT_ERROR_TIMEOUT, "another jittop holds %s", journal->path);
     g_autoptr(json_t) stored = json_loadfd(journal->fd, 0, NULL);
-    journal->undos = json_is_array(stored) ? g_steal_pointer(&stored) : json_array();
+    journal->undos = jt_undo_log_new(NULL);
+    for (size_t i = 0; i < json_array_size(stored); i++)
+        jt_undo_log_add(journal->undos, restore_request(json_array_get(stored, i)), NULL);
     return true;
 }
 
 static bool save(const Journal *journal, GError **error)
 {
-    return (ftruncate(journal->fd, 0) == 0 && lseek(journal->fd, 0, SEEK_SET) == 0 &&
-            json_dumpfd(journal->undos, journal->fd, JSON_COMPACT) == 0) ||
-           jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s", journal->path, g_strerror(errno));
+    g_autoptr(json_t) stored = json_array();
+    for (guint i = 0; i < jt_undo_log_length(journal->undos); i++)
+        json_array_append(stored, json_object_get(jt_undo_log_at(journal->undos, i)->body, "arguments"));
+    bool emptied = ftruncate(journal->fd, 0) == 0 && lseek(journal->fd, 0, SEEK_SET) == 0;
+    if (!emptied || json_dumpfd(stored, journal->fd, JSON_COMPACT) < 0)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s", journal->path, g_strerror(errno));
+    return true;
 }
 
 static void remove_old_files(const char *path)
@@ -75,61 +89,69 @@ static void remove_old_files(const char *path)
             unlinkat(directory, name, 0);
 }
 
-static bool is_about_ceilings(const json_t *request)
+static bool restores_ceilings(const json_t *body)
 {
-    return g_strcmp0(jt_json_get_text(request, "action"), JT_RESTORE_CEILINGS) == 0;
+    return g_strcmp0(jt_json_get_text(body, "action"), JT_RESTORE_CEILINGS) == 0;
 }
 
-static bool add(Journal *journal, json_t *undo, GError **error)
+static bool add(Journal *journal, json_t *arguments, GError **error)
 {
     g_autofree char *directory = directory_path();
     if (g_mkdir_with_parents(directory, 0700) < 0)
         return jt_fail(error, JT_ERROR_FAILED, "cannot make %s: %s", directory, g_strerror(errno));
     if (!open_journal(journal, O_CREAT, error))
         return false;
-    json_array_append(journal->undos, undo);
-    if (json_array_size(journal->undos) > MOST_CHANGES)
-        json_array_remove(journal->undos, 0);
+    if (arguments)
+        jt_undo_log_add(journal->undos, restore_request(arguments), NULL);
+    if (jt_undo_log_length(journal->undos) > MOST_CHANGES)
+        jt_undo_log_remove(journal->undos, jt_undo_log_at(journal->undos, 0));
     bool saved = save(journal, error);
     remove_old_files(directory);
     return saved;
 }
 
-static bool drop(Journal *journal, const json_t *undo, GError **error)
+static bool drop(Journal *journal, json_t *arguments, GError **error)
 {
     if (!open_journal(journal, 0, error))
         return false;
-    for (size_t i = json_array_size(journal->undos); i-- > 0;)
-        if (json_equal(json_array_get(journal->undos, i), undo))
-            return json_array_remove(journal->undos, i) == 0 && save(journal, error);
-    return true;
+    g_autoptr(json_t) undo = restore_request(arguments);
+    const JtUndoEntry *entry = jt_undo_log_find(journal->undos, undo);
+    if (!entry)
+        return true;
+    jt_undo_log_remove(journal->undos, entry);
+    return save(journal, error);
 }
 
 void jt_journal_keep(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome)
 {
     if (request->origin == JT_FROM_HTTP || request->origin == JT_FROM_CLEANUP)
         return;
-    if (!is_about_ceilings(request->body) && !is_about_ceilings(outcome->undo))
+    bool is_undo = restores_ceilings(request->body);
+    if (!is_undo && !restores_ceilings(outcome->undo))
         return;
     g_autoptr(GError) error = NULL;
-    g_auto(Journal) journal = {file_path(target, jt_request_target(request)), .fd = -1};
-    if (!(is_about_ceilings(request->body) ? drop(&journal, json_object_get(request->body, "arguments"), &error)
-                                           : add(&journal, json_object_get(outcome->undo, "arguments"), &error)))
+    g_auto(Journal) journal = {.path = file_path(target, jt_request_target(request)), .fd = -1};
+    if (is_undo)
+        drop(&journal, json_object_get(request->body, "arguments"), &error);
+    else
+        add(&journal, json_object_get(outcome->undo, "arguments"), &error);
+    if (error)
         jt_outcome_note(outcome, "`jittop ceiling undo` will not know of this: %s.", error->message);
 }
 
 json_t *jt_journal_last(const JtIdentity *target, GError **error)
 {
-    g_auto(Journal) journal = {file_path(target, target->id), .fd = -1};
+    g_auto(Journal) journal = {.path = file_path(target, target->id), .fd = -1};
     if (!open_journal(&journal, 0, error))
         return NULL;
-    size_t count = json_array_size(journal.undos);
+    const JtUndoEntry *last = jt_undo_log_last(journal.undos);
+    if (last)
+        return json_incref(last->body);
     g_autofree char *who = jt_identity_describe(target);
-    return count ? jt_request_new(JT_RESTORE_CEILINGS, json_incref(json_array_get(journal.undos, count - 1)))
-                 : jt_fail_null(error, JT_ERROR_NOT_FOUND,
-                                "nothing to undo in %s: jittop knows of no change that this user has made to it from "
-                                "here. `jittop ceiling remove` takes a ceiling away",
-                                who);
+    return jt_fail_null(error, JT_ERROR_NOT_FOUND,
+                        "nothing to undo in %s: jittop knows of no change that this user has made to it from "
+                        "here. `jittop ceiling remove` takes a ceiling away",
+                        who);
 }
 
 struct JtJournalTurn {

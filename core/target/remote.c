@@ -2,6 +2,7 @@
 
 #include "core/collect/alerts.h"
 #include "core/model/text.h"
+#include "core/model/undo_log.h"
 #include "core/runtime/hotspot/jolokia/jolokia.h"
 #include "core/target/served.h"
 
@@ -17,7 +18,7 @@ typedef struct {
     GPtrArray *last;      /* the latest snapshots, or NULL */
     GHashTable *alerters; /* for the user's thresholds, by id */
     GError *failure;
-    json_t *undos; /* the requests to send on exit, by action and target */
+    JtUndoLog *on_exit; /* what it has switched on in the server's targets */
     double back_off, retry_at;
 } Remote;
 
@@ -161,36 +162,33 @@ static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, 
         return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
     if (!jt_served_act(&remote->served, request, &target->cancelled, outcome, error))
         return false;
-    const char *action = jt_request_action(request);
-    g_autofree char *key = g_strconcat(action, " ", jt_request_target(request), NULL);
-
-    if (request->mode == JT_FOR_REAL && json_is_true(json_object_get(outcome->undo, JT_ON_EXIT)))
-        json_object_set_new(remote->undos, key,
-                            json_pack("{ss s{sb} sO*}", "action", action, "arguments", "on", false, "target",
-                                      json_object_get(request->body, "target")));
+    if (request->mode == JT_FOR_REAL && jt_outcome_is_undone_on_exit(outcome)) {
+        json_t *off = jt_request_new(jt_request_action(request), json_pack("{sb}", "on", false));
+        jt_undo_log_add_switch(remote->on_exit, request, off);
+    }
     return true;
 }
 
-static void undo_on_exit(const Remote *remote)
+/* The target has been cancelled by now, so this waits without regard to that. */
+static void send_undo(const JtRequest *undo, void *context)
 {
-    for (void *each = json_object_iter(remote->undos); each; each = json_object_iter_next(remote->undos, each)) {
-        g_auto(JtOutcome) outcome = {0};
-        g_autoptr(GError) error = NULL;
-        JtRequest undo = jt_request_issue(json_object_iter_value(each), JT_FOR_REAL, JT_FROM_CLEANUP);
-        if (jt_served_act(&remote->served, &undo, NULL, &outcome, &error) || jt_error_is(error, JT_ERROR_GONE) ||
-            jt_error_is(error, JT_ERROR_NOT_FOUND))
-            continue;
-        jt_settings_notify(remote->target.settings, JT_NOTICE_LEFT_ON,
-                           "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
-                           jt_request_action(&undo), remote->identity.name, error->message);
-    }
+    const Remote *remote = context;
+    g_auto(JtOutcome) outcome = {0};
+    g_autoptr(GError) error = NULL;
+    if (jt_served_act(&remote->served, undo, NULL, &outcome, &error))
+        return;
+    if (jt_error_is(error, JT_ERROR_GONE) || jt_error_is(error, JT_ERROR_NOT_FOUND))
+        return;
+    jt_settings_notify(remote->target.settings, JT_NOTICE_LEFT_ON,
+                       "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
+                       jt_request_action(undo), remote->identity.name, error->message);
 }
 
 static void free_remote(JtTarget *target)
 {
     Remote *remote = (Remote *)target;
-    undo_on_exit(remote);
-    json_decref(remote->undos);
+    jt_undo_log_run(remote->on_exit, send_undo, remote);
+    jt_undo_log_free(remote->on_exit);
     g_clear_pointer(&remote->jolokia, jt_target_free);
     g_clear_pointer(&remote->last, g_ptr_array_unref);
     g_hash_table_unref(remote->alerters);
@@ -212,7 +210,7 @@ JtTarget *jt_remote_target_new(const char *url, const JtAccess *access, const Jt
     char *name = g_strconcat(base, fragment ? "#" : NULL, fragment, NULL);
     remote->identity = (JtIdentity){.id = jt_identity_digest(name), .name = name, .address = g_strdup(name)};
     remote->target = (JtTarget){&ops, settings, &remote->identity};
-    remote->undos = json_object();
+    remote->on_exit = jt_undo_log_new(NULL);
     remote->alerters = new_alerters();
     bool direct = g_str_has_suffix(base, JT_SNAPSHOT_ROUTE) || g_str_has_suffix(base, ".json");
     remote->served = (JtServed){http, direct ? "" : JT_SNAPSHOT_ROUTE, settings};

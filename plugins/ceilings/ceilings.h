@@ -8,8 +8,6 @@
 /* The state of a limit for C2 where Graal is the top tier. */
 #define JT_INEFFECTIVE "ineffective"
 #define JT_GRAAL_IGNORES "Graal is this JVM's top-tier compiler, and it ignores ceilings"
-/* The action that undoes any change to the ceilings. */
-#define JT_RESTORE_CEILINGS "ceiling.restore"
 
 /* The JVM's directives, a moment old at most. */
 JtDirectives *jt_ceilings_read(JtSample *sample, GError **error);
