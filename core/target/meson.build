@@ -8,6 +8,7 @@ core_sources += files(
   'resolve.c',
   'scanner.c',
   'served.c',
+  'slow_panes.c',
   'target.c',
   'watch.c',
 )

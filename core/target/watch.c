@@ -1,25 +1,29 @@
 #include "core/target/watch.h"
 
 #include "core/os/lock.h"
+#include "core/target/slow_panes.h"
 
 #include <sys/eventfd.h>
 
-#define SLOW_SECONDS 10
+#define AT_ONCE 0
+#define NEVER G_MAXINT64
+
+typedef enum { TICKING, ON_ORDER } Pace;
 
 struct JtWatch {
     JtTarget *target;
+    Pace pace;
     gint64 interval;
     int wake;
     GThread *thread;
-    GPtrArray *slow; /* the latest snapshots that had the slow panes */
-    gint64 slow_due;
+    JtSlowPanes slow_panes; /* the worker's own */
 
     GMutex mutex; /* guards the rest */
     GCond changed;
     JtDemand demand;
-    gint64 next_sample;
+    gint64 next_sample; /* g_get_monotonic_time(), AT_ONCE or NEVER */
     bool stopping;
-    bool acting;
+    bool changing;   /* a request that is no dry run is under way */
     GQueue requests; /* of JtReceipt, still empty */
     GQueue receipts;
     GPtrArray *snapshots;
@@ -34,62 +38,65 @@ void jt_receipt_free(JtReceipt *receipt)
     g_free(receipt);
 }
 
-/* Between two reads of the slow panes, a sample repeats their tables. */
-static GPtrArray *take_sample(JtWatch *watch, JtDemand demand)
+gint64 jt_watch_next_tick(gint64 now, gint64 interval)
 {
-    bool due = g_get_monotonic_time() >= watch->slow_due;
-    demand.panes &= due ? G_MAXUINT32 : ~demand.slow;
-    GPtrArray *snapshots = jt_target_sample(watch->target, &demand, jt_moment_now());
-    if (demand.slow && due) {
-        g_clear_pointer(&watch->slow, g_ptr_array_unref);
-        watch->slow = jt_snapshots_copy(snapshots);
-        watch->slow_due = jt_deadline(SLOW_SECONDS, NULL).at;
-    }
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(watch->target->settings->plugins, due ? 0 : demand.slow);
-    for (guint i = 0; schemas->len && i < snapshots->len; i++) {
-        g_autoptr(JtSnapshot) own = snapshots->pdata[i];
-        JtSnapshot *copy = snapshots->pdata[i] = jt_snapshot_copy(own);
-        for (guint k = 0; k < schemas->len; k++) {
-            const char *id = ((const JtSchema *)schemas->pdata[k])->id;
-            const JtTable *pane = jt_snapshot_pane(jt_snapshots_find(watch->slow, own->identity.id), id);
-            if (pane && !jt_snapshot_pane(own, id))
-                g_ptr_array_add(copy->panes, jt_table_ref(pane));
-        }
-    }
+    gint64 earliest = now + interval / 4;
+    return (earliest / interval + 1) * interval;
+}
+
+static GPtrArray *sample_target(JtWatch *watch, JtDemand demand)
+{
+    const JtPlugin *const *plugins = watch->target->settings->plugins;
+    JtDemand trimmed = jt_slow_panes_trim(&watch->slow_panes, demand, g_get_monotonic_time());
+    GPtrArray *snapshots = jt_target_sample(watch->target, &trimmed, jt_moment_now());
+    jt_slow_panes_complete(&watch->slow_panes, snapshots, &trimmed, plugins, g_get_monotonic_time());
     return snapshots;
 }
 
-/* These two are entered and left with the mutex held. */
-static void act(JtWatch *watch, JtReceipt *receipt)
+/* A server goes on when one of its processes ends, and reads its own files at its own pace. */
+static void adjust_next_tick(JtWatch *watch, const JtSnapshot *first)
 {
-    watch->acting = receipt->request.mode == JT_FOR_REAL;
+    bool is_own = g_str_equal(first->identity.id, watch->target->identity->id);
+    if (first->state == JT_TARGET_GONE && is_own)
+        watch->next_sample = NEVER;
+    else if (first->unread > 0 && !first->identity.address && !watch->demand.halted)
+        watch->next_sample = AT_ONCE;
+}
+
+/* Entered and left with the mutex held, which it releases meanwhile. */
+static void run_sample(JtWatch *watch)
+{
+    /* Set first, so that a demand for more that comes during the sample can bring the next one forward. */
+    watch->next_sample = NEVER;
+    if (watch->pace == TICKING)
+        watch->next_sample = jt_watch_next_tick(g_get_monotonic_time(), watch->interval);
+    JtDemand demand = watch->demand;
+
+    g_mutex_unlock(&watch->mutex);
+    GPtrArray *snapshots = sample_target(watch, demand);
+    g_mutex_lock(&watch->mutex);
+
+    if (watch->pace == TICKING)
+        adjust_next_tick(watch, snapshots->pdata[0]);
+    g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
+    watch->snapshots = snapshots;
+    watch->served = demand;
+}
+
+/* Entered and left with the mutex held, which it releases meanwhile. */
+static void run_request(JtWatch *watch, JtReceipt *receipt)
+{
+    watch->changing = receipt->request.mode == JT_FOR_REAL;
+
     g_mutex_unlock(&watch->mutex);
     jt_target_act(watch->target, &receipt->request, &receipt->outcome, &receipt->error);
     receipt->time = g_get_real_time();
     g_mutex_lock(&watch->mutex);
-    if (watch->acting)
-        watch->next_sample = 0;
-    watch->acting = false;
-    g_queue_push_tail(&watch->receipts, receipt);
-}
 
-static void sample(JtWatch *watch)
-{
-    /* Ticks fall on multiples of the interval, so that all targets wake the screen together. */
-    gint64 earliest = g_get_monotonic_time() + watch->interval / 4;
-    watch->next_sample = (earliest / watch->interval + 1) * watch->interval;
-    JtDemand demand = watch->demand;
-    g_mutex_unlock(&watch->mutex);
-    GPtrArray *snapshots = take_sample(watch, demand);
-    g_mutex_lock(&watch->mutex);
-    const JtSnapshot *first = snapshots->pdata[0];
-    if (first->state == JT_TARGET_GONE && g_str_equal(first->identity.id, watch->target->identity->id))
-        watch->next_sample = G_MAXINT64;
-    else if (first->unread > 0 && !first->identity.address && !watch->demand.halted)
-        watch->next_sample = 0;
-    g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
-    watch->snapshots = snapshots;
-    watch->served = demand;
+    if (watch->changing && watch->pace == TICKING)
+        watch->next_sample = AT_ONCE;
+    watch->changing = false;
+    g_queue_push_tail(&watch->receipts, receipt);
 }
 
 static void *work(void *data)
@@ -98,37 +105,56 @@ static void *work(void *data)
     JT_LOCK(&watch->mutex);
     while (!watch->stopping) {
         if (!g_queue_is_empty(&watch->requests)) {
-            act(watch, g_queue_pop_head(&watch->requests));
+            run_request(watch, g_queue_pop_head(&watch->requests));
+            eventfd_write(watch->wake, 1);
         } else if (g_get_monotonic_time() >= watch->next_sample) {
-            sample(watch);
+            run_sample(watch);
+            eventfd_write(watch->wake, 1);
         } else {
             g_cond_wait_until(&watch->changed, &watch->mutex, watch->next_sample);
-            continue;
         }
-        eventfd_write(watch->wake, 1);
     }
     return NULL;
 }
 
-JtWatch *jt_watch_new(JtTarget *target, JtDemand demand, int wake)
+static JtWatch *start(JtTarget *target, Pace pace, JtDemand demand, int wake)
 {
-    JtWatch *watch = g_new0(JtWatch, 1);
-    watch->target = target;
-    watch->interval = (gint64)(target->settings->interval * G_USEC_PER_SEC);
-    watch->wake = wake;
-    watch->demand = demand;
+    JtWatch *watch = g_new(JtWatch, 1);
+    *watch = (JtWatch){
+        .target = target,
+        .pace = pace,
+        .interval = (gint64)(target->settings->interval * G_USEC_PER_SEC),
+        .wake = wake,
+        .demand = demand,
+        .next_sample = pace == TICKING ? AT_ONCE : NEVER,
+    };
     g_mutex_init(&watch->mutex);
     g_cond_init(&watch->changed);
     watch->thread = g_thread_new("watch", work, watch);
     return watch;
 }
 
+JtWatch *jt_watch_new(JtTarget *target, JtDemand demand, int wake)
+{
+    return start(target, TICKING, demand, wake);
+}
+
+JtWatch *jt_watch_new_on_order(JtTarget *target, int wake)
+{
+    return start(target, ON_ORDER, (JtDemand){0}, wake);
+}
+
+void jt_watch_cancel(JtWatch *watch)
+{
+    watch->target->cancelled = true;
+}
+
 void jt_watch_stop(JtWatch *watch)
 {
     JT_LOCK(&watch->mutex);
     watch->stopping = true;
-    if (!watch->acting)
-        watch->target->cancelled = true;
+    if (!watch->changing)
+        jt_watch_cancel(watch);
     g_cond_signal(&watch->changed);
 }
 
@@ -140,7 +166,7 @@ void jt_watch_free(JtWatch *watch)
     g_queue_clear_full(&watch->receipts, (GDestroyNotify)jt_receipt_free);
     g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
     jt_target_free(watch->target);
-    g_clear_pointer(&watch->slow, g_ptr_array_unref);
+    jt_slow_panes_clear(&watch->slow_panes);
     g_cond_clear(&watch->changed);
     g_mutex_clear(&watch->mutex);
     g_free(watch);
@@ -149,12 +175,20 @@ void jt_watch_free(JtWatch *watch)
 void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
 {
     JT_LOCK(&watch->mutex);
-    if (!jt_demand_covers(&watch->demand, &demand) ||
-        (*demand.focus && !g_str_equal(demand.focus, watch->demand.focus))) {
-        watch->next_sample = 0;
+    bool new_focus = *demand.focus && !g_str_equal(demand.focus, watch->demand.focus);
+    if (new_focus || !jt_demand_covers(&watch->demand, &demand)) {
+        watch->next_sample = AT_ONCE;
         g_cond_signal(&watch->changed);
     }
     watch->demand = demand;
+}
+
+void jt_watch_order_sample(JtWatch *watch, JtDemand demand)
+{
+    JT_LOCK(&watch->mutex);
+    watch->demand = demand;
+    watch->next_sample = AT_ONCE;
+    g_cond_signal(&watch->changed);
 }
 
 void jt_watch_request(JtWatch *watch, const JtRequest *request)
@@ -170,7 +204,8 @@ void jt_watch_request(JtWatch *watch, const JtRequest *request)
 GPtrArray *jt_watch_take_snapshots(JtWatch *watch, JtDemand *served)
 {
     JT_LOCK(&watch->mutex);
-    *served = watch->served;
+    if (served)
+        *served = watch->served;
     return g_steal_pointer(&watch->snapshots);
 }
 
@@ -178,4 +213,9 @@ JtReceipt *jt_watch_take_receipt(JtWatch *watch)
 {
     JT_LOCK(&watch->mutex);
     return g_queue_pop_head(&watch->receipts);
+}
+
+int jt_watch_percent_read(const JtWatch *watch)
+{
+    return watch->target->percent_read;
 }
