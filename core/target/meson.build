@@ -1,7 +1,9 @@
 core_sources += files(
+  'batch.c',
   'discovery.c',
   'fleet.c',
   'journal.c',
+  'news.c',
   'recorder.c',
   'remote.c',
   'replay.c',
@@ -9,6 +11,9 @@ core_sources += files(
   'scanner.c',
   'served.c',
   'slow_panes.c',
+  'snapshot_list.c',
+  'survey.c',
+  'tally.c',
   'target.c',
   'watch.c',
 )

@@ -11,3 +11,10 @@ void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity)
     if (text->len)
         jt_say("%s", text->str);
 }
+
+void jt_say_lost_samples(gint64 lost)
+{
+    if (lost > 0)
+        jt_say("lost %" G_GINT64_FORMAT " sample%s while another program held the file locked, or the disk stalled",
+               lost, lost == 1 ? "" : "s");
+}

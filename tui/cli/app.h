@@ -42,3 +42,5 @@ extern const JtCommand jt_demo_command;
 
 /* Prints what an action did, and its notes. */
 void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity);
+/* Says how many samples a recorder has lost, if any. */
+void jt_say_lost_samples(gint64 lost);

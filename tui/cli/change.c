@@ -1,9 +1,9 @@
 #include "tui/cli/change.h"
 
 #include "core/target/journal.h"
-#include "core/target/resolve.h"
+#include "core/target/snapshot_list.h"
+#include "tui/cli/one_off.h"
 #include "tui/cli/output.h"
-#include "tui/cli/sampling.h"
 
 #include <string.h>
 
@@ -11,9 +11,10 @@
 #define TURN_TIMEOUTS 8
 
 /* Looks without attaching, since the name may match processes that the user did not mean. */
-static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError **error)
+static JtSnapshot *only_match(JtBatch *batch, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) snapshots = jt_sample_living(targets, (JtDemand){0});
+    g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, (JtDemand){0}, NULL);
+    jt_snapshots_prefer_living(snapshots);
     if (snapshots->len == 1)
         return jt_snapshot_ref(snapshots->pdata[0]);
     g_autoptr(GString) found = g_string_new(NULL);
@@ -26,25 +27,25 @@ static JtSnapshot *only_match(const GPtrArray *targets, const char *name, GError
                         strstr(name, "://") ? ", as URL#PID" : "");
 }
 
-static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, GError **error)
+static bool change(const JtApp *app, JtBatch *batch, const JtIdentity *identity, JtOrder order, GError **error)
 {
     g_autoptr(JtJournalTurn) turn = NULL;
     if (order.journalled && !order.dry_run) {
-        turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * target->settings->timeout, error);
+        turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * app->settings->timeout, error);
         if (!turn)
             return false;
     }
     g_autoptr(json_t) body = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
     if (!body)
         return false;
-    g_auto(JtOutcome) outcome = {0};
-    g_autoptr(GError) cause = NULL;
     json_object_set_new(body, "target", json_string(identity->id));
     JtRequest request = jt_request_issue(body, order.dry_run ? JT_DRY_RUN : JT_FOR_REAL, JT_FROM_COMMAND);
-    if (jt_target_act(target, &request, &outcome, &cause)) {
-        g_autofree char *summary = outcome.summary;
-        outcome.summary = g_strconcat(order.dry_run ? "a dry run, which would " : "", summary, NULL);
-        jt_say_outcome(&outcome, identity);
+    g_autoptr(JtReceipt) receipt = jt_batch_request(batch, 0, &request);
+    const GError *cause = receipt->error;
+    if (!cause) {
+        g_autofree char *summary = receipt->outcome.summary;
+        receipt->outcome.summary = g_strconcat(order.dry_run ? "a dry run, which would " : "", summary, NULL);
+        jt_say_outcome(&receipt->outcome, identity);
         return true;
     }
     if (jt_error_is(cause, JT_ERROR_USAGE))
@@ -56,13 +57,13 @@ static bool change(JtTarget *target, const JtIdentity *identity, JtOrder order, 
 bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtReadBack *result, GError **error)
 {
     const char *pane = order.pane;
-    g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){(char *)name, NULL}, app->settings, error);
-    g_autoptr(JtSnapshot) match = targets ? only_match(targets, name, error) : NULL;
-    if (!match || ((order.request || order.undo) && !change(targets->pdata[0], &match->identity, order, error)))
+    g_autoptr(JtBatch) batch = jt_one_off_batch(app, (char *[]){(char *)name, NULL}, error);
+    g_autoptr(JtSnapshot) match = batch ? only_match(batch, name, error) : NULL;
+    if (!match || ((order.request || order.undo) && !change(app, batch, &match->identity, order, error)))
         return false;
     JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true, .whole = true};
     g_strlcpy(demand.focus, match->identity.id, sizeof demand.focus);
-    g_autoptr(GPtrArray) snapshots = jt_sample_all(targets, demand);
+    g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, demand, NULL);
     const JtSnapshot *same = jt_snapshots_find(snapshots, match->identity.id);
     result->snapshot = jt_snapshot_ref(same ? same : snapshots->pdata[0]);
     result->pane = jt_snapshot_pane(result->snapshot, pane);

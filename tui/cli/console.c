@@ -1,6 +1,6 @@
 /* jittop [TARGET...] */
 #include "core/target/resolve.h"
-#include "tui/cli/sampling.h"
+#include "tui/cli/options.h"
 #include "tui/console/loop.h"
 
 static struct {

@@ -1,7 +1,8 @@
 /* jittop diff */
+#include "core/target/snapshot_list.h"
 #include "plugins/diff/comparison.h"
+#include "tui/cli/one_off.h"
 #include "tui/cli/output.h"
-#include "tui/cli/sampling.h"
 
 #include <string.h>
 
@@ -29,12 +30,13 @@ static GPtrArray *read_side(const JtApp *app, char *name, GError **error)
     JtDemand demand = {.whole = true, .every_target = true};
     g_autoptr(GPtrArray) schemas =
         jt_plugins_choose(app->settings->plugins, (char **)jt_compared_panes, false, &demand.panes, error);
-    g_auto(JtSampler) sampler = {0};
-    g_autoptr(GPtrArray) snapshots =
-        jt_sampler_open(&sampler, app, (char *[]){name, NULL}, demand, error) ? jt_sampler_next(&sampler) : NULL;
-    return snapshots && jt_output_all_read(&(JtOutput){.selection.schemas = schemas}, snapshots, error)
-               ? g_steal_pointer(&snapshots)
-               : NULL;
+    g_autoptr(JtSurvey) survey = jt_one_off_survey(app, (char *[]){name, NULL}, demand, error);
+    if (!survey)
+        return NULL;
+    g_autoptr(GPtrArray) snapshots = jt_survey_next(survey);
+    if (!jt_snapshots_check_read(snapshots, schemas, error))
+        return NULL;
+    return g_steal_pointer(&snapshots);
 }
 
 static void judge(JtApp *app, const JtTable *table, const JtQuery *query)

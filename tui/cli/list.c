@@ -1,7 +1,8 @@
 /* jittop list */
+#include "core/target/batch.h"
 #include "core/target/discovery.h"
+#include "core/target/snapshot_list.h"
 #include "tui/cli/output.h"
-#include "tui/cli/sampling.h"
 
 static bool run(JtApp *app, GError **error)
 {
@@ -10,10 +11,9 @@ static bool run(JtApp *app, GError **error)
                        app->arguments[0]);
     g_autoptr(JtDiscovery) discovery = jt_discovery_new(app->settings);
     g_autoptr(GPtrArray) targets = jt_discovery_scan(discovery);
-    g_autoptr(GPtrArray) snapshots = jt_sample_all(targets, (JtDemand){.panes = JT_PANE_BIT(0)});
-    for (guint i = snapshots->len; i-- > 0;)
-        if (((const JtSnapshot *)snapshots->pdata[i])->state == JT_TARGET_GONE)
-            g_ptr_array_remove_index(snapshots, i);
+    g_autoptr(JtBatch) batch = jt_batch_new(targets, NULL);
+    g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, (JtDemand){.panes = JT_PANE_BIT(0)}, NULL);
+    jt_snapshots_drop_gone(snapshots);
     if (snapshots->len == 0 && app->format == JT_FORMAT_TEXT)
         jt_say("nothing to watch is running on this host; `jittop demo` starts something");
     g_autoptr(GPtrArray) schemas = g_ptr_array_new();

@@ -276,39 +276,3 @@ bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **erro
     output->printed++;
     return fflush(stdout) == 0 || jt_fail(error, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
 }
-
-/* A server lists a JVM for a while after its end, beside the one that took its place. */
-static bool has_successor(const JtSnapshot *snapshot, const GPtrArray *snapshots)
-{
-    if (snapshot->state != JT_TARGET_GONE || !snapshot->identity.address)
-        return false;
-    for (guint i = 0; i < snapshots->len; i++) {
-        const JtSnapshot *other = snapshots->pdata[i];
-        if (other->state == JT_TARGET_LIVE && g_strcmp0(other->identity.host, snapshot->identity.host) == 0 &&
-            g_strcmp0(other->identity.name, snapshot->identity.name) == 0)
-            return true;
-    }
-    return false;
-}
-
-bool jt_output_all_read(const JtOutput *output, const GPtrArray *snapshots, GError **error)
-{
-    for (guint i = 0; i < snapshots->len; i++) {
-        const JtSnapshot *snapshot = snapshots->pdata[i];
-        const JtIdentity *who = &snapshot->identity;
-        if (has_successor(snapshot, snapshots))
-            continue;
-        for (guint k = 0; k < output->selection.schemas->len; k++) {
-            const JtTable *pane =
-                jt_snapshot_pane(snapshot, ((const JtSchema *)output->selection.schemas->pdata[k])->id);
-            if (!pane || !pane->failed ||
-                (snapshot->timeline && snapshot->identity.runtime)) /* a recorded failure is data */
-                continue;
-            g_autofree char *described = jt_identity_describe(who);
-            if (snapshot->state == JT_TARGET_LIVE)
-                return jt_fail(error, JT_ERROR_FAILED, "cannot read %s: %s", described, pane->reason);
-            return jt_fail(error, JT_ERROR_FAILED, "%s: %s", who->name, pane->reason);
-        }
-    }
-    return true;
-}

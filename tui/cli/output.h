@@ -17,6 +17,3 @@ bool jt_output_check(const JtOutput *output, GError **error);
 
 /* One sample: a JtSnapshot for each target. */
 bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **error);
-
-/* Fails with the reason if a selected pane of these snapshots could not be read. */
-bool jt_output_all_read(const JtOutput *output, const GPtrArray *snapshots, GError **error);

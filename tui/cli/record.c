@@ -1,12 +1,10 @@
 /* jittop record */
 #include "core/model/error.h"
 #include "core/target/fleet.h"
+#include "core/target/news.h"
 #include "core/target/resolve.h"
-#include "tui/cli/recording_options.h"
-#include "tui/cli/sampling.h"
+#include "tui/cli/options.h"
 #include "tui/process/signals.h"
-
-#define DEFAULT_MAX_SIZE (256 << 20)
 
 static struct {
     char *output, *max_size, *duration;
@@ -18,21 +16,6 @@ static const GOptionEntry options[] = {
     JT_MAX_SIZE_OPTION(&given.max_size),
     {0},
 };
-
-JtRecorder *jt_recorder_from_options(const char *path, const char *max_size, const JtSettings *settings, GError **error)
-{
-    double size = DEFAULT_MAX_SIZE;
-    return !max_size || jt_parse(JT_BYTES, max_size, &size, error) ? jt_recorder_new(path, size, settings, error)
-                                                                   : NULL;
-}
-
-void jt_say_lost_samples(const JtRecorder *recorder)
-{
-    gint64 lost = jt_recorder_lost(recorder);
-    if (lost > 0)
-        jt_say("lost %" G_GINT64_FORMAT " sample%s while another program held the file locked, or the disk stalled",
-               lost, lost == 1 ? "" : "s");
-}
 
 /* Says when a target comes, cannot be read, and ends. `said` holds the last word on each. Returns whether any runs. */
 static bool tell_news(const JtFleet *fleet, GHashTable *said)
@@ -101,7 +84,7 @@ static bool run(JtApp *app, GError **error)
         return false;
     record(app, (JtFleetPlan){targets, .followed = followed, .recorder = recorder}, seconds, signals);
     jt_recorder_stop(recorder);
-    jt_say_lost_samples(recorder);
+    jt_say_lost_samples(jt_recorder_lost(recorder));
     const GError *failure = jt_recorder_failure(recorder);
     if (failure)
         return jt_fail(error, failure->code, "%s", failure->message);

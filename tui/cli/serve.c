@@ -1,9 +1,9 @@
 /* jittop serve */
 #include "core/serve/metrics.h"
 #include "core/serve/server.h"
+#include "core/target/news.h"
 #include "core/target/resolve.h"
-#include "tui/cli/app.h"
-#include "tui/cli/recording_options.h"
+#include "tui/cli/options.h"
 #include "tui/process/signals.h"
 
 static struct {
@@ -59,7 +59,7 @@ static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const cha
             jt_say("the recording has stopped: %s", failure->message);
     } while (jt_await_news(fleet->wake, signals, 1));
     if (fleet->plan.recorder)
-        jt_say_lost_samples(fleet->plan.recorder);
+        jt_say_lost_samples(jt_recorder_lost(fleet->plan.recorder));
     return true;
 }
 

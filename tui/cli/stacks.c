@@ -2,8 +2,9 @@
 #include "core/model/query.h"
 #include "core/model/text.h"
 #include "plugins/registry.h"
+#include "tui/cli/one_off.h"
+#include "tui/cli/options.h"
 #include "tui/cli/output.h"
-#include "tui/cli/sampling.h"
 
 #include <stdio.h>
 
@@ -40,12 +41,14 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(GPtrArray) schemas = jt_plugins_choose(
         app->settings->plugins, (char *[]){(char *)jt_stacks_plugin.schema->id, NULL}, false, &demand.panes, error);
     double seconds = given.exact ? RECORDED_SECONDS : 0;
-    g_auto(JtSampler) sampler = {0};
-    if (!jt_parse_duration(given.duration, &seconds, error) ||
-        !jt_sampler_open(&sampler, app, app->arguments, demand, error) ||
-        (given.exact && !jt_sampler_get_exact(&sampler, &jt_stacks_plugin, error)))
+    if (!jt_parse_duration(given.duration, &seconds, error))
         return false;
-    g_autoptr(GPtrArray) snapshots = jt_sampler_watch(&sampler, seconds, NULL, NULL);
+    g_autoptr(JtSurvey) survey = jt_one_off_survey(app, app->arguments, demand, error);
+    if (!survey)
+        return false;
+    if (given.exact && !jt_one_off_get_exact(survey, &jt_stacks_plugin, error))
+        return false;
+    g_autoptr(GPtrArray) snapshots = jt_survey_follow(survey, seconds, NULL, NULL);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, jt_stacks_plugin.schema->id);

@@ -3,7 +3,6 @@
 #include "core/os/io.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -87,13 +86,4 @@ int jt_signals_catch_others(const int *numbers)
         sigaddset(&caught, *numbers);
     pthread_sigmask(SIG_BLOCK, &caught, NULL);
     return signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC);
-}
-
-bool jt_await_news(int wake, int signals, double seconds)
-{
-    struct pollfd sources[] = {{signals, POLLIN, 0}, {wake, POLLIN, 0}};
-    poll(sources, G_N_ELEMENTS(sources), (int)ceil(CLAMP(seconds, 0, 1e6) * 1000));
-    if (sources[1].revents)
-        eventfd_read(wake, &(eventfd_t){0});
-    return !sources[0].revents;
 }
