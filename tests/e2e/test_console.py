@@ -180,7 +180,7 @@ def test_the_terminal_is_restored_after_a_signal(terminal, number):
     screen = terminal()
     screen.shell("ulimit -c 0; before=$(stty -g)")
     os.kill(screen.start(TABLE).expect("PEAK").program(), number)
-    screen.expect("EXIT=").shell('[ "$before" = "$(stty -g)" ] && echo MODES=same')
+    screen.expect(r"EXIT=\d").shell('[ "$before" = "$(stty -g)" ] && echo MODES=same')
     assert screen.expect("^MODES=same").is_restored()
 
 

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, Stream, as_root, jittop, refusal, rows, wait_for
+from harness import JITTOP, Stream, as_root, jittop, pane, refusal, rows, wait_for
 from harness.java import any_jdk, homes, tool
 from workloads import truffle_lines
 
@@ -133,7 +133,7 @@ def test_a_tmp_that_links_out_stays_inside_the_targets_root(classes, spawn, tmp_
         cp {classes}/Idle*.class {root}; mkdir {root}/jdk; mount --rbind {home} {root}/jdk
         ln -s /var/tmp {root}/tmp; exec chroot {root} /jdk/bin/java -cp / Idle"""
     target = spawn("unshare", "--mount", "sh", "-c", script)
-    assert rows(target, "deopts", "--trace", "--for", "0s") is not None
+    assert pane(target, "deopts", "--trace", "--for", "0s")["partial"].startswith("counting")
     jittop("ceiling", "set", target, "a.B::c", "--nodes", "9000")
     assert (root / "var" / "tmp" / f".java_pid{target.pid}").exists() and not list(
         Path("/var/tmp").glob(f".*pid{target.pid}*")

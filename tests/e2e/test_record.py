@@ -39,6 +39,21 @@ def samples(file):
     return target_in(file, "--pane", "targets")["recording"]["samples"] if file.exists() else 0
 
 
+def time_of(sample):
+    return datetime.fromisoformat(sample["time"].replace("Z", "+00:00")).timestamp()
+
+
+def wait_until_it_spans(file, seconds):
+    """Waits until the recording has grown by that much of its own time, and returns the time of its last sample."""
+
+    def end():
+        return time_of(document("snapshot", file, "--pane", "targets"))
+
+    wait_for(file.exists, "the file")
+    wanted = end() + seconds
+    return wait_for(lambda: (reached := end()) >= wanted and reached, f"{seconds} s of samples")
+
+
 def kinds_of_marks(file):
     return (
         [mark["kind"] for mark in target_in(file, "--pane", "targets")["recording"]["marks"]] if file.exists() else []
@@ -72,7 +87,8 @@ def test_replayed_tables_equal_the_live_ones(jvm, serve, tmp_path):
     server = serve(target, "--record", tmp_path / "out.jittop", "--interval", "200ms")
     panes = "targets,memstat,compiles,deopts,codecache,rings,ceilings"
     live = set()
-    while len(live) < 25:
+
+    def has_seen_enough():
         [now] = server.json(f"/v1/snapshot?pane={panes}&detail=first")["targets"]
         if all(table["state"] == "ok" for table in now["panes"].values()):
             live.add(
@@ -80,7 +96,9 @@ def test_replayed_tables_equal_the_live_ones(jvm, serve, tmp_path):
                     {name: [{**row, "detail": None} for row in table["rows"]] for name, table in now["panes"].items()}
                 )
             )
-        time.sleep(0.05)
+        return len(live) >= 25
+
+    wait_for(has_seen_enough, lambda: f"25 different samples, after {len(live)}", timeout=120)
     server.end()
     printed = jittop(
         "snapshot", tmp_path / "out.jittop", "--at", "0s", "--count", "0", "--pane", panes, "--format", "json"
@@ -95,19 +113,31 @@ def test_replayed_tables_equal_the_live_ones(jvm, serve, tmp_path):
     assert target_in(tmp_path / "out.jittop", "--at", moment, "--pane", panes)["panes"] == replayed[7]["panes"]
 
 
+def test_samples_are_committed_one_by_one(spawn, record):
+    """A recorder that held samples back would lose them in a kill, and its file would grow by several at a time."""
+    recorder = record(spawn(EXAMPLE), "--interval", "300ms")
+    counts = set()
+
+    def has_grown_by_one_twice():
+        count = samples(recorder.file)
+        counts.add(count)
+        return count > 2 and {count - 2, count - 1} <= counts
+
+    wait_for(has_grown_by_one_twice, lambda: f"three counts in a row among {counts}")
+
+
 @pytest.mark.parametrize("times", [8, pytest.param(50, marks=pytest.mark.slow)])
 def test_a_killed_recorder_leaves_a_file_that_opens(spawn, record, times):
     example = spawn(EXAMPLE)
     chance = random.Random(7)
     for i in range(times):
         recorder = record(example, "--interval", "50ms", "--max-size", "256K", name=f"{i}.jittop")
-        wait_for(recorder.file.exists, "the file")
-        time.sleep(chance.uniform(0, 3 if i % 4 == 0 else 0.3))
+        committed = wait_until_it_spans(recorder.file, chance.uniform(0, 3 if i % 4 == 0 else 0.3))
+        time.sleep(chance.uniform(0, 0.05))  # waits for nothing: it puts the kill anywhere in the interval
         recorder.process.kill()
-        killed = time.time()
         recorder.process.wait()
         last = document("snapshot", recorder.file, "--pane", "rings")
-        assert killed - datetime.fromisoformat(last["time"].replace("Z", "+00:00")).timestamp() < 2
+        assert time_of(last) >= committed
         assert last["targets"][0]["panes"]["rings"]["rows"]
         assert sqlite3.connect(recorder.file).execute("PRAGMA integrity_check").fetchone() == ("ok",)
 
@@ -199,11 +229,11 @@ def test_printing_every_sample_ends_at_the_damage(tmp_path, damage, options, who
 
 
 def test_samples_that_a_lock_kept_out_are_told_and_not_counted(spawn, record):
-    recorder = record(spawn(EXAMPLE), "--interval", "100ms")
+    recorder = record(spawn(EXAMPLE), "--interval", "100ms", env=mishaps())
     wait_for(lambda: samples(recorder.file) > 1, "samples")
     with contextlib.closing(sqlite3.connect(recorder.file, timeout=30)) as database:
         database.execute("BEGIN EXCLUSIVE")
-        time.sleep(3.5)  # the recorder waits 2 s for a lock
+        recorder.wait_to_print("DATABASE BUSY")
     kept = samples(recorder.file)
     wait_for(lambda: samples(recorder.file) > kept + 1, "more samples")
     recorder.process.terminate()

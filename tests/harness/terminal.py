@@ -12,6 +12,7 @@ from harness import JITTOP, wait_for
 class Terminal:
     def __init__(self, socket, width, height):
         self.socket = socket
+        self.runs = 0
         shell = ["env", "PS1=$ ", "LANG=C.UTF-8", "LC_ALL=", "HISTFILE=", "bash", "--norc", "--noprofile"]
         self.tmux("-f", "/dev/null", "new-session", "-d", "-x", width, "-y", height, *shell)
         self.tmux("set", "status", "off")
@@ -26,10 +27,19 @@ class Terminal:
         self.type(line)
         self.press("Enter")
 
-    def start(self, *arguments, environment=""):
-        self.shell(f"clear; {environment} {shlex.join([JITTOP, *map(str, arguments)])}; echo EXIT=$?")
-        self.expect("jittop|EXIT")
+    def start(self, *arguments, environment="", program=JITTOP):
+        """Returns once the console has drawn or this run has ended, whatever else the shell has left on the screen."""
+        self.runs += 1
+        command = shlex.join([program, *map(str, arguments)])
+        self.shell(f"clear; {environment} {command}; echo EXIT=$? RUN={self.runs}")
+        ended = re.compile(rf"EXIT=\d+ RUN={self.runs}\b")
+        wait_for(
+            lambda: self.shows_console() or ended.search(self.screen()), lambda: f"jittop to start in\n{self.screen()}"
+        )
         return self
+
+    def shows_console(self):
+        return self.tmux("display", "-p", "#{alternate_on}").strip() == "1" and self.screen().strip() != ""
 
     def press(self, *keys):
         for key in keys:

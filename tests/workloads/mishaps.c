@@ -1,9 +1,11 @@
-/* Preloaded into jittop: makes mishaps happen at exact points, and shows each signal that it sends.
+/* Preloaded into jittop: makes mishaps happen at exact points, and shows each signal that it sends and each
+ * time that it gives up on a locked database.
  *   DIE_AT=signal, directives or fsync   it is killed just after that
  *   FREEZE_PID=PID FREEZE_AT=TEXT        that JVM is stopped just before a request with that text is sent to it
  *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
 #include <dlfcn.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +58,16 @@ int fsync(int fd)
 {
     die_at("fsync");
     return (int)syscall(SYS_fsync, fd);
+}
+
+int sqlite3_step(sqlite3_stmt *statement)
+{
+    int (*real)(sqlite3_stmt *) = NULL;
+    *(void **)&real = dlsym(RTLD_NEXT, "sqlite3_step");
+    int result = real(statement);
+    if (result == SQLITE_BUSY)
+        fputs("DATABASE BUSY\n", stderr);
+    return result;
 }
 
 int gettimeofday(struct timeval *restrict now, void *restrict zone)
