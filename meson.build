@@ -35,6 +35,15 @@ root = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 jansson = dependency('jansson', version: '>= 2.13', include_type: 'system')
 
+if get_option('b_sanitize') == 'thread'
+  annotations = shared_library(
+    'glib_annotations',
+    'tests/threads/glib_annotations.c',
+    dependencies: [glib, cc.find_library('dl')],
+  )
+  glib = declare_dependency(link_with: annotations, dependencies: glib)
+endif
+
 subdir('share')
 subdir('core')
 subdir('plugins')

@@ -2,6 +2,8 @@ executable('bench_probe', 'bench/probe.c', dependencies: probe)
 
 executable('bench_scale', 'bench/scale.c', dependencies: tui)
 
+executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
+
 fuzzer = static_library('fuzzer', 'fuzz/main.c', 'fuzz/targets.c', dependencies: tui, build_by_default: false)
 if get_option('fuzz')
   executable('fuzz', link_whole: fuzzer, link_args: '-fsanitize=fuzzer', dependencies: tui)

@@ -12,6 +12,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / os.environ.get("JITTOP_BUILD", "default")
 JITTOP = str(BUILD / "tui" / "jittop")
+THREADS_BUILD = ROOT / "build" / "threads"
+# GLib's own allocator would pass memory between threads unseen. Without io_sync=0, any two threads that use one
+# descriptor, such as the one that wakes the console, would count as ordered.
+THREADS_ENVIRONMENT = {"G_SLICE": "always-malloc", "TSAN_OPTIONS": "io_sync=0"}
 FIXTURES = ROOT / "tests" / "fixtures"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "jittop"
 MIB = 1 << 20

@@ -31,12 +31,12 @@ def request(port, path, body=None, token=TOKEN, method=None, headers=(), **optio
 
 
 class Server(Program):
-    def __init__(self, directory, log, *arguments, port=0, tokens=True, env=None):
+    def __init__(self, directory, log, *arguments, port=0, tokens=True, env=None, program=JITTOP):
         (directory / "token").write_text(TOKEN + "\n")
         (directory / "read-token").write_text(READ_TOKEN + "\n")
         self.login = ["--token-file", directory / "token"]
         own = [*self.login, "--read-token-file", directory / "read-token"] if tokens else []
-        command = [JITTOP, "serve", "--listen", f"127.0.0.1:{port}", *own, *arguments]
+        command = [program, "serve", "--listen", f"127.0.0.1:{port}", *own, *arguments]
         super().__init__(command, log, ready="token is in", env=env)
         self.url, port = re.search(r"serving on (\S+:(\d+))", self.output()).groups()
         self.port = int(port)

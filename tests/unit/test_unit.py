@@ -1,4 +1,4 @@
-"""Runs each cmocka program, as built plainly and under ASan and UBSan, and the probe's under ThreadSanitizer."""
+"""Runs each cmocka program, as built plainly and under ASan and UBSan, and those with threads under ThreadSanitizer."""
 
 import itertools
 import os
@@ -6,17 +6,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ROOT
+from harness import ROOT, THREADS_ENVIRONMENT
 
 NAMES = sorted(source.stem for source in Path(__file__).parent.glob("test_*.c"))
+# `./dev test` builds these in build/threads.
+THREADED = ["test_fleet", "test_hub", "test_probe", "test_undo", "test_watch"]
 
 
 @pytest.mark.parametrize(
-    ("name", "build"), [*itertools.product(NAMES, ["default", "sanitized"]), ("test_probe", "threads")]
+    ("name", "build"), [*itertools.product(NAMES, ["default", "sanitized"]), *itertools.product(THREADED, ["threads"])]
 )
 def test_unit(name, build):
     environment = {
         **os.environ,
+        **THREADS_ENVIRONMENT,
         "G_SLICE": "always-malloc",
         "G_DEBUG": "fatal-warnings",
         "UBSAN_OPTIONS": "halt_on_error=1",
