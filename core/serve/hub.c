@@ -1,36 +1,21 @@
 #include "core/serve/hub.h"
 
-#include "core/model/undo_log.h"
 #include "core/os/lock.h"
+#include "core/serve/interest.h"
 
 #define LOOK_AGAIN_US 100000
 /* Of --timeout, so that a client with the same one hears of a slow target rather than of a slow server. */
 #define WAIT_SHARE 0.6
-/* Longer than a client's back-off, so that a short loss of the network stops nothing. */
-#define ABANDONED_INTERVALS 60
-
-/* When each wish for one member lapses. */
-typedef struct {
-    gint64 panes[32];
-    gint64 detail;
-    gint64 interest;  /* in any pane */
-    JtUndoLog *undos; /* of what clients have switched on; they are run when that lapses */
-} Lapses;
 
 struct JtHub {
     GMutex mutex; /* guards the rest */
     GCond news;
     JtFleet *fleet;
-    GHashTable *lapses;   /* by id */
-    GHashTable *receipts; /* by ticket */
+    GHashTable *interests; /* JtInterest, by a member's id */
+    GHashTable *receipts;  /* JtReceipt, by ticket, until the thread that asked takes it */
     void (*log)(const char *line);
+    gint64 (*clock)(void);
 };
-
-static void free_lapses(void *lapses)
-{
-    jt_undo_log_free(((Lapses *)lapses)->undos);
-    g_free(lapses);
-}
 
 JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line))
 {
@@ -39,7 +24,8 @@ JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line))
     g_cond_init(&hub->news);
     hub->fleet = fleet;
     hub->log = log;
-    hub->lapses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_lapses);
+    hub->clock = g_get_monotonic_time;
+    hub->interests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)jt_interest_free);
     hub->receipts = g_hash_table_new(g_int64_hash, g_int64_equal);
     return hub;
 }
@@ -47,11 +33,28 @@ JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line))
 void jt_hub_free(JtHub *hub)
 {
     jt_fleet_free(hub->fleet);
-    g_hash_table_unref(hub->lapses);
+    g_hash_table_unref(hub->interests);
     g_hash_table_unref(hub->receipts);
     g_cond_clear(&hub->news);
     g_mutex_clear(&hub->mutex);
     g_free(hub);
+}
+
+void jt_hub_set_clock(JtHub *hub, gint64 (*clock)(void))
+{
+    JT_LOCK(&hub->mutex);
+    hub->clock = clock;
+}
+
+/* Makes it if it is new. */
+static JtInterest *interest_in(JtHub *hub, const char *id)
+{
+    JtInterest *interest = g_hash_table_lookup(hub->interests, id);
+    if (!interest) {
+        interest = jt_interest_new(hub->fleet->settings->interval);
+        g_hash_table_insert(hub->interests, g_strdup(id), interest);
+    }
+    return interest;
 }
 
 static void send_undo(const JtRequest *undo, void *watch)
@@ -59,36 +62,48 @@ static void send_undo(const JtRequest *undo, void *watch)
     jt_watch_request(watch, undo);
 }
 
-static gboolean apply_wishes(void *id, void *value, void *fleet)
+/* Returns whether the interest has ended. */
+static gboolean apply_interest(void *id, void *interest, void *data)
 {
-    const Lapses *lapses = value;
-    JtMember *member = g_hash_table_lookup(((JtFleet *)fleet)->by_id, id);
+    const JtHub *hub = data;
+    JtMember *member = g_hash_table_lookup(hub->fleet->by_id, id);
     if (!member)
         return TRUE;
-    gint64 now = g_get_monotonic_time();
-    member->wanted = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(lapses->panes); i++)
-        member->wanted |= lapses->panes[i] > now ? JT_PANE_BIT(i) : 0;
-    member->detail = lapses->detail > now;
-    if (lapses->interest > now)
+    gint64 now = hub->clock();
+    member->wanted = jt_interest_panes(interest, now);
+    member->detail = jt_interest_wants_detail(interest, now);
+    if (!jt_interest_is_abandoned(interest, now))
         return FALSE;
-    jt_undo_log_run(lapses->undos, send_undo, member->watch);
+    jt_undo_log_run(jt_interest_undos(interest), send_undo, member->watch);
     return TRUE;
 }
 
-/* A client's thread waits for its receipt. Nobody waits for that of an undo of the hub's own. */
-static void take_receipt(const JtHub *hub, JtReceipt *receipt)
+static void log_undo(const JtHub *hub, const JtReceipt *receipt)
 {
-    if (receipt->request.origin == JT_FROM_HTTP) {
-        g_hash_table_insert(hub->receipts, &receipt->request.ticket, receipt);
+    const char *verdict = "done";
+    const char *detail = receipt->outcome.summary;
+    if (receipt->error) {
+        verdict = "failed";
+        detail = receipt->error->message;
+    }
+    g_autofree char *line =
+        g_strdup_printf("%s no client is left, so %s on %s %s: %s", jt_format_timestamp(receipt->time).text,
+                        jt_request_action(&receipt->request), jt_request_target(&receipt->request), verdict, detail);
+    hub->log(g_strdelimit(line, "\n", ' '));
+}
+
+/* Changes are noted here, in the order in which the target made them. The threads that asked may wake in another. */
+static void take_receipt(JtHub *hub, JtReceipt *receipt)
+{
+    JtRequest *request = &receipt->request;
+    if (request->origin != JT_FROM_HTTP) {
+        log_undo(hub, receipt);
+        jt_receipt_free(receipt);
         return;
     }
-    g_autofree char *line = g_strdup_printf(
-        "%s no client is left, so %s on %s %s: %s", jt_format_timestamp(receipt->time).text,
-        jt_request_action(&receipt->request), jt_request_target(&receipt->request), receipt->error ? "failed" : "done",
-        receipt->error ? receipt->error->message : receipt->outcome.summary);
-    hub->log(g_strdelimit(line, "\n", ' '));
-    jt_receipt_free(receipt);
+    if (!receipt->error)
+        jt_interest_note_change(interest_in(hub, jt_request_target(request)), request, &receipt->outcome, hub->clock());
+    g_hash_table_insert(hub->receipts, &request->ticket, receipt);
 }
 
 static void update(JtHub *hub)
@@ -97,7 +112,7 @@ static void update(JtHub *hub)
     for (guint i = 0; i < hub->fleet->watches->len; i++)
         for (JtReceipt *receipt = NULL; (receipt = jt_watch_take_receipt(hub->fleet->watches->pdata[i]));)
             take_receipt(hub, receipt);
-    g_hash_table_foreach_remove(hub->lapses, apply_wishes, hub->fleet);
+    g_hash_table_foreach_remove(hub->interests, apply_interest, hub);
     jt_fleet_demand(hub->fleet, 0);
 }
 
@@ -115,21 +130,23 @@ static void await_news(JtHub *hub)
         update(hub);
 }
 
+/* Adds to `members`, and holds, those that a selector picks. NULL picks all. */
 static bool pick(const JtHub *hub, const char *selector, GPtrArray *members, GError **error)
 {
     g_autoptr(GPtrArray) snapshots = jt_fleet_snapshots(hub->fleet);
     if (selector)
         jt_snapshots_pick(snapshots, selector);
     for (guint i = 0; i < snapshots->len; i++) {
-        JtMember *member =
-            g_hash_table_lookup(hub->fleet->by_id, ((const JtSnapshot *)snapshots->pdata[i])->identity.id);
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        JtMember *member = g_hash_table_lookup(hub->fleet->by_id, snapshot->identity.id);
         if (member && !g_ptr_array_find(members, member, NULL)) {
             member->holds++;
             g_ptr_array_add(members, member);
         }
     }
-    return !selector || snapshots->len ||
-           jt_fail(error, JT_ERROR_NOT_FOUND, "the server has no target like '%.200s'", selector);
+    if (selector && snapshots->len == 0)
+        return jt_fail(error, JT_ERROR_NOT_FOUND, "the server has no target like '%.200s'", selector);
+    return true;
 }
 
 static void release(void *member)
@@ -151,51 +168,24 @@ static GPtrArray *pick_all(JtHub *hub, char *const *selectors, const JtDeadline 
     return g_steal_pointer(&members);
 }
 
-static double wish_seconds(const JtHub *hub)
+static void note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
 {
-    return JT_WISH_INTERVALS * MAX(hub->fleet->settings->interval, 1);
+    JtInterest *interest = interest_in(hub, member->snapshot->identity.id);
+    gint64 now = hub->clock();
+    jt_interest_renew(interest, wish->panes, now);
+    if (wish->detail)
+        jt_interest_renew_detail(interest, now);
 }
 
-static double interest_seconds(const JtHub *hub)
-{
-    return MAX(wish_seconds(hub), ABANDONED_INTERVALS * hub->fleet->settings->interval);
-}
-
-static Lapses *note_wish(JtHub *hub, const JtMember *member, const JtWish *wish)
-{
-    Lapses *lapses = g_hash_table_lookup(hub->lapses, member->snapshot->identity.id);
-    if (!lapses)
-        g_hash_table_insert(hub->lapses, g_strdup(member->snapshot->identity.id),
-                            lapses = g_memdup2(&(Lapses){.undos = jt_undo_log_new(NULL)}, sizeof(Lapses)));
-    gint64 until = jt_deadline(wish_seconds(hub), NULL).at;
-    for (size_t i = 0; i < G_N_ELEMENTS(lapses->panes); i++)
-        lapses->panes[i] = wish->panes & JT_PANE_BIT(i) ? until : lapses->panes[i];
-    lapses->detail = wish->detail ? until : lapses->detail;
-    lapses->interest = jt_deadline(interest_seconds(hub), NULL).at;
-    return lapses;
-}
-
-/* A client that is killed or cut off cannot switch off what it has switched on. */
-static void keep_undo(JtHub *hub, const JtMember *member, JtReceipt *receipt)
-{
-    JtUndoLog *undos = note_wish(hub, member, &(JtWish){0})->undos;
-    bool starts = jt_outcome_is_undone_on_exit(&receipt->outcome);
-    if (starts)
-        jt_outcome_note(&receipt->outcome, "So does the server, once no client has read this target for %s.",
-                        jt_format(JT_SECONDS, interest_seconds(hub)).text);
-    if (receipt->request.mode == JT_DRY_RUN)
-        return;
-    if (starts)
-        jt_undo_log_add_switch(undos, &receipt->request, json_deep_copy(receipt->outcome.undo));
-    else if (jt_request_switches_off(&receipt->request))
-        jt_undo_log_remove_switch(undos, &receipt->request);
-}
-
+/* Whether waiting for the member's next snapshot would gain nothing. */
 static bool is_served(const JtMember *member, const JtWish *wish)
 {
-    JtDemand wanted = {.panes = wish->panes, .open = true, .detail = wish->detail};
-    return member->snapshot->state == JT_TARGET_GONE || !member->listed ||
-           jt_demand_covers(&member->served, member->open && wish->panes ? &wanted : &(JtDemand){JT_PANE_BIT(0)});
+    if (member->snapshot->state == JT_TARGET_GONE || !member->listed)
+        return true;
+    JtDemand wanted = {.panes = JT_PANE_BIT(0)};
+    if (member->open && wish->panes)
+        wanted = (JtDemand){.panes = wish->panes, .open = true, .detail = wish->detail};
+    return jt_demand_covers(&member->served, &wanted);
 }
 
 /* The member's snapshot, with a reason in place of each pane that it lacks. */
@@ -204,10 +194,10 @@ static JtSnapshot *complete(const JtHub *hub, const JtMember *member, guint32 pa
     JtSnapshot *snapshot = jt_snapshot_copy(member->snapshot);
     snapshot->closed = !member->open;
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(hub->fleet->settings->plugins, panes);
-    jt_snapshot_fill_gaps(snapshot, schemas,
-                          member->open ? "the target has not answered its server yet"
-                                       : "the server attaches only to a target that somebody opens; name it as URL#PID",
-                          member->open);
+    const char *reason = "the server attaches only to a target that somebody opens; name it as URL#PID";
+    if (member->open)
+        reason = "the target has not answered its server yet";
+    jt_snapshot_fill_gaps(snapshot, schemas, reason, member->open);
     return snapshot;
 }
 
@@ -218,10 +208,12 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
     g_autoptr(GPtrArray) members = pick_all(hub, wish->selectors, &deadline, error);
     if (!members)
         return NULL;
+    bool opens = wish->opens && wish->selectors && *wish->selectors;
     bool served = true;
     for (guint i = 0; i < members->len; i++) {
         JtMember *member = members->pdata[i];
-        member->open |= wish->opens && wish->selectors && *wish->selectors;
+        if (opens)
+            member->open = true;
         if (member->open && wish->panes)
             note_wish(hub, member, wish);
         served &= is_served(member, wish);
@@ -235,6 +227,33 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
         g_ptr_array_add(snapshots, complete(hub, members->pdata[i], wish->panes));
     }
     return snapshots;
+}
+
+/* The worker gets the member's id in place of the client's selector, and nothing else that the client sent along. */
+static void send_request(const JtMember *member, const JtRequest *request)
+{
+    g_autoptr(json_t) body =
+        json_pack("{sO sO? ss}", "action", json_object_get(request->body, "action"), "arguments",
+                  json_object_get(request->body, "arguments"), "target", member->snapshot->identity.id);
+    JtRequest addressed = *request;
+    addressed.body = body;
+    jt_watch_request(member->watch, &addressed);
+}
+
+/* It needs no deadline, since each of the worker's calls has one. */
+static JtReceipt *await_receipt(JtHub *hub, JtTicket ticket)
+{
+    void *receipt = NULL;
+    while (!g_hash_table_steal_extended(hub->receipts, &ticket, NULL, &receipt))
+        await_news(hub);
+    return receipt;
+}
+
+static void await_snapshot_after(JtHub *hub, const JtMember *member, gint64 time)
+{
+    JtDeadline deadline = jt_deadline(hub->fleet->settings->timeout, NULL);
+    while (member->snapshot->time < time && member->snapshot->state == JT_TARGET_LIVE && !jt_deadline_passed(&deadline))
+        await_news(hub);
 }
 
 JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, GError **error)
@@ -251,20 +270,9 @@ JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, 
     JtMember *member = members->pdata[0];
     member->open = true;
     jt_identity_copy(picked, &member->snapshot->identity);
-    g_autoptr(json_t) body = json_pack("{sO sO? ss}", "action", json_object_get(request->body, "action"), "arguments",
-                                       json_object_get(request->body, "arguments"), "target", picked->id);
-    JtRequest addressed = *request;
-    addressed.body = body;
-    jt_watch_request(member->watch, &addressed);
-    void *found = NULL;
-    while (!g_hash_table_steal_extended(hub->receipts, &request->ticket, NULL, &found))
-        await_news(hub); /* each of the worker's calls has a deadline */
-    JtReceipt *receipt = found;
-    if (!receipt->error)
-        keep_undo(hub, member, receipt);
-    deadline = jt_deadline(hub->fleet->settings->timeout, NULL);
-    while (request->mode == JT_FOR_REAL && !receipt->error && member->snapshot->time < receipt->time &&
-           member->snapshot->state == JT_TARGET_LIVE && !jt_deadline_passed(&deadline))
-        await_news(hub);
+    send_request(member, request);
+    JtReceipt *receipt = await_receipt(hub, request->ticket);
+    if (request->mode == JT_FOR_REAL && !receipt->error)
+        await_snapshot_after(hub, member, receipt->time);
     return receipt;
 }

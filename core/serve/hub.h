@@ -4,9 +4,6 @@
 
 #include "core/target/fleet.h"
 
-/* A pane that nobody has asked for in this many intervals is no longer polled. */
-#define JT_WISH_INTERVALS 10
-
 typedef struct JtHub JtHub;
 
 typedef struct {
@@ -19,6 +16,8 @@ typedef struct {
 /* Takes over the fleet. */
 JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line));
 void jt_hub_free(JtHub *hub);
+/* Wishes lapse by this clock, which is g_get_monotonic_time unless a test gives another. Waits do not use it. */
+void jt_hub_set_clock(JtHub *hub, gint64 (*clock)(void));
 
 /* Takes in the workers' news. Call it when the fleet's `wake` is readable. */
 void jt_hub_update(JtHub *hub);
@@ -26,7 +25,8 @@ void jt_hub_update(JtHub *hub);
 /* JtSnapshots that have every pane of the wish. It waits a little for those that were not being polled. */
 GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error);
 
-/* Runs a request on the one target that its "target" picks, which *picked then describes. NULL if there is none. */
+/* Runs a request from JT_FROM_HTTP on the one target that its "target" picks, which *picked then describes. NULL if
+ * there is none. After a change it waits a little for a snapshot that shows it. */
 JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtHub, jt_hub_free)

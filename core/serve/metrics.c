@@ -21,6 +21,9 @@ typedef struct {
     char *labels;
 } Subject;
 
+/* The first pane has one row for each target, so the target's labels are enough to name it. */
+typedef enum { BY_TARGET, BY_ROW } Naming;
+
 static void append_label(GString *labels, const char *name, const char *value)
 {
     if (!value)
@@ -71,18 +74,23 @@ static char *metric_name(const JtSchema *schema, const JtColumn *column)
                                            [JT_RATE] = "per_second",
                                            [JT_SLOW_RATE] = "per_second",
                                            [JT_SHARE] = "ratio"};
-    const char *suffix =
-        column->metric || g_strcmp0(column->id, suffixes[column->unit]) == 0 ? NULL : suffixes[column->unit];
-    return g_strjoin("_", "jittop", schema->id, column->metric ? column->metric : column->id, suffix, NULL);
+    if (column->metric)
+        return g_strjoin("_", "jittop", schema->id, column->metric, NULL);
+    const char *suffix = suffixes[column->unit];
+    if (g_strcmp0(column->id, suffix) == 0)
+        suffix = NULL;
+    return g_strjoin("_", "jittop", schema->id, column->id, suffix, NULL);
 }
 
 static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *schema)
 {
     const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
-    return pane && pane->state == JT_PANE_OK && snapshot->state != JT_TARGET_GONE ? pane : NULL;
+    if (!pane || pane->state != JT_PANE_OK || snapshot->state == JT_TARGET_GONE)
+        return NULL;
+    return pane;
 }
 
-static void add_subjects(GArray *subjects, const JtSnapshot *snapshot, const JtTable *pane, bool overview, int top)
+static void add_subjects(GArray *subjects, const JtSnapshot *snapshot, const JtTable *pane, Naming naming, int top)
 {
     const JtSchema *schema = pane->schema;
     bool methods = jt_schema_names_methods(schema);
@@ -90,7 +98,7 @@ static void add_subjects(GArray *subjects, const JtSnapshot *snapshot, const JtT
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
         GString *labels = target_labels(snapshot);
-        for (int column = 0; !overview && column < schema->width; column++)
+        for (int column = 0; naming == BY_ROW && column < schema->width; column++)
             if (column == schema->name || schema->columns[column].label)
                 append_label(labels, schema->columns[column].id, row->cells[column].text);
         g_array_append_val(subjects, ((Subject){row, g_string_free(labels, FALSE)}));
@@ -102,13 +110,15 @@ static void clear_subject(void *subject)
     g_free(((Subject *)subject)->labels);
 }
 
-static void add_pane(Family *family, const GPtrArray *snapshots, const JtSchema *schema, bool overview, int top)
+static void add_pane(Family *family, const GPtrArray *snapshots, const JtSchema *schema, Naming naming, int top)
 {
     g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
     g_array_set_clear_func(subjects, clear_subject);
-    for (guint i = 0; i < snapshots->len; i++)
-        if (fresh_pane(snapshots->pdata[i], schema))
-            add_subjects(subjects, snapshots->pdata[i], fresh_pane(snapshots->pdata[i], schema), overview, top);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtTable *pane = fresh_pane(snapshots->pdata[i], schema);
+        if (pane)
+            add_subjects(subjects, snapshots->pdata[i], pane, naming, top);
+    }
     for (int column = 0; column < schema->width; column++) {
         const JtColumn *declared = &schema->columns[column];
         if (!jt_unit_is_quantity(declared->unit) && declared->unit != JT_FLAG)
@@ -134,25 +144,41 @@ static void add_info(Family *family, const JtSnapshot *snapshot, GString *labels
     add_series(family, labels->str, 1);
 }
 
-static void add_pane_figures(Family *family, const JtSnapshot *snapshot, GString *labels, bool rows)
+/* A series for each pane, unless its figure is NAN. */
+static void add_pane_figures(Family *family, const JtSnapshot *snapshot, GString *labels,
+                             double (*figure)(const JtTable *pane))
 {
-    for (gsize i = 0, length = labels->len; snapshot->state != JT_TARGET_GONE && i < snapshot->panes->len; i++) {
+    if (snapshot->state == JT_TARGET_GONE)
+        return;
+    gsize length = labels->len;
+    for (guint i = 0; i < snapshot->panes->len; i++) {
         const JtTable *pane = snapshot->panes->pdata[i];
-        bool ok = pane->state == JT_PANE_OK;
-        append_label(g_string_truncate(labels, length), "pane", pane->schema->id);
-        if (ok || (pane->failed && !rows))
-            add_series(family, labels->str, rows ? pane->rows->len : ok);
+        g_string_truncate(labels, length);
+        append_label(labels, "pane", pane->schema->id);
+        add_series(family, labels->str, figure(pane));
     }
+}
+
+static double pane_up(const JtTable *pane)
+{
+    if (pane->state == JT_PANE_OK)
+        return 1;
+    return pane->failed ? 0 : NAN;
+}
+
+static double pane_rows(const JtTable *pane)
+{
+    return pane->state == JT_PANE_OK ? (double)pane->rows->len : NAN;
 }
 
 static void add_panes_up(Family *family, const JtSnapshot *snapshot, GString *labels)
 {
-    add_pane_figures(family, snapshot, labels, false);
+    add_pane_figures(family, snapshot, labels, pane_up);
 }
 
 static void add_pane_rows(Family *family, const JtSnapshot *snapshot, GString *labels)
 {
-    add_pane_figures(family, snapshot, labels, true);
+    add_pane_figures(family, snapshot, labels, pane_rows);
 }
 
 static void add_alerts(Family *family, const JtSnapshot *snapshot, GString *labels)
@@ -179,7 +205,8 @@ GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *pl
         {"jittop_pane_rows", "Rows of a pane, including those that have no series", add_pane_rows},
         {"jittop_alert_firing", "1 for each alert of jittop's that is firing", add_alerts},
     };
-    Family family = {g_string_new(NULL), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL, NULL};
+    Family family = {.text = g_string_new(NULL),
+                     .series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (size_t k = 0; k < G_N_ELEMENTS(general); k++) {
         begin_family(&family, g_strdup(general[k].name), general[k].help);
         for (guint i = 0; i < snapshots->len; i++) {
@@ -189,7 +216,7 @@ GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *pl
     }
     for (int i = 0; plugins[i]; i++)
         if (plugins[i]->continuous && !plugins[i]->schema->fleeting)
-            add_pane(&family, snapshots, plugins[i]->schema, i == 0, top);
+            add_pane(&family, snapshots, plugins[i]->schema, i == 0 ? BY_TARGET : BY_ROW, top);
     g_hash_table_unref(family.series);
     g_free(family.name);
     return family.text;

@@ -49,12 +49,16 @@ static struct addrinfo *look_up(const char *typed, GError **error)
                             typed);
     if (colon)
         *colon = '\0';
-    const char *name = colon && *host ? g_strstrip(g_strdelimit(host, "[]", ' ')) : "localhost";
+    const char *name = "localhost";
+    if (colon && *host)
+        name = g_strstrip(g_strdelimit(host, "[]", ' '));
+    if (g_ascii_strcasecmp(name, "localhost") == 0)
+        name = "127.0.0.1";
     struct addrinfo *found = NULL;
-    int failure = getaddrinfo(g_ascii_strcasecmp(name, "localhost") == 0 ? "127.0.0.1" : name, port,
-                              &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    return failure ? jt_fail_null(error, JT_ERROR_FAILED, "cannot listen on %s: %s", typed, gai_strerror(failure))
-                   : found;
+    int failure = getaddrinfo(name, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (failure)
+        return jt_fail_null(error, JT_ERROR_FAILED, "cannot listen on %s: %s", typed, gai_strerror(failure));
+    return found;
 }
 
 static bool bind_to(JtServer *server, const struct addrinfo *address, const JtListening *listening, GError **error)
@@ -91,9 +95,13 @@ JtServer *jt_server_new(const JtListening *listening, GError **error)
     if (listening->key && !(g_file_get_contents(listening->certificate, &server->certificate, NULL, error) &&
                             g_file_get_contents(listening->key, &server->key, NULL, error)))
         return NULL;
-    struct addrinfo *address = load_library(error) ? look_up(listening->address, error) : NULL;
-    bool bound = address && bind_to(server, address, listening, error);
-    g_clear_pointer(&address, freeaddrinfo);
+    if (!load_library(error))
+        return NULL;
+    struct addrinfo *address = look_up(listening->address, error);
+    if (!address)
+        return NULL;
+    bool bound = bind_to(server, address, listening, error);
+    freeaddrinfo(address);
     return bound ? g_steal_pointer(&server) : NULL;
 }
 
@@ -108,7 +116,8 @@ static bool pack(GString **body)
     const int gzip_window = MAX_WBITS + 16;
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return false;
-    GString *packed = g_string_sized_new(stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in));
+    stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
+    GString *packed = g_string_sized_new(stream.avail_out);
     stream.next_out = (Bytef *)packed->str;
     deflate(&stream, Z_FINISH);
     deflateEnd(&stream);
@@ -117,11 +126,20 @@ static bool pack(GString **body)
     return true;
 }
 
+static bool accepts_gzip(struct MHD_Connection *connection)
+{
+    const char *rest = jt_after(header(connection, "Accept-Encoding"), "gzip");
+    if (!rest)
+        return false;
+    bool declined = g_str_has_prefix(rest, ";q=") && jt_leading_number(rest + strlen(";q=")) == 0;
+    return !declined;
+}
+
 static enum MHD_Result send_response(struct MHD_Connection *connection, JtResponse response)
 {
-    const char *gzip = jt_after(header(connection, "Accept-Encoding"), "gzip");
-    bool packed = gzip && !(g_str_has_prefix(gzip, ";q=") && jt_leading_number(gzip + 3) == 0) &&
-                  response.body->len > WORTH_COMPRESSING && pack(&response.body);
+    bool packed = false;
+    if (accepts_gzip(connection) && response.body->len > WORTH_COMPRESSING)
+        packed = pack(&response.body);
     size_t length = response.body->len;
     struct MHD_Response *reply =
         lib.MHD_create_response_from_buffer_with_free_callback(length, g_string_free(response.body, FALSE), g_free);
@@ -218,7 +236,9 @@ static enum MHD_Result handle(void *data, struct MHD_Connection *connection, con
         JtResponse refusal;
         *slot = exchange = begin_exchange(connection, path, method);
         trust_if_known(server, connection, &exchange->call);
-        return jt_service_admit(service, &exchange->call, &refusal) ? MHD_YES : send_response(connection, refusal);
+        if (!jt_service_admit(service, &exchange->call, &refusal))
+            return send_response(connection, refusal);
+        return MHD_YES;
     }
     if (*length == 0)
         return send_response(connection, jt_service_answer(service, &exchange->call));
@@ -247,10 +267,13 @@ bool jt_server_start(JtServer *server, const JtService *service, GError **error)
                                           MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL, MHD_OPTION_NOTIFY_CONNECTION,
                                           track_connection, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     server->socket = -1;
-    return server->daemon ||
-           jt_fail(error, JT_ERROR_FAILED, "cannot start the server%s",
-                   server->key ? ": --cert and --key must be a certificate and its key in PEM, with no passphrase"
-                               : "");
+    if (server->daemon)
+        return true;
+    if (!server->key)
+        return jt_fail(error, JT_ERROR_FAILED, "cannot start the server");
+    return jt_fail(
+        error, JT_ERROR_FAILED,
+        "cannot start the server: --cert and --key must be a certificate and its key in PEM, with no passphrase");
 }
 
 void jt_server_tidy(JtServer *server)

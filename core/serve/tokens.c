@@ -65,9 +65,11 @@ static bool make_token_file(const char *path, GError **error)
     g_autofree char *token = g_compute_checksum_for_data(G_CHECKSUM_SHA256, random, sizeof random);
     g_autofree char *line = g_strconcat(token, "\n", NULL);
     g_autoptr(GError) cause = NULL;
-    /* If another server has just made one, that will do. */
-    return jt_new_file_write(path, line, strlen(line), 0600, &cause) || jt_error_is(cause, JT_ERROR_REFUSED) ||
-           jt_fail(error, cause->code, "%s; give --token-file", cause->message);
+    if (jt_new_file_write(path, line, strlen(line), 0600, &cause))
+        return true;
+    if (jt_error_is(cause, JT_ERROR_REFUSED))
+        return true; /* another server has just made one, and that will do */
+    return jt_fail(error, cause->code, "%s; give --token-file", cause->message);
 }
 
 char *jt_token_file_default(GError **error)
