@@ -1,151 +1,83 @@
 #include "core/target/fleet.h"
 
+#include "core/target/fleet_demand.h"
+#include "core/target/fleet_tables.h"
+
 #include <string.h>
 #include <sys/eventfd.h>
 
-#define GONE_SHOWN_US ((gint64)10 * G_USEC_PER_SEC)
+#define CLOSED_KEPT_US ((gint64)10 * G_USEC_PER_SEC)
 /* Long enough for a viewer or a scrape to learn of the death. */
-#define OPEN_GONE_KEPT_US ((gint64)300 * G_USEC_PER_SEC)
+#define OPEN_KEPT_US ((gint64)300 * G_USEC_PER_SEC)
 
-static JtDemand standing_demand(const JtFleet *fleet, bool open)
-{
-    JtDemand demand = {.panes = JT_PANE_BIT(0),
-                       .open = open,
-                       .children = fleet->plan.recorder && !fleet->plan.drawn,
-                       .position = fleet->plan.position,
-                       .history = fleet->plan.drawn};
-    bool recorded = fleet->plan.recorder && !fleet->plan.drawn;
-    for (int i = 1; open && fleet->settings->plugins[i]; i++) {
-        const JtPlugin *plugin = fleet->settings->plugins[i];
-        g_autoptr(GArray) thresholds = jt_thresholds_list(fleet->settings->thresholds, plugin->schema);
-        bool read = thresholds->len || plugin->farewell;
-        if (plugin->continuous || read)
-            demand.panes |= JT_PANE_BIT(i);
-        if (plugin->continuous && !read && !recorded)
-            demand.unseen |= JT_PANE_BIT(i);
-        if (recorded && !plugin->continuous && !read && !plugin->on_request)
-            demand.slow |= JT_PANE_BIT(i);
-    }
-    demand.panes |= demand.slow;
-    return demand;
-}
+typedef enum { CLOSED, OPEN } Opening;
 
-static JtMember *add_member(JtFleet *fleet, JtWatch *watch, const JtIdentity *identity, bool open)
+static JtMember *add_member(JtFleet *fleet, const JtIdentity *identity, Opening opening)
 {
-    JtMember *member = g_new0(JtMember, 1);
-    member->watch = watch;
-    member->snapshot = jt_snapshot_new(identity, JT_TARGET_LIVE, g_get_real_time());
-    member->history = fleet->plan.drawn ? jt_history_new() : NULL;
-    member->open = open;
-    member->listed = true;
-    member->heard_at = g_get_monotonic_time();
+    JtMember *member = jt_member_new(identity, fleet->plan.clock());
+    member->open = opening == OPEN;
+    if (fleet->plan.drawn)
+        member->history = jt_history_new();
     g_ptr_array_add(fleet->members, member);
     g_hash_table_insert(fleet->by_id, g_strdup(identity->id), member);
     return member;
 }
 
-static void add_target(JtFleet *fleet, JtTarget *target, bool open)
+static void add_target(JtFleet *fleet, JtTarget *target, Opening opening)
 {
-    JtMember *member = add_member(fleet, NULL, target->identity, open);
-    member->watch = jt_watch_new(target, standing_demand(fleet, open), fleet->wake);
+    JtMember *member = add_member(fleet, target->identity, opening);
+    JtDemand demand = opening == OPEN ? jt_open_demand(&fleet->plan, fleet->settings) : jt_closed_demand(&fleet->plan);
+    member->watch = jt_watch_new(target, demand, fleet->wake);
     g_ptr_array_add(fleet->watches, member->watch);
 }
 
-static void free_member(void *data)
+static JtTable *merge(const JtFleet *fleet, int pane)
 {
-    JtMember *member = data;
-    jt_snapshot_unref(member->snapshot);
-    g_clear_pointer(&member->history, jt_history_free);
-    g_free(member);
-}
-
-void jt_member_hold(JtMember **slot, JtMember *member)
-{
-    if (*slot)
-        (*slot)->holds--;
-    if ((*slot = member))
-        member->holds++;
-}
-
-const JtHistory *jt_member_history(const JtMember *member)
-{
-    return member->snapshot->history ? member->snapshot->history : member->history;
-}
-
-bool jt_member_was_asked(const JtMember *member, int pane)
-{
-    const JtDemand *served = &member->served;
-    bool for_another = served->focus_only & JT_PANE_BIT(pane) && *served->focus &&
-                       !g_str_equal(served->focus, member->snapshot->identity.id);
-    return served->panes & ~served->unseen & JT_PANE_BIT(pane) && !for_another;
-}
-
-static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
-{
-    const JtSchema *schema = overview->schema;
-    const JtRow *row = jt_snapshot_first_row(snapshot, schema->id);
-    const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
-    if (row && pane->state == JT_PANE_OK) {
-        jt_table_share(overview, row);
-        return;
-    }
-    g_autoptr(JtRow) made = row ? jt_row_copy(row) : jt_row_new(schema, snapshot->identity.id);
-    jt_row_set_text(made, schema->name, snapshot->identity.name);
-    jt_row_set(made, jt_schema_find(schema, "pid"), snapshot->identity.pid ? (double)snapshot->identity.pid : NAN);
-    jt_row_set_text(made, jt_schema_find(schema, "access"),
-                    snapshot->state == JT_TARGET_GONE ? "gone"
-                    : pane                            ? "stale"
-                                                      : NULL);
-    jt_row_set_text(made, jt_schema_find(schema, "note"), pane ? pane->reason : NULL);
-    jt_table_share(overview, made);
-}
-
-static JtTable *merge(const JtFleet *fleet, int index)
-{
-    JtTable *merged = jt_table_new(fleet->settings->plugins[index]->schema);
-    for (guint i = 0; i < fleet->members->len; i++) {
-        const JtMember *member = fleet->members->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(member->snapshot, merged->schema->id);
-        if (member->listed && index == 0)
-            add_overview_row(merged, member->snapshot);
-        for (guint k = 0; member->listed && index > 0 && k < jt_table_length(pane); k++)
-            jt_table_share(merged, jt_table_row(pane, k));
-    }
-    if (index == 0 && merged->rows->len == 0)
-        merged->reason =
+    const JtSchema *schema = fleet->settings->plugins[pane]->schema;
+    if (pane > 0)
+        return jt_merge_panes(fleet->members, schema);
+    JtTable *overview = jt_merge_overviews(fleet->members, schema);
+    if (overview->rows->len == 0)
+        overview->reason =
             g_strdup(fleet->scanned ? "nothing to watch is running on this host; `jittop demo` starts something"
                                     : "looking for targets");
-    return merged;
+    return overview;
 }
 
 static void merge_all(JtFleet *fleet)
 {
-    for (int i = 0; fleet->plan.drawn && fleet->settings->plugins[i]; i++) {
-        g_clear_pointer(&fleet->merged[i], jt_table_unref);
-        fleet->merged[i] = fleet->settings->plugins[i]->fleet_wide ? merge(fleet, i) : NULL;
+    if (!fleet->plan.drawn)
+        return;
+    for (int pane = 0; fleet->settings->plugins[pane]; pane++) {
+        g_clear_pointer(&fleet->merged[pane], jt_table_unref);
+        if (fleet->settings->plugins[pane]->fleet_wide)
+            fleet->merged[pane] = merge(fleet, pane);
     }
 }
 
 JtFleet *jt_fleet_new(const JtSettings *settings, JtFleetPlan plan)
 {
+    if (!plan.clock)
+        plan.clock = g_get_monotonic_time;
     JtFleet *fleet = g_new0(JtFleet, 1);
     fleet->settings = settings;
     fleet->plan = plan;
     fleet->wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     fleet->watches = g_ptr_array_new_with_free_func((GDestroyNotify)jt_watch_free);
-    fleet->members = g_ptr_array_new_with_free_func(free_member);
+    fleet->members = g_ptr_array_new_with_free_func((GDestroyNotify)jt_member_free);
     fleet->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     fleet->merged = g_new0(JtTable *, jt_plugins_count(settings->plugins));
-    fleet->scanner =
-        plan.everything || (plan.followed && plan.followed->len) ? jt_scanner_new(settings, fleet->wake) : NULL;
+    if (plan.everything || (plan.followed && plan.followed->len))
+        fleet->scanner = jt_scanner_new(settings, fleet->wake);
     while (plan.targets && plan.targets->len)
-        add_target(fleet, g_ptr_array_steal_index(plan.targets, 0), true);
+        add_target(fleet, g_ptr_array_steal_index(plan.targets, 0), OPEN);
     merge_all(fleet);
     return fleet;
 }
 
 void jt_fleet_free(JtFleet *fleet)
 {
+    /* All are told first, so that they finish side by side. */
     for (guint i = 0; i < fleet->watches->len; i++)
         jt_watch_stop(fleet->watches->pdata[i]);
     g_clear_pointer(&fleet->scanner, jt_scanner_free);
@@ -159,127 +91,178 @@ void jt_fleet_free(JtFleet *fleet)
     g_free(fleet);
 }
 
-static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots, const JtDemand *served)
+static bool is_followed(const JtFleet *fleet, const JtIdentity *identity)
 {
-    for (guint i = 0; i < fleet->members->len; i++)
-        ((JtMember *)fleet->members->pdata[i])->listed &= ((JtMember *)fleet->members->pdata[i])->watch != watch;
-    for (guint i = 0; i < snapshots->len; i++) {
-        const JtSnapshot *snapshot = snapshots->pdata[i];
-        JtMember *member = g_hash_table_lookup(fleet->by_id, snapshot->identity.id);
-        if (!member)
-            member = add_member(fleet, watch, &snapshot->identity, !snapshot->closed);
-        if (member->watch != watch && member->listed)
-            continue; /* the same process by another way */
-        member->watch = watch;
-        member->listed = true;
-        member->served = *served;
-        member->open |= served->open && !snapshot->closed;
-        if (member->snapshot->state != JT_TARGET_GONE || snapshot->state != JT_TARGET_GONE)
-            member->heard_at = g_get_monotonic_time();
-        if (member->snapshot->state != JT_TARGET_GONE || snapshot->time < member->ended_at)
-            member->ended_at = snapshot->time;
-        if (snapshot != member->snapshot && member->history && !snapshot->timeline)
-            jt_history_add(member->history, snapshot);
-        jt_snapshot_unref(member->snapshot);
-        member->snapshot = jt_snapshot_ref(snapshot);
-    }
+    const GPtrArray *followed = fleet->plan.followed;
+    for (guint i = 0; followed && i < followed->len; i++)
+        if (strcasestr(identity->name, followed->pdata[i]))
+            return true;
+    return false;
 }
 
-static gboolean uses_watch(const void *member, const void *watch)
-{
-    return ((const JtMember *)member)->watch == watch;
-}
-
-static bool drop_ended(JtFleet *fleet)
-{
-    guint before = fleet->members->len;
-    for (guint i = fleet->members->len; i-- > 0;) {
-        JtMember *member = fleet->members->pdata[i];
-        JtWatch *watch = member->watch;
-        bool expired = member->snapshot->state == JT_TARGET_GONE && !(member->open && fleet->plan.drawn) &&
-                       !member->snapshot->identity.address &&
-                       g_get_monotonic_time() - member->heard_at > (member->open ? OPEN_GONE_KEPT_US : GONE_SHOWN_US);
-        bool last_sight = member->snapshot->state == JT_TARGET_GONE && member->open && fleet->plan.drawn &&
-                          !member->snapshot->timeline;
-        member->listed |= last_sight; /* its server may forget it, but its last data stays */
-        if (member->holds || (member->listed && !(expired && fleet->scanner)))
-            continue;
-        g_hash_table_remove(fleet->by_id, member->snapshot->identity.id);
-        g_ptr_array_remove_index(fleet->members, i);
-        if (!g_ptr_array_find_with_equal_func(fleet->members, watch, uses_watch, NULL) && fleet->scanner)
-            g_ptr_array_remove(fleet->watches, watch);
-    }
-    return fleet->members->len != before;
-}
-
+/* Takes over a target that a scan has found. */
 static void admit(JtFleet *fleet, JtTarget *target)
 {
-    bool followed = false;
-    for (guint i = 0; fleet->plan.followed && i < fleet->plan.followed->len; i++)
-        followed |= strcasestr(target->identity->name, fleet->plan.followed->pdata[i]) != NULL;
-    if ((followed || fleet->plan.everything) && !g_hash_table_contains(fleet->by_id, target->identity->id))
-        add_target(fleet, target, followed);
+    bool is_new = !jt_fleet_find(fleet, target->identity->id);
+    if (is_new && is_followed(fleet, target->identity))
+        add_target(fleet, target, OPEN);
+    else if (is_new && fleet->plan.everything)
+        add_target(fleet, target, CLOSED);
     else
         jt_target_free(target);
 }
 
-/* A file that is being looked at needs no second copy. */
-static void record(const JtFleet *fleet)
+/* Returns whether the scanner had found any. */
+static bool take_new_targets(JtFleet *fleet)
+{
+    if (!fleet->scanner)
+        return false;
+    /* Asked first: once it is true, all that the first scan found is there to be taken. */
+    fleet->scanned = jt_scanner_has_scanned(fleet->scanner);
+    bool any = false;
+    for (JtTarget *target = NULL; (target = jt_scanner_take(fleet->scanner));) {
+        admit(fleet, target);
+        any = true;
+    }
+    return any;
+}
+
+static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots, const JtDemand *served)
+{
+    for (guint i = 0; i < fleet->members->len; i++) {
+        JtMember *member = fleet->members->pdata[i];
+        if (member->watch == watch)
+            member->listed = false;
+    }
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        JtMember *member = jt_fleet_find(fleet, snapshot->identity.id);
+        if (!member)
+            member = add_member(fleet, &snapshot->identity, snapshot->closed ? CLOSED : OPEN);
+        else if (member->listed && member->watch != watch)
+            continue; /* the same process by another way */
+        member->watch = watch;
+        member->listed = true;
+        jt_member_take_snapshot(member, snapshot, served, fleet->plan.clock());
+    }
+}
+
+/* Returns whether there was any. */
+static bool take_reports(JtFleet *fleet)
+{
+    bool any = false;
+    for (guint i = 0; i < fleet->watches->len; i++) {
+        JtWatch *watch = fleet->watches->pdata[i];
+        JtDemand served;
+        g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(watch, &served);
+        if (snapshots) {
+            take_report(fleet, watch, snapshots, &served);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static bool is_recorded(const JtFleet *fleet, const JtMember *member)
+{
+    const JtSnapshot *snapshot = member->snapshot;
+    if (!member->listed || !member->open || !member->served.open)
+        return false;
+    bool is_identified = snapshot->identity.runtime || snapshot->identity.pid;
+    /* A recording, or a file that is being looked at, needs no second copy. */
+    bool is_on_disk = snapshot->timeline || (fleet->plan.drawn && snapshot->state == JT_TARGET_FILE);
+    return is_identified && !is_on_disk;
+}
+
+static void offer_to_recorder(const JtFleet *fleet)
 {
     g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
     for (guint i = 0; i < fleet->members->len; i++) {
         const JtMember *member = fleet->members->pdata[i];
-        const JtSnapshot *snapshot = member->snapshot;
-        if (member->listed && member->open && member->served.open &&
-            (snapshot->identity.runtime || snapshot->identity.pid) && !snapshot->timeline &&
-            !(fleet->plan.drawn && snapshot->state == JT_TARGET_FILE))
-            g_ptr_array_add(snapshots, jt_snapshot_ref(snapshot));
+        if (is_recorded(fleet, member))
+            g_ptr_array_add(snapshots, jt_snapshot_ref(member->snapshot));
     }
     if (snapshots->len)
         jt_recorder_offer(fleet->plan.recorder, g_steal_pointer(&snapshots));
 }
 
+static bool keeps_last_data(const JtFleet *fleet, const JtMember *member)
+{
+    return fleet->plan.drawn && member->open && jt_member_has_ended(member);
+}
+
+static void list_last_data(const JtFleet *fleet)
+{
+    for (guint i = 0; i < fleet->members->len; i++) {
+        JtMember *member = fleet->members->pdata[i];
+        if (keeps_last_data(fleet, member) && !member->snapshot->timeline)
+            member->listed = true;
+    }
+}
+
+static bool has_expired(const JtFleet *fleet, const JtMember *member)
+{
+    if (!fleet->scanner || !jt_member_has_ended(member))
+        return false;
+    if (member->snapshot->identity.address || keeps_last_data(fleet, member))
+        return false;
+    gint64 kept = member->open ? OPEN_KEPT_US : CLOSED_KEPT_US;
+    return fleet->plan.clock() - member->heard_at > kept;
+}
+
+static bool has_members(const JtFleet *fleet, const JtWatch *watch)
+{
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        if (member->watch == watch)
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether it dropped any. */
+static bool drop_members(JtFleet *fleet)
+{
+    bool any = false;
+    for (guint i = fleet->members->len; i-- > 0;) {
+        const JtMember *member = fleet->members->pdata[i];
+        bool is_over = !member->listed || has_expired(fleet, member);
+        if (!is_over || member->holds)
+            continue;
+        JtWatch *watch = member->watch;
+        g_hash_table_remove(fleet->by_id, member->snapshot->identity.id);
+        g_ptr_array_remove_index(fleet->members, i);
+        if (fleet->scanner && !has_members(fleet, watch))
+            g_ptr_array_remove(fleet->watches, watch);
+        any = true;
+    }
+    return any;
+}
+
 void jt_fleet_update(JtFleet *fleet)
 {
-    bool changed = fleet->members->len == 0;
-    fleet->scanned = fleet->scanner && jt_scanner_has_scanned(fleet->scanner);
-    for (JtTarget *target = NULL; fleet->scanner && (target = jt_scanner_take(fleet->scanner)); changed = true)
-        admit(fleet, target);
-    for (guint i = 0; i < fleet->watches->len; i++) {
-        JtDemand served;
-        g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(fleet->watches->pdata[i], &served);
-        if (snapshots)
-            take_report(fleet, fleet->watches->pdata[i], snapshots, &served);
-        changed |= snapshots != NULL;
-    }
+    bool changed = fleet->members->len == 0; /* the empty list's reason changes with the first scan */
+    changed |= take_new_targets(fleet);
+    changed |= take_reports(fleet);
     if (changed && fleet->plan.recorder)
-        record(fleet);
-    if (drop_ended(fleet) || changed)
+        offer_to_recorder(fleet);
+    list_last_data(fleet);
+    changed |= drop_members(fleet);
+    if (changed)
         merge_all(fleet);
 }
 
-static void add_wishes(JtDemand *demand, const JtMember *member)
-{
-    demand->halted |= member->halted;
-    if (!member->open || !(member->wanted || member->detail))
-        return;
-    demand->focus_only |= member->wanted & (~demand->panes | demand->unseen);
-    demand->panes |= member->wanted;
-    demand->unseen &= ~member->wanted;
-    demand->slow &= ~member->wanted;
-    demand->detail |= member->detail;
-    if (member->snapshot->identity.address)
-        g_strlcpy(demand->focus, member->snapshot->identity.id, sizeof demand->focus);
-}
-
-static void greet(const JtFleet *fleet, JtMember *member)
+static bool awaits_greeting(const JtMember *member)
 {
     const JtSnapshot *snapshot = member->snapshot;
-    if (!fleet->plan.opening || member->greeted || !member->open || snapshot->state != JT_TARGET_LIVE ||
-        !snapshot->panes->len || !jt_snapshot_is_hotspot(snapshot))
-        return;
-    g_autoptr(json_t) body = jt_request_new(fleet->plan.opening, json_pack("{sb}", "on", true));
-    json_object_set_new(body, "target", json_string(snapshot->identity.id));
+    bool has_answered = snapshot->state == JT_TARGET_LIVE && snapshot->panes->len;
+    return !member->greeted && member->open && has_answered && jt_snapshot_is_hotspot(snapshot);
+}
+
+static void greet(JtMember *member, const char *action)
+{
+    g_autoptr(json_t) body = jt_request_new(action, json_pack("{sb}", "on", true));
+    json_object_set_new(body, "target", json_string(member->snapshot->identity.id));
     JtRequest request = jt_request_issue(body, JT_FOR_REAL, JT_FROM_COMMAND);
     jt_watch_request(member->watch, &request);
     member->greeted = true;
@@ -287,46 +270,46 @@ static void greet(const JtFleet *fleet, JtMember *member)
 
 void jt_fleet_demand(JtFleet *fleet, guint32 shared)
 {
-    JtDemand standing[] = {standing_demand(fleet, false), standing_demand(fleet, true)};
-    standing[true].panes |= shared;
-    standing[true].unseen &= ~shared;
-    g_autoptr(GHashTable) demands = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < fleet->members->len; i++) {
-        const JtMember *member = fleet->members->pdata[i];
-        JtDemand *demand = g_hash_table_lookup(demands, member->watch);
-        /* A server was named, even if some of its targets were not. */
-        bool open = member->open || member->snapshot->identity.address;
-        if (!demand)
-            g_hash_table_insert(demands, member->watch, demand = g_memdup2(&standing[open], sizeof *demand));
-        add_wishes(demand, member);
-        greet(fleet, fleet->members->pdata[i]);
+        JtMember *member = fleet->members->pdata[i];
+        if (fleet->plan.opening && awaits_greeting(member))
+            greet(member, fleet->plan.opening);
     }
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, demands);
-    for (void *watch = NULL, *demand = NULL; g_hash_table_iter_next(&each, &watch, &demand);)
-        jt_watch_set_demand(watch, *(const JtDemand *)demand);
-}
-
-GPtrArray *jt_fleet_snapshots(const JtFleet *fleet)
-{
-    GPtrArray *snapshots = jt_snapshots_new();
-    for (guint i = 0; i < fleet->members->len; i++)
-        if (((const JtMember *)fleet->members->pdata[i])->listed)
-            g_ptr_array_add(snapshots, jt_snapshot_ref(((const JtMember *)fleet->members->pdata[i])->snapshot));
-    return snapshots;
-}
-
-JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row)
-{
-    JtMember *member = row ? g_hash_table_lookup(fleet->by_id, row->key) : NULL;
-    for (guint i = 0; row && !member && i < fleet->members->len; i++)
-        if (jt_table_find(jt_snapshot_pane(((JtMember *)fleet->members->pdata[i])->snapshot, row->schema->id),
-                          row->key))
-            member = fleet->members->pdata[i];
-    return member;
+    jt_send_demands(fleet->members, &fleet->plan, fleet->settings, shared);
 }
 
 bool jt_fleet_has_scanned(const JtFleet *fleet)
 {
     return fleet->scanned || !fleet->scanner;
+}
+
+JtMember *jt_fleet_find(const JtFleet *fleet, const char *id)
+{
+    return g_hash_table_lookup(fleet->by_id, id);
+}
+
+JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row)
+{
+    if (!row)
+        return NULL;
+    JtMember *by_key = jt_fleet_find(fleet, row->key); /* an overview's key is its member's id */
+    if (by_key)
+        return by_key;
+    for (guint i = 0; i < fleet->members->len; i++) {
+        JtMember *member = fleet->members->pdata[i];
+        if (jt_table_find(jt_snapshot_pane(member->snapshot, row->schema->id), row->key))
+            return member;
+    }
+    return NULL;
+}
+
+GPtrArray *jt_fleet_snapshots(const JtFleet *fleet)
+{
+    GPtrArray *snapshots = jt_snapshots_new();
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        if (member->listed)
+            g_ptr_array_add(snapshots, jt_snapshot_ref(member->snapshot));
+    }
+    return snapshots;
 }

@@ -1,0 +1,63 @@
+#include "core/target/member.h"
+
+JtMember *jt_member_new(const JtIdentity *identity, gint64 now)
+{
+    JtMember *member = g_new0(JtMember, 1);
+    member->snapshot = jt_snapshot_new(identity, JT_TARGET_LIVE, g_get_real_time());
+    member->heard_at = now;
+    member->listed = true;
+    return member;
+}
+
+void jt_member_free(JtMember *member)
+{
+    jt_snapshot_unref(member->snapshot);
+    g_clear_pointer(&member->history, jt_history_free);
+    g_free(member);
+}
+
+void jt_member_take_snapshot(JtMember *member, const JtSnapshot *snapshot, const JtDemand *served, gint64 now)
+{
+    bool had_ended = jt_member_has_ended(member);
+    if (!had_ended || snapshot->state != JT_TARGET_GONE)
+        member->heard_at = now;
+    if (!had_ended || snapshot->time < member->ended_at) /* a replay can go back */
+        member->ended_at = snapshot->time;
+    if (served->open && !snapshot->closed)
+        member->open = true;
+    /* A replayed snapshot brings its own history. */
+    if (member->history && snapshot != member->snapshot && !snapshot->timeline)
+        jt_history_add(member->history, snapshot);
+    member->served = *served;
+    jt_snapshot_unref(member->snapshot);
+    member->snapshot = jt_snapshot_ref(snapshot);
+}
+
+bool jt_member_has_ended(const JtMember *member)
+{
+    return member->snapshot->state == JT_TARGET_GONE;
+}
+
+const JtHistory *jt_member_history(const JtMember *member)
+{
+    return member->snapshot->history ? member->snapshot->history : member->history;
+}
+
+bool jt_member_was_asked(const JtMember *member, int pane)
+{
+    const JtDemand *served = &member->served;
+    guint32 panes = served->panes & ~served->unseen;
+    bool another_has_focus = *served->focus && !g_str_equal(served->focus, member->snapshot->identity.id);
+    if (another_has_focus)
+        panes &= ~served->focus_only;
+    return panes & JT_PANE_BIT(pane);
+}
+
+void jt_member_hold(JtMember **slot, JtMember *member)
+{
+    if (*slot)
+        (*slot)->holds--;
+    if (member)
+        member->holds++;
+    *slot = member;
+}
