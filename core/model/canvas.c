@@ -31,13 +31,13 @@ static gunichar ascii_look_alike(gunichar character)
     return '?';
 }
 
-JtCanvas *jt_canvas_new(int width, int height, bool ascii)
+JtCanvas *jt_canvas_new(int width, int height, JtCharset charset)
 {
     size_t count = (size_t)width * height;
     JtCanvas *canvas = g_malloc(sizeof *canvas + count * sizeof *canvas->cells);
     canvas->width = width;
     canvas->height = height;
-    canvas->ascii = ascii;
+    canvas->ascii = charset == JT_ASCII;
     for (size_t i = 0; i < count; i++)
         canvas->cells[i] = (JtCell){' ', JT_STYLE_PLAIN};
     return canvas;
@@ -194,10 +194,10 @@ static int eighths_of(double share, int width)
     return share > 0 ? MAX(1, (int)round(MIN(share, 1) * width * 8)) : 0;
 }
 
-void jt_pen_bar(JtPen *pen, JtStyle style, double share, double mark, int width)
+void jt_pen_bar(JtPen *pen, JtStyle style, double share, double limit, int width)
 {
     int eighths = eighths_of(share, width);
-    int tick = mark >= 0 && mark <= 1 ? MIN((int)(mark * width), width - 1) : -1;
+    int tick = limit >= 0 && limit <= 1 ? MIN((int)(limit * width), width - 1) : -1;
     for (int i = 0; i < width; i++, eighths -= 8) {
         if (i == tick)
             put(pen, JT_STYLE_WARNING, TICK);

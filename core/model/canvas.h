@@ -29,9 +29,10 @@ typedef struct {
     int x, y;
 } JtPen;
 
+typedef enum { JT_UNICODE, JT_ASCII } JtCharset;
 typedef enum { JT_LEFT, JT_RIGHT } JtAlign;
 
-JtCanvas *jt_canvas_new(int width, int height, bool ascii);
+JtCanvas *jt_canvas_new(int width, int height, JtCharset charset);
 void jt_canvas_free(JtCanvas *canvas);
 /* One line as UTF-8, without trailing blanks. */
 char *jt_canvas_line(const JtCanvas *canvas, int y);
@@ -52,8 +53,8 @@ void jt_pen_field(JtPen *pen, JtStyle style, const char *text, int width, JtAlig
 /* Breaks at blanks and newlines, indents to where it began, and ends on a fresh line. */
 void jt_pen_paragraph(JtPen *pen, JtStyle style, const char *text);
 
-/* A bar over `share` of `width` cells, with a tick at the share `mark` unless that is NAN. */
-void jt_pen_bar(JtPen *pen, JtStyle style, double share, double mark, int width);
+/* A bar over `share` of `width` cells, with a tick at the share `limit` unless that is NAN. */
+void jt_pen_bar(JtPen *pen, JtStyle style, double share, double limit, int width);
 /* A bar on a visible track, which turns to warning and then bad as it fills. */
 void jt_pen_gauge(JtPen *pen, double share, int width);
 /* The last `width` values, scaled from 0 to the largest of them or to `floor`, whichever is more. */

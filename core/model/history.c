@@ -53,14 +53,12 @@ static void carry_column(GHashTable *from, GHashTable *to, const JtTable *pane, 
     }
 }
 
-void jt_history_add(JtHistory *history, const JtSnapshot *snapshot)
+void jt_history_add(JtHistory *history, const GPtrArray *panes)
 {
-    if (snapshot->state == JT_TARGET_GONE)
-        return;
     g_autoptr(GHashTable) old = history->series;
     history->series = new_series_table();
-    for (guint i = 0; i < snapshot->panes->len; i++) {
-        const JtTable *pane = snapshot->panes->pdata[i];
+    for (guint i = 0; i < panes->len; i++) {
+        const JtTable *pane = panes->pdata[i];
         for (int column = 0; column < pane->schema->width; column++)
             if (pane->schema->columns[column].trend)
                 carry_column(old, history->series, pane, column);

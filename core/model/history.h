@@ -1,7 +1,7 @@
 /* The recent values of one target's `trend` columns, for sparklines. */
 #pragma once
 
-#include "core/model/snapshot.h"
+#include "core/model/table.h"
 
 #define JT_HISTORY_LENGTH 120
 
@@ -14,8 +14,8 @@ typedef struct JtHistory JtHistory;
 
 JtHistory *jt_history_new(void);
 void jt_history_free(JtHistory *history);
-/* Appends a sample, and forgets the rows that it no longer has. */
-void jt_history_add(JtHistory *history, const JtSnapshot *snapshot);
+/* Appends the JtTables of one sample, and forgets the rows that they no longer have. */
+void jt_history_add(JtHistory *history, const GPtrArray *panes);
 /* Never NULL: a row with no history gives an empty series. */
 const JtSeries *jt_history_series(const JtHistory *history, const JtRow *row, int column);
 

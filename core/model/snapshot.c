@@ -1,7 +1,6 @@
 #include "core/model/snapshot.h"
-#include <string.h>
 
-#include "core/model/history.h"
+#include <string.h>
 
 #define ID_LENGTH 12
 
@@ -134,13 +133,19 @@ const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id)
     return NULL;
 }
 
-void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, bool failed)
+void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history)
+{
+    if (snapshot->state != JT_TARGET_GONE)
+        jt_history_add(history, snapshot->panes);
+}
+
+void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, JtGap gap)
 {
     for (guint i = 0; i < schemas->len; i++) {
         if (jt_snapshot_pane(snapshot, ((const JtSchema *)schemas->pdata[i])->id))
             continue;
         JtTable *pane = jt_table_new_without_data(schemas->pdata[i], NULL, reason);
-        pane->failed = failed;
+        pane->failed = gap == JT_GAP_FAILED;
         g_ptr_array_add(snapshot->panes, pane);
     }
 }

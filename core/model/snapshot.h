@@ -1,6 +1,7 @@
 /* All that is known of one target at one moment. Like a table, it never changes once it is shared. */
 #pragma once
 
+#include "core/model/history.h"
 #include "core/model/table.h"
 #include "core/model/timeline.h"
 
@@ -39,15 +40,18 @@ typedef enum {
 typedef struct {
     JtIdentity identity;
     JtTargetState state;
-    bool closed;               /* its server lists it, but nobody has opened it */
-    gint64 time;               /* microseconds since 1970 */
-    double unread;             /* the share of a file that is still to be read */
-    GPtrArray *panes;          /* of JtTable */
-    GPtrArray *alerts;         /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
-    char *ending;              /* what is known of how the process ended, or NULL */
-    JtTimeline *timeline;      /* NULL unless it is replayed */
-    struct JtHistory *history; /* then also the samples up to it, if they were asked for */
+    bool closed;          /* its server lists it, but nobody has opened it */
+    gint64 time;          /* microseconds since 1970 */
+    double unread;        /* the share of a file that is still to be read */
+    GPtrArray *panes;     /* of JtTable */
+    GPtrArray *alerts;    /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
+    char *ending;         /* what is known of how the process ended, or NULL */
+    JtTimeline *timeline; /* NULL unless it is replayed */
+    JtHistory *history;   /* then also the samples up to it, if they were asked for */
 } JtSnapshot;
+
+/* Why a snapshot lacks a pane. */
+typedef enum { JT_GAP_NO_DATA, JT_GAP_FAILED } JtGap;
 
 void jt_identity_copy(JtIdentity *to, const JtIdentity *from);
 void jt_identity_clear(JtIdentity *identity);
@@ -70,8 +74,10 @@ JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot);
 void jt_snapshot_unref(JtSnapshot *snapshot);
 /* NULL if the pane was not collected, or `snapshot` is NULL. */
 const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id);
+/* A target that has ended adds nothing, since its panes only repeat its last data. */
+void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history);
 /* Adds an unavailable pane for each of these JtSchemas that it lacks. */
-void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, bool failed);
+void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, JtGap gap);
 /* The first row of a pane, or NULL. */
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id);
 bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot);
@@ -84,8 +90,8 @@ GPtrArray *jt_snapshots_new(void);
 GPtrArray *jt_snapshots_copy(const GPtrArray *snapshots);
 /* NULL if the list, which may be NULL, lacks that id. */
 const JtSnapshot *jt_snapshots_find(const GPtrArray *snapshots, const char *id);
-/* Keeps those that an id, a pid or part of a name picks; `pid:` and `name:` force one. The living come before the dead.
- */
+/* Keeps those that an id, a pid or part of a name picks; `pid:` and `name:` force one.
+ * The living come before the dead. */
 void jt_snapshots_pick(GPtrArray *snapshots, const char *selector);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtIdentity, jt_identity_clear)

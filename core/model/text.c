@@ -110,13 +110,23 @@ int jt_text_width(const char *text)
     return width;
 }
 
-char *jt_text_printable(const char *text, bool keep_newlines)
+static char *printable_copy(const char *text, gunichar for_newline)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *out = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at))
-        g_string_append_unichar(out, keep_newlines && *at == '\n' ? '\n' : jt_printable(g_utf8_get_char(at)));
+        g_string_append_unichar(out, *at == '\n' ? for_newline : jt_printable(g_utf8_get_char(at)));
     return g_string_free(out, FALSE);
+}
+
+char *jt_text_printable(const char *text)
+{
+    return printable_copy(text, ' ');
+}
+
+char *jt_text_printable_lines(const char *text)
+{
+    return printable_copy(text, '\n');
 }
 
 char *jt_shell_word(const char *text)

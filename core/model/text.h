@@ -31,8 +31,10 @@ int jt_character_width(gunichar character);
 /* Terminal cells taken by valid UTF-8 once it is made printable. */
 int jt_text_width(const char *text);
 
-/* A copy of any bytes that is safe to write to a terminal. */
-char *jt_text_printable(const char *text, bool keep_newlines);
+/* A copy of any bytes that is safe to write to a terminal, as one line. */
+char *jt_text_printable(const char *text);
+/* The same, with its newlines kept. */
+char *jt_text_printable_lines(const char *text);
 
 /* A copy that a shell reads as one word: quoted only where that is needed. */
 char *jt_shell_word(const char *text);

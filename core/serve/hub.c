@@ -197,7 +197,7 @@ static JtSnapshot *complete(const JtHub *hub, const JtMember *member, guint32 pa
     const char *reason = "the server attaches only to a target that somebody opens; name it as URL#PID";
     if (member->open)
         reason = "the target has not answered its server yet";
-    jt_snapshot_fill_gaps(snapshot, schemas, reason, member->open);
+    jt_snapshot_fill_gaps(snapshot, schemas, reason, member->open ? JT_GAP_FAILED : JT_GAP_NO_DATA);
     return snapshot;
 }
 

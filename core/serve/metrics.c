@@ -29,7 +29,7 @@ static void append_label(GString *labels, const char *name, const char *value)
     if (!value)
         return;
     g_autofree char *cut = g_strndup(value, LONGEST_LABEL);
-    g_autofree char *printable = jt_text_printable(cut, false);
+    g_autofree char *printable = jt_text_printable(cut);
     g_string_append_printf(labels, "%s%s=\"", labels->len ? "," : "", name);
     for (const char *at = printable; *at; at++) {
         if (*at == '"' || *at == '\\')

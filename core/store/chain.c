@@ -6,10 +6,7 @@
 
 /* How far back a frame can refer, as powers of two. Each side holds that much in memory. */
 #define SMALLEST_WINDOW 20
-#define THRIFTY_WINDOW 21
 #define LARGEST_WINDOW 24
-#define THRIFTY_LEVEL 3
-#define LEVEL 9
 /* jittop writes no chain near this, before compression. */
 #define LARGEST_CHAIN ((size_t)6 * JT_LARGEST_FRAME)
 
@@ -19,9 +16,17 @@ typedef struct {
     guint32 size;     /* of the frame */
 } Head;
 
+static const struct {
+    int level;
+    int largest_window;
+} packings[] = {
+    [JT_PACK_SMALL] = {.level = 9, .largest_window = LARGEST_WINDOW},
+    [JT_PACK_IN_LITTLE_MEMORY] = {.level = 3, .largest_window = 21},
+};
+
 struct JtPacker {
     ZSTD_CCtx *stream;
-    bool thrifty;
+    JtPacking packing;
 };
 
 struct JtUnpacker {
@@ -34,9 +39,11 @@ static guint32 checksum_of(const guchar *packed, size_t length)
     return GUINT32_TO_LE((guint32)crc32_z(0, packed + sizeof(guint32), length - sizeof(guint32)));
 }
 
-JtPacker *jt_packer_new(bool thrifty)
+JtPacker *jt_packer_new(JtPacking packing)
 {
-    return g_memdup2(&(JtPacker){ZSTD_createCCtx(), thrifty}, sizeof(JtPacker));
+    JtPacker *packer = g_new(JtPacker, 1);
+    *packer = (JtPacker){.stream = ZSTD_createCCtx(), .packing = packing};
+    return packer;
 }
 
 void jt_packer_free(JtPacker *packer)
@@ -48,24 +55,24 @@ void jt_packer_free(JtPacker *packer)
 /* The window holds the first frame, which has every name, and as much again. */
 static void begin_chain(JtPacker *packer, size_t size)
 {
-    int window =
-        CLAMP((int)g_bit_storage(size) + 1, SMALLEST_WINDOW, packer->thrifty ? THRIFTY_WINDOW : LARGEST_WINDOW);
+    int window = CLAMP((int)g_bit_storage(size) + 1, SMALLEST_WINDOW, packings[packer->packing].largest_window);
     ZSTD_CCtx_reset(packer->stream, ZSTD_reset_session_only);
-    ZSTD_CCtx_setParameter(packer->stream, ZSTD_c_compressionLevel, packer->thrifty ? THRIFTY_LEVEL : LEVEL);
+    ZSTD_CCtx_setParameter(packer->stream, ZSTD_c_compressionLevel, packings[packer->packing].level);
     ZSTD_CCtx_setParameter(packer->stream, ZSTD_c_windowLog, window);
     ZSTD_CCtx_setParameter(packer->stream, ZSTD_c_hashLog, window - 3);
 }
 
-GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, bool first)
+GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, JtChainPlace place)
 {
     if (frame->len > JT_LARGEST_FRAME)
         return NULL;
-    if (first)
+    if (place == JT_CHAIN_STARTS)
         begin_chain(packer, frame->len);
     size_t room = sizeof(Head) + ZSTD_compressBound(frame->len);
     g_autofree guchar *packed = g_malloc(room);
-    ZSTD_outBuffer out = {packed, room, sizeof(Head)};
-    if (ZSTD_compressStream2(packer->stream, &out, &(ZSTD_inBuffer){frame->str, frame->len}, ZSTD_e_flush) != 0)
+    ZSTD_outBuffer out = {.dst = packed, .size = room, .pos = sizeof(Head)};
+    ZSTD_inBuffer in = {.src = frame->str, .size = frame->len};
+    if (ZSTD_compressStream2(packer->stream, &out, &in, ZSTD_e_flush) != 0)
         return NULL;
     Head *head = (void *)packed;
     head->size = GUINT32_TO_LE((guint32)frame->len);
@@ -75,7 +82,8 @@ GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, bool first)
 
 JtUnpacker *jt_unpacker_new(void)
 {
-    JtUnpacker *unpacker = g_memdup2(&(JtUnpacker){ZSTD_createDCtx()}, sizeof(JtUnpacker));
+    JtUnpacker *unpacker = g_new0(JtUnpacker, 1);
+    unpacker->stream = ZSTD_createDCtx();
     ZSTD_DCtx_setParameter(unpacker->stream, ZSTD_d_windowLogMax, LARGEST_WINDOW);
     return unpacker;
 }
@@ -86,12 +94,13 @@ void jt_unpacker_free(JtUnpacker *unpacker)
     g_free(unpacker);
 }
 
-GBytes *jt_unpacker_unpack(JtUnpacker *unpacker, const void *packed, size_t length, bool first)
+GBytes *jt_unpacker_unpack(JtUnpacker *unpacker, const void *packed, size_t length, JtChainPlace place)
 {
+    bool first = place == JT_CHAIN_STARTS;
     size_t before = first ? 0 : unpacker->unpacked;
     unpacker->unpacked = 0;
     Head head;
-    if (length < sizeof head || !(first || before))
+    if (length < sizeof head || (!first && before == 0))
         return NULL;
     memcpy(&head, packed, sizeof head);
     size_t size = GUINT32_FROM_LE(head.size);
@@ -101,8 +110,8 @@ GBytes *jt_unpacker_unpack(JtUnpacker *unpacker, const void *packed, size_t leng
         ZSTD_DCtx_reset(unpacker->stream, ZSTD_reset_session_only);
     /* A byte to spare shows a frame that is longer than it says. */
     g_autofree char *frame = g_malloc(size + 1);
-    ZSTD_outBuffer out = {frame, size + 1};
-    ZSTD_inBuffer in = {packed, length, sizeof head};
+    ZSTD_outBuffer out = {.dst = frame, .size = size + 1};
+    ZSTD_inBuffer in = {.src = packed, .size = length, .pos = sizeof head};
     if (ZSTD_isError(ZSTD_decompressStream(unpacker->stream, &out, &in)) || out.pos != size || in.pos != length)
         return NULL;
     unpacker->unpacked = before + size;

@@ -7,20 +7,24 @@
 
 #define JT_LARGEST_FRAME (256 << 20)
 
+/* A chain starts with a frame that stands alone. Each later one cannot be read without those before it. */
+typedef enum { JT_CHAIN_CONTINUES, JT_CHAIN_STARTS } JtChainPlace;
+
+typedef enum { JT_PACK_SMALL, JT_PACK_IN_LITTLE_MEMORY } JtPacking;
+
 typedef struct JtPacker JtPacker;
 
-/* A thrifty one makes larger chains, with less memory. */
-JtPacker *jt_packer_new(bool thrifty);
+JtPacker *jt_packer_new(JtPacking packing);
 void jt_packer_free(JtPacker *packer);
-/* `first` begins a new chain. Later frames of the chain cannot be read without this one. NULL if it is too large. */
-GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, bool first);
+/* NULL if the frame is too large. */
+GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, JtChainPlace place);
 
 typedef struct JtUnpacker JtUnpacker;
 
 JtUnpacker *jt_unpacker_new(void);
 void jt_unpacker_free(JtUnpacker *unpacker);
 /* Takes a chain's frames in order. NULL if this one is damaged. */
-GBytes *jt_unpacker_unpack(JtUnpacker *unpacker, const void *packed, size_t length, bool first);
+GBytes *jt_unpacker_unpack(JtUnpacker *unpacker, const void *packed, size_t length, JtChainPlace place);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtPacker, jt_packer_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtUnpacker, jt_unpacker_free)

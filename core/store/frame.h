@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/snapshot.h"
+#include "core/store/chain.h"
 
 typedef enum { JT_PANE_SAME, JT_PANE_WHOLE, JT_PANE_CHANGES } JtPaneForm;
 enum { JT_CELL_UNKNOWN, JT_CELL_DOUBLE, JT_CELL_INTEGER };
@@ -17,7 +18,7 @@ void jt_frame_reader_free(JtFrameReader *reader);
 /* Declares the next column of a pane, or of "PANE/CHILD", as the recording has it. */
 void jt_frame_reader_declare(JtFrameReader *reader, const char *table, const char *column, bool is_text);
 /* Follows only the panes of `schemas`, and keeps the frame while it needs it. False if that is damaged. */
-bool jt_frame_reader_apply(JtFrameReader *reader, GBytes *frame, bool alone, const GPtrArray *schemas);
+bool jt_frame_reader_apply(JtFrameReader *reader, GBytes *frame, JtChainPlace place, const GPtrArray *schemas);
 /* The JtSnapshots as of the latest frame, with those of the panes that they have. NULL if they are damaged. */
 GPtrArray *jt_frame_reader_snapshots(const JtFrameReader *reader, gint64 time, const GPtrArray *schemas);
 

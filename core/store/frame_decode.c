@@ -237,12 +237,12 @@ static void apply_target(JtFrameReader *reader, GHashTable *earlier_targets, Byt
         apply_pane(target, before, in, schemas);
 }
 
-bool jt_frame_reader_apply(JtFrameReader *reader, GBytes *frame, bool alone, const GPtrArray *schemas)
+bool jt_frame_reader_apply(JtFrameReader *reader, GBytes *frame, JtChainPlace place, const GPtrArray *schemas)
 {
     g_autoptr(GHashTable) before = reader->targets;
     reader->targets = new_targets();
     g_ptr_array_set_size(reader->order, 0);
-    if (alone) {
+    if (place == JT_CHAIN_STARTS) {
         g_hash_table_remove_all(before);
         g_ptr_array_set_size(reader->frames, 0);
     }

@@ -112,7 +112,7 @@ static void add_to_histories(const JtPlayback *playback, const Pass *pass)
         JtHistory *history = g_hash_table_lookup(pass->histories, snapshot->identity.id);
         if (!history)
             g_hash_table_insert(pass->histories, g_strdup(snapshot->identity.id), history = jt_history_new());
-        jt_history_add(history, snapshot);
+        jt_snapshot_add_to_history(snapshot, history);
     }
 }
 
@@ -132,10 +132,10 @@ static gint64 follow(JtPlayback *playback, const Pass *pass)
         g_ptr_array_extend(all, (GPtrArray *)pass->trends, NULL, NULL);
     g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
     for (; jt_database_next(database, samples) && sqlite3_column_int64(samples, 0) == expected; expected++) {
-        bool alone = sqlite3_column_int64(samples, 1) == expected;
+        JtChainPlace place = sqlite3_column_int64(samples, 1) == expected ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES;
         const void *packed = sqlite3_column_blob(samples, 3);
-        g_autoptr(GBytes) frame = jt_unpacker_unpack(unpacker, packed, sqlite3_column_bytes(samples, 3), alone);
-        if (!frame || !jt_frame_reader_apply(playback->reader, frame, alone,
+        g_autoptr(GBytes) frame = jt_unpacker_unpack(unpacker, packed, sqlite3_column_bytes(samples, 3), place);
+        if (!frame || !jt_frame_reader_apply(playback->reader, frame, place,
                                              pass->trends && expected < pass->chain ? pass->trends : all))
             break;
         if (pass->trends && expected >= first)
@@ -196,7 +196,7 @@ static GPtrArray *read_sample(JtPlayback *playback, gint64 number, const GPtrArr
         snapshot->state = snapshot->state == JT_TARGET_GONE ? JT_TARGET_GONE : JT_TARGET_FILE;
         snapshot->closed = false;
         snapshot->unread = 0;
-        jt_snapshot_fill_gaps(snapshot, schemas, "this pane was not recorded", false);
+        jt_snapshot_fill_gaps(snapshot, schemas, "this pane was not recorded", JT_GAP_NO_DATA);
     }
     return snapshots;
 }

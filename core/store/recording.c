@@ -84,7 +84,7 @@ JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin 
     *recording = (JtRecording){.path = path ? g_canonicalize_filename(path, NULL) : NULL,
                                .max_size = (gint64)max_size,
                                .plugins = plugins,
-                               .packer = jt_packer_new(!path)};
+                               .packer = jt_packer_new(path ? JT_PACK_SMALL : JT_PACK_IN_LITTLE_MEMORY)};
     jt_database_open(&recording->database, ":memory:");
     jt_database_script(&recording->database, tables);
     for (; *plugins; plugins++)
@@ -207,7 +207,7 @@ bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, gint64
                  recording->chain_rest > MAX(CHAIN_TO_ITS_START * recording->chain_start, CHAIN_OF_ANY_START) ||
                  (gint64)recording->chain_stored > recording->max_size / CHAINS_IN_A_FILE;
     g_autoptr(GString) frame = jt_frame_encode(snapshots, alone ? NULL : recording->last);
-    g_autoptr(GBytes) packed = jt_packer_pack(recording->packer, frame, alone);
+    g_autoptr(GBytes) packed = jt_packer_pack(recording->packer, frame, alone ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES);
     recording->chain_broken = true;
     if (!packed)
         return jt_fail(error, JT_ERROR_FAILED, "a sample is over the limit of 256M; record fewer targets in one file");

@@ -27,7 +27,7 @@ void jt_member_take_snapshot(JtMember *member, const JtSnapshot *snapshot, const
         member->open = true;
     /* A replayed snapshot brings its own history. */
     if (member->history && snapshot != member->snapshot && !snapshot->timeline)
-        jt_history_add(member->history, snapshot);
+        jt_snapshot_add_to_history(snapshot, member->history);
     member->served = *served;
     jt_snapshot_unref(member->snapshot);
     member->snapshot = jt_snapshot_ref(snapshot);

@@ -49,7 +49,7 @@ static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, J
     JtSnapshot *snapshot = jt_snapshot_new(&replay->identity, JT_TARGET_FILE, last ? last->time : now.time);
     snapshot->timeline =
         last && last->timeline ? jt_timeline_ref(last->timeline) : jt_playback_timeline(replay->playback);
-    jt_snapshot_fill_gaps(snapshot, schemas, error->message, true);
+    jt_snapshot_fill_gaps(snapshot, schemas, error->message, JT_GAP_FAILED);
     snapshots = jt_snapshots_new();
     g_ptr_array_add(snapshots, snapshot);
     return snapshots;
@@ -121,7 +121,7 @@ static GPtrArray *read_json(int fd, const GRegex *start, const JtPlugin *const *
     for (guint i = 0; snapshots && i < snapshots->len; i++) {
         ((JtSnapshot *)snapshots->pdata[i])->state = JT_TARGET_FILE;
         ((JtSnapshot *)snapshots->pdata[i])->unread = 0;
-        jt_snapshot_fill_gaps(snapshots->pdata[i], schemas, "this pane was not saved", false);
+        jt_snapshot_fill_gaps(snapshots->pdata[i], schemas, "this pane was not saved", JT_GAP_NO_DATA);
     }
     return g_steal_pointer(&snapshots);
 }

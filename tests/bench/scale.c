@@ -57,7 +57,7 @@ static double slowest_key(JtConsole *console, const char *keys)
     double slowest = 0;
     for (int round = 0; round < 3; round++) {
         for (int i = 0; keys[i]; i++) {
-            g_autoptr(JtCanvas) canvas = jt_canvas_new(200, 50, false);
+            g_autoptr(JtCanvas) canvas = jt_canvas_new(200, 50, JT_UNICODE);
             gint64 start = g_get_monotonic_time();
             jt_console_key(console, keys[i]);
             jt_console_update(console);
@@ -168,7 +168,7 @@ static void endless_names(JtSettings *settings)
             g_ptr_array_extend_and_steal(snapshots,
                                          jt_target_sample(targets->pdata[i], &(JtDemand){G_MAXUINT32, .open = true},
                                                           (JtMoment){second, (gint64)second * G_USEC_PER_SEC}));
-        jt_history_add(history, snapshots->pdata[1]);
+        jt_snapshot_add_to_history(snapshots->pdata[1], history);
         if (!jt_recording_add(recording, snapshots, (gint64)second * G_USEC_PER_SEC, &error))
             g_error("%s", error->message);
         if (second % 3600 == 0)

@@ -36,7 +36,7 @@ static void draw(const JtPlugin *plugin, const JtSnapshot *snapshot, const JtHis
 {
     const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema->id);
     g_autoptr(GPtrArray) rows = jt_table_length(pane) ? jt_query_run(&(JtQuery){.top = 3}, pane) : NULL;
-    g_autoptr(JtCanvas) canvas = rows ? jt_canvas_new(90, 12, false) : NULL;
+    g_autoptr(JtCanvas) canvas = rows ? jt_canvas_new(90, 12, JT_UNICODE) : NULL;
     if (!rows)
         return;
     JtPen pen = jt_pen(canvas, (JtRect){0, 0, 90, 12});
@@ -165,7 +165,7 @@ static void fuzz_frames(const char *bytes, size_t length)
     for (const char *at = bytes; at < bytes + length;) {
         const char *end = memmem(at, bytes + length - at, "NEXT", 4);
         g_autoptr(GBytes) frame = g_bytes_new(at, (end ? end : bytes + length) - at);
-        if (!jt_frame_reader_apply(reader, frame, at == bytes, schemas))
+        if (!jt_frame_reader_apply(reader, frame, at == bytes ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES, schemas))
             return;
         at = end ? end + 4 : bytes + length;
     }

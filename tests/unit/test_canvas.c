@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 #include "tui/console/layout.h"
 
-#define LINE(width, ascii, drawing, expected)                                                                          \
+#define LINE(width, charset, drawing, expected)                                                                        \
     do {                                                                                                               \
-        g_autoptr(JtCanvas) canvas = jt_canvas_new(width, 1, ascii);                                                   \
+        g_autoptr(JtCanvas) canvas = jt_canvas_new(width, 1, charset);                                                 \
         JtPen pen = jt_pen(canvas, (JtRect){0, 0, width, 1});                                                          \
         drawing;                                                                                                       \
         assert_text(jt_canvas_line(canvas, 0), expected);                                                              \
@@ -12,18 +12,18 @@
 TEST(fields_bars_and_sparklines)
 {
     const double values[] = {0, 4, NAN, 8};
-    LINE(9, false, jt_pen_field(&pen, 0, "ab", 5, JT_RIGHT), "   ab");
-    LINE(9, false, jt_pen_field(&pen, 0, "计算计算", 6, JT_LEFT), "计算…");
-    LINE(3, false, jt_pen_text(&pen, 0, "计算"), "计");
-    LINE(9, true, jt_pen_text(&pen, 0, "计é\033"), "????");
-    LINE(9, false, jt_pen_bar(&pen, 0, 0.45, 0.8, 5), "██▎ ┊");
-    LINE(9, true, jt_pen_gauge(&pen, 0.5, 4), "##..");
-    LINE(9, false, jt_pen_sparkline(&pen, 0, values, 4, 0, 5), " ▁▅ █");
+    LINE(9, JT_UNICODE, jt_pen_field(&pen, 0, "ab", 5, JT_RIGHT), "   ab");
+    LINE(9, JT_UNICODE, jt_pen_field(&pen, 0, "计算计算", 6, JT_LEFT), "计算…");
+    LINE(3, JT_UNICODE, jt_pen_text(&pen, 0, "计算"), "计");
+    LINE(9, JT_ASCII, jt_pen_text(&pen, 0, "计é\033"), "????");
+    LINE(9, JT_UNICODE, jt_pen_bar(&pen, 0, 0.45, 0.8, 5), "██▎ ┊");
+    LINE(9, JT_ASCII, jt_pen_gauge(&pen, 0.5, 4), "##..");
+    LINE(9, JT_UNICODE, jt_pen_sparkline(&pen, 0, values, 4, 0, 5), " ▁▅ █");
 }
 
 TEST(paragraphs_break_at_blanks)
 {
-    g_autoptr(JtCanvas) canvas = jt_canvas_new(9, 4, false);
+    g_autoptr(JtCanvas) canvas = jt_canvas_new(9, 4, JT_UNICODE);
     JtPen pen = jt_pen(canvas, (JtRect){0, 0, 9, 4});
     pen.x = 1;
     jt_pen_paragraph(&pen, 0, "one two unbreakable\nend");

@@ -123,15 +123,15 @@ static GString *noise(GRand *random, size_t length)
     return frame;
 }
 
-static GBytes *unpack(JtUnpacker *unpacker, GBytes *packed, bool first)
+static GBytes *unpack(JtUnpacker *unpacker, GBytes *packed, JtChainPlace place)
 {
-    return jt_unpacker_unpack(unpacker, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), first);
+    return jt_unpacker_unpack(unpacker, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), place);
 }
 
 TEST(a_chain_holds_frames_of_any_size_and_what_an_earlier_one_held_costs_little)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
-    g_autoptr(JtPacker) packer = jt_packer_new(false);
+    g_autoptr(JtPacker) packer = jt_packer_new(JT_PACK_SMALL);
     g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
     g_autoptr(GString) again = noise(random, 5000);
     static const size_t sizes[] = {0, 1, 200000, 0, 3 << 20, 1, 131072, 131073}; /* 0 stands for `again` */
@@ -139,8 +139,8 @@ TEST(a_chain_holds_frames_of_any_size_and_what_an_earlier_one_held_costs_little)
         size_t place = i % G_N_ELEMENTS(sizes);
         g_autoptr(GString) fresh = noise(random, sizes[place]);
         const GString *frame = sizes[place] ? fresh : again;
-        g_autoptr(GBytes) packed = jt_packer_pack(packer, frame, place == 0);
-        g_autoptr(GBytes) read = unpack(unpacker, packed, place == 0);
+        g_autoptr(GBytes) packed = jt_packer_pack(packer, frame, place == 0 ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES);
+        g_autoptr(GBytes) read = unpack(unpacker, packed, place == 0 ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES);
         assert_int_equal(g_bytes_get_size(read), frame->len);
         assert_memory_equal(g_bytes_get_data(read, NULL), frame->str, frame->len);
         assert_true(place != 3 || g_bytes_get_size(packed) < again->len / 10);
@@ -150,19 +150,19 @@ TEST(a_chain_holds_frames_of_any_size_and_what_an_earlier_one_held_costs_little)
 TEST(a_frame_that_is_cut_changed_or_without_its_start_is_refused)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
-    g_autoptr(JtPacker) packer = jt_packer_new(true);
+    g_autoptr(JtPacker) packer = jt_packer_new(JT_PACK_IN_LITTLE_MEMORY);
     g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
     g_autoptr(GString) frame = noise(random, 100);
-    g_autoptr(GBytes) first = jt_packer_pack(packer, frame, true);
-    g_autoptr(GBytes) second = jt_packer_pack(packer, frame, false);
-    assert_null(unpack(unpacker, second, false));
+    g_autoptr(GBytes) first = jt_packer_pack(packer, frame, JT_CHAIN_STARTS);
+    g_autoptr(GBytes) second = jt_packer_pack(packer, frame, JT_CHAIN_CONTINUES);
+    assert_null(unpack(unpacker, second, JT_CHAIN_CONTINUES));
     size_t length = g_bytes_get_size(first);
     for (size_t i = 0; i < length; i++) {
         g_autofree char *copy = g_memdup2(g_bytes_get_data(first, NULL), length);
-        assert_null(jt_unpacker_unpack(unpacker, copy, i, true));
+        assert_null(jt_unpacker_unpack(unpacker, copy, i, JT_CHAIN_STARTS));
         copy[i] ^= 1;
-        assert_null(jt_unpacker_unpack(unpacker, copy, length, true));
-        assert_null(unpack(unpacker, second, false));
+        assert_null(jt_unpacker_unpack(unpacker, copy, length, JT_CHAIN_STARTS));
+        assert_null(unpack(unpacker, second, JT_CHAIN_CONTINUES));
     }
 }
 

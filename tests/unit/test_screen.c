@@ -40,7 +40,7 @@ static char *screen_after(JtConsole *console, const char *keys, int width, int h
         jt_console_key(console, *keys);
         jt_console_update(console);
     }
-    g_autoptr(JtCanvas) canvas = jt_canvas_new(width, height, false);
+    g_autoptr(JtCanvas) canvas = jt_canvas_new(width, height, JT_UNICODE);
     jt_console_draw(console, canvas, 0);
     GString *screen = g_string_new(NULL);
     for (int y = 0; y < height; y++) {

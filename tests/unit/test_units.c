@@ -96,7 +96,7 @@ TEST(any_name_is_canonical_after_one_pass_and_shortens_safely)
 
 TEST(untrusted_text_cannot_act_on_a_terminal_or_a_shell)
 {
-    assert_text(jt_text_printable("a\033[2J\xff\xc2\x9b\n\xe2\x80\x8bz", false), "a\uFFFD[2J\uFFFD\uFFFD \uFFFDz");
+    assert_text(jt_text_printable("a\033[2J\xff\xc2\x9b\n\xe2\x80\x8bz"), "a\uFFFD[2J\uFFFD\uFFFD \uFFFDz");
     assert_text(jt_shell_word("a.B::c"), "a.B::c");
     assert_text(jt_shell_word("a$b'"), "'a$b'\\'''");
     assert_int_equal(jt_text_width("计算e\u0301"), 5);

@@ -82,7 +82,7 @@ static bool print_flags(const JtApp *app, const JtReadBack *result, GError **err
     if (app->format == JT_FORMAT_CSV)
         puts("flag");
     for (guint i = 0; i < flags->len; i++) {
-        g_autofree char *flag = jt_text_printable(flags->pdata[i], false);
+        g_autofree char *flag = jt_text_printable(flags->pdata[i]);
         /* Quotes are for pasting from a terminal; in $(...) they would become part of the flag. */
         bool plain = !isatty(STDOUT_FILENO) || !strpbrk(flag, " !\"#$&'()*;<>?[\\]^`{|}~");
         g_autofree char *word = plain ? g_strdup(flag) : g_shell_quote(flag);

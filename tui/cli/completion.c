@@ -8,7 +8,7 @@
 
 static void offer(const char *typed, const char *candidate, const char *description)
 {
-    g_autofree char *printable = jt_text_printable(description, true);
+    g_autofree char *printable = jt_text_printable_lines(description);
     if (g_str_has_prefix(candidate, typed))
         printf("%s\t%.*s\n", candidate, (int)strcspn(printable, "\n"), printable);
 }

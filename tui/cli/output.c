@@ -23,7 +23,7 @@ static void G_GNUC_PRINTF(1, 2) print_line(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = jt_text_printable(line, false);
+    g_autofree char *printable = jt_text_printable(line);
     puts(g_strchomp(printable));
 }
 
@@ -181,7 +181,7 @@ static void print_listing(const GPtrArray *snapshots, const JtOutput *output)
 /* A spreadsheet would run text that starts like a formula, so that gets a leading apostrophe. */
 static void append_csv_text(GString *line, const char *text)
 {
-    g_autofree char *printable = jt_text_printable(text ? text : "", false);
+    g_autofree char *printable = jt_text_printable(text ? text : "");
     g_autoptr(GString) field = g_string_new(printable);
     char first = printable[strspn(printable, " ")];
     if (first && strchr("=+-@", first))

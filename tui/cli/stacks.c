@@ -26,7 +26,7 @@ static void print_collapsed(const JtTable *pane)
 {
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){.sort = "stack"}, pane);
     for (guint i = 0; i < rows->len; i++) {
-        g_autofree char *stack = jt_text_printable(jt_row_name(rows->pdata[i]), false);
+        g_autofree char *stack = jt_text_printable(jt_row_name(rows->pdata[i]));
         printf("%s %.0f\n", stack, jt_row_number(rows->pdata[i], "samples"));
     }
     if (pane->partial)

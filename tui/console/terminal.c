@@ -184,7 +184,8 @@ JtInput jt_terminal_read(JtTerminal *terminal)
 
 JtCanvas *jt_terminal_new_canvas(const JtTerminal *terminal)
 {
-    return jt_canvas_new(CLAMP(COLS, 1, LARGEST_SIDE), CLAMP(LINES, 1, LARGEST_SIDE), terminal->ascii);
+    return jt_canvas_new(CLAMP(COLS, 1, LARGEST_SIDE), CLAMP(LINES, 1, LARGEST_SIDE),
+                         terminal->ascii ? JT_ASCII : JT_UNICODE);
 }
 
 static void show_line(const JtTerminal *terminal, const JtCell *cells, int width, int y)
