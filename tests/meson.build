@@ -28,6 +28,7 @@ unit_tests = [
   'screen',
   'sources',
   'storms',
+  'survey',
   'units',
 ]
 
