@@ -14,12 +14,12 @@ typedef struct {
     JtServed served;
     const char *jolokia_route; /* NULL unless it has turned out to be Jolokia */
     JtTarget *jolokia;
-    bool answered;
-    GPtrArray *last;      /* the latest snapshots, or NULL */
-    GHashTable *alerters; /* for the user's thresholds, by id */
-    GError *failure;
-    JtUndoLog *on_exit; /* what it has switched on in the server's targets */
-    double back_off, retry_at;
+    bool speaks_jittop;        /* it has once replied as `jittop serve` does */
+    GPtrArray *last;           /* the latest snapshots, or NULL */
+    GHashTable *alerters;      /* for the user's thresholds, by id */
+    GError *failure;           /* of the latest try */
+    JtUndoLog *on_exit;        /* what it has switched on in the server's targets */
+    double back_off, retry_at; /* seconds */
 } Remote;
 
 static GHashTable *new_alerters(void)
@@ -96,10 +96,11 @@ static GPtrArray *fetch(Remote *remote, const JtDemand *demand, JtMoment now, GE
         return sample_jolokia(remote, demand, now, &deadline, error);
     g_auto(JtHttpReply) reply = {0};
     GPtrArray *snapshots = jt_served_sample(&remote->served, demand, remote->last, &deadline, &reply, error);
-    remote->answered |= json_object_get(reply.json, "schema") || json_is_object(json_object_get(reply.json, "error"));
+    remote->speaks_jittop |=
+        json_object_get(reply.json, "schema") || json_is_object(json_object_get(reply.json, "error"));
     if (snapshots)
         run_thresholds(remote, snapshots);
-    if (remote->answered || !reply.status || !find_jolokia(remote, &reply, &deadline, error))
+    if (remote->speaks_jittop || !reply.status || !find_jolokia(remote, &reply, &deadline, error))
         return snapshots;
     g_clear_error(error);
     return sample_jolokia(remote, demand, now, &deadline, error);
@@ -108,11 +109,11 @@ static GPtrArray *fetch(Remote *remote, const JtDemand *demand, JtMoment now, GE
 /* What was last known of a target, or nothing, with the reason on each pane. */
 static JtSnapshot *without_news(const Remote *remote, const JtSnapshot *last, guint32 panes, gint64 time)
 {
-    bool ended = last && (last->state == JT_TARGET_GONE || jt_error_is(remote->failure, JT_ERROR_NOT_FOUND));
     if (last && last->state == JT_TARGET_GONE)
         return jt_snapshot_ref(last);
-    JtSnapshot *snapshot =
-        jt_snapshot_new(last ? &last->identity : &remote->identity, ended ? JT_TARGET_GONE : JT_TARGET_LIVE, time);
+    const JtIdentity *identity = last ? &last->identity : &remote->identity;
+    bool ended = last && jt_error_is(remote->failure, JT_ERROR_NOT_FOUND);
+    JtSnapshot *snapshot = jt_snapshot_new(identity, ended ? JT_TARGET_GONE : JT_TARGET_LIVE, time);
     snapshot->closed = last && last->closed;
     const JtPlugin *const *plugins = remote->target.settings->plugins;
     for (int i = 0; plugins[i]; i++) {
@@ -128,23 +129,35 @@ static JtSnapshot *without_news(const Remote *remote, const JtSnapshot *last, gu
     return snapshot;
 }
 
+/* NULL if it fails, or if it is too soon after a failure to try again. */
+static GPtrArray *fetch_or_back_off(Remote *remote, const JtDemand *demand, JtMoment now)
+{
+    if (now.seconds < remote->retry_at)
+        return NULL;
+    g_clear_error(&remote->failure);
+    GPtrArray *snapshots = fetch(remote, demand, now, &remote->failure);
+    if (snapshots) {
+        remote->back_off = 0;
+        remote->retry_at = 0;
+        return snapshots;
+    }
+    remote->back_off = CLAMP(2 * remote->back_off, 0.5, JT_LONGEST_BACK_OFF);
+    remote->retry_at = jt_moment_now().seconds + remote->back_off * g_random_double_range(0.7, 1);
+    return NULL;
+}
+
 static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
 {
     Remote *remote = (Remote *)target;
-    GPtrArray *snapshots = NULL;
-    if (now.seconds >= remote->retry_at) {
-        g_clear_error(&remote->failure);
-        snapshots = fetch(remote, demand, now, &remote->failure);
-        remote->back_off = snapshots ? 0 : CLAMP(2 * remote->back_off, 0.5, JT_LONGEST_BACK_OFF);
-        remote->retry_at = snapshots ? 0 : jt_moment_now().seconds + remote->back_off * g_random_double_range(0.7, 1);
-    }
+    GPtrArray *snapshots = fetch_or_back_off(remote, demand, now);
     if (!snapshots) {
         snapshots = jt_snapshots_new();
-        for (guint i = 0; i < (remote->last ? remote->last->len : 1); i++)
-            g_ptr_array_add(
-                snapshots, without_news(remote, remote->last ? remote->last->pdata[i] : NULL, demand->panes, now.time));
-        if (!remote->last)
+        if (!remote->last) {
+            g_ptr_array_add(snapshots, without_news(remote, NULL, demand->panes, now.time));
             return snapshots;
+        }
+        for (guint i = 0; i < remote->last->len; i++)
+            g_ptr_array_add(snapshots, without_news(remote, remote->last->pdata[i], demand->panes, now.time));
     }
     g_clear_pointer(&remote->last, g_ptr_array_unref);
     remote->last = jt_snapshots_copy(snapshots);
@@ -156,7 +169,7 @@ static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, 
     Remote *remote = (Remote *)target;
     if (remote->failure)
         return jt_fail(error, remote->failure->code, "%s", remote->failure->message);
-    if (remote->jolokia)
+    if (remote->jolokia) /* not by jt_target_act, which would tell on_change a second time */
         return remote->jolokia->ops->act(remote->jolokia, request, outcome, error);
     if (target->settings->no_attach)
         return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
@@ -169,7 +182,7 @@ static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, 
     return true;
 }
 
-/* The target has been cancelled by now, so this waits without regard to that. */
+/* The target may have been cancelled by now, so this waits without regard to that. */
 static void send_undo(const JtRequest *undo, void *context)
 {
     const Remote *remote = context;
@@ -200,7 +213,7 @@ static void free_remote(JtTarget *target)
 
 JtTarget *jt_remote_target_new(const char *url, const JtAccess *access, const JtSettings *settings, GError **error)
 {
-    static const JtTargetOps ops = {sample, act, free_remote};
+    static const JtTargetOps ops = {.sample = sample, .act = act, .free = free_remote};
     JtHttp *http = jt_http_new(url, access, error);
     if (!http)
         return NULL;
@@ -209,10 +222,10 @@ JtTarget *jt_remote_target_new(const char *url, const JtAccess *access, const Jt
     const char *base = jt_http_base(http);
     char *name = g_strconcat(base, fragment ? "#" : NULL, fragment, NULL);
     remote->identity = (JtIdentity){.id = jt_identity_digest(name), .name = name, .address = g_strdup(name)};
-    remote->target = (JtTarget){&ops, settings, &remote->identity};
+    remote->target = (JtTarget){.ops = &ops, .settings = settings, .identity = &remote->identity};
     remote->on_exit = jt_undo_log_new(NULL);
     remote->alerters = new_alerters();
     bool direct = g_str_has_suffix(base, JT_SNAPSHOT_ROUTE) || g_str_has_suffix(base, ".json");
-    remote->served = (JtServed){http, direct ? "" : JT_SNAPSHOT_ROUTE, settings};
+    remote->served = (JtServed){.http = http, .route = direct ? "" : JT_SNAPSHOT_ROUTE, .settings = settings};
     return &remote->target;
 }

@@ -30,7 +30,8 @@ static GPtrArray *panes_with_trends(const JtPlugin *const *plugins)
     guint32 panes = 0;
     for (int i = 0; plugins[i]; i++)
         for (int column = 0; column < plugins[i]->schema->width; column++)
-            panes |= plugins[i]->schema->columns[column].trend ? JT_PANE_BIT(i) : 0;
+            if (plugins[i]->schema->columns[column].trend)
+                panes |= JT_PANE_BIT(i);
     return jt_plugins_schemas(plugins, panes);
 }
 
@@ -40,15 +41,19 @@ static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, J
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, demand->panes);
     g_autoptr(GPtrArray) trends = demand->history ? panes_with_trends(plugins) : NULL;
     g_autoptr(GError) error = NULL;
-    GPtrArray *snapshots = demand->every_target
-                               ? jt_playback_read_each(replay->playback, schemas, &error)
-                               : jt_playback_read(replay->playback, demand->position, schemas, trends, &error);
+    GPtrArray *snapshots = NULL;
+    if (demand->every_target)
+        snapshots = jt_playback_read_each(replay->playback, schemas, &error);
+    else
+        snapshots = jt_playback_read(replay->playback, demand->position, schemas, trends, &error);
     if (snapshots)
         return snapshots;
     const JtSnapshot *last = replay->snapshots ? replay->snapshots->pdata[0] : NULL;
     JtSnapshot *snapshot = jt_snapshot_new(&replay->identity, JT_TARGET_FILE, last ? last->time : now.time);
-    snapshot->timeline =
-        last && last->timeline ? jt_timeline_ref(last->timeline) : jt_playback_timeline(replay->playback);
+    if (last && last->timeline)
+        snapshot->timeline = jt_timeline_ref(last->timeline);
+    else
+        snapshot->timeline = jt_playback_timeline(replay->playback);
     jt_snapshot_fill_gaps(snapshot, schemas, error->message, JT_GAP_FAILED);
     snapshots = jt_snapshots_new();
     g_ptr_array_add(snapshots, snapshot);
@@ -58,9 +63,10 @@ static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, J
 static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
 {
     Replay *replay = (Replay *)target;
-    gint64 edition = replay->playback ? jt_playback_edition(replay->playback) : 0;
-    if (replay->playback &&
-        (!replay->snapshots || edition != replay->edition || !jt_demand_covers(&replay->demand, demand))) {
+    if (!replay->playback)
+        return jt_snapshots_copy(replay->snapshots);
+    gint64 edition = jt_playback_edition(replay->playback);
+    if (!replay->snapshots || edition != replay->edition || !jt_demand_covers(&replay->demand, demand)) {
         GPtrArray *snapshots = read_recording(replay, demand, now);
         g_clear_pointer(&replay->snapshots, g_ptr_array_unref);
         replay->snapshots = snapshots;
@@ -114,43 +120,63 @@ static GPtrArray *read_json(int fd, const GRegex *start, const JtPlugin *const *
         return jt_fail_null(error, JT_ERROR_FAILED,
                             "it is unreadable or over the limit of 256M; `tail -n 1` keeps its last sample");
     g_autoptr(json_t) document = last_document(text, length, start, error);
+    if (!document)
+        return NULL;
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, G_MAXUINT32);
-    g_autoptr(GPtrArray) snapshots = document ? jt_json_decode(document, schemas, error) : NULL;
-    if (snapshots && snapshots->len == 0)
+    g_autoptr(GPtrArray) snapshots = jt_json_decode(document, schemas, error);
+    if (!snapshots)
+        return NULL;
+    if (snapshots->len == 0)
         return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has no target");
-    for (guint i = 0; snapshots && i < snapshots->len; i++) {
-        ((JtSnapshot *)snapshots->pdata[i])->state = JT_TARGET_FILE;
-        ((JtSnapshot *)snapshots->pdata[i])->unread = 0;
-        jt_snapshot_fill_gaps(snapshots->pdata[i], schemas, "this pane was not saved", JT_GAP_NO_DATA);
+    for (guint i = 0; i < snapshots->len; i++) {
+        JtSnapshot *snapshot = snapshots->pdata[i];
+        snapshot->state = JT_TARGET_FILE;
+        snapshot->unread = 0;
+        jt_snapshot_fill_gaps(snapshot, schemas, "this pane was not saved", JT_GAP_NO_DATA);
     }
     return g_steal_pointer(&snapshots);
 }
 
+/* -1 for anything else, such as a pipe, whose first bytes must be left for its real reader. */
+static int open_regular_file(const char *path)
+{
+    struct stat about;
+    if (g_str_equal(path, "-") || stat(path, &about) < 0 || !S_ISREG(about.st_mode))
+        return -1;
+    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
 bool jt_replay_open(const char *path, const JtSettings *settings, JtTarget **target, GError **error)
 {
-    static const JtTargetOps ops = {sample, act, free_replay};
+    static const JtTargetOps ops = {.sample = sample, .act = act, .free = free_replay};
+    g_auto(JtFd) fd = open_regular_file(path);
+    if (fd < 0)
+        return true;
     char bytes[TELLING_BYTES];
-    struct stat about;
-    g_auto(JtFd) fd = !g_str_equal(path, "-") && stat(path, &about) == 0 && S_ISREG(about.st_mode)
-                          ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-                          : -1;
-    ssize_t length = fd < 0 ? 0 : pread(fd, bytes, sizeof bytes, 0);
+    ssize_t length = pread(fd, bytes, sizeof bytes, 0);
+    if (length <= 0)
+        return true;
     g_autoptr(GRegex) start = g_regex_new(DOCUMENT_START, G_REGEX_RAW, 0, NULL);
-    bool recorded = length > 0 && jt_is_database(bytes, length);
-    if (!recorded && !(length > 0 && g_regex_match_full(start, bytes, length, 0, 0, NULL, NULL)))
+    bool recorded = jt_is_database(bytes, length);
+    if (!recorded && !g_regex_match_full(start, bytes, length, 0, 0, NULL, NULL))
         return true;
     Replay *replay = g_new0(Replay, 1);
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    replay->identity = (JtIdentity){.id = jt_identity_digest(whole), .name = g_path_get_basename(path)};
-    replay->target = (JtTarget){&ops, settings, &replay->identity};
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    replay->identity = (JtIdentity){.id = jt_identity_digest(absolute), .name = g_path_get_basename(path)};
+    replay->target = (JtTarget){.ops = &ops, .settings = settings, .identity = &replay->identity};
     g_autoptr(JtTarget) opened = &replay->target;
-    if (!recorded && !(replay->snapshots = read_json(fd, start, settings->plugins, error))) {
-        g_prefix_error(error, "cannot read %s: ", path);
-        return false;
+    if (recorded) {
+        jt_close(&fd); /* closing it later would drop SQLite's locks */
+        replay->playback = jt_playback_open(path, error);
+        if (!replay->playback)
+            return false;
+    } else {
+        replay->snapshots = read_json(fd, start, settings->plugins, error);
+        if (!replay->snapshots) {
+            g_prefix_error(error, "cannot read %s: ", path);
+            return false;
+        }
     }
-    jt_close(&fd); /* closing it later would drop SQLite's locks */
-    if (recorded && !(replay->playback = jt_playback_open(path, error)))
-        return false;
     *target = g_steal_pointer(&opened);
     return true;
 }

@@ -7,6 +7,8 @@
 
 /* A change can wait for another jittop's lock, and then makes several calls. */
 #define ACTION_TIMEOUTS 8
+#define DRY_RUN_TIMEOUTS 2
+#define MOST_NOTES 32
 
 /* Commands that the server's messages suggest are typed here, where its pid means nothing. */
 static char *readdress(const JtServed *served, const char *message)
@@ -26,11 +28,13 @@ static bool check_reply(const JtServed *served, const JtHttpReply *reply, GError
     if (!message || reply->status == 401)
         return jt_http_reject(served->http, reply, error);
     g_autofree char *text = readdress(served, message);
-    JtErrorCode code =
-        reply->status == 403 ? JT_ERROR_PERMISSION : jt_error_code_find(jt_json_get_text(failure, "code"));
+    JtErrorCode code = jt_error_code_find(jt_json_get_text(failure, "code"));
+    if (reply->status == 403)
+        code = JT_ERROR_PERMISSION;
     return jt_fail(error, code, "%.2000s", text);
 }
 
+/* Makes a snapshot that the server has sent read as it should from here. */
 static void adopt(const JtServed *served, JtSnapshot *snapshot)
 {
     JtIdentity *who = &snapshot->identity;
@@ -74,10 +78,12 @@ static GPtrArray *fetch(const JtServed *served, const char *selector, const JtDe
         jt_snapshots_pick(snapshots, selector);
     for (guint i = 0; i < snapshots->len; i++)
         adopt(served, snapshots->pdata[i]);
-    if (snapshots->len == 0)
-        return jt_fail_null(error, JT_ERROR_NOT_FOUND, "%s serves no target%s%s", jt_http_host(served->http),
-                            selector ? " like " : " yet", selector ? selector : "");
-    return g_steal_pointer(&snapshots);
+    if (snapshots->len > 0)
+        return g_steal_pointer(&snapshots);
+    const char *host = jt_http_host(served->http);
+    if (selector)
+        return jt_fail_null(error, JT_ERROR_NOT_FOUND, "%s serves no target like %s", host, selector);
+    return jt_fail_null(error, JT_ERROR_NOT_FOUND, "%s serves no target yet", host);
 }
 
 GPtrArray *jt_served_sample(const JtServed *served, const JtDemand *demand, const GPtrArray *known,
@@ -85,22 +91,26 @@ GPtrArray *jt_served_sample(const JtServed *served, const JtDemand *demand, cons
 {
     const char *selector = jt_http_fragment(served->http);
     const JtSnapshot *focus = jt_snapshots_find(known, demand->focus);
-    const char *detail = demand->detail ? "yes" : focus || demand->children ? "first" : NULL;
+    const char *detail = NULL;
+    if (demand->detail)
+        detail = "yes";
+    else if (focus || demand->children)
+        detail = "first";
     JtDemand all = *demand;
     all.panes = (demand->panes & ~demand->unseen) | JT_PANE_BIT(0); /* the server raises the alerts */
     bool alone = known && known->len == 1 && (selector || !((const JtSnapshot *)known->pdata[0])->closed);
     if (!focus || alone)
         return fetch(served, selector, &all, detail, deadline, reply, error);
 
+    /* The focused target's own panes come in a second call, so that the server polls no other for them. */
     JtDemand common = all;
     common.panes &= ~demand->focus_only;
     GPtrArray *snapshots = fetch(served, selector, &common, NULL, deadline, reply, error);
     guint place = 0;
-    if (!g_ptr_array_find(snapshots ? snapshots : (GPtrArray *)known, jt_snapshots_find(snapshots, demand->focus),
-                          &place))
+    if (!snapshots || !g_ptr_array_find(snapshots, jt_snapshots_find(snapshots, demand->focus), &place))
         return snapshots;
     g_autoptr(GPtrArray) focused = fetch(served, demand->focus, &all, detail, deadline, reply, NULL);
-    if (focused && snapshots) {
+    if (focused) {
         jt_snapshot_unref(snapshots->pdata[place]);
         snapshots->pdata[place] = jt_snapshot_ref(focused->pdata[0]);
     }
@@ -113,6 +123,21 @@ static json_t *request_in(const json_t *object, const char *key)
     return jt_json_get_text(request, "action") ? json_incref(request) : NULL;
 }
 
+static bool read_result(const JtServed *served, const json_t *result, JtOutcome *outcome, GError **error)
+{
+    const json_t *notes = json_object_get(result, "notes");
+    if (!jt_json_get_text(result, "summary"))
+        return jt_fail(error, JT_ERROR_MALFORMED, "%s did not say what it did", jt_http_host(served->http));
+    outcome->summary = g_strdup(jt_json_get_text(result, "summary"));
+    outcome->undo = request_in(result, "undo");
+    for (size_t i = 0; i < MIN(json_array_size(notes), MOST_NOTES); i++) {
+        const char *note = json_string_value(json_array_get(notes, i));
+        g_autofree char *text = readdress(served, note ? note : "");
+        jt_outcome_note(outcome, "%.2000s", text);
+    }
+    return true;
+}
+
 bool jt_served_act(const JtServed *served, const JtRequest *request, const atomic_bool *cancelled, JtOutcome *outcome,
                    GError **error)
 {
@@ -120,26 +145,18 @@ bool jt_served_act(const JtServed *served, const JtRequest *request, const atomi
     g_autoptr(json_t) body = json_deep_copy(request->body);
     g_auto(JtHttpReply) reply = {0};
     g_autoptr(GError) cause = NULL;
-    JtDeadline deadline = jt_deadline(served->settings->timeout * (dry_run ? 2 : ACTION_TIMEOUTS), cancelled);
+    JtDeadline deadline =
+        jt_deadline(served->settings->timeout * (dry_run ? DRY_RUN_TIMEOUTS : ACTION_TIMEOUTS), cancelled);
     json_object_set_new(body, "dry_run", json_boolean(dry_run));
     if (!jt_http_call(served->http, JT_ACTIONS_ROUTE, body, &deadline, &reply, &cause))
         return jt_fail(error, cause->code, "%s%s", cause->message,
                        dry_run ? "" : ". The change may or may not have been made");
-    outcome->offer = request_in(json_object_get(reply.json, "error"), "offer");
-    if (!json_object_get(reply.json, "error") && (reply.status == 404 || reply.status == 405 || reply.status == 501))
+    const json_t *failure = json_object_get(reply.json, "error");
+    outcome->offer = request_in(failure, "offer");
+    bool no_route = reply.status == 404 || reply.status == 405 || reply.status == 501;
+    if (no_route && !failure)
         return jt_fail(error, JT_ERROR_REFUSED, "%s serves snapshots, and takes no change", jt_http_host(served->http));
     if (!check_reply(served, &reply, error))
         return false;
-    const json_t *result = json_object_get(reply.json, "result");
-    const json_t *notes = json_object_get(result, "notes");
-    if (!jt_json_get_text(result, "summary"))
-        return jt_fail(error, JT_ERROR_MALFORMED, "%s did not say what it did", jt_http_host(served->http));
-    outcome->summary = g_strdup(jt_json_get_text(result, "summary"));
-    outcome->undo = request_in(result, "undo");
-    for (size_t i = 0; i < MIN(json_array_size(notes), 32); i++) {
-        const char *note = json_string_value(json_array_get(notes, i));
-        g_autofree char *text = readdress(served, note ? note : "");
-        jt_outcome_note(outcome, "%.2000s", text);
-    }
-    return true;
+    return read_result(served, json_object_get(reply.json, "result"), outcome, error);
 }

@@ -24,8 +24,9 @@ static void add_part(Collected *collected, JtSource *source)
     const JtSettings *settings = collected->target.settings;
     source->cancelled = &collected->target.cancelled;
     source->percent_read = &collected->target.percent_read;
-    g_array_append_val(collected->parts,
-                       ((Part){source, jt_collector_new(source, settings), jt_alerter_new(settings)}));
+    Part part = {
+        .source = source, .collector = jt_collector_new(source, settings), .alerter = jt_alerter_new(settings)};
+    g_array_append_val(collected->parts, part);
 }
 
 static JtSnapshot *sample_part(const Part *part, const JtDemand *demand, JtMoment now)
@@ -42,6 +43,7 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     g_ptr_array_add(snapshots, sample_part(part_at(collected, 0), demand, now));
     for (JtSource *found = NULL; (found = jt_collector_take_process(part_at(collected, 0)->collector));)
         add_part(collected, found);
+    /* The processes stand in for the file that holds them, unless it has an error to show. */
     if (collected->parts->len > 1 && !jt_collector_has_failed(part_at(collected, 0)->collector))
         g_ptr_array_set_size(snapshots, 0);
     for (guint i = 1; i < collected->parts->len; i++)
@@ -69,9 +71,12 @@ static void free_collected(JtTarget *target)
 
 JtTarget *jt_target_new(JtSource *source, const JtSettings *settings)
 {
-    static const JtTargetOps ops = {sample, act, free_collected};
+    static const JtTargetOps ops = {.sample = sample, .act = act, .free = free_collected};
     Collected *collected = g_new(Collected, 1);
-    *collected = (Collected){{&ops, settings, &source->identity}, g_array_new(FALSE, FALSE, sizeof(Part))};
+    *collected = (Collected){
+        .target = {.ops = &ops, .settings = settings, .identity = &source->identity},
+        .parts = g_array_new(FALSE, FALSE, sizeof(Part)),
+    };
     add_part(collected, source);
     return &collected->target;
 }

@@ -27,7 +27,8 @@ static json_t *set_request(const char *pattern, GError **error)
 {
     if ((given.memory != NULL) + (given.nodes != NULL) + (given.exclude != 0) != 1)
         return jt_fail_null(error, JT_ERROR_USAGE, "give exactly one of --memory SIZE, --nodes N and --exclude");
-    JtKind kind = given.memory ? JT_MEMORY : given.nodes ? JT_NODES : JT_EXCLUDE;
+    if (given.exclude)
+        return jt_ceiling_set_request(pattern, JT_EXCLUDE, 1, given.compiler);
     if (given.nodes && g_str_has_suffix(given.nodes, "n")) /* as the console takes it */
         given.nodes[strlen(given.nodes) - 1] = '\0';
     if (given.nodes && strpbrk(given.nodes, "mMgG"))
@@ -36,8 +37,10 @@ static json_t *set_request(const char *pattern, GError **error)
     if (given.memory && jt_leading_number(given.memory) < 1 << 20 && !given.memory[strspn(given.memory, "0123456789")])
         return jt_fail_null(error, JT_ERROR_USAGE, "a ceiling of %s bytes would stop most compiles; did you mean %sM?",
                             given.memory, given.memory);
-    double value = 1;
-    if (kind != JT_EXCLUDE && !jt_parse(jt_kinds[kind].unit, given.memory ? given.memory : given.nodes, &value, error))
+    JtKind kind = given.memory ? JT_MEMORY : JT_NODES;
+    const char *typed = given.memory ? given.memory : given.nodes;
+    double value = 0;
+    if (!jt_parse(jt_kinds[kind].unit, typed, &value, error))
         return NULL;
     return jt_ceiling_set_request(pattern, kind, value, given.compiler);
 }
@@ -68,6 +71,36 @@ static GPtrArray *export_file(const JtTable *pane, GError **error)
     return flags;
 }
 
+static void print_flags_as_json(const GPtrArray *flags)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < flags->len; i++)
+        json_array_append_new(list, jt_json_text(flags->pdata[i]));
+    g_autoptr(json_t) document = json_pack("{si so}", "schema", JT_JSON_SCHEMA, "flags", list);
+    g_autofree char *line = jt_json_line(document);
+    puts(line);
+}
+
+static void print_flags_as_csv(const GPtrArray *flags)
+{
+    puts("flag");
+    for (guint i = 0; i < flags->len; i++) {
+        g_autofree char *flag = jt_text_printable(flags->pdata[i]);
+        printf("\"%s\"\n", flag);
+    }
+}
+
+static void print_flags_as_text(const GPtrArray *flags)
+{
+    for (guint i = 0; i < flags->len; i++) {
+        g_autofree char *flag = jt_text_printable(flags->pdata[i]);
+        /* Quotes are for pasting from a terminal; in $(...) they would become part of the flag. */
+        bool plain = !isatty(STDOUT_FILENO) || !strpbrk(flag, " !\"#$&'()*;<>?[\\]^`{|}~");
+        g_autofree char *word = plain ? g_strdup(flag) : g_shell_quote(flag);
+        puts(word);
+    }
+}
+
 static bool print_flags(const JtApp *app, const JtReadBack *result, GError **error)
 {
     const JtSnapshot *snapshot = result->snapshot;
@@ -78,22 +111,13 @@ static bool print_flags(const JtApp *app, const JtReadBack *result, GError **err
     g_autoptr(GPtrArray) flags = given.directives ? export_file(pane, error) : jt_ceilings_export(pane, &outcome);
     if (!flags)
         return false;
-    g_autoptr(json_t) document = json_pack("{si s[]}", "schema", JT_JSON_SCHEMA, "flags");
-    if (app->format == JT_FORMAT_CSV)
-        puts("flag");
-    for (guint i = 0; i < flags->len; i++) {
-        g_autofree char *flag = jt_text_printable(flags->pdata[i]);
-        /* Quotes are for pasting from a terminal; in $(...) they would become part of the flag. */
-        bool plain = !isatty(STDOUT_FILENO) || !strpbrk(flag, " !\"#$&'()*;<>?[\\]^`{|}~");
-        g_autofree char *word = plain ? g_strdup(flag) : g_shell_quote(flag);
-        json_array_append_new(json_object_get(document, "flags"), jt_json_text(flags->pdata[i]));
-        if (app->format != JT_FORMAT_JSON)
-            printf(app->format == JT_FORMAT_CSV ? "\"%s\"\n" : "%s\n", app->format == JT_FORMAT_CSV ? flag : word);
-    }
-    g_autofree char *line = jt_json_line(document);
     if (app->format == JT_FORMAT_JSON)
-        puts(line);
-    else if (flags->len == 0)
+        print_flags_as_json(flags);
+    else if (app->format == JT_FORMAT_CSV)
+        print_flags_as_csv(flags);
+    else
+        print_flags_as_text(flags);
+    if (app->format != JT_FORMAT_JSON && flags->len == 0)
         jt_say("jittop has no ceiling in %d (%s)", snapshot->identity.pid, snapshot->identity.name);
     jt_say_outcome(&outcome, &snapshot->identity);
     return true;
@@ -102,15 +126,18 @@ static bool print_flags(const JtApp *app, const JtReadBack *result, GError **err
 typedef struct {
     const char *name;
     bool takes_pattern;
-    json_t *(*request)(const char *pattern, GError **error); /* or NULL */
+    JtOrderKind kind;
+    json_t *(*request)(const char *pattern, GError **error); /* for JT_ORDER_CHANGE */
     bool (*print)(const JtApp *app, const JtReadBack *result, GError **error);
-    bool undoes;
 } Verb;
 
 static const Verb verbs[] = {
-    {"set", true, set_request, jt_read_back_print},      {"remove", true, remove_request, jt_read_back_print},
-    {"clear", false, clear_request, jt_read_back_print}, {"undo", false, NULL, jt_read_back_print, .undoes = true},
-    {"list", false, NULL, jt_read_back_print},           {"export", false, NULL, print_flags},
+    {"set", .takes_pattern = true, .kind = JT_ORDER_CHANGE, .request = set_request, .print = jt_read_back_print},
+    {"remove", .takes_pattern = true, .kind = JT_ORDER_CHANGE, .request = remove_request, .print = jt_read_back_print},
+    {"clear", .kind = JT_ORDER_CHANGE, .request = clear_request, .print = jt_read_back_print},
+    {"undo", .kind = JT_ORDER_UNDO, .print = jt_read_back_print},
+    {"list", .kind = JT_ORDER_READ, .print = jt_read_back_print},
+    {"export", .kind = JT_ORDER_READ, .print = print_flags},
 };
 
 static const Verb *find_verb(const JtApp *app, GError **error)
@@ -121,10 +148,12 @@ static const Verb *find_verb(const JtApp *app, GError **error)
             verb = &verbs[i];
     if (!verb)
         return jt_fail_null(error, JT_ERROR_USAGE, "ceiling needs one of set, list, remove, clear, undo and export");
-    if (app->count != 2 + verb->takes_pattern)
-        return jt_fail_null(error, JT_ERROR_USAGE, "ceiling %s takes a TARGET%s", verb->name,
-                            verb->takes_pattern ? " and one PATTERN; quote it, or the shell expands * and $"
-                                                : " and no more");
+    if (verb->takes_pattern && app->count != 3)
+        return jt_fail_null(error, JT_ERROR_USAGE,
+                            "ceiling %s takes a TARGET and one PATTERN; quote it, or the shell expands * and $",
+                            verb->name);
+    if (!verb->takes_pattern && app->count != 2)
+        return jt_fail_null(error, JT_ERROR_USAGE, "ceiling %s takes a TARGET and no more", verb->name);
     if (verb->request != set_request && (given.memory || given.nodes || given.exclude))
         return jt_fail_null(error, JT_ERROR_USAGE, "--memory, --nodes and --exclude go with ceiling set");
     if (given.compiler && !verb->takes_pattern)
@@ -137,24 +166,37 @@ static const Verb *find_verb(const JtApp *app, GError **error)
 static bool run(JtApp *app, GError **error)
 {
     const Verb *verb = find_verb(app, error);
-    g_autoptr(json_t) request = verb && verb->request ? verb->request(app->arguments[2], error) : NULL;
-    if (!verb || (verb->request && !request))
+    if (!verb)
         return false;
+    g_autoptr(json_t) body = NULL;
+    if (verb->kind == JT_ORDER_CHANGE) {
+        body = verb->request(app->arguments[2], error);
+        if (!body)
+            return false;
+    }
+    JtOrder order = {
+        .pane = "ceilings",
+        .kind = verb->kind,
+        .body = body,
+        .mode = given.dry_run ? JT_DRY_RUN : JT_FOR_REAL,
+        .journalled = true,
+    };
     g_auto(JtReadBack) result = {0};
-    JtOrder order = {"ceilings", request, verb->undoes, given.dry_run, .journalled = true};
-    return jt_change_and_read(app, app->arguments[1], order, &result, error) && verb->print(app, &result, error);
+    if (!jt_change_and_read(app, app->arguments[1], order, &result, error))
+        return false;
+    return verb->print(app, &result, error);
 }
 
 const JtCommand jt_ceiling_command = {
-    "ceiling",
-    "VERB TARGET [PATTERN]",
-    "Set, list, remove or export limits on what a JVM's compiler may use\n\n"
-    "  jittop ceiling set TARGET PATTERN (--memory SIZE | --nodes N | --exclude) [--compiler c2|c1|all]\n"
-    "  jittop ceiling remove TARGET PATTERN\n"
-    "  jittop ceiling undo TARGET                    your latest change, by command or by key\n"
-    "  jittop ceiling list|clear|export TARGET       clear removes only jittop's own\n\n"
-    "A PATTERN is a method, such as 'com.acme.Report::render', 'com.acme.*' or '*' for everything.",
-    options,
-    run,
-    "set list remove clear undo export",
+    .name = "ceiling",
+    .usage = "VERB TARGET [PATTERN]",
+    .summary = "Set, list, remove or export limits on what a JVM's compiler may use\n\n"
+               "  jittop ceiling set TARGET PATTERN (--memory SIZE | --nodes N | --exclude) [--compiler c2|c1|all]\n"
+               "  jittop ceiling remove TARGET PATTERN\n"
+               "  jittop ceiling undo TARGET                    your latest change, by command or by key\n"
+               "  jittop ceiling list|clear|export TARGET       clear removes only jittop's own\n\n"
+               "A PATTERN is a method, such as 'com.acme.Report::render', 'com.acme.*' or '*' for everything.",
+    .options = options,
+    .run = run,
+    .verbs = "set list remove clear undo export",
 };

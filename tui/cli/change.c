@@ -22,30 +22,47 @@ static JtSnapshot *only_match(JtBatch *batch, const char *name, GError **error)
         const JtIdentity *identity = &((const JtSnapshot *)snapshots->pdata[i])->identity;
         g_string_append_printf(found, "%s%d %s", i ? ", " : "", identity->pid, identity->name);
     }
-    return jt_fail_null(error, JT_ERROR_REFUSED, "'%s' matches %u targets (%.500s); name one by its pid%s",
-                        strstr(name, "://") ? "the URL" : name, snapshots->len, found->str,
-                        strstr(name, "://") ? ", as URL#PID" : "");
+    if (strstr(name, "://")) /* it may hold a password */
+        return jt_fail_null(error, JT_ERROR_REFUSED,
+                            "'the URL' matches %u targets (%.500s); name one by its pid, as URL#PID", snapshots->len,
+                            found->str);
+    return jt_fail_null(error, JT_ERROR_REFUSED, "'%s' matches %u targets (%.500s); name one by its pid", name,
+                        snapshots->len, found->str);
+}
+
+static json_t *order_body(const JtOrder *order, const JtIdentity *identity, GError **error)
+{
+    if (order->kind == JT_ORDER_UNDO)
+        return jt_journal_last(identity, error);
+    return json_incref(order->body);
+}
+
+static void say_receipt(JtReceipt *receipt, const JtIdentity *identity)
+{
+    if (receipt->request.mode == JT_DRY_RUN) {
+        g_autofree char *summary = receipt->outcome.summary;
+        receipt->outcome.summary = g_strconcat("a dry run, which would ", summary, NULL);
+    }
+    jt_say_outcome(&receipt->outcome, identity);
 }
 
 static bool change(const JtApp *app, JtBatch *batch, const JtIdentity *identity, JtOrder order, GError **error)
 {
     g_autoptr(JtJournalTurn) turn = NULL;
-    if (order.journalled && !order.dry_run) {
+    if (order.journalled && order.mode == JT_FOR_REAL) {
         turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * app->settings->timeout, error);
         if (!turn)
             return false;
     }
-    g_autoptr(json_t) body = order.undo ? jt_journal_last(identity, error) : json_incref(order.request);
+    g_autoptr(json_t) body = order_body(&order, identity, error);
     if (!body)
         return false;
     json_object_set_new(body, "target", json_string(identity->id));
-    JtRequest request = jt_request_issue(body, order.dry_run ? JT_DRY_RUN : JT_FOR_REAL, JT_FROM_COMMAND);
+    JtRequest request = jt_request_issue(body, order.mode, JT_FROM_COMMAND);
     g_autoptr(JtReceipt) receipt = jt_batch_request(batch, 0, &request);
     const GError *cause = receipt->error;
     if (!cause) {
-        g_autofree char *summary = receipt->outcome.summary;
-        receipt->outcome.summary = g_strconcat(order.dry_run ? "a dry run, which would " : "", summary, NULL);
-        jt_say_outcome(&receipt->outcome, identity);
+        say_receipt(receipt, identity);
         return true;
     }
     if (jt_error_is(cause, JT_ERROR_USAGE))
@@ -58,18 +75,24 @@ bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtRea
 {
     const char *pane = order.pane;
     g_autoptr(JtBatch) batch = jt_one_off_batch(app, (char *[]){(char *)name, NULL}, error);
-    g_autoptr(JtSnapshot) match = batch ? only_match(batch, name, error) : NULL;
-    if (!match || ((order.request || order.undo) && !change(app, batch, &match->identity, order, error)))
+    if (!batch)
         return false;
+    g_autoptr(JtSnapshot) match = only_match(batch, name, error);
+    if (!match)
+        return false;
+    if (order.kind != JT_ORDER_READ && !change(app, batch, &match->identity, order, error))
+        return false;
+
     JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true, .whole = true};
     g_strlcpy(demand.focus, match->identity.id, sizeof demand.focus);
     g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, demand, NULL);
     const JtSnapshot *same = jt_snapshots_find(snapshots, match->identity.id);
     result->snapshot = jt_snapshot_ref(same ? same : snapshots->pdata[0]);
     result->pane = jt_snapshot_pane(result->snapshot, pane);
-    return (result->pane && result->pane->state == JT_PANE_OK) ||
-           jt_fail(error, JT_ERROR_FAILED, "cannot read the %s of %s: %s", pane, match->identity.name,
-                   result->pane ? result->pane->reason : "it has none");
+    if (result->pane && result->pane->state == JT_PANE_OK)
+        return true;
+    const char *reason = result->pane ? result->pane->reason : "it has none";
+    return jt_fail(error, JT_ERROR_FAILED, "cannot read the %s of %s: %s", pane, match->identity.name, reason);
 }
 
 bool jt_read_back_print(const JtApp *app, const JtReadBack *result, GError **error)

@@ -9,11 +9,17 @@ typedef struct {
     const JtTable *pane;
 } JtReadBack;
 
+typedef enum {
+    JT_ORDER_READ,
+    JT_ORDER_CHANGE,
+    JT_ORDER_UNDO, /* of the journal's latest change */
+} JtOrderKind;
+
 typedef struct {
     const char *pane;
-    json_t *request; /* NULL to read only, or to undo */
-    bool undo;       /* the journal's latest change */
-    bool dry_run;
+    JtOrderKind kind;
+    json_t *body; /* of the request, for JT_ORDER_CHANGE */
+    JtRequestMode mode;
     bool journalled; /* `jittop ceiling undo` can reverse it */
 } JtOrder;
 
