@@ -22,6 +22,7 @@ struct StandIn {
     GQueue script;    /* of lists of JtSnapshots */
     bool first_given; /* a sample has given the script's first list */
     json_t *undo;
+    json_t *switches; /* whether each action is on; NULL unless they are switches */
     GError *failure;
     Calls calls[STAND_IN_REQUEST + 1];
     GArray *demands;
@@ -96,6 +97,20 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     return snapshots;
 }
 
+/* Returns the undo. */
+static json_t *turn_switch(StandIn *stand_in, const JtRequest *request)
+{
+    const char *action = jt_request_action(request);
+    bool was_on = json_is_true(json_object_get(stand_in->switches, action));
+    bool on = !jt_request_switches_off(request);
+    if (request->mode == JT_FOR_REAL)
+        json_object_set_new(stand_in->switches, action, json_boolean(on));
+    json_t *undo = jt_request_new(action, json_pack("{sb}", "on", was_on));
+    if (on && !was_on)
+        json_object_set_new(undo, JT_ON_EXIT, json_true());
+    return undo;
+}
+
 static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     StandIn *stand_in = (StandIn *)target;
@@ -110,7 +125,10 @@ static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, 
     if (stand_in->failure)
         return jt_fail(error, stand_in->failure->code, "%s", stand_in->failure->message);
     outcome->summary = g_strdup(jt_request_action(request));
-    outcome->undo = json_deep_copy(stand_in->undo);
+    if (stand_in->switches)
+        outcome->undo = turn_switch(stand_in, request);
+    else
+        outcome->undo = json_deep_copy(stand_in->undo);
     return true;
 }
 
@@ -147,6 +165,7 @@ void stand_in_free(StandIn *stand_in)
     g_assert_true(stand_in->freed || !stand_in->taken);
     g_queue_clear_full(&stand_in->script, (GDestroyNotify)g_ptr_array_unref);
     json_decref(stand_in->undo);
+    json_decref(stand_in->switches);
     g_clear_error(&stand_in->failure);
     g_array_unref(stand_in->demands);
     g_ptr_array_unref(stand_in->requests);
@@ -186,6 +205,19 @@ void stand_in_set_undo(StandIn *stand_in, json_t *undo)
     JT_LOCK(&stand_in->mutex);
     json_decref(stand_in->undo);
     stand_in->undo = undo;
+}
+
+void stand_in_act_as_switches(StandIn *stand_in)
+{
+    JT_LOCK(&stand_in->mutex);
+    if (!stand_in->switches)
+        stand_in->switches = json_object();
+}
+
+bool stand_in_is_on(StandIn *stand_in, const char *action)
+{
+    JT_LOCK(&stand_in->mutex);
+    return json_is_true(json_object_get(stand_in->switches, action));
 }
 
 void stand_in_fail(StandIn *stand_in, JtErrorCode code, const char *message)

@@ -28,6 +28,9 @@ void stand_in_end(StandIn *stand_in);
 
 /* Takes over the undo, which may be NULL, that the outcomes have from now on. */
 void stand_in_set_undo(StandIn *stand_in, json_t *undo);
+/* From now on each action is a switch, as a trace is: it takes "on", and turning it on gives an undo for the exit. */
+void stand_in_act_as_switches(StandIn *stand_in);
+bool stand_in_is_on(StandIn *stand_in, const char *action);
 /* Requests fail so until stand_in_recover. */
 void stand_in_fail(StandIn *stand_in, JtErrorCode code, const char *message);
 void stand_in_recover(StandIn *stand_in);
