@@ -5,6 +5,7 @@ tui_sources += files(
   'check.c',
   'completion.c',
   'console.c',
+  'csv.c',
   'demo.c',
   'diff.c',
   'knob.c',
@@ -16,4 +17,5 @@ tui_sources += files(
   'serve.c',
   'snapshot.c',
   'stacks.c',
+  'text_table.c',
 )

@@ -1,0 +1,87 @@
+#include "tui/cli/csv.h"
+
+#include "core/model/text.h"
+#include "tui/process/say.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A spreadsheet would run text that starts like a formula, so that gets a leading apostrophe. */
+static void append_text(GString *line, const char *text)
+{
+    g_autofree char *printable = jt_text_printable(text ? text : "");
+    g_autoptr(GString) field = g_string_new(printable);
+    char first = printable[strspn(printable, " ")];
+    if (first && strchr("=+-@", first))
+        g_string_prepend_c(field, '\'');
+    bool quoted = strpbrk(field->str, ",;\"") != NULL;
+    g_string_replace(field, "\"", "\"\"", 0);
+    g_string_append_printf(line, quoted ? ",\"%s\"" : ",%s", field->str);
+}
+
+static GString *begin_line(const JtSnapshot *snapshot, gint64 time)
+{
+    GString *line = g_string_new(jt_format_timestamp(time).text);
+    append_text(line, snapshot->identity.pid ? jt_format(JT_ID, snapshot->identity.pid).text : snapshot->identity.name);
+    return line;
+}
+
+void jt_csv_print_alerts(const GPtrArray *snapshots)
+{
+    puts("time,target,rule,severity,state,subject,message");
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        for (guint k = 0; k < snapshot->alerts->len; k++) {
+            const JtAlert *alert = snapshot->alerts->pdata[k];
+            const char *fields[] = {alert->rule, jt_severity_name(alert->severity),
+                                    alert->until ? "resolved" : "firing", alert->subject, alert->message};
+            g_autoptr(GString) line = begin_line(snapshot, alert->since);
+            for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
+                append_text(line, fields[field]);
+            puts(line->str);
+        }
+    }
+}
+
+static void print_row(const JtSnapshot *snapshot, const JtRow *row)
+{
+    g_autoptr(GString) line = begin_line(snapshot, snapshot->time);
+    for (int column = 0; column < row->schema->width; column++) {
+        JtUnit unit = row->schema->columns[column].unit;
+        if (jt_row_is_null(row, column))
+            g_string_append_c(line, ',');
+        else if (jt_unit_is_text(unit))
+            append_text(line, row->cells[column].text);
+        else if (unit == JT_FLAG)
+            g_string_append(line, row->cells[column].number != 0 ? ",true" : ",false");
+        else
+            g_string_append_printf(line, ",%.15g", row->cells[column].number);
+    }
+    puts(line->str);
+}
+
+static void print_heading(const JtSchema *schema)
+{
+    printf("time,target");
+    for (int column = 0; column < schema->width; column++)
+        printf(",%s", schema->columns[column].id);
+    putchar('\n');
+}
+
+void jt_csv_print_pane(const GPtrArray *snapshots, const JtSelection *selection, int earlier_samples)
+{
+    const JtSchema *schema = selection->schemas->pdata[0];
+    if (!earlier_samples)
+        print_heading(schema);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        if (!pane)
+            continue;
+        if (!earlier_samples && pane->state != JT_PANE_OK && !pane->failed)
+            jt_say("%s of %s: %s", schema->id, snapshot->identity.name, pane->reason);
+        g_autoptr(GPtrArray) rows = jt_query_run(&selection->query, pane);
+        for (guint k = 0; k < rows->len; k++)
+            print_row(snapshot, rows->pdata[k]);
+    }
+}

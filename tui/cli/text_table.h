@@ -1,0 +1,15 @@
+/* Prints lines, and rows in aligned columns, on standard output. */
+#pragma once
+
+#include "core/model/table.h"
+
+typedef struct {
+    bool only_filled; /* leaves out each column that no row fills, and not only the optional ones */
+    bool children;    /* each row's child tables stand below it */
+    int indent;
+} JtTableStyle;
+
+/* Control characters are made harmless, and blanks at the end are dropped. */
+void jt_print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* A line of titles, and one for each JtRow. */
+void jt_print_table(const JtSchema *schema, const GPtrArray *rows, JtTableStyle style);
