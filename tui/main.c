@@ -69,7 +69,8 @@ static const JtCommand *take_command(int *argc, char **argv)
     }
     for (size_t i = 1; at < *argc && commands[i]; i++) {
         if (g_str_equal(argv[at], commands[i]->name)) {
-            memmove(argv + at, argv + at + 1, ((*argc)-- - at) * sizeof *argv);
+            memmove(argv + at, argv + at + 1, (*argc - at) * sizeof *argv);
+            (*argc)--;
             return commands[i];
         }
     }
@@ -97,9 +98,11 @@ static bool parse_options(const JtCommand *command, int *argc, char ***argv, GEr
         g_option_context_add_main_entries(context, command->options, NULL);
     g_option_context_add_main_entries(context, common_options, NULL);
     g_autoptr(GError) cause = NULL;
-    return g_option_context_parse(context, argc, argv, &cause) ||
-           jt_fail(error, JT_ERROR_USAGE, "%s; `jittop %s%s--help` lists the options", cause->message,
-                   command->name ? command->name : "", command->name ? " " : "");
+    if (g_option_context_parse(context, argc, argv, &cause))
+        return true;
+    if (!command->name)
+        return jt_fail(error, JT_ERROR_USAGE, "%s; `jittop --help` lists the options", cause->message);
+    return jt_fail(error, JT_ERROR_USAGE, "%s; `jittop %s --help` lists the options", cause->message, command->name);
 }
 
 static bool read_other_section(const char *section, const char *name, const char *value, void *data, GError **error)
@@ -115,27 +118,41 @@ static bool read_other_section(const char *section, const char *name, const char
 static bool read_format(JtFormat *format, GError **error)
 {
     static const char *const names[] = {[JT_FORMAT_TEXT] = "text", [JT_FORMAT_JSON] = "json", [JT_FORMAT_CSV] = "csv"};
-    for (*format = 0; *format < G_N_ELEMENTS(names); ++*format)
-        if (!given.format || g_ascii_strcasecmp(given.format, names[*format]) == 0)
+    const char *wanted = given.format ? given.format : names[JT_FORMAT_TEXT];
+    for (JtFormat each = 0; each < G_N_ELEMENTS(names); each++) {
+        if (g_ascii_strcasecmp(wanted, names[each]) == 0) {
+            *format = each;
             return true;
+        }
+    }
     return jt_fail(error, JT_ERROR_USAGE, "the format is text, json or csv, not '%s'", given.format);
 }
 
+/* The options come first, and the configuration fills in what they leave open. */
 static bool read_access(JtApp *app, GError **error)
 {
-    const char *files[][2] = {
-        {"token-file", given.token_file}, {"basic-file", given.basic_file}, {"ca-file", given.ca_file}};
-    g_auto(JtAccess) configured = app->settings->access;
-    JtAccess *access = memset(&app->settings->access, 0, sizeof *access);
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (files[i][1])
-            jt_access_set(access, files[i][0], files[i][1], NULL);
+    JtAccess *access = &app->settings->access;
+    g_auto(JtAccess) configured = *access;
+    *access = (JtAccess){0};
+    if (given.token_file)
+        jt_access_set(access, "token-file", given.token_file, NULL);
+    if (given.basic_file)
+        jt_access_set(access, "basic-file", given.basic_file, NULL);
+    if (given.ca_file)
+        jt_access_set(access, "ca-file", given.ca_file, NULL);
     for (char **header = given.headers; header && *header; header++)
         if (!jt_access_set(access, "header", *header, error))
             return false;
     jt_access_inherit(access, &configured);
     app->token_given = given.token_file != NULL;
     return true;
+}
+
+/* --retention also replaces a threshold that the configuration has on that column. */
+static bool read_retention(JtSettings *settings, GError **error)
+{
+    return jt_settings_set_threshold(settings, "rings.retention", "off", error) &&
+           jt_settings_set_level(settings, "ring-retention", given.retention, error);
 }
 
 static bool configure(JtApp *app, GError **error)
@@ -145,11 +162,13 @@ static bool configure(JtApp *app, GError **error)
         return false;
     settings->readonly |= given.readonly;
     settings->no_attach |= given.no_attach;
-    return read_format(&app->format, error) && read_access(app, error) &&
-           (!given.interval || jt_settings_set_interval(settings, given.interval, error)) &&
-           (!given.retention || jt_settings_set_threshold(settings, "rings.retention", "off", error)) &&
-           (!given.retention || jt_settings_set_level(settings, "ring-retention", given.retention, error)) &&
-           (!given.timeout || jt_settings_set_timeout(settings, given.timeout, error));
+    if (!read_format(&app->format, error) || !read_access(app, error))
+        return false;
+    if (given.interval && !jt_settings_set_interval(settings, given.interval, error))
+        return false;
+    if (given.retention && !read_retention(settings, error))
+        return false;
+    return !given.timeout || jt_settings_set_timeout(settings, given.timeout, error);
 }
 
 static bool run(JtApp *app, int argc, char **argv, GError **error)
@@ -193,10 +212,11 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (run(&app, argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))
         g_set_error(&error, JT_ERROR, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
-    if (!error && app.status == JT_EXIT_OK && jt_notices_left_on())
+    if (error) {
+        jt_say("%s", error->message);
+        return jt_error_is(error, JT_ERROR_USAGE) ? JT_EXIT_USAGE : JT_EXIT_FAILED;
+    }
+    if (app.status == JT_EXIT_OK && jt_notices_left_on())
         return JT_EXIT_FAILED;
-    if (!error)
-        return app.status;
-    jt_say("%s", error->message);
-    return jt_error_is(error, JT_ERROR_USAGE) ? JT_EXIT_USAGE : JT_EXIT_FAILED;
+    return app.status;
 }

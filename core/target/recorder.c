@@ -10,11 +10,13 @@
 /* Two reads of the clocks differ by less than this, unless the wall clock has been set. */
 #define CLOCK_STEP_US 100000
 
-/* With neither a path nor snapshots, it ends the thread. */
+typedef enum { RECORD, SAVE, STOP } OrderKind;
+
 typedef struct {
-    GPtrArray *snapshots;
-    gint64 time; /* of those, on the recording's clock */
-    char *path;
+    OrderKind kind;
+    GPtrArray *snapshots; /* RECORD */
+    gint64 time;          /* of those, on the recording's clock */
+    char *path;           /* SAVE, which then goes back with any error */
     GError *error;
 } Order;
 
@@ -27,7 +29,8 @@ struct JtRecorder {
     gint64 clock_lead;
     /* The thread's own. */
     JtRecording *recording;
-    GPtrArray *written, *pending;
+    GPtrArray *written; /* the last offer that was written, or NULL */
+    GPtrArray *pending; /* the offer that waits for more targets to report, or NULL */
     gint64 pending_time;
 };
 
@@ -40,11 +43,17 @@ static void free_order(void *data)
     g_free(order);
 }
 
+static void send_order(JtRecorder *recorder, Order order)
+{
+    g_async_queue_push(recorder->orders, g_memdup2(&order, sizeof order));
+}
+
 /* A target that has ended is written once. */
 static bool is_news(const JtRecorder *recorder, const JtSnapshot *snapshot)
 {
     const JtSnapshot *written = jt_snapshots_find(recorder->written, snapshot->identity.id);
-    return written != snapshot && !(written && written->state == JT_TARGET_GONE && snapshot->state == JT_TARGET_GONE);
+    bool ended_before = written && written->state == JT_TARGET_GONE && snapshot->state == JT_TARGET_GONE;
+    return written != snapshot && !ended_before;
 }
 
 static void flush(JtRecorder *recorder)
@@ -74,43 +83,70 @@ static void flush(JtRecorder *recorder)
     recorder->written = g_steal_pointer(&recorder->pending);
 }
 
-/* A sample is written once every target has reported, or before one reports again. */
-static void take(JtRecorder *recorder, GPtrArray *snapshots, gint64 time)
+/* Whether these snapshots would replace a pending one that has not been written. */
+static bool would_lose_news(const JtRecorder *recorder, const GPtrArray *snapshots)
 {
     for (guint i = 0; recorder->pending && i < recorder->pending->len; i++) {
         const JtSnapshot *waiting = recorder->pending->pdata[i];
         if (is_news(recorder, waiting) && jt_snapshots_find(snapshots, waiting->identity.id) != waiting)
-            flush(recorder);
+            return true;
     }
+    return false;
+}
+
+static bool all_have_reported(const JtRecorder *recorder)
+{
+    for (guint i = 0; i < recorder->pending->len; i++) {
+        const JtSnapshot *snapshot = recorder->pending->pdata[i];
+        if (snapshot->state != JT_TARGET_GONE && !is_news(recorder, snapshot))
+            return false;
+    }
+    return true;
+}
+
+/* A sample is written once every target has reported, or before one reports again. */
+static void take(JtRecorder *recorder, GPtrArray *snapshots, gint64 time)
+{
+    if (would_lose_news(recorder, snapshots))
+        flush(recorder);
     g_clear_pointer(&recorder->pending, g_ptr_array_unref);
     recorder->pending = g_ptr_array_ref(snapshots);
     recorder->pending_time = time;
-    for (guint i = 0; i < snapshots->len; i++)
-        if (((const JtSnapshot *)snapshots->pdata[i])->state != JT_TARGET_GONE &&
-            !is_news(recorder, snapshots->pdata[i]))
-            return;
-    flush(recorder);
+    if (all_have_reported(recorder))
+        flush(recorder);
+}
+
+/* A pending sample waits only so long for the targets that have not reported. */
+static Order *await_order(JtRecorder *recorder)
+{
+    if (recorder->pending) {
+        Order *order = g_async_queue_timeout_pop(recorder->orders, GATHER_US);
+        if (order)
+            return order;
+        flush(recorder);
+    }
+    return g_async_queue_pop(recorder->orders);
 }
 
 static void *work(void *data)
 {
     JtRecorder *recorder = data;
     for (;;) {
-        Order *order = recorder->pending ? g_async_queue_timeout_pop(recorder->orders, GATHER_US)
-                                         : g_async_queue_pop(recorder->orders);
-        if (order && order->snapshots) {
+        Order *order = await_order(recorder);
+        switch (order->kind) {
+        case RECORD:
             take(recorder, order->snapshots, order->time);
             free_order(order);
-            continue;
-        }
-        flush(recorder);
-        if (order && !order->path) {
-            free_order(order);
-            return NULL;
-        }
-        if (order) {
+            break;
+        case SAVE:
+            flush(recorder);
             jt_recording_save(recorder->recording, order->path, &order->error);
             g_async_queue_push(recorder->saved, order);
+            break;
+        case STOP:
+            flush(recorder);
+            free_order(order);
+            return NULL;
         }
     }
 }
@@ -121,9 +157,12 @@ JtRecorder *jt_recorder_new(const char *path, double max_size, const JtSettings 
     if (!recording)
         return NULL;
     JtRecorder *recorder = g_new(JtRecorder, 1);
-    *recorder =
-        (JtRecorder){g_async_queue_new_full(free_order), g_async_queue_new_full(free_order), .recording = recording};
-    recorder->clock_lead = g_get_real_time() - g_get_monotonic_time();
+    *recorder = (JtRecorder){
+        .orders = g_async_queue_new_full(free_order),
+        .saved = g_async_queue_new_full(free_order),
+        .clock_lead = g_get_real_time() - g_get_monotonic_time(),
+        .recording = recording,
+    };
     recorder->thread = g_thread_new("recorder", work, recorder);
     return recorder;
 }
@@ -132,7 +171,7 @@ void jt_recorder_stop(JtRecorder *recorder)
 {
     if (!recorder->thread)
         return;
-    g_async_queue_push(recorder->orders, g_new0(Order, 1));
+    send_order(recorder, (Order){.kind = STOP});
     g_thread_join(g_steal_pointer(&recorder->thread));
 }
 
@@ -170,8 +209,8 @@ void jt_recorder_offer(JtRecorder *recorder, GPtrArray *snapshots)
         g_ptr_array_unref(snapshots);
         return;
     }
-    Order order = {.snapshots = snapshots, .time = time_of_sample(recorder, snapshots)};
-    g_async_queue_push(recorder->orders, g_memdup2(&order, sizeof order));
+    gint64 time = time_of_sample(recorder, snapshots);
+    send_order(recorder, (Order){.kind = RECORD, .snapshots = snapshots, .time = time});
 }
 
 const GError *jt_recorder_failure(const JtRecorder *recorder)
@@ -191,7 +230,7 @@ gint64 jt_recorder_lost(const JtRecorder *recorder)
 
 void jt_recorder_save(JtRecorder *recorder, const char *path)
 {
-    g_async_queue_push(recorder->orders, g_memdup2(&(Order){.path = g_strdup(path)}, sizeof(Order)));
+    send_order(recorder, (Order){.kind = SAVE, .path = g_strdup(path)});
 }
 
 char *jt_recorder_take_saved(JtRecorder *recorder, GError **error)

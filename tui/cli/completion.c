@@ -38,11 +38,14 @@ static void offer_options(const char *typed, const GOptionEntry *entries)
 
 static void offer_values(const JtSettings *settings, const char *typed, const char *option)
 {
-    for (const JtPlugin *const *plugin = settings->plugins; *plugin && g_str_equal(option, "pane"); plugin++)
-        offer(typed, (*plugin)->schema->id, (*plugin)->schema->help);
-    offer_all(typed, g_str_equal(option, "format")     ? "text json csv"
-                     : g_str_equal(option, "compiler") ? "c2 c1 all"
-                                                       : "");
+    if (g_str_equal(option, "pane")) {
+        for (const JtPlugin *const *plugin = settings->plugins; *plugin; plugin++)
+            offer(typed, (*plugin)->schema->id, (*plugin)->schema->help);
+    } else if (g_str_equal(option, "format")) {
+        offer_all(typed, "text json csv");
+    } else if (g_str_equal(option, "compiler")) {
+        offer_all(typed, "c2 c1 all");
+    }
 }
 
 /* Only pids, since a name is the target's own text and would land on a command line. */
@@ -56,19 +59,31 @@ static void offer_targets(const JtSettings *settings, const char *typed)
     }
 }
 
+/* A word that names no command is a target of the console, which is the first. */
+static const JtCommand *find_command(const JtCommand *const *commands, const char *word)
+{
+    for (int i = 1; commands[i]; i++)
+        if (g_str_equal(word, commands[i]->name))
+            return commands[i];
+    return commands[0];
+}
+
 void jt_complete(const JtSettings *settings, const JtCommand *const *commands, const GOptionEntry *common, char **words)
 {
     const JtCommand *command = commands[0];
-    const GOptionEntry *awaiting = NULL;
+    const GOptionEntry *awaiting = NULL; /* the option whose value comes next */
     int arguments = 0;
     for (; *words && words[1]; words++) {
-        const GOptionEntry *option =
-            find_option(common, *words) ? find_option(common, *words) : find_option(command->options, *words);
-        bool plain = !awaiting && **words != '-';
-        for (int i = 1; plain && !arguments && commands[i]; i++)
-            command = g_str_equal(*words, commands[i]->name) ? commands[i] : command;
-        arguments += plain;
-        awaiting = option && option->arg != G_OPTION_ARG_NONE ? option : NULL;
+        const GOptionEntry *option = find_option(common, *words);
+        if (!option)
+            option = find_option(command->options, *words);
+        if (!awaiting && **words != '-') {
+            if (arguments == 0)
+                command = find_command(commands, *words);
+            arguments++;
+        }
+        bool takes_value = option && option->arg != G_OPTION_ARG_NONE;
+        awaiting = takes_value ? option : NULL;
     }
     const char *typed = *words ? *words : "";
     if (awaiting) {

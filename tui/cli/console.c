@@ -19,17 +19,24 @@ static bool run(JtApp *app, GError **error)
     JtConsoleStart start = {.pane = -1};
     if (given.pane && (start.pane = jt_plugins_find(app->settings->plugins, given.pane, error)) < 0)
         return false;
-    const JtPlugin *tracer = given.trace ? jt_tracer(app, error) : NULL;
-    if (given.trace && !tracer)
-        return false;
-    start.opening = tracer ? tracer->exact_action : NULL;
+    if (given.trace) {
+        const JtPlugin *tracer = jt_tracer(app, error);
+        if (!tracer)
+            return false;
+        start.opening = tracer->exact_action;
+    }
     if (app->format != JT_FORMAT_TEXT)
         return jt_fail(error, JT_ERROR_USAGE, "the console has no --format; `jittop snapshot TARGET` has");
-    g_autoptr(GPtrArray) targets = app->count ? jt_targets_resolve(app->arguments, app->settings, error) : NULL;
+    g_autoptr(GPtrArray) targets = NULL;
+    if (app->count && !(targets = jt_targets_resolve(app->arguments, app->settings, error)))
+        return false;
     start.targets = targets;
-    return (targets || !app->count) && jt_console_run(app->settings, app->keys, &start, error);
+    return jt_console_run(app->settings, app->keys, &start, error);
 }
 
 const JtCommand jt_console_command = {
-    NULL, "[TARGET...]", "The console: on the targets, or on a list of all on this host", options, run,
+    .usage = "[TARGET...]",
+    .summary = "The console: on the targets, or on a list of all on this host",
+    .options = options,
+    .run = run,
 };

@@ -69,9 +69,9 @@ static GPid start_child(const char *const *arguments, const char *directory, cha
 static GPid start_jvm(const char *java, int release, GError **error)
 {
     g_autofree char *directory = g_dir_make_tmp("jittop-demo-XXXXXX", error);
-    g_autofree char *source = directory ? g_build_filename(directory, "Demo.java", NULL) : NULL;
-    if (!source)
+    if (!directory)
         return 0;
+    g_autofree char *source = g_build_filename(directory, "Demo.java", NULL);
     const char *arguments[] = {
         java,
         "-Xmx128m",
@@ -84,8 +84,9 @@ static GPid start_jvm(const char *java, int release, GError **error)
     /* glibc would keep the first spike's memory for good, and hide the rest. */
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "MALLOC_MMAP_THRESHOLD_", "16384", TRUE);
     jt_say("starting the demo on JDK %d (%s)", release, java);
-    GPid pid =
-        g_file_set_contents(source, jt_demo_source, -1, error) ? start_child(arguments, "/", environment, error) : 0;
+    GPid pid = 0;
+    if (g_file_set_contents(source, jt_demo_source, -1, error))
+        pid = start_child(arguments, "/", environment, error);
     g_unlink(source);
     g_rmdir(directory);
     return pid;
@@ -94,9 +95,11 @@ static GPid start_jvm(const char *java, int release, GError **error)
 static GPid start_example(GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
-    g_autofree char *directory = self ? g_path_get_dirname(self) : NULL;
-    g_autofree char *example = self ? g_build_filename(directory, "jittop-probe-example", NULL) : NULL;
-    return example ? start_child((const char *[]){example, NULL}, "/", NULL, error) : 0;
+    if (!self)
+        return 0;
+    g_autofree char *directory = g_path_get_dirname(self);
+    g_autofree char *example = g_build_filename(directory, "jittop-probe-example", NULL);
+    return start_child((const char *[]){example, NULL}, "/", NULL, error);
 }
 
 static const char *hint(const JtSnapshot *selected)
@@ -134,7 +137,9 @@ static bool run(JtApp *app, GError **error)
     int release = 0;
     g_autofree char *java = jt_find_java(&release);
     GPid jvm = java ? start_jvm(java, release, error) : 0;
-    GPid example = jvm || !java ? start_example(error) : 0;
+    if (java && !jvm)
+        return false;
+    GPid example = start_example(error);
     bool ran = example && watch(app, jvm, example, error);
     if (example)
         stop_child(example);
@@ -143,5 +148,9 @@ static bool run(JtApp *app, GError **error)
     return ran;
 }
 
-const JtCommand jt_demo_command = {"demo", "", "Start a JVM that misbehaves and the probe's example, and watch them",
-                                   NULL, run};
+const JtCommand jt_demo_command = {
+    .name = "demo",
+    .usage = "",
+    .summary = "Start a JVM that misbehaves and the probe's example, and watch them",
+    .run = run,
+};

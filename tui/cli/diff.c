@@ -7,12 +7,13 @@
 #include <string.h>
 
 #define ROWS_IN_TEXT 30
+#define TOP_NOT_GIVEN (-1)
 
 static struct {
     char *filter, *sort, *fail_if;
     gboolean reverse;
     int top;
-} given = {.top = -1};
+} given = {.top = TOP_NOT_GIVEN};
 
 static const GOptionEntry options[] = {
     {"fail-if", 0, 0, G_OPTION_ARG_FILENAME, &given.fail_if,
@@ -41,13 +42,34 @@ static GPtrArray *read_side(const JtApp *app, char *name, GError **error)
 
 static void judge(JtApp *app, const JtTable *table, const JtQuery *query)
 {
-    g_autoptr(GPtrArray) worse = jt_query_run(&(JtQuery){given.fail_if, query->sort}, table);
-
+    g_autoptr(GPtrArray) worse = jt_query_run(&(JtQuery){.filter = given.fail_if, .sort = query->sort}, table);
     if (worse->len == 0)
         return;
     jt_say("%u method%s '%s', such as %s", worse->len, worse->len == 1 ? " passes" : "s pass", given.fail_if,
            jt_row_name(worse->pdata[0]));
     app->status = JT_EXIT_ALERT;
+}
+
+static char *describe_side(const GPtrArray *snapshots)
+{
+    const JtSnapshot *first = snapshots->pdata[0];
+    const JtIdentity *who = &first->identity;
+    return g_strdup_printf("%s %s", who->name, who->version ? who->version : "");
+}
+
+/* The comparison is printed as the only pane of a target that is named for both sides. */
+static bool print_comparison(JtOutput *output, const JtTable *table, const GPtrArray *before, const GPtrArray *after,
+                             GError **error)
+{
+    g_autofree char *a = describe_side(before);
+    g_autofree char *b = describe_side(after);
+    g_autofree char *name = g_strdup_printf("A: %s, B: %s", a, b);
+    JtIdentity identity = {.id = (char *)"diff", .name = name};
+    JtSnapshot *snapshot = jt_snapshot_new(&identity, JT_TARGET_FILE, g_get_real_time());
+    g_ptr_array_add(snapshot->panes, jt_table_ref(table));
+    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
+    g_ptr_array_add(snapshots, snapshot);
+    return jt_output_print(output, snapshots, error);
 }
 
 static bool run(JtApp *app, GError **error)
@@ -56,34 +78,33 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "diff takes two TARGETs: recordings, or the JSON of `jittop snapshot`");
     g_autoptr(GPtrArray) schemas = g_ptr_array_new();
     g_ptr_array_add(schemas, (void *)&jt_comparison_schema);
-    int top = given.top != -1 ? given.top : app->format == JT_FORMAT_TEXT ? ROWS_IN_TEXT : 0;
-    JtOutput output = {app->format, {schemas, {given.filter, given.sort, given.reverse, top}}};
-    if (!jt_output_check(&output, error) || !jt_query_check(&(JtQuery){given.fail_if}, schemas, error))
+    JtQuery query = {.filter = given.filter, .sort = given.sort, .reverse = given.reverse, .top = given.top};
+    if (query.top == TOP_NOT_GIVEN)
+        query.top = app->format == JT_FORMAT_TEXT ? ROWS_IN_TEXT : 0;
+    JtOutput output = {.format = app->format, .selection = {.schemas = schemas, .query = query}};
+    if (!jt_output_check(&output, error) || !jt_query_check(&(JtQuery){.filter = given.fail_if}, schemas, error))
         return false;
     if (given.fail_if && !strpbrk(given.fail_if, "<>="))
         return jt_fail(error, JT_ERROR_USAGE, "--fail-if needs a comparison, such as 'recompiles_change>20'");
-    g_autoptr(GPtrArray) before = read_side(app, app->arguments[0], error);
-    g_autoptr(GPtrArray) after = before ? read_side(app, app->arguments[1], error) : NULL;
-    JtTable *table = after ? jt_compare(before, after, given.fail_if, error) : NULL;
-    if (!table)
-        return false;
-    const JtIdentity *sides[] = {&((const JtSnapshot *)before->pdata[0])->identity,
-                                 &((const JtSnapshot *)after->pdata[0])->identity};
-    g_autofree char *name =
-        g_strdup_printf("A: %s %s, B: %s %s", sides[0]->name, sides[0]->version ? sides[0]->version : "",
-                        sides[1]->name, sides[1]->version ? sides[1]->version : "");
-    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
-    g_ptr_array_add(snapshots, jt_snapshot_new(&(JtIdentity){.id = (char *)"diff", .name = name}, JT_TARGET_FILE,
-                                               g_get_real_time()));
-    g_ptr_array_add(((JtSnapshot *)snapshots->pdata[0])->panes, table);
 
-    if (!jt_output_print(&output, snapshots, error))
+    g_autoptr(GPtrArray) before = read_side(app, app->arguments[0], error);
+    if (!before)
+        return false;
+    g_autoptr(GPtrArray) after = read_side(app, app->arguments[1], error);
+    if (!after)
+        return false;
+    g_autoptr(JtTable) table = jt_compare(before, after, given.fail_if, error);
+    if (!table || !print_comparison(&output, table, before, after, error))
         return false;
     if (given.fail_if)
-        judge(app, table, &output.selection.query);
+        judge(app, table, &query);
     return true;
 }
 
 const JtCommand jt_diff_command = {
-    "diff", "A B", "Compare two recordings or snapshots by method: compiler memory, recompiles and code size", options,
-    run};
+    .name = "diff",
+    .usage = "A B",
+    .summary = "Compare two recordings or snapshots by method: compiler memory, recompiles and code size",
+    .options = options,
+    .run = run,
+};

@@ -22,4 +22,9 @@ static bool run(JtApp *app, GError **error)
     return jt_output_print(&output, snapshots, error);
 }
 
-const JtCommand jt_list_command = {"list", "", "List what can be watched on this host, without attaching", NULL, run};
+const JtCommand jt_list_command = {
+    .name = "list",
+    .usage = "",
+    .summary = "List what can be watched on this host, without attaching",
+    .run = run,
+};

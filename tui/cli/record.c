@@ -6,6 +6,10 @@
 #include "tui/cli/options.h"
 #include "tui/process/signals.h"
 
+#define SHORTEST_WAIT_SECONDS 0.01
+/* A recorder that has failed wakes nobody. */
+#define LONGEST_WAIT_SECONDS 1.0
+
 static struct {
     char *output, *max_size, *duration;
 } given;
@@ -17,38 +21,63 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-/* Says when a target comes, cannot be read, and ends. `said` holds the last word on each. Returns whether any runs. */
-static bool tell_news(const JtFleet *fleet, GHashTable *said)
+/* Why some pane cannot be read at all, or NULL. */
+static const char *find_trouble(const JtSnapshot *snapshot)
 {
-    bool running = false;
-    for (guint i = 0; i < fleet->members->len; i++) {
-        const JtSnapshot *snapshot = ((const JtMember *)fleet->members->pdata[i])->snapshot;
-        const char *trouble = NULL;
-        for (guint k = 0; k < snapshot->panes->len && !trouble; k++) {
-            const JtTable *pane = snapshot->panes->pdata[k];
-            trouble = pane->failed && pane->state == JT_PANE_UNAVAILABLE ? pane->reason : NULL;
-        }
-        g_autofree char *who = jt_identity_describe(&snapshot->identity);
-        char *word =
-            snapshot->ending ? g_strdup(snapshot->ending)
-            : trouble
-                ? g_strconcat("some panes of ", who, " cannot be read: ", trouble, NULL)
-                : g_strconcat("recording ", who,
-                              snapshot->state == JT_TARGET_FILE ? " as it grows, until Ctrl-C or --for ends that" : "",
-                              NULL);
-        bool silent = !snapshot->panes->len || snapshot->closed;
-        if (!silent && g_strcmp0(g_hash_table_lookup(said, snapshot->identity.id), word) != 0)
-            jt_say("%s", word);
-        g_hash_table_insert(said, g_strdup(snapshot->identity.id), silent ? NULL : word);
-        g_free(silent ? word : NULL);
-        running |= snapshot->state != JT_TARGET_GONE || snapshot->identity.address;
+    for (guint i = 0; i < snapshot->panes->len; i++) {
+        const JtTable *pane = snapshot->panes->pdata[i];
+        if (pane->failed && pane->state == JT_PANE_UNAVAILABLE && pane->reason)
+            return pane->reason;
     }
-    return running;
+    return NULL;
 }
 
-static gboolean has_left(void *id, G_GNUC_UNUSED void *word, void *fleet)
+/* NULL for a target that has not answered yet, or is not recorded. */
+static char *describe_state(const JtSnapshot *snapshot)
 {
-    return !g_hash_table_contains(((const JtFleet *)fleet)->by_id, id);
+    if (!snapshot->panes->len || snapshot->closed)
+        return NULL;
+    if (snapshot->ending)
+        return g_strdup(snapshot->ending);
+    g_autofree char *who = jt_identity_describe(&snapshot->identity);
+    const char *trouble = find_trouble(snapshot);
+    if (trouble)
+        return g_strdup_printf("some panes of %s cannot be read: %s", who, trouble);
+    if (snapshot->state == JT_TARGET_FILE)
+        return g_strdup_printf("recording %s as it grows, until Ctrl-C or --for ends that", who);
+    return g_strdup_printf("recording %s", who);
+}
+
+static gboolean has_left(void *id, G_GNUC_UNUSED void *state, void *fleet)
+{
+    return !jt_fleet_find(fleet, id);
+}
+
+/* Says when a target comes, cannot be read, and ends. `said` holds the last word on each, by id. */
+static void tell_news(JtFleet *fleet, GHashTable *said)
+{
+    g_hash_table_foreach_remove(said, has_left, fleet);
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        const char *id = member->snapshot->identity.id;
+        char *state = describe_state(member->snapshot);
+        if (state && g_strcmp0(g_hash_table_lookup(said, id), state) != 0)
+            jt_say("%s", state);
+        g_hash_table_insert(said, g_strdup(id), state);
+    }
+}
+
+/* A name that is followed, or a server, can bring another process when all have ended. */
+static bool expects_samples(const JtFleet *fleet)
+{
+    if (fleet->plan.followed->len)
+        return true;
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        if (!jt_member_has_ended(member) || member->snapshot->identity.address)
+            return true;
+    }
+    return false;
 }
 
 static void record(const JtApp *app, JtFleetPlan plan, double seconds, int signals)
@@ -58,13 +87,16 @@ static void record(const JtApp *app, JtFleetPlan plan, double seconds, int signa
     g_autoptr(JtFleet) fleet = jt_fleet_new(app->settings, plan);
     if (fleet->members->len == 0)
         jt_say("waiting for a process of that name");
-    for (bool goes_on = true; goes_on;) {
-        goes_on = jt_await_news(fleet->wake, signals, fmin(1, fmax(end - jt_moment_now().seconds, 0.01)));
+    for (;;) {
+        double left = end - jt_moment_now().seconds;
+        bool interrupted =
+            !jt_await_news(fleet->wake, signals, CLAMP(left, SHORTEST_WAIT_SECONDS, LONGEST_WAIT_SECONDS));
         jt_fleet_update(fleet);
         jt_fleet_demand(fleet, 0);
-        g_hash_table_foreach_remove(said, has_left, fleet);
-        goes_on &= (tell_news(fleet, said) || plan.followed->len) && jt_moment_now().seconds < end &&
-                   !jt_recorder_failure(plan.recorder);
+        tell_news(fleet, said);
+        bool time_is_up = jt_moment_now().seconds >= end;
+        if (interrupted || time_is_up || !expects_samples(fleet) || jt_recorder_failure(plan.recorder))
+            return;
     }
 }
 
@@ -77,12 +109,13 @@ static bool run(JtApp *app, GError **error)
         return false;
     g_auto(JtFd) signals = jt_signals_catch();
     g_autoptr(JtRecorder) recorder = jt_recorder_from_options(given.output, given.max_size, app->settings, error);
+    if (!recorder)
+        return false;
     g_autoptr(GPtrArray) followed = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) targets =
-        recorder ? jt_targets_resolve_following(app->arguments, app->settings, followed, error) : NULL;
+    g_autoptr(GPtrArray) targets = jt_targets_resolve_following(app->arguments, app->settings, followed, error);
     if (!targets)
         return false;
-    record(app, (JtFleetPlan){targets, .followed = followed, .recorder = recorder}, seconds, signals);
+    record(app, (JtFleetPlan){.targets = targets, .followed = followed, .recorder = recorder}, seconds, signals);
     jt_recorder_stop(recorder);
     jt_say_lost_samples(jt_recorder_lost(recorder));
     const GError *failure = jt_recorder_failure(recorder);
@@ -95,10 +128,10 @@ static bool run(JtApp *app, GError **error)
 }
 
 const JtCommand jt_record_command = {
-    "record",
-    "TARGET... --output FILE",
-    "Keep every pane in a file, to see later what the compiler was doing\n\n"
-    "It ends with its targets, or follows a process across restarts if that is named as name:PART.",
-    options,
-    run,
+    .name = "record",
+    .usage = "TARGET... --output FILE",
+    .summary = "Keep every pane in a file, to see later what the compiler was doing\n\n"
+               "It ends with its targets, or follows a process across restarts if that is named as name:PART.",
+    .options = options,
+    .run = run,
 };

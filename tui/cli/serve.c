@@ -32,20 +32,28 @@ static void log_line(const char *line)
     jt_say("%s", line);
 }
 
-/* Here --token-file is the server's own, so it is taken out of what goes to URLs. */
+/* Returns the path of the main token. Here --token-file is the server's own, so it is taken out of what goes to URLs.
+ */
 static char *load_tokens(JtApp *app, JtTokens *tokens, GError **error)
 {
-    g_autofree char *path =
-        app->token_given ? g_steal_pointer(&app->settings->access.token_file) : jt_token_file_default(error);
-    bool loaded = path && jt_tokens_load(tokens, JT_OPERATOR, path, error) &&
-                  (!given.read_token_file || jt_tokens_load(tokens, JT_VIEWER, given.read_token_file, error));
-    return loaded ? g_steal_pointer(&path) : NULL;
+    g_autofree char *path = NULL;
+    if (app->token_given)
+        path = g_steal_pointer(&app->settings->access.token_file);
+    else
+        path = jt_token_file_default(error);
+    if (!path || !jt_tokens_load(tokens, JT_OPERATOR, path, error))
+        return NULL;
+    if (given.read_token_file && !jt_tokens_load(tokens, JT_VIEWER, given.read_token_file, error))
+        return NULL;
+    return g_steal_pointer(&path);
 }
 
+/* Takes over the server and the fleet, and runs them until a signal comes. */
 static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const char *token_file, int signals,
                   GError **error)
 {
-    g_autoptr(JtHub) hub = service->hub = jt_hub_new(fleet, service->log);
+    g_autoptr(JtHub) hub = jt_hub_new(fleet, service->log);
+    service->hub = hub;
     g_autoptr(JtServer) server = taken; /* it must stop before the hub does */
     if (!jt_server_start(server, service, error))
         return false;
@@ -71,32 +79,48 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "--max-size goes with --record");
     if (given.allow_changes && app->settings->readonly)
         return jt_fail(error, JT_ERROR_USAGE, "--allow-changes contradicts readonly");
-    JtService service = {NULL, app->settings, .allow_changes = given.allow_changes, given.metrics_top, log_line};
-    JtListening listening = {given.listen ? given.listen : JT_DEFAULT_LISTEN, given.certificate, given.key,
-                             given.allow_plain_http};
+    JtService service = {
+        .settings = app->settings,
+        .allow_changes = given.allow_changes,
+        .metrics_top = given.metrics_top,
+        .log = log_line,
+    };
+    JtListening listening = {
+        .address = given.listen ? given.listen : JT_DEFAULT_LISTEN,
+        .certificate = given.certificate,
+        .key = given.key,
+        .plain_anywhere = given.allow_plain_http,
+    };
     g_autoptr(JtServer) server = jt_server_new(&listening, error);
-    g_autofree char *token_file = server ? load_tokens(app, &service.tokens, error) : NULL;
+    if (!server)
+        return false;
+    g_autofree char *token_file = load_tokens(app, &service.tokens, error);
+    if (!token_file)
+        return false;
     g_autoptr(GPtrArray) followed = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) targets =
-        token_file ? jt_targets_resolve_following(app->arguments, app->settings, followed, error) : NULL;
+    g_autoptr(GPtrArray) targets = jt_targets_resolve_following(app->arguments, app->settings, followed, error);
     if (!targets)
         return false;
     g_auto(JtFd) signals = jt_signals_catch();
-    g_autoptr(JtRecorder) recorder =
-        given.record ? jt_recorder_from_options(given.record, given.max_size, app->settings, error) : NULL;
-    if (given.record && !recorder)
+    g_autoptr(JtRecorder) recorder = NULL;
+    if (given.record && !(recorder = jt_recorder_from_options(given.record, given.max_size, app->settings, error)))
         return false;
-    JtFleet *fleet =
-        jt_fleet_new(app->settings, (JtFleetPlan){targets, given.all || !app->count, followed, .recorder = recorder});
+    JtFleetPlan plan = {
+        .targets = targets,
+        .everything = given.all || !app->count,
+        .followed = followed,
+        .recorder = recorder,
+    };
+    JtFleet *fleet = jt_fleet_new(app->settings, plan);
     return serve(g_steal_pointer(&server), &service, fleet, token_file, signals, error);
 }
 
 const JtCommand jt_serve_command = {
-    "serve",
-    "[TARGET...]",
-    "Offer targets over HTTP, to other consoles and to Prometheus\n\n"
-    "With no TARGET it lists all on this host, and attaches to those that a client opens.\n"
-    "Every route needs the token of --token-file; without that option jittop makes one.",
-    options,
-    run,
+    .name = "serve",
+    .usage = "[TARGET...]",
+    .summary = "Offer targets over HTTP, to other consoles and to Prometheus\n\n"
+               "With no TARGET it lists all on this host, and attaches to those that a client opens.\n"
+               "Every route needs the token of --token-file; without that option jittop makes one.",
+    .options = options,
+    .run = run,
 };

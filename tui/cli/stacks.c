@@ -58,9 +58,16 @@ static bool run(JtApp *app, GError **error)
         if (app->format == JT_FORMAT_TEXT)
             print_collapsed(pane);
     }
-    return app->format == JT_FORMAT_TEXT ||
-           jt_output_print(&(JtOutput){app->format, {.schemas = schemas}}, snapshots, error);
+    if (app->format == JT_FORMAT_TEXT)
+        return true;
+    JtOutput output = {.format = app->format, .selection.schemas = schemas};
+    return jt_output_print(&output, snapshots, error);
 }
 
 const JtCommand jt_stacks_command = {
-    "stacks", "TARGET...", "Print a flight recording's samples as collapsed stacks, for a flame graph", options, run};
+    .name = "stacks",
+    .usage = "TARGET...",
+    .summary = "Print a flight recording's samples as collapsed stacks, for a flame graph",
+    .options = options,
+    .run = run,
+};
