@@ -4,6 +4,7 @@
 #include "core/model/text.h"
 
 #define WIDEST_TEXT 28
+#define ANY_COLUMN (-1)
 
 static int last_row(const JtTableLook *look)
 {
@@ -11,12 +12,23 @@ static int last_row(const JtTableLook *look)
 }
 
 /* Numbers get room for their usual forms, so that columns hold still as values change. */
+static int usual_width(JtUnit unit)
+{
+    if (unit == JT_SLOW_RATE)
+        return 7;
+    if (unit == JT_RATE)
+        return 6;
+    return jt_unit_is_quantity(unit) ? 5 : 0;
+}
+
+/* 0 for an optional column that no row on the screen fills. */
 static int measure(const JtTableLook *look, int column)
 {
     const JtColumn *declared = &look->schema->columns[column];
-    int width = jt_text_width(declared->title) + (column == look->sort);
-    if (jt_unit_is_quantity(declared->unit))
-        width = MAX(width, declared->unit == JT_SLOW_RATE ? 7 : declared->unit == JT_RATE ? 6 : 5);
+    int width = jt_text_width(declared->title);
+    if (column == look->sort)
+        width++; /* for the arrow */
+    width = MAX(width, usual_width(declared->unit));
     for (const JtWord *word = declared->words; word && word->text; word++)
         width = MAX(width, jt_text_width(word->text));
     bool filled = !declared->optional || column == look->sort;
@@ -33,16 +45,19 @@ static JtAlign alignment(const JtColumn *column)
     return jt_unit_is_text(column->unit) ? JT_LEFT : JT_RIGHT;
 }
 
+static const char *sort_arrow(const JtTableLook *look, int column)
+{
+    if (column != look->sort)
+        return "";
+    bool descending = jt_unit_is_text(look->schema->columns[column].unit) == look->reverse;
+    return descending ? "▼" : "▲";
+}
+
 static void draw_heading(JtPen *pen, const JtTableLook *look, const JtColumns *columns)
 {
     for (const JtPlacement *place = columns->at; place < columns->at + columns->count; place++) {
         const JtColumn *column = &look->schema->columns[place->column];
-        bool descending = jt_unit_is_text(column->unit) == look->reverse;
-        g_autofree char *title = g_strconcat(column->title,
-                                             place->column != look->sort ? ""
-                                             : descending                ? "▼"
-                                                                         : "▲",
-                                             NULL);
+        g_autofree char *title = g_strconcat(column->title, sort_arrow(look, place->column), NULL);
         pen->x = place->x;
         jt_pen_field(pen, JT_STYLE_PLAIN, title, place->width, alignment(column));
     }
@@ -50,12 +65,11 @@ static void draw_heading(JtPen *pen, const JtTableLook *look, const JtColumns *c
     jt_pen_newline(pen);
 }
 
-/* `column` is -1 for any. */
 static bool is_past_threshold(const JtTableLook *look, const JtRow *row, int column)
 {
     for (guint i = 0; look->thresholds && i < look->thresholds->len; i++) {
         const JtThreshold *threshold = &g_array_index(look->thresholds, JtThreshold, i);
-        if ((column < 0 || threshold->column == column) && jt_threshold_passed(threshold, row))
+        if ((column == ANY_COLUMN || threshold->column == column) && jt_threshold_passed(threshold, row))
             return true;
     }
     return false;
@@ -65,7 +79,8 @@ static JtStyle cell_style(const JtTableLook *look, const JtRow *row, int column)
 {
     if (jt_row_is_null(row, column))
         return JT_STYLE_DIM;
-    if (is_past_threshold(look, row, column == look->schema->name ? -1 : column))
+    int judged = column == look->schema->name ? ANY_COLUMN : column;
+    if (is_past_threshold(look, row, judged))
         return JT_STYLE_BAD;
     for (const JtWord *word = look->schema->columns[column].words; word && word->text; word++)
         if (g_str_equal(word->text, row->cells[column].text))
@@ -76,9 +91,19 @@ static JtStyle cell_style(const JtTableLook *look, const JtRow *row, int column)
 static double bar_scale(const JtTableLook *look, int column)
 {
     double largest = look->schema->columns[column].unit == JT_SHARE ? 1 : 0;
-    for (guint i = 0; i < look->rows->len; i++)
-        largest = fmax(largest, ((const JtRow *)look->rows->pdata[i])->cells[column].number);
+    for (guint i = 0; i < look->rows->len; i++) {
+        const JtRow *row = look->rows->pdata[i];
+        largest = fmax(largest, row->cells[column].number);
+    }
     return largest;
+}
+
+/* Whether the cell is a share that is bad when it is high. */
+static bool is_gauge(const JtColumn *column, const JtRow *row)
+{
+    if (column->unit != JT_SHARE)
+        return false;
+    return !column->alarming || g_strcmp0(column->alarming, jt_row_text(row, "kind")) == 0;
 }
 
 static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, const JtPlacement *place, double scale)
@@ -94,23 +119,29 @@ static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, con
         return;
     double share = row->cells[place->column].number / scale;
     pen->x++;
-    if (column->unit == JT_SHARE && (!column->alarming || g_strcmp0(column->alarming, jt_row_text(row, "kind")) == 0))
+    if (is_gauge(column, row)) {
         jt_pen_gauge(pen, share, place->bar_width - 1);
-    else
-        jt_pen_bar(pen, style == JT_STYLE_BAD ? style : JT_STYLE_ACCENT, share,
-                   column->limit ? jt_row_number(row, column->limit) / scale : NAN, place->bar_width - 1);
+        return;
+    }
+    JtStyle bar_style = style == JT_STYLE_BAD ? JT_STYLE_BAD : JT_STYLE_ACCENT;
+    double tick = column->limit ? jt_row_number(row, column->limit) / scale : NAN;
+    jt_pen_bar(pen, bar_style, share, tick, place->bar_width - 1);
 }
 
 /* A bar in reverse video would read as its own opposite, so the selection leaves bars as they are. */
 static void highlight(JtPen *pen, JtStyle style, const JtColumns *columns)
 {
     JtPen part = *pen;
-    for (int from = 0, i = 0; i < columns->count; i++) {
+    int from = 0;
+    for (int i = 0; i < columns->count; i++) {
         const JtPlacement *place = &columns->at[i];
         if (!place->bar_width && i + 1 < columns->count)
             continue;
+        int to = place->x + place->width;
+        if (place->bar_width)
+            to++; /* the blank before the bar */
         part.box.x = pen->box.x + from;
-        part.box.width = MIN(place->x + place->width + (place->bar_width > 0), pen->box.width) - from;
+        part.box.width = MIN(to, pen->box.width) - from;
         jt_pen_restyle_line(&part, style);
         from = place->x + place->width + place->bar_width;
     }
@@ -131,7 +162,7 @@ JtColumns jt_draw_table(JtPen *pen, const JtTableLook *look)
     for (int index = look->first; index < last_row(look); index++) {
         const JtRow *row = look->rows->pdata[index];
         jt_pen_text(pen, JT_STYLE_ACCENT, index == look->selected ? ">" : " ");
-        jt_pen_text(pen, JT_STYLE_BAD, is_past_threshold(look, row, -1) ? "!" : " ");
+        jt_pen_text(pen, JT_STYLE_BAD, is_past_threshold(look, row, ANY_COLUMN) ? "!" : " ");
         for (int i = 0; i < columns.count; i++)
             draw_cell(pen, look, row, &columns.at[i], scales[i]);
         if (look->stale)

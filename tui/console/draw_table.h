@@ -1,4 +1,4 @@
-/* Draws any table: a heading, and rows with their bars and marks. */
+/* Draws any table: a heading, and rows with their bars and signs. */
 #pragma once
 
 #include "core/collect/thresholds.h"

@@ -96,7 +96,9 @@ struct JtKeys {
 JtKeys *jt_keys_new(const JtPlugin *const *plugins)
 {
     JtKeys *keys = g_new(JtKeys, 1);
-    *keys = (JtKeys){plugins, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(Binding))};
+    keys->plugins = plugins;
+    keys->pane_actions = g_ptr_array_new_with_free_func(g_free);
+    keys->bindings = g_array_new(FALSE, FALSE, sizeof(Binding));
     for (int i = 0; plugins[i]; i++)
         g_ptr_array_add(keys->pane_actions, g_strconcat("pane-", plugins[i]->schema->id, NULL));
     for (int action = 0; action < jt_keys_action_count(keys); action++) {
@@ -167,6 +169,7 @@ static JtFigure name_key(int key)
     return name;
 }
 
+/* Removes the bindings of a key, which may be 0, and of an action, which may be JT_DO_NOTHING. */
 static void unbind(JtKeys *keys, int key, int action)
 {
     for (guint i = keys->bindings->len; i-- > 0;) {
@@ -187,10 +190,13 @@ bool jt_keys_bind(JtKeys *keys, const char *name, const char *list, GError **err
                        "there is no action '%s'; write `action = keys`, with a name from the console's help", name);
     unbind(keys, 0, action);
     g_autofree char *copy = g_strdup(list);
-    for (char *cursor = copy, *word = NULL; (word = jt_next_word(&cursor)) && g_ascii_strcasecmp(word, "none") != 0;) {
+    char *cursor = copy;
+    for (char *word = jt_next_word(&cursor); word; word = jt_next_word(&cursor)) {
+        if (g_ascii_strcasecmp(word, "none") == 0)
+            break;
         if (word[1] && g_str_has_suffix(word, ","))
             word[strlen(word) - 1] = '\0';
-        Binding binding = {parse_key(word), action};
+        Binding binding = {.key = parse_key(word), .action = action};
         if (!binding.key)
             return jt_fail(error, JT_ERROR_USAGE,
                            "'%s' is no key; write a character, or a name such as Enter, PgUp, F2 or Ctrl-X", word);
@@ -219,9 +225,13 @@ JtFigure jt_keys_first(const JtKeys *keys, int action)
 char *jt_keys_all(const JtKeys *keys, int action)
 {
     GString *names = g_string_new(NULL);
-    for (guint i = 0; i < keys->bindings->len; i++)
-        if (g_array_index(keys->bindings, Binding, i).action == action)
-            g_string_append_printf(names, "%s%s", names->len ? " " : "",
-                                   name_key(g_array_index(keys->bindings, Binding, i).key).text);
+    for (guint i = 0; i < keys->bindings->len; i++) {
+        Binding binding = g_array_index(keys->bindings, Binding, i);
+        if (binding.action != action)
+            continue;
+        if (names->len)
+            g_string_append_c(names, ' ');
+        g_string_append(names, name_key(binding.key).text);
+    }
     return g_string_free(names, FALSE);
 }

@@ -97,9 +97,10 @@ JtTerminal *jt_terminal_open(GError **error)
             endwin();
         if (input != stdin)
             fclose(input);
+        const char *type = g_getenv("TERM");
         return jt_fail_null(error, JT_ERROR_FAILED,
                             "cannot draw on a terminal of type '%s'; try TERM=xterm, or `jittop snapshot`",
-                            g_getenv("TERM") ? g_getenv("TERM") : "");
+                            type ? type : "");
     }
     JtTerminal *terminal = g_new0(JtTerminal, 1);
     terminal->screen = screen;
@@ -133,25 +134,29 @@ int jt_terminal_fd(const JtTerminal *terminal)
     return fileno(terminal->input);
 }
 
+/* JT_INPUT_NONE for an event that means nothing to jittop. */
 static JtInput read_mouse(JtTerminal *terminal)
 {
     MEVENT event;
-    JtInput input = {JT_INPUT_KEY, 0, 0, 0};
     if (getmouse(&event) != OK)
-        return input;
-    if (event.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
-        return (JtInput){JT_INPUT_WHEEL, event.bstate & BUTTON4_PRESSED ? -1 : 1, event.x, event.y};
+        return (JtInput){.kind = JT_INPUT_NONE};
+    if (event.bstate & BUTTON4_PRESSED)
+        return (JtInput){.kind = JT_INPUT_WHEEL, .key = -1};
+    if (event.bstate & BUTTON5_PRESSED)
+        return (JtInput){.kind = JT_INPUT_WHEEL, .key = 1};
     if (!(event.bstate & BUTTON1_PRESSED))
-        return input;
+        return (JtInput){.kind = JT_INPUT_NONE};
     gint64 now = g_get_monotonic_time();
     bool again = terminal->last_click.kind == JT_INPUT_CLICK && terminal->last_click.y == event.y &&
                  now - terminal->last_click_at < DOUBLE_CLICK_US;
-    terminal->last_click = (JtInput){again ? JT_INPUT_DOUBLE_CLICK : JT_INPUT_CLICK, 0, event.x, event.y};
+    JtInputKind kind = again ? JT_INPUT_DOUBLE_CLICK : JT_INPUT_CLICK;
+    terminal->last_click = (JtInput){.kind = kind, .x = event.x, .y = event.y};
     terminal->last_click_at = now;
     return terminal->last_click;
 }
 
-static int translate(wint_t code)
+/* 0 for a key that jittop does not know. */
+static int translate_special(wint_t code)
 {
     static const int keys[][2] = {
         {KEY_UP, JT_KEY_UP},       {KEY_DOWN, JT_KEY_DOWN},     {KEY_LEFT, JT_KEY_LEFT},
@@ -162,7 +167,18 @@ static int translate(wint_t code)
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if ((wint_t)keys[i][0] == code)
             return keys[i][1];
-    return code >= KEY_F(1) && code <= KEY_F(12) ? JT_KEY_F1 + (int)code - KEY_F(1) : 0;
+    if (code >= KEY_F(1) && code <= KEY_F(12))
+        return JT_KEY_F1 + (int)code - KEY_F(1);
+    return 0;
+}
+
+static int translate_character(wint_t code)
+{
+    if (code == '\r')
+        return JT_KEY_ENTER;
+    if (code == '\b')
+        return JT_KEY_BACKSPACE;
+    return (int)code;
 }
 
 JtInput jt_terminal_read(JtTerminal *terminal)
@@ -171,14 +187,16 @@ JtInput jt_terminal_read(JtTerminal *terminal)
         wint_t code = 0;
         int kind = get_wch(&code);
         if (kind == ERR)
-            return (JtInput){JT_INPUT_NONE, 0, 0, 0};
-        JtInput input = {JT_INPUT_KEY, kind == KEY_CODE_YES ? translate(code) : (int)code, 0, 0};
-        if (kind == KEY_CODE_YES && code == KEY_MOUSE)
-            input = read_mouse(terminal);
-        else if (input.key == '\r' || input.key == '\b')
-            input.key = input.key == '\r' ? JT_KEY_ENTER : JT_KEY_BACKSPACE;
-        if (input.kind != JT_INPUT_KEY || input.key)
-            return input;
+            return (JtInput){.kind = JT_INPUT_NONE};
+        if (kind == KEY_CODE_YES && code == KEY_MOUSE) {
+            JtInput input = read_mouse(terminal);
+            if (input.kind != JT_INPUT_NONE)
+                return input;
+            continue;
+        }
+        int key = kind == KEY_CODE_YES ? translate_special(code) : translate_character(code);
+        if (key)
+            return (JtInput){.kind = JT_INPUT_KEY, .key = key};
     }
 }
 

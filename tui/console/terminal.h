@@ -10,8 +10,8 @@ typedef enum { JT_INPUT_NONE, JT_INPUT_KEY, JT_INPUT_CLICK, JT_INPUT_DOUBLE_CLIC
 
 typedef struct {
     JtInputKind kind;
-    int key; /* as in keys.h; for the wheel, -1 up and 1 down */
-    int x, y;
+    int key;  /* as in keys.h; for the wheel, -1 up and 1 down */
+    int x, y; /* of a click */
 } JtInput;
 
 /* Keys come from /dev/tty when standard input is a pipe. The terminal is also restored if jittop crashes. */

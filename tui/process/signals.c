@@ -27,7 +27,9 @@ static void restart_system_calls(void)
 {
     sigaction(RESTART_SIGNAL, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
     g_autoptr(GDir) threads = g_dir_open("/proc/self/task", 0, NULL);
-    for (const char *name = NULL; threads && (name = g_dir_read_name(threads));)
+    if (!threads)
+        return;
+    for (const char *name = g_dir_read_name(threads); name; name = g_dir_read_name(threads))
         tgkill(getpid(), (pid_t)strtol(name, NULL, 10), RESTART_SIGNAL);
 }
 
@@ -61,16 +63,21 @@ static G_GNUC_NORETURN void *await_ending(G_GNUC_UNUSED void *data)
     }
 }
 
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 int jt_signals_catch(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     sigemptyset(&ending.signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        struct sigaction inherited;
-        /* nohup has asked for that one to be ignored, and a blocked signal would arrive all the same. */
-        if (numbers[i] != SIGHUP || sigaction(SIGHUP, NULL, &inherited) < 0 || inherited.sa_handler != SIG_IGN)
-            sigaddset(&ending.signals, numbers[i]);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        sigaddset(&ending.signals, numbers[i]);
+    /* nohup has asked for that one to be ignored, and a blocked signal would arrive all the same. */
+    if (is_ignored(SIGHUP))
+        sigdelset(&ending.signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &ending.signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     ending.event = eventfd(0, EFD_CLOEXEC);
