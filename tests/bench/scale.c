@@ -3,8 +3,7 @@
 #include "core/store/recording.h"
 #include "core/target/resolve.h"
 #include "plugins/registry.h"
-#include "tui/console/draw.h"
-#include "tui/console/input.h"
+#include "tui/console/console.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -88,8 +87,9 @@ static void many_rows(const JtSettings *settings, const char *path)
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     g_ptr_array_add(targets, &still);
     g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
-    JtConsole *console = jt_console_new(settings, keys, targets, jt_plugins_find(jt_plugins, "memstat", NULL));
-    while (!jt_console_view(console)->rows->len)
+    JtConsoleStart start = {.targets = targets, .pane = jt_plugins_find(jt_plugins, "memstat", NULL)};
+    JtConsole *console = jt_console_new(settings, keys, &start);
+    while (!jt_focus_view(jt_console_focus(console))->rows->len)
         jt_console_update(console);
     double cursor = slowest_key(console, "jjk Gg");
     double sort = slowest_key(console, "<I>>I>>>I<<<<");

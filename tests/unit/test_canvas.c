@@ -36,8 +36,14 @@ TEST(the_screens_parts_tile_every_size)
 {
     for (int height = 1; height < 60; height++) {
         for (int variant = 0; variant < 16; variant++) {
-            JtLayout layout =
-                jt_layout_screen(80, height, variant & 1, 2, variant & 2 ? 4 : 0, variant & 4 ? 9 : 1, variant & 8);
+            JtLayoutWishes wishes = {
+                .split = variant & 1,
+                .tab_lines = 2,
+                .alert_lines = variant & 2 ? 4 : 0,
+                .foot_lines = variant & 4 ? 9 : 1,
+                .dialog = variant & 8,
+            };
+            JtLayout layout = jt_layout_screen(80, height, wishes);
             JtRect parts[] = {layout.title,     layout.vitals, layout.tabs, layout.halves[0],
                               layout.halves[1], layout.alerts, layout.foot};
             int y = 0;

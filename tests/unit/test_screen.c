@@ -2,8 +2,7 @@
 #include "core/target/resolve.h"
 #include "plugins/registry.h"
 #include "tests/unit/unit.h"
-#include "tui/console/draw.h"
-#include "tui/console/input.h"
+#include "tui/console/console.h"
 
 typedef struct {
     JtSettings *settings;
@@ -26,11 +25,12 @@ static Bench open_bench(void)
     jt_settings_set_level(bench.settings, "compile-memory", "off", NULL);
     g_autoptr(GPtrArray) targets =
         jt_targets_resolve((char *[]){(char *)FIXTURES "/hotspot/memory-25.txt", NULL}, bench.settings, NULL);
-    bench.console = jt_console_new(bench.settings, bench.keys, targets, -1);
+    bench.console =
+        jt_console_new(bench.settings, bench.keys, &(JtConsoleStart){.targets = targets, .pane = JT_NO_PANE});
     JtDeadline deadline = jt_deadline(60, NULL);
     do
         jt_console_update(bench.console);
-    while (!jt_console_view(bench.console)->rows->len && jt_deadline_pause(&deadline));
+    while (!jt_focus_view(jt_console_focus(bench.console))->rows->len && jt_deadline_pause(&deadline));
     return bench;
 }
 
@@ -74,7 +74,7 @@ TEST(any_keys_at_any_size_draw_within_bounds)
         g_autofree char *screen = screen_after(bench.console, key, width, height);
         assert_true(g_utf8_validate(screen, -1, NULL));
         jt_console_click(bench.console, g_rand_int_range(random, 0, width),
-                         g_rand_int_range(random, 0, MAX(1, height - 1)), i % 7 == 0);
+                         g_rand_int_range(random, 0, MAX(1, height - 1)), i % 7 ? JT_SINGLE_CLICK : JT_DOUBLE_CLICK);
     }
 }
 

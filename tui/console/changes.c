@@ -1,318 +1,477 @@
 #include "tui/console/changes.h"
 
-#include "core/model/text.h"
-#include "core/store/config.h"
-#include "tui/console/dialog.h"
-#include "tui/console/replay.h"
+#include "core/model/undo_log.h"
+#include "tui/console/threshold_editor.h"
 
-const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent)
+typedef enum { TO_CHANGE, TO_UNDO } Purpose;
+
+/* A request of the console's own. */
+typedef struct {
+    json_t *body;
+    Purpose purpose;
+    JtTicket ticket; /* of its latest sending */
+} Change;
+
+/* What the open dialog is about. It keeps the row that it was opened on, whatever the table does meanwhile. */
+typedef struct {
+    const JtControl *control;
+    JtTable *pane;
+    JtRow *row;
+    JtThreshold threshold;
+    Change change;
+    bool confirmed_early; /* `y` came while the dry run was under way */
+} Draft;
+
+/* The data of an entry in the undo log. */
+typedef struct {
+    JtMember *member;      /* where the entry's request goes; held */
+    JtThreshold threshold; /* for an entry with no request: how it was before */
+} Undo;
+
+struct JtChanges {
+    const JtFocus *focus;
+    const JtKeys *keys;
+    JtDialog *dialog;
+    JtStatusLine *status;
+
+    Draft draft;
+    GArray *pending; /* of Change: confirmed, and not yet answered */
+    JtUndoLog *undo_log;
+    JtMember *latest_target;
+    gint64 latest_done_at;
+};
+
+static void clear_change(void *data)
 {
-    JtScene scene = jt_console_scene(console, console->shown[console->half]);
-    if (jt_limits_threshold_of(console->settings, scene.row, &(JtThreshold){0}))
-        return NULL;
-    for (int i = 0; scene.snapshot && scene.pane && i < console->pane_count; i++) {
-        const JtControl *control = console->settings->plugins[i]->control;
-        if (control && control->applies(&scene, intent))
-            return control;
-    }
-    return NULL;
+    Change *change = data;
+    json_decref(change->body);
 }
 
-/* Takes over the request. */
-static void check_request(JtConsole *console, JtMember *member, json_t *request, bool undoing)
+static void free_undo(void *data)
 {
-    jt_dialog_open(console, JT_DIALOG_CHECKING, g_strdup("Checking with the target..."), NULL);
-    jt_member_hold(&console->dialog.member, member);
-    json_object_set_new(request, "target", json_string(member->snapshot->identity.id));
-    console->dialog.request = request;
-    console->dialog.undoing = undoing;
-    JtRequest dry_run = jt_request_issue(request, JT_DRY_RUN, JT_FROM_KEY);
-    console->dialog.ticket = dry_run.ticket;
-    jt_watch_request(member->watch, &dry_run);
+    Undo *undo = data;
+    jt_member_hold(&undo->member, NULL);
+    g_free(undo);
 }
 
-static void set_threshold(JtConsole *console, const JtThreshold *threshold, bool undoing)
+static void close_dialog(JtChanges *changes)
 {
-    JtThresholds *thresholds = console->settings->thresholds;
-    const char *title = threshold->schema->columns[threshold->column].title;
-    JtUndo undo = {.threshold = jt_thresholds_get(thresholds, threshold->schema, threshold->column)};
-    if (!undoing)
-        g_array_append_val(console->undo, undo);
-    jt_thresholds_set(thresholds, threshold);
-    jt_limits_table_clear(&console->limits);
-    g_autoptr(GError) error = NULL;
-    if (!jt_config_keep_threshold(threshold, &error))
-        jt_console_say(console, JT_STYLE_BAD, "The threshold holds for this run only: %s", error->message);
-    else if (isnan(threshold->level))
-        jt_console_say(console, JT_STYLE_GOOD, "No threshold on %s.", title);
-    else
-        jt_console_say(console, JT_STYLE_GOOD, "Threshold on %s: %s. Rows past it are marked !%s.", title,
-                       jt_threshold_format(threshold).text,
-                       jt_replay_timeline(console) ? "; a replay shows the alerts of its time" : " and raise an alert");
+    Draft *draft = &changes->draft;
+    g_clear_pointer(&draft->pane, jt_table_unref);
+    g_clear_pointer(&draft->row, jt_row_unref);
+    clear_change(&draft->change);
+    *draft = (Draft){0};
+    jt_dialog_close(changes->dialog);
 }
 
-/* The one that the selected row stands for, or else the sort column's. */
-static JtThreshold selected_threshold(const JtConsole *console)
+JtChanges *jt_changes_new(const JtFocus *focus, const JtKeys *keys, JtDialog *dialog, JtStatusLine *status)
 {
-    const JtView *view = jt_console_view(console);
-    JtThreshold listed;
-    return jt_limits_threshold_of(console->settings, jt_view_row(view), &listed)
-               ? listed
-               : jt_thresholds_get(console->settings->thresholds, view->schema, view->sort);
+    JtChanges *changes = g_new(JtChanges, 1);
+    *changes = (JtChanges){
+        .focus = focus,
+        .keys = keys,
+        .dialog = dialog,
+        .status = status,
+        .pending = g_array_new(FALSE, FALSE, sizeof(Change)),
+        .undo_log = jt_undo_log_new(free_undo),
+    };
+    g_array_set_clear_func(changes->pending, clear_change);
+    return changes;
 }
 
-static void adjust_threshold(JtConsole *console, JtIntent intent)
+void jt_changes_free(JtChanges *changes)
 {
-    JtThreshold threshold = selected_threshold(console);
+    close_dialog(changes);
+    g_array_unref(changes->pending);
+    jt_undo_log_free(changes->undo_log);
+    jt_member_hold(&changes->latest_target, NULL);
+    g_free(changes);
+}
+
+static void send_change(Change *change, const JtMember *member, JtRequestMode mode)
+{
+    JtRequest request = jt_request_issue(change->body, mode, JT_FROM_KEY);
+    change->ticket = request.ticket;
+    jt_watch_request(member->watch, &request);
+}
+
+/* Takes over `body`. */
+static void start_dry_run(JtChanges *changes, JtMember *member, json_t *body, Purpose purpose)
+{
+    close_dialog(changes);
+    jt_dialog_open(changes->dialog, JT_DIALOG_CHECKING, member);
+    changes->dialog->question = g_strdup("Checking with the target...");
+    json_object_set_new(body, "target", json_string(member->snapshot->identity.id));
+    changes->draft.change = (Change){.body = body, .purpose = purpose};
+    send_change(&changes->draft.change, member, JT_DRY_RUN);
+}
+
+static void apply_draft(JtChanges *changes)
+{
+    JtMember *member = changes->dialog->member;
+    Change change = changes->draft.change;
+    json_incref(change.body);
+    send_change(&change, member, JT_FOR_REAL);
+    g_array_append_val(changes->pending, change);
+    jt_member_hold(&changes->latest_target, member);
+    close_dialog(changes);
+    jt_status_say(changes->status, JT_STYLE_PLAIN, "Applying...");
+}
+
+static void set_threshold(JtChanges *changes, JtThreshold threshold)
+{
+    JtThresholds *thresholds = changes->focus->settings->thresholds;
+    Undo *undo = g_new0(Undo, 1);
+    undo->threshold = jt_thresholds_get(thresholds, threshold.schema, threshold.column);
+    jt_undo_log_add(changes->undo_log, NULL, undo);
+    jt_threshold_editor_apply(changes->focus, &threshold, changes->status);
+}
+
+static void ask_for_threshold(JtChanges *changes)
+{
+    if (jt_threshold_editor_ask(changes->focus, changes->dialog, &changes->draft.threshold))
+        return;
+    JtFigure left = jt_keys_first(changes->keys, JT_DO_SORT_LEFT);
+    JtFigure right = jt_keys_first(changes->keys, JT_DO_SORT_RIGHT);
+    jt_status_say(changes->status, JT_STYLE_BAD,
+                  "A threshold is on the sort column; sort by a column of numbers first (%s %s).", left.text,
+                  right.text);
+}
+
+static void adjust_threshold(JtChanges *changes, JtIntent intent)
+{
+    JtThreshold threshold = jt_threshold_editor_selected(changes->focus);
     if (isnan(threshold.level)) {
-        jt_console_say(
-            console, JT_STYLE_PLAIN, "This row has no ceiling (%s sets one), and the sort column no threshold (%s).",
-            jt_keys_first(console->keys, JT_DO_CEILING).text, jt_keys_first(console->keys, JT_DO_THRESHOLD).text);
+        JtFigure ceiling_key = jt_keys_first(changes->keys, JT_DO_CEILING);
+        JtFigure threshold_key = jt_keys_first(changes->keys, JT_DO_THRESHOLD);
+        jt_status_say(changes->status, JT_STYLE_PLAIN,
+                      "This row has no ceiling (%s sets one), and the sort column no threshold (%s).", ceiling_key.text,
+                      threshold_key.text);
         return;
     }
-    JtUnit unit = threshold.schema->columns[threshold.column].unit;
-    threshold.level =
-        intent == JT_INTENT_REMOVE ? NAN : jt_step(unit, threshold.level, intent == JT_INTENT_RAISE ? 1 : -1);
-    set_threshold(console, &threshold, false);
+    jt_threshold_editor_adjust(&threshold, intent);
+    set_threshold(changes, threshold);
 }
 
-static const char *obstacle(const JtConsole *console)
+/* Whether the selected target can be changed. If not, it says why. */
+static bool may_change_target(JtChanges *changes)
 {
-    if (console->settings->readonly)
-        return "--readonly forbids changes.";
-    if (console->member->snapshot->state == JT_TARGET_GONE)
-        return "The target has ended.";
-    return console->member->snapshot->state == JT_TARGET_FILE
-               ? "This is a file or a recording, and only a running target can be changed."
-               : NULL;
+    const char *obstacle = NULL;
+    if (changes->focus->settings->readonly)
+        obstacle = "--readonly forbids changes.";
+    else if (jt_focus_target_is(changes->focus, JT_TARGET_GONE))
+        obstacle = "The target has ended.";
+    else if (jt_focus_target_is(changes->focus, JT_TARGET_FILE))
+        obstacle = "This is a file or a recording, and only a running target can be changed.";
+    if (obstacle)
+        jt_status_say(changes->status, JT_STYLE_BAD, "%s", obstacle);
+    return !obstacle;
 }
 
-void jt_changes_begin(JtConsole *console, JtIntent intent)
+static void ask_for_value(JtChanges *changes, const JtControl *control, const JtScene *scene)
 {
-    const JtControl *control = jt_changes_control(console, intent);
-    JtScene scene = jt_console_scene(console, console->shown[console->half]);
-    if (!control && intent != JT_INTENT_SET && intent != JT_INTENT_EXCLUDE) {
-        adjust_threshold(console, intent);
-    } else if (intent == JT_INTENT_SET && jt_limits_threshold_of(console->settings, scene.row, &(JtThreshold){0})) {
-        jt_changes_ask_threshold(console);
-    } else if (!control || obstacle(console)) {
-        jt_console_say(console, JT_STYLE_BAD, "%s",
-                       control ? obstacle(console) : "Select a row that names a method or has a knob.");
-    } else if (intent == JT_INTENT_SET) {
-        char *suggestion = NULL;
-        char *question = control->question(&scene, &suggestion);
-        jt_dialog_open(console, JT_DIALOG_CONTROL, question, suggestion);
-        console->dialog.control = control;
-    } else {
-        g_autoptr(GError) error = NULL;
-        json_t *request = control->request(&scene, intent, NULL, &error);
-        if (request)
-            check_request(console, console->member, request, false);
-        else
-            jt_console_say(console, JT_STYLE_BAD, "%s", error->message);
+    JtDialog *dialog = changes->dialog;
+    jt_dialog_open(dialog, JT_DIALOG_CONTROL, changes->focus->member);
+    dialog->question = control->question(scene, &dialog->suggestion);
+    changes->draft.control = control;
+    changes->draft.pane = jt_table_ref(scene->pane);
+    changes->draft.row = scene->row ? jt_row_ref(scene->row) : NULL;
+}
+
+static void use_control(JtChanges *changes, const JtControl *control, JtIntent intent)
+{
+    if (!may_change_target(changes))
+        return;
+    JtScene scene = jt_focus_scene(changes->focus, jt_focus_pane(changes->focus));
+    if (intent == JT_INTENT_SET) {
+        ask_for_value(changes, control, &scene);
+        return;
     }
-}
-
-void jt_changes_ask_exact(JtConsole *console)
-{
-    const char *action = console->settings->plugins[console->shown[console->half]]->exact_action;
-    if (!action || !console->member)
-        jt_console_say(console, JT_STYLE_PLAIN, "This pane has nothing more exact to fetch.");
-    else if (obstacle(console))
-        jt_console_say(console, JT_STYLE_BAD, "%s", obstacle(console));
+    g_autoptr(GError) error = NULL;
+    json_t *body = control->request(&scene, intent, NULL, &error);
+    if (body)
+        start_dry_run(changes, changes->focus->member, body, TO_CHANGE);
     else
-        check_request(console, console->member, jt_request_new(action, json_object()), false);
+        jt_status_say(changes->status, JT_STYLE_BAD, "%s", error->message);
 }
 
-void jt_changes_ask_threshold(JtConsole *console)
+/* A row's own control comes first, and the thresholds take what it leaves. */
+static void begin_change(JtChanges *changes, JtIntent intent)
 {
-    const JtView *view = jt_console_view(console);
-    JtThreshold threshold = selected_threshold(console);
-    const JtColumn *column = threshold.column == JT_UNSORTED ? NULL : &threshold.schema->columns[threshold.column];
-    if (!column || !jt_unit_is_quantity(column->unit)) {
-        jt_console_say(
-            console, JT_STYLE_BAD, "A threshold is on the sort column; sort by a column of numbers first (%s %s).",
-            jt_keys_first(console->keys, JT_DO_SORT_LEFT).text, jt_keys_first(console->keys, JT_DO_SORT_RIGHT).text);
+    const JtControl *control = jt_focus_control(changes->focus, intent);
+    if (control)
+        use_control(changes, control, intent);
+    else if (intent != JT_INTENT_SET && intent != JT_INTENT_EXCLUDE)
+        adjust_threshold(changes, intent);
+    else if (intent == JT_INTENT_SET && jt_focus_is_on_threshold(changes->focus))
+        ask_for_threshold(changes);
+    else
+        jt_status_say(changes->status, JT_STYLE_BAD, "Select a row that names a method or has a knob.");
+}
+
+static void begin_exact(JtChanges *changes)
+{
+    const char *action = jt_focus_plugin(changes->focus)->exact_action;
+    JtMember *member = changes->focus->member;
+    if (!action || !member)
+        jt_status_say(changes->status, JT_STYLE_PLAIN, "This pane has nothing more exact to fetch.");
+    else if (may_change_target(changes))
+        start_dry_run(changes, member, jt_request_new(action, json_object()), TO_CHANGE);
+}
+
+static void begin_undo(JtChanges *changes)
+{
+    if (changes->pending->len > 0) {
+        jt_dialog_open(changes->dialog, JT_DIALOG_WAITING, changes->focus->member);
+        changes->dialog->question = g_strdup("Waiting for the last change to be done...");
         return;
     }
-    const JtRow *row = jt_view_row(view);
-    if (isnan(threshold.level) && row && row->cells[view->sort].number > 0) {
-        threshold.below = column->low_is_bad;
-        threshold.level = jt_step(column->unit, row->cells[view->sort].number, threshold.below ? 1 : -1);
-    }
-    jt_dialog_open(
-        console, JT_DIALOG_THRESHOLD,
-        g_strdup_printf(
-            "Alert threshold on %s of %s\nA value marks the rows %s, and off removes it. The target is not changed.",
-            column->title, threshold.schema->id,
-            column->low_is_bad ? "under it, >value those over it" : "over it, <value those under it"),
-        isnan(threshold.level) ? NULL : g_strdup(jt_threshold_format(&threshold).text));
-    console->dialog.threshold = threshold;
-}
-
-bool jt_changes_submit(JtConsole *console, const char *answer, GError **error)
-{
-    const JtDialog *dialog = &console->dialog;
-    if (dialog->kind == JT_DIALOG_THRESHOLD) {
-        JtThreshold threshold = dialog->threshold;
-        if (!jt_threshold_parse(&threshold, answer, error))
-            return false;
-        jt_dialog_close(console);
-        set_threshold(console, &threshold, false);
-        return true;
-    }
-    JtScene scene = {dialog->member->snapshot, jt_member_history(dialog->member), dialog->pane, dialog->row};
-    json_t *request = dialog->control->request(&scene, JT_INTENT_SET, answer, error);
-    if (request)
-        check_request(console, dialog->member, request, false);
-    return request != NULL;
-}
-
-void jt_changes_confirm(JtConsole *console)
-{
-    JtDialog *dialog = &console->dialog;
-    /* Someone who knows the keys may type ahead; the guards still run, and a refusal still stops it. */
-    dialog->confirmed_early = dialog->kind == JT_DIALOG_CHECKING || dialog->kind == JT_DIALOG_WAITING;
-    if (dialog->confirmed_early)
-        return;
-    jt_member_hold(&console->changed, dialog->member);
-    JtRequest request = jt_request_issue(dialog->request, JT_FOR_REAL, JT_FROM_KEY);
-    jt_watch_request(dialog->member->watch, &request);
-    JtPendingChange pending = {json_incref(dialog->request), dialog->undoing, request.ticket};
-    g_array_append_val(console->applying, pending);
-    jt_dialog_close(console);
-    jt_console_say(console, JT_STYLE_PLAIN, "Applying...");
-}
-
-void jt_changes_take_offer(JtConsole *console)
-{
-    check_request(console, console->dialog.member, json_incref(console->dialog.request), false);
-}
-
-void jt_changes_undo(JtConsole *console)
-{
-    if (console->applying->len > 0) {
-        jt_dialog_open(console, JT_DIALOG_WAITING, g_strdup("Waiting for the last change to be done..."), NULL);
+    const JtUndoEntry *entry = jt_undo_log_last(changes->undo_log);
+    if (!entry) {
+        jt_status_say(changes->status, JT_STYLE_PLAIN, "Nothing to undo.");
         return;
     }
-    if (console->undo->len == 0) {
-        jt_console_say(console, JT_STYLE_PLAIN, "Nothing to undo.");
-        return;
-    }
-    const JtUndo *undo = &g_array_index(console->undo, JtUndo, console->undo->len - 1);
-    if (undo->request) {
-        check_request(console, undo->member, json_incref(undo->request), true);
-        return;
-    }
-    set_threshold(console, &undo->threshold, true);
-    g_array_set_size(console->undo, console->undo->len - 1);
-}
-
-/* A threshold may have been set since the undo was asked for, so it need not be the last. */
-static void forget_undo(JtConsole *console, const json_t *request)
-{
-    for (guint i = console->undo->len; i-- > 0;) {
-        if (g_array_index(console->undo, JtUndo, i).request == request) {
-            g_array_remove_index(console->undo, i);
-            return;
-        }
-    }
-}
-
-static void ask_to_confirm(JtConsole *console, const JtOutcome *outcome)
-{
-    JtDialog *dialog = &console->dialog;
-    g_autofree char *who = jt_identity_describe(&dialog->member->snapshot->identity);
-    g_free(dialog->question);
-    dialog->question = g_strdup_printf("%s %s: %s?", dialog->undoing ? "Undo in" : "In", who, outcome->summary);
-    g_autoptr(GString) notes = g_string_new(NULL);
-    for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
-        g_string_append_printf(notes, "%s%s", i ? "\n" : "", (const char *)outcome->notes->pdata[i]);
-    dialog->notes = g_strdup(notes->str);
-    dialog->kind = JT_DIALOG_CONFIRM;
-    if (dialog->confirmed_early)
-        jt_changes_confirm(console);
-}
-
-static void take_dry_run(JtConsole *console, JtMember *member, const JtReceipt *receipt)
-{
-    JtDialog *dialog = &console->dialog;
-    if (dialog->kind != JT_DIALOG_CHECKING || dialog->member != member || dialog->ticket != receipt->request.ticket)
-        return; /* it was cancelled */
-    if (!receipt->error) {
-        ask_to_confirm(console, &receipt->outcome);
-    } else if (receipt->outcome.offer) {
-        dialog->kind = JT_DIALOG_OFFER;
-        g_clear_pointer(&dialog->question, g_free);
-        dialog->problem = g_strconcat("Refused: ", receipt->error->message, NULL);
-        json_decref(dialog->request);
-        dialog->request = json_incref(receipt->outcome.offer);
+    const Undo *undo = entry->data;
+    if (entry->body) {
+        start_dry_run(changes, undo->member, json_incref(entry->body), TO_UNDO);
     } else {
-        if (dialog->undoing && !jt_error_is(receipt->error, JT_ERROR_TIMEOUT)) /* or it would bar the earlier ones */
-            forget_undo(console, dialog->request);
-        jt_dialog_close(console);
-        jt_console_say(console, JT_STYLE_BAD, "Refused: %s", receipt->error->message);
+        jt_threshold_editor_apply(changes->focus, &undo->threshold, changes->status);
+        jt_undo_log_remove(changes->undo_log, entry);
     }
 }
 
-/* Returns whether the answer is to an undo. That stays on the list if the target did not answer in time. */
-static bool end_pending_change(JtConsole *console, const JtReceipt *receipt)
+void jt_changes_act(JtChanges *changes, int action)
 {
-    for (guint i = 0; i < console->applying->len; i++) {
-        JtPendingChange pending = g_array_index(console->applying, JtPendingChange, i);
-        if (pending.ticket != receipt->request.ticket)
+    switch (action) {
+    case JT_DO_CEILING:
+        begin_change(changes, JT_INTENT_SET);
+        break;
+    case JT_DO_RAISE:
+        begin_change(changes, JT_INTENT_RAISE);
+        break;
+    case JT_DO_LOWER:
+        begin_change(changes, JT_INTENT_LOWER);
+        break;
+    case JT_DO_EXCLUDE:
+        begin_change(changes, JT_INTENT_EXCLUDE);
+        break;
+    case JT_DO_REMOVE:
+        begin_change(changes, JT_INTENT_REMOVE);
+        break;
+    case JT_DO_EXACT:
+        begin_exact(changes);
+        break;
+    case JT_DO_UNDO:
+        begin_undo(changes);
+        break;
+    case JT_DO_THRESHOLD:
+        ask_for_threshold(changes);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool submit_threshold(JtChanges *changes, const char *answer, GError **error)
+{
+    JtThreshold threshold = changes->draft.threshold;
+    if (!jt_threshold_parse(&threshold, answer, error))
+        return false;
+    close_dialog(changes);
+    set_threshold(changes, threshold);
+    return true;
+}
+
+static bool submit_value(JtChanges *changes, const char *answer, GError **error)
+{
+    const Draft *draft = &changes->draft;
+    JtMember *member = changes->dialog->member;
+    JtScene scene = {
+        .snapshot = member->snapshot,
+        .history = jt_member_history(member),
+        .pane = draft->pane,
+        .row = draft->row,
+    };
+    json_t *body = draft->control->request(&scene, JT_INTENT_SET, answer, error);
+    if (!body)
+        return false;
+    start_dry_run(changes, member, body, TO_CHANGE);
+    return true;
+}
+
+/* After a wrong answer the dialog stays open. */
+static void take_typed_key(JtChanges *changes, int key)
+{
+    JtDialog *dialog = changes->dialog;
+    g_autofree char *answer = jt_dialog_read_value(dialog, key);
+    if (!answer)
+        return;
+    g_autoptr(GError) error = NULL;
+    bool accepted = false;
+    if (dialog->kind == JT_DIALOG_THRESHOLD)
+        accepted = submit_threshold(changes, answer, &error);
+    else
+        accepted = submit_value(changes, answer, &error);
+    if (!accepted)
+        dialog->problem = g_strdup(error->message);
+}
+
+/* Someone who knows the keys may type `y` ahead. The guards still run, and it does not accept an offer, since it was
+ * meant for what was refused. */
+static void take_yes(JtChanges *changes)
+{
+    if (changes->dialog->kind == JT_DIALOG_CONFIRM)
+        apply_draft(changes);
+    else if (changes->dialog->kind != JT_DIALOG_OFFER)
+        changes->draft.confirmed_early = true;
+}
+
+void jt_changes_key(JtChanges *changes, int key)
+{
+    JtDialog *dialog = changes->dialog;
+    if (key == JT_KEY_ESCAPE) {
+        close_dialog(changes);
+    } else if (dialog->kind == JT_DIALOG_CONTROL || dialog->kind == JT_DIALOG_THRESHOLD) {
+        take_typed_key(changes, key);
+    } else if (key == 'y' || key == 'Y') {
+        take_yes(changes);
+    } else if (key == JT_KEY_ENTER) {
+        /* At any other step, a second Enter must neither confirm nor lose the question. */
+        if (dialog->kind == JT_DIALOG_OFFER)
+            start_dry_run(changes, dialog->member, json_incref(changes->draft.change.body), TO_CHANGE);
+    } else {
+        close_dialog(changes);
+        jt_status_say(changes->status, JT_STYLE_PLAIN, "Nothing was changed.");
+    }
+}
+
+static char *join_notes(const GPtrArray *notes)
+{
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; notes && i < notes->len; i++) {
+        if (i > 0)
+            g_string_append_c(lines, '\n');
+        g_string_append(lines, notes->pdata[i]);
+    }
+    return g_string_free(lines, FALSE);
+}
+
+static void ask_to_confirm(JtChanges *changes, const JtOutcome *outcome)
+{
+    JtDialog *dialog = changes->dialog;
+    const char *opening = changes->draft.change.purpose == TO_UNDO ? "Undo in" : "In";
+    g_autofree char *who = jt_identity_describe(&dialog->member->snapshot->identity);
+    dialog->kind = JT_DIALOG_CONFIRM;
+    g_free(dialog->question);
+    dialog->question = g_strdup_printf("%s %s: %s?", opening, who, outcome->summary);
+    dialog->notes = join_notes(outcome->notes);
+}
+
+static void make_offer(JtChanges *changes, json_t *offer, const GError *refusal)
+{
+    JtDialog *dialog = changes->dialog;
+    dialog->kind = JT_DIALOG_OFFER;
+    g_clear_pointer(&dialog->question, g_free);
+    dialog->problem = g_strconcat("Refused: ", refusal->message, NULL);
+    clear_change(&changes->draft.change);
+    changes->draft.change = (Change){.body = json_incref(offer), .purpose = TO_CHANGE};
+}
+
+/* An undo leaves the log even if it failed, or it would bar the earlier ones. It stays only if the target did not
+ * answer in time. A threshold may have been set meanwhile, so it need not be the last entry. */
+static void end_undo(JtChanges *changes, const json_t *body, const GError *error)
+{
+    if (!jt_error_is(error, JT_ERROR_TIMEOUT))
+        jt_undo_log_remove(changes->undo_log, jt_undo_log_find(changes->undo_log, body));
+}
+
+static void take_dry_run(JtChanges *changes, const JtReceipt *receipt)
+{
+    const Change *change = &changes->draft.change;
+    if (change->ticket != receipt->request.ticket)
+        return; /* it was cancelled */
+    if (!receipt->error && changes->draft.confirmed_early) {
+        apply_draft(changes);
+    } else if (!receipt->error) {
+        ask_to_confirm(changes, &receipt->outcome);
+    } else if (receipt->outcome.offer) {
+        make_offer(changes, receipt->outcome.offer, receipt->error);
+    } else {
+        if (change->purpose == TO_UNDO)
+            end_undo(changes, change->body, receipt->error);
+        close_dialog(changes);
+        jt_status_say(changes->status, JT_STYLE_BAD, "Refused: %s", receipt->error->message);
+    }
+}
+
+/* Returns what the receipt's request was for. */
+static Purpose end_pending_change(JtChanges *changes, const JtReceipt *receipt)
+{
+    for (guint i = 0; i < changes->pending->len; i++) {
+        Change change = g_array_index(changes->pending, Change, i);
+        if (change.ticket != receipt->request.ticket)
             continue;
-        if (pending.undoing && !jt_error_is(receipt->error, JT_ERROR_TIMEOUT))
-            forget_undo(console, pending.request);
-        g_array_remove_index(console->applying, i);
-        return pending.undoing;
+        if (change.purpose == TO_UNDO)
+            end_undo(changes, change.body, receipt->error);
+        g_array_remove_index(changes->pending, i);
+        return change.purpose;
     }
-    return false; /* the trace of --trace, which no key asked for */
+    return TO_CHANGE; /* the trace of --trace, which no key asked for */
 }
 
-/* If the change failed, an undo that waited for it would reverse the one before. */
-static void resume_undo(JtConsole *console, const JtReceipt *receipt)
+static void take_result(JtChanges *changes, const JtReceipt *receipt)
 {
-    if (console->dialog.kind != JT_DIALOG_WAITING || (console->applying->len > 0 && !receipt->error))
-        return;
-    bool confirmed = console->dialog.confirmed_early;
-    jt_dialog_close(console);
-    if (receipt->error)
-        return;
-    jt_changes_undo(console);
-    console->dialog.confirmed_early = confirmed && console->dialog.kind == JT_DIALOG_CHECKING;
-}
-
-static void take_result(JtConsole *console, JtMember *member, const JtReceipt *receipt)
-{
-    bool undoing = end_pending_change(console, receipt);
-    console->changed_at = receipt->time;
+    Purpose purpose = end_pending_change(changes, receipt);
+    changes->latest_done_at = receipt->time;
     if (receipt->error) {
-        jt_console_say(console, JT_STYLE_BAD, "Failed: %s", receipt->error->message);
+        jt_status_say(changes->status, JT_STYLE_BAD, "Failed: %s", receipt->error->message);
         return;
     }
-    if (!undoing && receipt->outcome.undo && member) {
-        JtUndo undo = {.request = json_incref(receipt->outcome.undo)};
-        jt_member_hold(&undo.member, member);
-        g_array_append_val(console->undo, undo);
+    JtMember *member = jt_fleet_find(changes->focus->fleet, jt_request_target(&receipt->request));
+    if (purpose == TO_CHANGE && receipt->outcome.undo && member) {
+        Undo *undo = g_new0(Undo, 1);
+        jt_member_hold(&undo->member, member);
+        jt_undo_log_add(changes->undo_log, json_incref(receipt->outcome.undo), undo);
     }
-    console->hint = NULL;
-    console->paused = false;
-    jt_console_say(console, JT_STYLE_GOOD, "Done: %s.", receipt->outcome.summary);
+    jt_status_say(changes->status, JT_STYLE_GOOD, "Done: %s.", receipt->outcome.summary);
 }
 
-void jt_changes_take_answers(JtConsole *console)
+static void resume_undo(JtChanges *changes, const JtReceipt *receipt)
 {
-    for (guint i = 0; i < console->fleet->watches->len; i++) {
-        for (JtReceipt *receipt = NULL; (receipt = jt_watch_take_receipt(console->fleet->watches->pdata[i]));
-             jt_receipt_free(receipt)) {
-            JtMember *member = g_hash_table_lookup(console->fleet->by_id, jt_request_target(&receipt->request));
-            if (receipt->request.mode == JT_DRY_RUN) {
-                take_dry_run(console, member, receipt);
-            } else {
-                take_result(console, member, receipt);
-                resume_undo(console, receipt);
-            }
-        }
+    if (receipt->error) {
+        close_dialog(changes); /* or it would reverse the change before the one that failed */
+        return;
     }
+    if (changes->pending->len > 0)
+        return;
+    bool confirmed = changes->draft.confirmed_early;
+    close_dialog(changes);
+    begin_undo(changes);
+    if (changes->dialog->kind == JT_DIALOG_CHECKING)
+        changes->draft.confirmed_early = confirmed;
+}
+
+bool jt_changes_take_receipt(JtChanges *changes, const JtReceipt *receipt)
+{
+    if (receipt->request.mode == JT_DRY_RUN) {
+        take_dry_run(changes, receipt);
+        return false;
+    }
+    take_result(changes, receipt);
+    if (changes->dialog->kind == JT_DIALOG_WAITING)
+        resume_undo(changes, receipt);
+    return !receipt->error;
+}
+
+bool jt_changes_can_undo(const JtChanges *changes)
+{
+    return jt_undo_log_length(changes->undo_log) > 0;
+}
+
+bool jt_changes_are_settled(const JtChanges *changes)
+{
+    const JtMember *target = changes->latest_target;
+    if (!target || target->snapshot->state != JT_TARGET_LIVE)
+        return true;
+    return changes->pending->len == 0 && target->snapshot->time >= changes->latest_done_at;
 }

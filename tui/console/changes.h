@@ -1,19 +1,24 @@
 /* From a key to a change: ask, check with a dry run, explain, confirm, apply, and remember how to undo. */
 #pragma once
 
-#include "tui/console/console.h"
+#include "tui/console/dialog.h"
+#include "tui/console/focus.h"
+#include "tui/console/keys.h"
+#include "tui/console/status.h"
 
-/* The control that would take this key on the selected row, or NULL. */
-const JtControl *jt_changes_control(const JtConsole *console, JtIntent intent);
+typedef struct JtChanges JtChanges;
 
-void jt_changes_begin(JtConsole *console, JtIntent intent);
-void jt_changes_ask_exact(JtConsole *console);
-void jt_changes_ask_threshold(JtConsole *console);
-void jt_changes_undo(JtConsole *console);
+/* It reads what is selected in `focus`, asks in `dialog` and reports in `status`. All must outlive it. */
+JtChanges *jt_changes_new(const JtFocus *focus, const JtKeys *keys, JtDialog *dialog, JtStatusLine *status);
+void jt_changes_free(JtChanges *changes);
 
-/* The open dialog's answer. On failure the dialog stays open. */
-bool jt_changes_submit(JtConsole *console, const char *answer, GError **error);
-void jt_changes_confirm(JtConsole *console);
-void jt_changes_take_offer(JtConsole *console);
+/* Does a JtKeyAction from JT_DO_CEILING to JT_DO_THRESHOLD. */
+void jt_changes_act(JtChanges *changes, int action);
+/* Takes a key while the dialog is at a step of a change. */
+void jt_changes_key(JtChanges *changes, int key);
+/* Takes in a worker's receipt. Returns whether it tells of a change that has been made. */
+bool jt_changes_take_receipt(JtChanges *changes, const JtReceipt *receipt);
 
-void jt_changes_take_answers(JtConsole *console);
+bool jt_changes_can_undo(const JtChanges *changes);
+/* False while the target of the latest change runs, and has yet to answer or to show the effect in a snapshot. */
+bool jt_changes_are_settled(const JtChanges *changes);

@@ -1,11 +1,17 @@
-/* One pane: what is the matter with its data, its table, and a strip about the selected row. */
-#include "tui/console/draw.h"
+#include "tui/console/draw_pane.h"
+
+#include "tui/console/draw_rule.h"
 #include "tui/console/draw_table.h"
+#include "tui/console/spots.h"
 
 #include <string.h>
 
 #define STRIP_LINES 2
 #define STRIP_NEEDS_HEIGHT 12
+#define NOTES_NEED_HEIGHT 6
+#define MARGIN_NEEDS_LINES 5
+/* The heading and one row. */
+#define LEAST_TABLE_LINES 2
 
 static void draw_sentence(JtPen *pen, JtStyle style, const char *start, const char *text)
 {
@@ -15,45 +21,69 @@ static void draw_sentence(JtPen *pen, JtStyle style, const char *start, const ch
     jt_pen_paragraph(pen, style, sentence);
 }
 
-static void draw_absence(const JtConsole *console, JtPen *pen, const JtView *view)
+/* Whether the reason for an unavailable pane sends the user to an option that the console has a key for. */
+static bool advises_exact(const JtTable *table)
 {
-    g_autofree char *closed =
-        g_strdup_printf("Not attached yet: %s opens this target", jt_keys_first(console->keys, JT_DO_OPEN).text);
-    pen->y += pen->box.height - pen->y > 4;
-    if (!console->member && view != console->views)
-        draw_sentence(pen, JT_STYLE_PLAIN, "", "no target is selected");
-    else if (!view->table && console->member && !console->member->open)
-        draw_sentence(pen, JT_STYLE_PLAIN, "", closed);
-    else if (!view->table)
-        draw_sentence(pen, JT_STYLE_DIM, "", "waiting for the target");
-    else if (view->table->state == JT_PANE_UNAVAILABLE)
-        draw_sentence(pen, view->table->failed ? JT_STYLE_BAD : JT_STYLE_WARNING, "Unavailable: ", view->table->reason);
-    else if (view->table->rows->len)
-        draw_sentence(pen, JT_STYLE_PLAIN, "", "no row passes the filter");
-    else if (view->table->state == JT_PANE_OK)
-        draw_sentence(pen, JT_STYLE_PLAIN, "", view->table->reason ? view->table->reason : "no rows");
-    const JtPlugin *plugin = console->settings->plugins[view - console->views];
-    if (view->table && view->table->state == JT_PANE_UNAVAILABLE && strstr(view->table->reason, "--exact") &&
-        plugin->exact_label && console->member && console->member->snapshot->state == JT_TARGET_LIVE) {
-        jt_pen_printf(pen, JT_STYLE_STRONG, " Here, %s does that, once you confirm.",
-                      jt_keys_first(console->keys, JT_DO_EXACT).text);
+    return strstr(table->reason, "--exact") != NULL;
+}
+
+static void draw_unavailable(const JtFocus *focus, const JtKeys *keys, int pane, JtPen *pen)
+{
+    const JtTable *table = focus->views[pane].table;
+    const JtPlugin *plugin = focus->settings->plugins[pane];
+    draw_sentence(pen, table->failed ? JT_STYLE_BAD : JT_STYLE_WARNING, "Unavailable: ", table->reason);
+    if (advises_exact(table) && plugin->exact_label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
+        JtFigure key = jt_keys_first(keys, JT_DO_EXACT);
+        jt_pen_printf(pen, JT_STYLE_STRONG, " Here, %s does that, once you confirm.", key.text);
     }
 }
 
-static void draw_status(const JtConsole *console, JtPen *pen, int pane, const GArray *thresholds)
+/* Says why there are no rows. */
+static void draw_absence(const JtFocus *focus, const JtKeys *keys, int pane, JtPen *pen)
 {
-    const JtPlugin *plugin = console->settings->plugins[pane];
-    const JtView *view = &console->views[pane];
-    JtScene scene = jt_console_scene(console, pane);
-    if (view->table && view->table->state == JT_PANE_STALE)
+    const JtTable *table = focus->views[pane].table;
+    if (pen->box.height - pen->y >= MARGIN_NEEDS_LINES)
+        pen->y++;
+    if (!focus->member && pane != JT_LIST_PANE) {
+        draw_sentence(pen, JT_STYLE_PLAIN, "", "no target is selected");
+    } else if (!table && focus->member && !focus->member->open) {
+        g_autofree char *way_out = g_strdup_printf("%s opens this target", jt_keys_first(keys, JT_DO_OPEN).text);
+        draw_sentence(pen, JT_STYLE_PLAIN, "Not attached yet: ", way_out);
+    } else if (!table) {
+        draw_sentence(pen, JT_STYLE_DIM, "", "waiting for the target");
+    } else if (table->state == JT_PANE_UNAVAILABLE) {
+        draw_unavailable(focus, keys, pane, pen);
+    } else if (table->rows->len) {
+        draw_sentence(pen, JT_STYLE_PLAIN, "", "no row passes the filter");
+    } else if (table->state == JT_PANE_OK) {
+        draw_sentence(pen, JT_STYLE_PLAIN, "", table->reason ? table->reason : "no rows");
+    }
+}
+
+static void draw_notes(const JtFocus *focus, int pane, JtPen *pen)
+{
+    const JtPlugin *plugin = focus->settings->plugins[pane];
+    const JtView *view = &focus->views[pane];
+    if (!view->table)
+        return;
+    if (view->table->state == JT_PANE_STALE)
         draw_sentence(pen, JT_STYLE_BAD, "Stale: ", view->table->reason);
-    if (view->table && view->table->partial && pen->box.height >= 6)
+    if (pen->box.height < NOTES_NEED_HEIGHT)
+        return;
+    if (view->table->partial)
         draw_sentence(pen, JT_STYLE_DIM, "", view->table->partial);
-    if (plugin->draw_summary && view->rows->len && pen->box.height >= 6) {
-        JtPen inset = {pen->canvas, {pen->box.x + 1, pen->box.y, pen->box.width - 1, pen->box.height}, 0, pen->y};
+    if (plugin->draw_summary && view->rows->len) {
+        JtScene scene = jt_focus_scene(focus, pane);
+        JtPen inset = {.canvas = pen->canvas, .box = pen->box, .y = pen->y};
+        inset.box.x++;
+        inset.box.width--;
         plugin->draw_summary(&inset, &scene);
         pen->y = inset.y;
     }
+}
+
+static void draw_filter_and_thresholds(const JtView *view, const GArray *thresholds, JtPen *pen)
+{
     if (view->filter_text)
         jt_pen_printf(pen, JT_STYLE_ACCENT, " filter %s: %u of %u rows ", view->filter_text, view->rows->len,
                       jt_table_length(view->table));
@@ -66,67 +96,80 @@ static void draw_status(const JtConsole *console, JtPen *pen, int pane, const GA
         jt_pen_newline(pen);
 }
 
-static void draw_strip(const JtConsole *console, const JtPen *pane_pen, int pane)
+static bool has_strip(const JtPlugin *plugin, JtRect box)
 {
-    const JtPlugin *plugin = console->settings->plugins[pane];
-    JtScene scene = jt_console_scene(console, pane);
-    JtRect box = pane_pen->box;
-    JtPen pen = jt_pen(pane_pen->canvas, (JtRect){box.x, box.y + box.height - STRIP_LINES, box.width, 1});
-    jt_draw_rule(&pen, jt_row_name(scene.row));
-    pen = jt_pen(pen.canvas, (JtRect){box.x + 2, pen.box.y + 1, box.width - 2, STRIP_LINES - 1});
-    if (plugin->draw_detail)
-        plugin->draw_detail(&pen, &scene);
+    return box.height >= STRIP_NEEDS_HEIGHT && (plugin->draw_detail || jt_schema_names_methods(plugin->schema));
 }
 
-static void note_spots(JtConsole *console, JtPen pen, const JtColumns *columns, int half, int rows)
+/* In the last lines of the pane's box. */
+static void draw_strip(const JtFocus *focus, int pane, JtCanvas *canvas, JtRect box)
 {
-    for (const JtPlacement *place = columns->at; place < columns->at + columns->count; place++) {
+    const JtPlugin *plugin = focus->settings->plugins[pane];
+    JtScene scene = jt_focus_scene(focus, pane);
+    int top = box.y + box.height - STRIP_LINES;
+    JtPen rule = jt_pen(canvas, (JtRect){box.x, top, box.width, 1});
+    jt_draw_rule(&rule, jt_row_name(scene.row));
+    JtPen detail = jt_pen(canvas, (JtRect){box.x + 2, rule.box.y + 1, box.width - 2, STRIP_LINES - 1});
+    if (plugin->draw_detail)
+        plugin->draw_detail(&detail, &scene);
+}
+
+static void erase_lines(JtPen pen, int count)
+{
+    for (int i = 0; i < count; i++) {
+        jt_pen_repeat(&pen, JT_STYLE_PLAIN, " ", pen.box.width);
+        jt_pen_newline(&pen);
+    }
+}
+
+/* The pen is on the table's heading. */
+static void add_spots(GArray *spots, JtPen pen, const JtColumns *columns, int half, int rows)
+{
+    for (int i = 0; i < columns->count; i++) {
+        const JtPlacement *place = &columns->at[i];
         pen.x = place->x + place->width + place->bar_width + 1;
-        jt_draw_spot(console, &pen, place->x - 1,
-                     (JtSpot){.kind = JT_SPOT_HEADING, .half = half, .value = place->column});
+        jt_spots_add(spots, &pen, place->x - 1,
+                     (JtSpot){.kind = JT_SPOT_HEADING, .half = half, .column = place->column});
     }
     pen.y++;
     pen.x = pen.box.width;
-    jt_draw_spot(console, &pen, 0, (JtSpot){.box.height = rows, .kind = JT_SPOT_ROWS, .half = half});
+    jt_spots_add(spots, &pen, 0, (JtSpot){.box.height = rows, .kind = JT_SPOT_ROWS, .half = half});
 }
 
-void jt_draw_pane(JtConsole *console, JtPen *pen, int half)
+JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtPen *pen, GArray *spots)
 {
-    int pane = console->shown[half];
-    JtView *view = &console->views[pane];
-    g_autoptr(GArray) thresholds = jt_thresholds_list(console->settings->thresholds, view->schema);
-    if (half)
+    int pane = focus->shown[half];
+    const JtView *view = &focus->views[pane];
+    g_autoptr(GArray) thresholds = jt_thresholds_list(focus->settings->thresholds, view->schema);
+    if (half > 0)
         jt_draw_rule(pen, view->schema->id);
-    draw_status(console, pen, pane, thresholds);
+    draw_notes(focus, pane, pen);
+    draw_filter_and_thresholds(view, thresholds, pen);
     if (view->rows->len == 0) {
-        draw_absence(console, pen, view);
-        return;
+        draw_absence(focus, keys, pane, pen);
+        return (JtRowWindow){.first = view->scroll};
     }
-    bool strip = pen->box.height >= STRIP_NEEDS_HEIGHT &&
-                 (console->settings->plugins[pane]->draw_detail || jt_schema_names_methods(view->schema));
+    bool strip = has_strip(focus->settings->plugins[pane], pen->box);
     int bottom = pen->box.height - (strip ? STRIP_LINES : 0);
-    pen->y = MIN(pen->y, bottom - 2); /* one row matters more than the heading and the notes */
+    pen->y = MIN(pen->y, bottom - LEAST_TABLE_LINES); /* one row matters more than the heading and the notes */
+    erase_lines(*pen, LEAST_TABLE_LINES);
     int rows = bottom - pen->y - 1;
-    jt_view_fit(view, rows);
-    if (half == console->half)
-        console->page_rows = rows;
     JtTableLook look = {
         .schema = view->schema,
         .rows = view->rows,
-        .first = view->scroll,
+        .first = jt_view_scroll_to_fit(view, rows),
         .count = rows,
         .selected = view->selected,
         .sort = view->sort,
         .reverse = view->reverse,
-        .focused = half == console->half,
+        .focused = half == focus->half,
         .stale = view->table->state == JT_PANE_STALE,
         .thresholds = thresholds,
     };
-    JtPen top = *pen;
-    for (JtPen over = top; over.y < top.y + 2; jt_pen_newline(&over))
-        jt_pen_repeat(&over, JT_STYLE_PLAIN, " ", over.box.width);
+    JtPen heading = *pen;
     JtColumns columns = jt_draw_table(pen, &look);
-    note_spots(console, top, &columns, half, MIN(rows, (int)view->rows->len));
+    add_spots(spots, heading, &columns, half, MIN(rows, (int)view->rows->len));
     if (strip)
-        draw_strip(console, pen, pane);
+        draw_strip(focus, pane, pen->canvas, pen->box);
+    return (JtRowWindow){.first = look.first, .count = look.count};
 }

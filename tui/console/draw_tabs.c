@@ -1,8 +1,7 @@
-/* The tabs of the panes. */
-#include "core/model/text.h"
-#include "tui/console/draw.h"
+#include "tui/console/draw_tabs.h"
 
-#include <string.h>
+#include "core/model/text.h"
+#include "tui/console/spots.h"
 
 typedef struct {
     int longest; /* of a label, except those of the panes that are shown */
@@ -10,55 +9,86 @@ typedef struct {
     int lines; /* that it may take */
 } Fit;
 
-/* A pane that the target is known to lack is dim. */
-static bool is_lacking(const JtConsole *console, const JtPlugin *plugin)
+/* The first that fits is taken, or else the last. */
+static const Fit fits[] = {
+    {.longest = 32, .lines = 1, .roomy = true},
+    {.longest = 32, .lines = 1},
+    {.longest = 32, .lines = 2, .roomy = true},
+    {.longest = 32, .lines = 2},
+    {.longest = 9, .lines = 2},
+    {.longest = 7, .lines = 2},
+    {.longest = 5, .lines = 2},
+    {.longest = 4, .lines = 2},
+    {.longest = 3, .lines = 2},
+    {.longest = 0, .lines = 2},
+};
+
+/* Whether the selected target is known to lack the pane. */
+static bool is_lacking(const JtFocus *focus, const JtPlugin *plugin)
 {
-    const JtTable *pane = console->member && plugin->continuous && !plugin->fleet_wide && !plugin->describe_threshold
-                              ? jt_snapshot_pane(console->member->snapshot, plugin->schema->id)
-                              : NULL;
+    if (!plugin->continuous || plugin->fleet_wide || plugin->describe_threshold)
+        return false;
+    const JtTable *pane = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema->id);
     return pane && pane->state == JT_PANE_UNAVAILABLE && !pane->failed;
 }
 
-static void draw_tab(JtConsole *console, JtPen *pen, int pane, Fit fit)
+/* What follows the key. */
+static char *label_of(const JtPlugin *plugin, const char *key, int longest)
 {
-    const JtPlugin *plugin = console->settings->plugins[pane];
-    const char *label = plugin->tab ? plugin->tab : plugin->schema->id;
-    bool shown = pane == console->shown[0] || pane == console->shown[1];
-    bool current = pane == console->shown[console->half];
-    JtFigure key = jt_keys_first(console->keys, JT_DO_PANE + pane);
-    if (!shown && plugin->on_request)
-        return;
-    g_autofree char *text = g_strdup_printf("%s%.*s", *key.text && (shown || fit.longest) ? " " : "",
-                                            shown ? G_MAXINT : fit.longest, label);
-    if (pen->x && jt_text_width(key.text) + jt_text_width(text) + 1 + shown > jt_pen_room(pen))
-        jt_pen_newline(pen);
-    int from = pen->x;
-    if (shown) {
-        jt_pen_printf(pen, current ? JT_STYLE_SELECTED : JT_STYLE_STRONG, "%c%s%s%c", current ? '[' : '(', key.text,
-                      text, current ? ']' : ')');
-    } else {
-        jt_pen_printf(pen, JT_STYLE_ACCENT, " %s", key.text);
-        jt_pen_printf(pen, is_lacking(console, plugin) ? JT_STYLE_DIM : JT_STYLE_PLAIN, "%s%s", text,
-                      fit.roomy ? " " : "");
-    }
-    jt_draw_spot(console, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .value = JT_DO_PANE + pane});
+    const char *name = plugin->tab ? plugin->tab : plugin->schema->id;
+    const char *gap = *key && longest > 0 ? " " : "";
+    return g_strdup_printf("%s%.*s", gap, longest, name);
 }
 
-static int draw_all(JtConsole *console, JtPen *pen, Fit fit)
+static void draw_tab(const JtFocus *focus, const JtKeys *keys, int pane, Fit fit, JtPen *pen, GArray *spots)
 {
-    for (int i = 0; i < console->pane_count; i++)
-        draw_tab(console, pen, i, fit);
+    const JtPlugin *plugin = focus->settings->plugins[pane];
+    bool shown = jt_focus_shows(focus, pane);
+    if (!shown && plugin->on_request)
+        return;
+    JtFigure key = jt_keys_first(keys, JT_DO_PANE + pane);
+    g_autofree char *label = label_of(plugin, key.text, shown ? G_MAXINT : fit.longest);
+    int margins = shown ? 2 : 1;
+    if (pen->x && jt_text_width(key.text) + jt_text_width(label) + margins > jt_pen_room(pen))
+        jt_pen_newline(pen);
+    int from = pen->x;
+    if (pane == jt_focus_pane(focus)) {
+        jt_pen_printf(pen, JT_STYLE_SELECTED, "[%s%s]", key.text, label);
+    } else if (shown) {
+        jt_pen_printf(pen, JT_STYLE_STRONG, "(%s%s)", key.text, label);
+    } else {
+        JtStyle style = is_lacking(focus, plugin) ? JT_STYLE_DIM : JT_STYLE_PLAIN;
+        jt_pen_printf(pen, JT_STYLE_ACCENT, " %s", key.text);
+        jt_pen_text(pen, style, label);
+        if (fit.roomy)
+            jt_pen_text(pen, style, " ");
+    }
+    jt_spots_add(spots, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .action = JT_DO_PANE + pane});
+}
+
+/* Returns the lines that they take. */
+static int draw_all(const JtFocus *focus, const JtKeys *keys, Fit fit, JtPen *pen, GArray *spots)
+{
+    for (int pane = 0; pane < focus->pane_count; pane++)
+        draw_tab(focus, keys, pane, fit, pen, spots);
     return pen->y + 1;
 }
 
-int jt_draw_tabs(JtConsole *console, JtPen *pen, int most_lines)
+static Fit choose_fit(const JtFocus *focus, const JtKeys *keys, int most_lines, const JtPen *pen)
 {
-    static const Fit fits[] = {{32, true, 1}, {32, false, 1}, {32, true, 2}, {32, false, 2}, {9, false, 2},
-                               {7, false, 2}, {5, false, 2},  {4, false, 2}, {3, false, 2},  {0, false, 2}};
-    size_t fit = 0;
-    while (fit + 1 < G_N_ELEMENTS(fits) && draw_all(console, &(JtPen){pen->canvas, {.width = pen->box.width}},
-                                                    fits[fit]) > MIN(most_lines, fits[fit].lines))
-        fit++;
-    int lines = draw_all(console, pen, fits[fit]);
+    size_t last = G_N_ELEMENTS(fits) - 1;
+    for (size_t i = 0; i < last; i++) {
+        JtPen trial = {.canvas = pen->canvas, .box.width = pen->box.width};
+        int lines = draw_all(focus, keys, fits[i], &trial, NULL);
+        if (lines <= most_lines && lines <= fits[i].lines)
+            return fits[i];
+    }
+    return fits[last];
+}
+
+int jt_draw_tabs(const JtFocus *focus, const JtKeys *keys, int most_lines, JtPen *pen, GArray *spots)
+{
+    Fit fit = choose_fit(focus, keys, most_lines, pen);
+    int lines = draw_all(focus, keys, fit, pen, spots);
     return MIN(lines, most_lines);
 }

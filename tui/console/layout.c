@@ -1,7 +1,9 @@
 #include "tui/console/layout.h"
 
+#define TITLE_NEEDS_HEIGHT 3
+#define VITALS_NEED_HEIGHT 7
 #define GAP 2
-#define NAME_WANTED (jt_schema_names_methods(schema) ? 26 : 20)
+#define BAR_NEEDS_ROOM 70
 #define BAR_WIDEST 16
 #define BAR_NARROWEST 4
 
@@ -20,20 +22,25 @@ static JtRect take_bottom(JtRect *rest, int lines)
     return (JtRect){rest->x, rest->y + rest->height, rest->width, lines};
 }
 
-JtLayout jt_layout_screen(int width, int height, bool split, int tab_lines, int alert_lines, int foot_lines,
-                          bool dialog)
+JtLayout jt_layout_screen(int width, int height, JtLayoutWishes wishes)
 {
     JtLayout layout;
-    JtRect rest = {0, 0, width, height};
-    layout.foot = take_bottom(&rest, dialog ? foot_lines : MIN(foot_lines, height / 4 * 2));
-    layout.title = take_top(&rest, rest.height >= 3);
-    layout.vitals = take_top(&rest, rest.height >= 7);
-    layout.tabs = take_top(&rest, MIN(tab_lines, rest.height / 4));
-    layout.alerts = take_bottom(&rest, MIN(alert_lines, rest.height / 5));
+    JtRect rest = {.width = width, .height = height};
+    int most_foot_lines = wishes.dialog ? height : height / 4 * 2;
+    layout.foot = take_bottom(&rest, MIN(wishes.foot_lines, most_foot_lines));
+    layout.title = take_top(&rest, rest.height >= TITLE_NEEDS_HEIGHT ? 1 : 0);
+    layout.vitals = take_top(&rest, rest.height >= VITALS_NEED_HEIGHT ? 1 : 0);
+    layout.tabs = take_top(&rest, MIN(wishes.tab_lines, rest.height / 4));
+    layout.alerts = take_bottom(&rest, MIN(wishes.alert_lines, rest.height / 5));
     layout.body = rest;
-    layout.halves[1] = take_bottom(&rest, split ? rest.height / 2 : 0);
+    layout.halves[1] = take_bottom(&rest, wishes.split ? rest.height / 2 : 0);
     layout.halves[0] = rest;
     return layout;
+}
+
+static int wanted_name_width(const JtSchema *schema)
+{
+    return jt_schema_names_methods(schema) ? 26 : 20;
 }
 
 static int priority(const JtSchema *schema, int column, int sort)
@@ -49,7 +56,7 @@ static int drop_to_fit(JtColumns *columns, const JtSchema *schema, int sort, int
             if (priority(schema, columns->at[i].column, sort) <= priority(schema, columns->at[weakest].column, sort))
                 weakest = i;
         /* The last figure stays as long as some of the name does. */
-        if (columns->count == 1 && spare > -NAME_WANTED * 2 / 3)
+        if (columns->count == 1 && spare > -wanted_name_width(schema) * 2 / 3)
             break;
         spare += columns->at[weakest].width + GAP;
         for (int i = weakest; i + 1 < columns->count; i++)
@@ -62,7 +69,7 @@ static int drop_to_fit(JtColumns *columns, const JtSchema *schema, int sort, int
 JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort, int room)
 {
     JtColumns columns = {0};
-    int spare = room - JT_GUTTER - NAME_WANTED;
+    int spare = room - JT_GUTTER - wanted_name_width(schema);
     for (int column = 0; column < schema->width && columns.count < JT_MAX_SHOWN_COLUMNS - 1; column++) {
         if (column == schema->name || !widths[column] || !priority(schema, column, sort))
             continue;
@@ -71,8 +78,9 @@ JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort,
     }
     /* One bar is worth more than the least of the figures. */
     int first_bar = 0;
-    for (int i = 0; i < columns.count && room >= 70; i++)
-        first_bar = schema->columns[columns.at[i].column].bar ? 2 * BAR_NARROWEST : first_bar;
+    for (int i = 0; i < columns.count; i++)
+        if (schema->columns[columns.at[i].column].bar && room >= BAR_NEEDS_ROOM)
+            first_bar = 2 * BAR_NARROWEST;
     spare = drop_to_fit(&columns, schema, sort, spare - first_bar);
 
     int x = JT_GUTTER;

@@ -12,9 +12,14 @@ typedef struct {
     JtRect alerts, foot;
 } JtLayout;
 
-/* The counts of lines are what those parts would like. A dialog may crowd out the rest. */
-JtLayout jt_layout_screen(int width, int height, bool split, int tab_lines, int alert_lines, int foot_lines,
-                          bool dialog);
+/* What the parts would like. */
+typedef struct {
+    int tab_lines, alert_lines, foot_lines;
+    bool split;
+    bool dialog; /* the foot is one, and may crowd out the rest */
+} JtLayoutWishes;
+
+JtLayout jt_layout_screen(int width, int height, JtLayoutWishes wishes);
 
 #define JT_GUTTER 2
 #define JT_MAX_SHOWN_COLUMNS 32

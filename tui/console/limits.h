@@ -5,8 +5,10 @@
 
 /* Starts zeroed. */
 typedef struct {
-    JtTable *own;   /* the target's pane that it was made from, or NULL */
-    JtTable *table; /* NULL once the thresholds have changed */
+    JtTable *table;
+    /* What that was made from. */
+    JtTable *own; /* the target's pane, or NULL */
+    GArray *thresholds;
 } JtLimitsTable;
 
 /* `own` with a row for each threshold. It may be NULL, and so is the result if there are none. */

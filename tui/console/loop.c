@@ -1,7 +1,5 @@
 #include "tui/console/loop.h"
 
-#include "tui/console/draw.h"
-#include "tui/console/input.h"
 #include "tui/console/terminal.h"
 #include "tui/process/notices.h"
 #include "tui/process/say.h"
@@ -21,10 +19,19 @@
 
 enum { KEYBOARD, ENDING, SIGNALS, NEWS, SOURCES };
 
+typedef struct {
+    JtConsole *console;
+    JtTerminal *terminal;
+    int ending, signals; /* descriptors */
+    bool redraw;
+    bool quit;
+} Loop;
+
 bool jt_console_possible(GError **error)
 {
-    return isatty(STDOUT_FILENO) ||
-           jt_fail(error, JT_ERROR_USAGE,
+    if (isatty(STDOUT_FILENO))
+        return true;
+    return jt_fail(error, JT_ERROR_USAGE,
                    "the console needs a terminal; in a script use `jittop list` or `jittop snapshot TARGET`");
 }
 
@@ -40,90 +47,109 @@ static void suspend(JtTerminal *terminal)
     pthread_sigmask(SIG_BLOCK, &stop, NULL);
 }
 
-static void take_signals(JtConsole *console, JtTerminal *terminal, int signals)
+static void take_signals(Loop *loop)
 {
     struct signalfd_siginfo info;
-    while (read(signals, &info, sizeof info) == sizeof info) {
+    while (read(loop->signals, &info, sizeof info) == sizeof info) {
         if (info.ssi_signo == SIGTSTP)
-            suspend(terminal);
-        console->redraw = true;
+            suspend(loop->terminal);
+        loop->redraw = true;
     }
 }
 
-/* Returns whether more may be waiting. */
-static bool take_input(JtConsole *console, JtTerminal *terminal)
+static JtConsoleWish pass_on(JtConsole *console, JtInput input)
 {
-    for (int i = 0; i < KEYS_A_DRAWING && !console->quit; i++) {
-        JtInput input = jt_terminal_read(terminal);
+    switch (input.kind) {
+    case JT_INPUT_KEY:
+        return jt_console_key(console, input.key);
+    case JT_INPUT_CLICK:
+        return jt_console_click(console, input.x, input.y, JT_SINGLE_CLICK);
+    case JT_INPUT_DOUBLE_CLICK:
+        return jt_console_click(console, input.x, input.y, JT_DOUBLE_CLICK);
+    case JT_INPUT_WHEEL:
+        jt_console_wheel(console, input.key);
+        break;
+    case JT_INPUT_NONE:
+        break;
+    }
+    return JT_CONSOLE_GO_ON;
+}
+
+/* Returns whether more may be waiting. */
+static bool take_input(Loop *loop)
+{
+    for (int i = 0; i < KEYS_A_DRAWING && !loop->quit; i++) {
+        JtInput input = jt_terminal_read(loop->terminal);
         if (input.kind == JT_INPUT_NONE)
             return false;
-        if (input.kind == JT_INPUT_KEY)
-            jt_console_key(console, input.key);
-        else if (input.kind == JT_INPUT_WHEEL)
-            jt_console_wheel(console, input.key);
-        else
-            jt_console_click(console, input.x, input.y, input.kind == JT_INPUT_DOUBLE_CLICK);
-        jt_console_update(console);
+        JtConsoleWish wish = pass_on(loop->console, input);
+        if (wish == JT_CONSOLE_REDRAW)
+            loop->redraw = true;
+        else if (wish == JT_CONSOLE_QUIT)
+            loop->quit = true;
+        jt_console_update(loop->console);
     }
     return true;
 }
 
-static void draw(JtConsole *console, JtTerminal *terminal)
+static void draw(Loop *loop)
 {
-    if (console->redraw)
-        jt_terminal_reset(terminal);
-    console->redraw = false;
-    JtCanvas *canvas = jt_terminal_new_canvas(terminal);
-    JtCursor cursor = jt_console_draw(console, canvas, g_get_real_time());
-    jt_terminal_show(terminal, canvas, cursor.x, cursor.y);
+    if (loop->redraw)
+        jt_terminal_reset(loop->terminal);
+    loop->redraw = false;
+    JtCanvas *canvas = jt_terminal_new_canvas(loop->terminal);
+    JtCursor cursor = jt_console_draw(loop->console, canvas, g_get_real_time());
+    jt_terminal_show(loop->terminal, canvas, cursor.x, cursor.y);
 }
 
-static void run_loop(JtConsole *console, JtTerminal *terminal, int ending, int signals)
+static void run_loop(Loop *loop)
 {
+    const JtFleet *fleet = jt_console_focus(loop->console)->fleet;
     struct pollfd sources[SOURCES] = {
-        [KEYBOARD] = {jt_terminal_fd(terminal), POLLIN, 0},
-        [ENDING] = {ending, POLLIN, 0},
-        [SIGNALS] = {signals, POLLIN, 0},
-        [NEWS] = {console->fleet->wake, POLLIN, 0},
+        [KEYBOARD] = {.fd = jt_terminal_fd(loop->terminal), .events = POLLIN},
+        [ENDING] = {.fd = loop->ending, .events = POLLIN},
+        [SIGNALS] = {.fd = loop->signals, .events = POLLIN},
+        [NEWS] = {.fd = fleet->wake, .events = POLLIN},
     };
-    for (bool more_input = false; !console->quit;) {
+    bool more_input = false;
+    while (!loop->quit) {
         eventfd_t news = 0;
-        eventfd_read(sources[NEWS].fd, &news);
-        jt_console_update(console);
-        draw(console, terminal);
+        eventfd_read(fleet->wake, &news);
+        jt_console_update(loop->console);
+        draw(loop);
         poll(sources, SOURCES, more_input ? 0 : IDLE_REDRAW_MS);
-        if (sources[NEWS].revents && console->fleet->members->len > 1)
-            poll(sources, NEWS, GATHER_MS);
+        if (sources[NEWS].revents && fleet->members->len > 1)
+            poll(sources, NEWS, GATHER_MS); /* on all but the news */
         /* A terminal can go away without a SIGHUP, when jittop does not lead its session. */
-        if (sources[ENDING].revents || sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL))
+        bool terminal_gone = sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL);
+        if (sources[ENDING].revents || terminal_gone)
             return;
-        take_signals(console, terminal, signals);
-        more_input = (more_input || sources[KEYBOARD].revents) && !console->redraw && take_input(console, terminal);
+        take_signals(loop);
+        bool has_input = more_input || sources[KEYBOARD].revents;
+        more_input = false;
+        if (has_input && !loop->redraw)
+            more_input = take_input(loop);
     }
 }
 
-/* A change that was confirmed a moment before quitting is seen through, so that what is said of it is true. */
-static void finish_changes(JtConsole *console)
+static void say_farewells_to(const JtSnapshot *snapshot, const JtPlugin *const *plugins)
 {
-    JtDeadline deadline = jt_deadline(console->settings->timeout, NULL);
-    console->paused = false;
-    do
-        jt_console_update(console);
-    while (console->changed && (console->applying->len || console->changed->snapshot->time < console->changed_at) &&
-           console->changed->snapshot->state == JT_TARGET_LIVE && jt_deadline_pause(&deadline));
+    for (int i = 0; plugins[i]; i++) {
+        const JtTable *pane = jt_snapshot_pane(snapshot, plugins[i]->schema->id);
+        if (!pane || !plugins[i]->farewell)
+            continue;
+        g_autofree char *farewell = plugins[i]->farewell(snapshot, pane);
+        if (farewell)
+            jt_say("%s", farewell);
+    }
 }
 
-static void say_farewells(const JtConsole *console)
+static void say_farewells(const JtFleet *fleet)
 {
-    for (guint i = 0; i < console->fleet->members->len; i++) {
-        const JtSnapshot *snapshot = ((const JtMember *)console->fleet->members->pdata[i])->snapshot;
-        for (int k = 0; snapshot->state == JT_TARGET_LIVE && k < console->pane_count; k++) {
-            const JtPlugin *plugin = console->settings->plugins[k];
-            const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema->id);
-            g_autofree char *farewell = pane && plugin->farewell ? plugin->farewell(snapshot, pane) : NULL;
-            if (farewell)
-                jt_say("%s", farewell);
-        }
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        if (member->snapshot->state == JT_TARGET_LIVE)
+            say_farewells_to(member->snapshot, fleet->settings->plugins);
     }
 }
 
@@ -137,15 +163,14 @@ bool jt_console_run(const JtSettings *settings, const JtKeys *keys, const JtCons
     if (!terminal)
         return false;
     jt_notices_hold();
-    JtConsole *console = jt_console_new(settings, keys, start->targets, start->pane);
-    console->hint = start->hint;
-    console->fleet->plan.opening = start->opening;
-    run_loop(console, terminal, ending, signals);
+    JtConsole *console = jt_console_new(settings, keys, start);
+    Loop loop = {.console = console, .terminal = terminal, .ending = ending, .signals = signals};
+    run_loop(&loop);
     jt_terminal_close(terminal);
     jt_notices_release();
-    finish_changes(console);
+    jt_console_finish_changes(console);
     if (!start->transient)
-        say_farewells(console);
+        say_farewells(jt_console_focus(console)->fleet);
     jt_console_free(console);
     clearerr(stdout); /* a terminal that has gone is no failure of ours */
     return true;

@@ -1,17 +1,19 @@
-/* Moving through a recording, and saving the console's own history as one. */
+/* Moving through a recording. In each call, `member` is the selected target, and its snapshot has a timeline. */
 #pragma once
 
-#include "tui/console/console.h"
+#include "core/target/member.h"
+#include "tui/console/status.h"
 
-/* The selected target's, or NULL if it is not replayed. */
-const JtTimeline *jt_replay_timeline(const JtConsole *console);
-/* Takes a key action that moves in time. */
-void jt_replay_act(JtConsole *console, int action);
-/* To a share of the timeline. */
-void jt_replay_seek(JtConsole *console, double share);
-/* Plays on, and says what became of a save. */
-void jt_replay_update(JtConsole *console);
-void jt_replay_draw(JtConsole *console, JtPen *pen);
+/* Starts zeroed: paused at the last sample. */
+typedef struct {
+    JtPosition position; /* where the user wants to be; the worker follows */
+    bool playing;
+    gint64 stepped_at; /* g_get_monotonic_time() */
+} JtReplayCursor;
 
-void jt_replay_ask_to_save(JtConsole *console);
-void jt_replay_save(JtConsole *console, const char *path);
+/* Does a JtKeyAction from JT_DO_PLAY to JT_DO_LAST_MOMENT. */
+void jt_replay_act(JtReplayCursor *replay, const JtMember *member, int action, JtStatusLine *status);
+/* Goes to a share of the timeline. */
+void jt_replay_seek(JtReplayCursor *replay, const JtMember *member, double share);
+/* While it plays, takes one step in each `interval` seconds. */
+void jt_replay_play_on(JtReplayCursor *replay, const JtMember *member, double interval);

@@ -82,7 +82,9 @@ void jt_view_sort_by(JtView *view, int column)
 void jt_view_shift_sort(JtView *view, int direction)
 {
     const JtSchema *schema = view->schema;
-    int column = view->sort == JT_UNSORTED && direction < 0 ? 0 : view->sort;
+    int column = view->sort;
+    if (column == JT_UNSORTED && direction < 0)
+        column = 0; /* so that it begins with the last */
     do
         column = (column + direction + schema->width) % schema->width;
     while (!schema->columns[column].keep && !jt_unit_is_quantity(schema->columns[column].unit));
@@ -98,9 +100,11 @@ void jt_view_select(JtView *view, int index)
 
 void jt_view_select_key(JtView *view, const char *key)
 {
-    for (guint i = 0; i < view->rows->len; i++)
-        if (g_str_equal(((const JtRow *)view->rows->pdata[i])->key, key))
+    for (guint i = 0; i < view->rows->len; i++) {
+        const JtRow *row = view->rows->pdata[i];
+        if (g_str_equal(row->key, key))
             jt_view_select(view, (int)i);
+    }
 }
 
 void jt_view_follow_top(JtView *view)
@@ -114,9 +118,10 @@ const JtRow *jt_view_row(const JtView *view)
     return view->rows->len ? view->rows->pdata[view->selected] : NULL;
 }
 
-void jt_view_fit(JtView *view, int height)
+int jt_view_scroll_to_fit(const JtView *view, int height)
 {
-    view->scroll = MIN(view->scroll, (int)view->rows->len - height);
-    view->scroll = MAX(view->scroll, view->selected - height + 1);
-    view->scroll = MAX(0, MIN(view->scroll, view->selected));
+    int scroll = MIN(view->scroll, (int)view->rows->len - height);
+    scroll = MAX(scroll, view->selected - height + 1);
+    scroll = MIN(scroll, view->selected);
+    return MAX(0, scroll);
 }

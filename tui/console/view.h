@@ -36,5 +36,5 @@ void jt_view_select_key(JtView *view, const char *key);
 void jt_view_follow_top(JtView *view);
 const JtRow *jt_view_row(const JtView *view);
 
-/* Scrolls so that the selection shows among `height` rows. */
-void jt_view_fit(JtView *view, int height);
+/* The `scroll` nearest to the present one at which the selection shows among `height` rows. */
+int jt_view_scroll_to_fit(const JtView *view, int height);

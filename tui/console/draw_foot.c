@@ -1,0 +1,47 @@
+#include "tui/console/draw_foot.h"
+
+#include "tui/console/draw_dialog.h"
+#include "tui/console/draw_key_line.h"
+#include "tui/console/draw_timeline.h"
+
+static void draw_news(JtPen *pen, JtStyle style, const char *text)
+{
+    pen->x = 1;
+    jt_pen_paragraph(pen, style, text);
+}
+
+static void draw_ending(const JtSnapshot *snapshot, const JtKeys *keys, JtPen *pen)
+{
+    g_autoptr(GString) text = g_string_new(snapshot->ending);
+    if (!snapshot->timeline)
+        g_string_append_printf(text, " %s saves the history.", jt_keys_first(keys, JT_DO_SAVE).text);
+    draw_news(pen, JT_STYLE_BAD, text->str);
+}
+
+/* `selected` may be NULL. */
+static void draw_status(const JtStatusLine *status, const JtSnapshot *selected, JtPen *pen)
+{
+    if (status->message) {
+        draw_news(pen, status->style, status->message);
+    } else if (status->hint && selected) {
+        const char *hint = status->hint(selected);
+        if (hint)
+            draw_news(pen, JT_STYLE_STRONG, hint);
+    }
+}
+
+int jt_draw_foot(const JtScreen *screen, JtPen *pen, GArray *spots)
+{
+    if (jt_dialog_is_open(screen->dialog))
+        return jt_draw_dialog(screen->dialog, pen);
+    const JtSnapshot *selected = jt_focus_snapshot(screen->focus);
+    if (selected && selected->ending)
+        draw_ending(selected, screen->keys, pen);
+    draw_status(screen->status, selected, pen);
+    if (selected && selected->timeline) {
+        jt_pen_text(pen, JT_STYLE_STRONG, screen->playing ? " playing " : " paused  ");
+        jt_draw_timeline(selected->timeline, selected->time, pen, spots);
+    }
+    jt_draw_key_line(screen, pen, spots);
+    return -1;
+}

@@ -1,0 +1,14 @@
+/* One pane: what is the matter with its data, its table, and a strip about the selected row. */
+#pragma once
+
+#include "tui/console/focus.h"
+#include "tui/console/keys.h"
+
+/* The rows that there is room for. */
+typedef struct {
+    int first;
+    int count; /* 0 if no table was drawn */
+} JtRowWindow;
+
+/* Scrolls no further than it must to show the selected row. */
+JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtPen *pen, GArray *spots);
