@@ -22,7 +22,9 @@ bool jt_activity_add(JtActivity **slot, const JtClock *clock, double time, doubl
 {
     if (isnan(time))
         return false;
-    JtActivity *activity = *slot ? *slot : (*slot = g_new0(JtActivity, 1));
+    if (!*slot)
+        *slot = g_new0(JtActivity, 1);
+    JtActivity *activity = *slot;
     gint64 bin = bin_of(clock, time);
     bool fresh = bin > activity->newest;
     for (gint64 i = MAX(activity->newest + 1, bin - JT_BINS); i <= bin; i++)
@@ -58,7 +60,10 @@ double jt_activity_rate(const JtActivity *activity, const JtClock *clock)
                 jt_activity_sum(activity, clock, JT_QUIET_BINS) >= 2 * JT_QUIET_BINS;
     int bins = busy ? SHORT_RATE_BINS : JT_QUIET_BINS;
     double span = clock->now - clock->since;
-    return span > 0 ? round(jt_activity_sum(activity, clock, bins) / fmin(span, bins * clock->bin) * 100) / 100 : NAN;
+    if (!(span > 0))
+        return NAN;
+    double rate = jt_activity_sum(activity, clock, bins) / fmin(span, bins * clock->bin);
+    return round(rate * 100) / 100;
 }
 
 bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int width, int windows)
@@ -69,7 +74,10 @@ bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int 
     for (int i = 0; activity && i < windows; i++) {
         double sum = sum_before(activity, clock, i * width, width);
         active += sum > 0;
-        *(i < (windows + 1) / 2 ? &newer : &older) += sum;
+        if (i < (windows + 1) / 2)
+            newer += sum;
+        else
+            older += sum;
     }
     return active >= windows - 1 && newer >= older / 2;
 }
@@ -85,12 +93,20 @@ char *jt_activity_timeline(const JtActivity *activity, const JtClock *clock)
     const int width = JT_BINS / TIMELINE_CELLS;
     double sums[TIMELINE_CELLS] = {0};
     double top = 0;
-    for (int i = 0; activity && i < TIMELINE_CELLS; i++)
-        top = fmax(top, sums[i] = sum_before(activity, clock, i * width, width));
-    GString *line = top > 0 ? g_string_new(NULL) : NULL;
-    for (int i = TIMELINE_CELLS; line && i-- > 0;)
-        g_string_append_unichar(line, sums[i] > 0 ? LOWEST_BLOCK + (gunichar)round(sums[i] / top * 7) : ' ');
-    return line ? g_string_free(line, FALSE) : NULL;
+    for (int i = 0; activity && i < TIMELINE_CELLS; i++) {
+        sums[i] = sum_before(activity, clock, i * width, width);
+        top = fmax(top, sums[i]);
+    }
+    if (top == 0)
+        return NULL;
+    GString *line = g_string_new(NULL);
+    for (int i = TIMELINE_CELLS - 1; i >= 0; i--) {
+        gunichar block = ' ';
+        if (sums[i] > 0)
+            block = LOWEST_BLOCK + (gunichar)round(sums[i] / top * 7);
+        g_string_append_unichar(line, block);
+    }
+    return g_string_free(line, FALSE);
 }
 
 bool jt_activity_goes_on(const JtActivity *activity, const JtClock *clock)
@@ -100,17 +116,19 @@ bool jt_activity_goes_on(const JtActivity *activity, const JtClock *clock)
 
 JtClock jt_clock_at(const JtClock *clock, double time)
 {
-    return (JtClock){time, clock->since, clock->bin, false};
+    return (JtClock){.now = time, .since = clock->since, .bin = clock->bin};
 }
 
 JtJudged jt_judged(const JtClock *clock, bool at_rest)
 {
-    return (JtJudged){clock->now, clock->finished, at_rest};
+    return (JtJudged){.at = clock->now, .finished = clock->finished, .at_rest = at_rest};
 }
 
 bool jt_judged_is_outdated(const JtJudged *judged, const JtClock *clock)
 {
-    return judged->finished != clock->finished || (!judged->at_rest && !isnan(clock->now) && judged->at != clock->now);
+    if (judged->finished != clock->finished)
+        return true;
+    return !judged->at_rest && !isnan(clock->now) && judged->at != clock->now;
 }
 
 bool jt_verdict_alarms(const JtRow *row)

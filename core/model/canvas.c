@@ -109,13 +109,16 @@ static void put(JtPen *pen, JtStyle style, gunichar character)
 {
     character = jt_printable(character);
     int width = jt_character_width(character);
-    if (pen->canvas->ascii || width > jt_pen_room(pen)) {
-        for (int i = 0; i < width; i++)
-            set_cell(pen, style, pen->canvas->ascii ? ascii_look_alike(character) : ' ');
-        return;
-    }
-    for (int i = 0; i < width; i++)
-        set_cell(pen, style, i ? 0 : character);
+    gunichar left = character;
+    gunichar right = 0; /* of a wide character */
+    if (pen->canvas->ascii)
+        left = right = ascii_look_alike(character);
+    else if (width > jt_pen_room(pen))
+        left = right = ' ';
+    if (width >= 1)
+        set_cell(pen, style, left);
+    if (width == 2)
+        set_cell(pen, style, right);
 }
 
 void jt_pen_text(JtPen *pen, JtStyle style, const char *text)
@@ -150,7 +153,8 @@ void jt_pen_field(JtPen *pen, JtStyle style, const char *text, int width, JtAlig
     int end = pen->x + width;
     int spare = width - jt_text_width(text);
     if (spare >= 0) {
-        jt_pen_repeat(pen, style, " ", align == JT_RIGHT ? spare : 0);
+        if (align == JT_RIGHT)
+            jt_pen_repeat(pen, style, " ", spare);
         jt_pen_text(pen, style, text);
     } else if (width > 0) {
         for (; pen->x + width_at(text) < end; text = g_utf8_next_char(text))
@@ -197,21 +201,33 @@ static int eighths_of(double share, int width)
 void jt_pen_bar(JtPen *pen, JtStyle style, double share, double limit, int width)
 {
     int eighths = eighths_of(share, width);
-    int tick = limit >= 0 && limit <= 1 ? MIN((int)(limit * width), width - 1) : -1;
+    int tick = -1;
+    if (limit >= 0 && limit <= 1)
+        tick = MIN((int)(limit * width), width - 1);
     for (int i = 0; i < width; i++, eighths -= 8) {
         if (i == tick)
             put(pen, JT_STYLE_WARNING, TICK);
+        else if (eighths <= 0)
+            put(pen, style, ' ');
         else
-            put(pen, style, eighths <= 0 ? ' ' : FULL_BLOCK + MAX(0, 8 - eighths));
+            put(pen, style, FULL_BLOCK + MAX(0, 8 - eighths));
     }
 }
 
 void jt_pen_gauge(JtPen *pen, double share, int width)
 {
-    JtStyle style = share >= 0.9 ? JT_STYLE_BAD : share >= 0.75 ? JT_STYLE_WARNING : JT_STYLE_GOOD;
+    JtStyle style = JT_STYLE_GOOD;
+    if (share >= 0.9)
+        style = JT_STYLE_BAD;
+    else if (share >= 0.75)
+        style = JT_STYLE_WARNING;
     int full = (eighths_of(share, width) + 4) / 8;
-    for (int i = 0; i < width; i++)
-        put(pen, i < full ? style : JT_STYLE_DIM, i < full ? FULL_BLOCK : TRACK);
+    for (int i = 0; i < width; i++) {
+        if (i < full)
+            put(pen, style, FULL_BLOCK);
+        else
+            put(pen, JT_STYLE_DIM, TRACK);
+    }
 }
 
 void jt_pen_sparkline(JtPen *pen, JtStyle style, const double *values, int count, double floor, int width)
@@ -222,7 +238,9 @@ void jt_pen_sparkline(JtPen *pen, JtStyle style, const double *values, int count
     for (int i = count - width; i < count; i++) {
         if (i < 0 || isnan(values[i]))
             put(pen, style, ' ');
+        else if (values[i] <= 0)
+            put(pen, style, LOWEST_BLOCK);
         else
-            put(pen, style, LOWEST_BLOCK + (values[i] > 0 ? (int)round(values[i] / top * 7) : 0));
+            put(pen, style, LOWEST_BLOCK + (int)round(values[i] / top * 7));
     }
 }

@@ -24,8 +24,17 @@ JtErrorCode jt_error_from_errno(int number)
 
 const char *jt_error_code_name(JtErrorCode code)
 {
-    static const char *const names[] = {"usage",   "not_found", "unsupported", "permission", "refused",
-                                        "timeout", "malformed", "gone",        "failed"};
+    static const char *const names[] = {
+        [JT_ERROR_USAGE] = "usage",
+        [JT_ERROR_NOT_FOUND] = "not_found",
+        [JT_ERROR_UNSUPPORTED] = "unsupported",
+        [JT_ERROR_PERMISSION] = "permission",
+        [JT_ERROR_REFUSED] = "refused",
+        [JT_ERROR_TIMEOUT] = "timeout",
+        [JT_ERROR_MALFORMED] = "malformed",
+        [JT_ERROR_GONE] = "gone",
+        [JT_ERROR_FAILED] = "failed",
+    };
     return names[MIN(code, JT_ERROR_FAILED)];
 }
 

@@ -25,8 +25,14 @@ static const struct {
     Operator comparison;
     bool negated;
 } operators[] = {
-    {">=", GREATER_OR_EQUAL, false}, {"<=", LESS_OR_EQUAL, false}, {"!=", EQUAL, true}, {"==", EQUAL, false},
-    {">", GREATER, false},           {"<", LESS, false},           {"=", EQUAL, false}, {"~", MATCHES, false},
+    {">=", GREATER_OR_EQUAL},
+    {"<=", LESS_OR_EQUAL},
+    {"!=", EQUAL, .negated = true},
+    {"==", EQUAL},
+    {">", GREATER},
+    {"<", LESS},
+    {"=", EQUAL},
+    {"~", MATCHES},
 };
 
 static void clear_test(void *data)
@@ -64,7 +70,9 @@ static bool read_comparison(const JtSchema *schema, const char **cursor, Test *t
             return true; /* "<init>" is text */
         g_autofree char *name = g_strndup(*cursor, length);
         g_autoptr(GError) missing = NULL;
-        if (length && (test->column = jt_schema_require(schema, name, &missing)) < 0)
+        if (length)
+            test->column = jt_schema_require(schema, name, &missing);
+        if (missing)
             return jt_fail(error, JT_ERROR_NOT_FOUND, "%s. Double quotes make text literal", missing->message);
         test->comparison = operators[i].comparison;
         test->negated ^= operators[i].negated;
@@ -167,9 +175,12 @@ JtFilter *jt_filter_new(const JtSchema *schema, const char *expression, GError *
     g_autoptr(JtFilter) filter = g_new(JtFilter, 1);
     filter->tests = g_array_new(FALSE, FALSE, sizeof(Test));
     g_array_set_clear_func(filter->tests, clear_test);
-    for (const char *cursor = valid; *(cursor += strspn(cursor, " \t"));)
+    const char *cursor = valid + strspn(valid, " \t");
+    while (*cursor) {
         if (!read_word(filter, schema, &cursor, error))
             return NULL;
+        cursor += strspn(cursor, " \t");
+    }
     return g_steal_pointer(&filter);
 }
 
@@ -181,9 +192,20 @@ void jt_filter_free(JtFilter *filter)
 
 static bool member_follows(const Test *test, const char *text)
 {
-    size_t gap = *text == '.' ? 1 : g_str_has_prefix(text, "::") ? 2 : 0;
-    return gap &&
-           (test->fold_case ? g_ascii_strncasecmp : strncmp)(text + gap, test->member, strlen(test->member)) == 0;
+    if (*text == '.')
+        text += strlen(".");
+    else if (g_str_has_prefix(text, "::"))
+        text += strlen("::");
+    else
+        return false;
+    if (test->fold_case)
+        return g_ascii_strncasecmp(text, test->member, strlen(test->member)) == 0;
+    return g_str_has_prefix(text, test->member);
+}
+
+static const char *find_word(const Test *test, const char *text)
+{
+    return test->fold_case ? strcasestr(text, test->text) : strstr(text, test->text);
 }
 
 static bool text_passes(const Test *test, const char *text)
@@ -194,8 +216,8 @@ static bool text_passes(const Test *test, const char *text)
         return false;
     if (test->regex)
         return g_regex_match(test->regex, text, 0, NULL);
-    for (; (text = test->fold_case ? strcasestr(text, test->text) : strstr(text, test->text)); text++)
-        if (!test->member || member_follows(test, text + strlen(test->text)))
+    for (const char *at = find_word(test, text); at; at = find_word(test, at + 1))
+        if (!test->member || member_follows(test, at + strlen(test->text)))
             return true;
     return false;
 }
@@ -221,8 +243,9 @@ static bool passes(const Test *test, const JtRow *row)
     const JtColumn *columns = row->schema->columns;
     if (test->column >= 0) {
         JtValue value = row->cells[test->column];
-        return jt_unit_is_text(columns[test->column].unit) ? text_passes(test, value.text)
-                                                           : number_passes(test, value.number);
+        if (jt_unit_is_text(columns[test->column].unit))
+            return text_passes(test, value.text);
+        return number_passes(test, value.number);
     }
     for (int i = 0; i < row->schema->width; i++) {
         JtFigure scratch;

@@ -34,8 +34,10 @@ void jt_history_free(JtHistory *history)
 
 void jt_series_append(JtSeries *series, double value)
 {
-    if (series->length == JT_HISTORY_LENGTH)
-        memmove(series->values, series->values + 1, --series->length * sizeof *series->values);
+    if (series->length == JT_HISTORY_LENGTH) {
+        series->length--;
+        memmove(series->values, series->values + 1, series->length * sizeof *series->values);
+    }
     series->values[series->length++] = value;
 }
 

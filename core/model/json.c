@@ -1,4 +1,5 @@
 #include "core/model/json.h"
+
 #include "core/model/error.h"
 
 #define LARGEST_EXACT_INTEGER 9007199254740992.0
@@ -46,21 +47,23 @@ static json_t *encode_cell(const JtRow *row, int column)
     return unit == JT_FLAG ? json_boolean(value.number != 0) : jt_json_number(value.number);
 }
 
-static json_t *encode_row(const JtRow *row, bool detail)
+static json_t *encode_row(const JtRow *row)
 {
     json_t *object = json_object();
     json_object_set_new(object, "key", json_string_nocheck(row->key));
     for (int i = 0; i < row->schema->width; i++)
         json_object_set_new(object, row->schema->columns[i].id, encode_cell(row, i));
-    if (detail && row->children) {
-        json_t *children = json_object();
-        for (guint i = 0; i < row->children->len; i++) {
-            const JtTable *child = row->children->pdata[i];
-            json_object_set_new(children, child->schema->id, jt_json_table(child, &(JtQuery){0}, 0));
-        }
-        json_object_set_new(object, "detail", children);
-    }
     return object;
+}
+
+static json_t *encode_children(const JtRow *row)
+{
+    json_t *children = json_object();
+    for (guint i = 0; i < row->children->len; i++) {
+        const JtTable *child = row->children->pdata[i];
+        json_object_set_new(children, child->schema->id, jt_json_table(child, &(JtQuery){0}, 0));
+    }
+    return children;
 }
 
 json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail)
@@ -75,8 +78,13 @@ json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail)
     json_object_set_new(object, "total_rows", json_integer(table->rows->len));
     json_t *encoded = json_array();
     g_autoptr(GPtrArray) rows = jt_query_run(query, table);
-    for (guint i = 0; i < rows->len; i++)
-        json_array_append_new(encoded, encode_row(rows->pdata[i], i < detail));
+    for (guint i = 0; i < rows->len; i++) {
+        const JtRow *row = rows->pdata[i];
+        json_t *fields = encode_row(row);
+        if (i < detail && row->children)
+            json_object_set_new(fields, "detail", encode_children(row));
+        json_array_append_new(encoded, fields);
+    }
     json_object_set_new(object, "rows", encoded);
     return object;
 }
@@ -162,7 +170,8 @@ json_t *jt_json_parse(const char *text, size_t length, GError **error)
     json_t *value = json_loadb(text, length, 0, &problem);
     if (!value && json_error_code(&problem) == json_error_numeric_overflow)
         value = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, &problem);
-    return value ? value
-                 : jt_fail_null(error, JT_ERROR_MALFORMED, "it is not JSON: %s, at byte %d", problem.text,
-                                problem.position);
+    if (!value)
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "it is not JSON: %s, at byte %d", problem.text,
+                            problem.position);
+    return value;
 }

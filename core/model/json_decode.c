@@ -40,16 +40,26 @@ static void decode_row(JtTable *table, const json_t *object, size_t index)
             jt_row_add_child(row, jt_json_decode_table(json_object_get(children, (*child)->id), *child));
 }
 
+static JtPaneState decode_pane_state(const char *name)
+{
+    if (g_str_equal(name, "ok"))
+        return JT_PANE_OK;
+    if (g_str_equal(name, "unavailable"))
+        return JT_PANE_UNAVAILABLE;
+    return JT_PANE_STALE;
+}
+
 JtTable *jt_json_decode_table(const json_t *object, const JtSchema *schema)
 {
     JtTable *table = jt_table_new(schema);
-    const char *state = text_or(object, "state", "ok");
     const json_t *rows = json_object_get(object, "rows");
-    table->state = g_str_equal(state, "ok")            ? JT_PANE_OK
-                   : g_str_equal(state, "unavailable") ? JT_PANE_UNAVAILABLE
-                                                       : JT_PANE_STALE;
-    table->failed = table->state != JT_PANE_OK && json_is_true(json_object_get(object, "failed"));
-    table->reason = g_strdup(text_or(object, "reason", table->state == JT_PANE_OK ? NULL : "no reason was given"));
+    table->state = decode_pane_state(text_or(object, "state", "ok"));
+    table->reason = g_strdup(jt_json_get_text(object, "reason"));
+    if (table->state != JT_PANE_OK) {
+        table->failed = json_is_true(json_object_get(object, "failed"));
+        if (!table->reason)
+            table->reason = g_strdup("no reason was given");
+    }
     table->partial = g_strdup(jt_json_get_text(object, "partial"));
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (json_is_object(json_array_get(rows, i)))

@@ -74,7 +74,9 @@ char *jt_method_canonical(const char *text)
 size_t jt_method_bare_length(const char *method)
 {
     const char *name = strchr(method, '(') ? strstr(method, "::") : NULL;
-    return name ? (size_t)(strchrnul(name, '(') - method) : strlen(method);
+    if (!name)
+        return strlen(method);
+    return strchrnul(name, '(') - method;
 }
 
 char *jt_method_without_signature(const char *method)
@@ -95,7 +97,9 @@ bool jt_method_same(const char *a, const char *b)
 static const char *after_packages(const char *method)
 {
     const char *end = strstr(method, "::");
-    const char *dot = memrchr(method, '.', end ? (size_t)(end - method) : 0);
+    if (!end)
+        return method;
+    const char *dot = memrchr(method, '.', end - method);
     return dot ? dot + 1 : method;
 }
 

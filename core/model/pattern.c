@@ -53,30 +53,33 @@ void jt_pattern_free(JtPattern *pattern)
 
 static void append_glob(GString *out, const JtGlob *glob)
 {
-    g_string_append_printf(out, "%s%s%s", glob->open_start ? "*" : "", glob->text,
-                           glob->open_end && *glob->text ? "*" : "");
+    if (glob->open_start)
+        g_string_append_c(out, '*');
+    g_string_append(out, glob->text);
+    if (glob->open_end && *glob->text)
+        g_string_append_c(out, '*');
 }
 
-static char *spell(const JtPattern *pattern, bool for_jvm)
+static char *spell(const JtPattern *pattern, char between_packages, const char *before_method)
 {
     GString *out = g_string_new(NULL);
     append_glob(out, &pattern->class);
-    if (!for_jvm)
-        g_strdelimit(out->str, "/", '.');
-    g_string_append(out, for_jvm ? "." : "::");
+    g_strdelimit(out->str, "/", between_packages);
+    g_string_append(out, before_method);
     append_glob(out, &pattern->method);
-    g_string_append(out, pattern->signature ? pattern->signature : "");
+    if (pattern->signature)
+        g_string_append(out, pattern->signature);
     return g_string_free(out, FALSE);
 }
 
 char *jt_pattern_display(const JtPattern *pattern)
 {
-    return spell(pattern, false);
+    return spell(pattern, '.', "::");
 }
 
 char *jt_pattern_for_jvm(const JtPattern *pattern)
 {
-    return spell(pattern, true);
+    return spell(pattern, '/', ".");
 }
 
 /* How much of a name HotSpot's parser takes. Its JSON reader knows no escapes, and its symbols are not UTF-8
@@ -150,8 +153,9 @@ static bool check_pattern(const JtPattern *pattern, const char *bare, GError **e
 JtPattern *jt_pattern_parse(const char *text, GError **error)
 {
     g_autofree char *bare = strip_surroundings(text);
+    bare = replace(bare, "^([^:]+)#", "\\1::");
+    bare = replace(bare, "^([^:]*[./])\\*\\*$", "\\1*");
     /* `*` is everything, and `com.acme.*` is a package, though HotSpot would read a class `com.acme`. */
-    bare = replace(replace(bare, "^([^:]+)#", "\\1::"), "^([^:]*[./])\\*\\*$", "\\1*");
     if (g_regex_match_simple("^(([a-z]\\w*\\.)+|(\\w+/)+)?\\*$", bare, 0, 0)) {
         g_autofree char *package = bare;
         bare = g_strconcat(package, "::*", NULL);
@@ -168,7 +172,8 @@ static void cut_to_usable(JtGlob *glob, const char *forbidden)
     size_t length = usable_length(glob->text, forbidden);
     if (!glob->text[length] && length <= MAX_NAME)
         return;
-    for (length = MIN(length, MAX_NAME - 2); (glob->text[length] & 0xC0) == 0x80;)
+    length = MIN(length, MAX_NAME - 2);
+    while ((glob->text[length] & 0xC0) == 0x80) /* inside a character */
         length--;
     glob->text[length] = '\0';
     glob->open_end = true;
@@ -207,7 +212,7 @@ static bool glob_covers(const JtGlob *wide, const JtGlob *narrow)
 
 static JtGlob signature_glob(const JtPattern *pattern)
 {
-    return (JtGlob){pattern->signature ? pattern->signature : (char *)"", false, true};
+    return (JtGlob){.text = pattern->signature ? pattern->signature : (char *)"", .open_end = true};
 }
 
 bool jt_pattern_matches(const JtPattern *pattern, const JtPattern *method)
@@ -243,7 +248,8 @@ JtOverlap jt_pattern_intersect(const JtPattern *a, const JtPattern *b, JtPattern
     JtGlob signature;
     JtOverlap class = glob_intersect(a->class, b->class, &common.class);
     JtOverlap method = glob_intersect(a->method, b->method, &common.method);
-    if (!class || !method || !glob_intersect(signature_glob(a), signature_glob(b), &signature))
+    JtOverlap overloads = glob_intersect(signature_glob(a), signature_glob(b), &signature);
+    if (class == JT_DISJOINT || method == JT_DISJOINT || overloads == JT_DISJOINT)
         return JT_DISJOINT;
     if (class == JT_OVERLAP_INEXPRESSIBLE || method == JT_OVERLAP_INEXPRESSIBLE)
         return JT_OVERLAP_INEXPRESSIBLE;

@@ -13,9 +13,14 @@ typedef struct {
     int direction;
 } Order;
 
-static int compare_values(JtValue a, JtValue b, bool text)
+static bool is_null(const Order *order, JtValue value)
 {
-    if (text)
+    return order->text ? !value.text : isnan(value.number);
+}
+
+static int compare_values(const Order *order, JtValue a, JtValue b)
+{
+    if (order->text)
         return strcasecmp(a.text, b.text);
     return (a.number < b.number) - (a.number > b.number);
 }
@@ -25,11 +30,11 @@ static int compare_entries(const void *left, const void *right, void *data)
     const Entry *a = left;
     const Entry *b = right;
     const Order *order = data;
-    bool a_null = order->text ? !a->value.text : isnan(a->value.number);
-    bool b_null = order->text ? !b->value.text : isnan(b->value.number);
+    bool a_null = is_null(order, a->value);
+    bool b_null = is_null(order, b->value);
     int result = a_null - b_null;
     if (!a_null && !b_null)
-        result = order->direction * compare_values(a->value, b->value, order->text);
+        result = order->direction * compare_values(order, a->value, b->value);
     return result ? result : strcmp(a->row->key, b->row->key);
 }
 
@@ -40,9 +45,12 @@ void jt_rows_sort(GPtrArray *rows, int column, bool reverse)
     g_autofree Entry *entries = g_new(Entry, rows->len);
     for (guint i = 0; i < rows->len; i++) {
         JtRow *row = rows->pdata[i];
-        entries[i] = (Entry){row->cells[column], row};
+        entries[i] = (Entry){.value = row->cells[column], .row = row};
     }
-    Order order = {jt_unit_is_text(entries->row->schema->columns[column].unit), reverse ? -1 : 1};
+    Order order = {
+        .text = jt_unit_is_text(entries->row->schema->columns[column].unit),
+        .direction = reverse ? -1 : 1,
+    };
     qsort_r(entries, rows->len, sizeof *entries, compare_entries, &order);
     for (guint i = 0; i < rows->len; i++)
         rows->pdata[i] = entries[i].row;
@@ -80,11 +88,11 @@ bool jt_query_check(const JtQuery *query, const GPtrArray *schemas, GError **err
         return jt_fail(error, JT_ERROR_USAGE, "the number of top rows cannot be negative");
     if (!check_filter(query->filter, schemas, error))
         return false;
-    for (guint i = 0; query->sort && i < schemas->len; i++)
-        if (jt_schema_find(schemas->pdata[i], query->sort) >= 0)
-            return true;
     if (!query->sort)
         return true;
+    for (guint i = 0; i < schemas->len; i++)
+        if (jt_schema_find(schemas->pdata[i], query->sort) >= 0)
+            return true;
     if (schemas->len == 1)
         return jt_schema_require(schemas->pdata[0], query->sort, error) >= 0;
     return jt_fail(error, JT_ERROR_USAGE, "no pane has a column '%s' to sort by; name one pane to see its columns",

@@ -21,10 +21,13 @@ double jt_rate_update(JtRate *rate, double seconds, double value, double window)
             break;
     }
     if (!rate->count || seconds - rate->points[rate->count - 1].seconds >= window / (JT_RATE_POINTS - 1)) {
-        if (rate->count == JT_RATE_POINTS)
-            memmove(rate->points, rate->points + 1, --rate->count * sizeof *rate->points);
+        if (rate->count == JT_RATE_POINTS) {
+            rate->count--;
+            memmove(rate->points, rate->points + 1, rate->count * sizeof *rate->points);
+        }
         rate->points[rate->count].seconds = seconds;
-        rate->points[rate->count++].value = value;
+        rate->points[rate->count].value = value;
+        rate->count++;
     }
     return result;
 }

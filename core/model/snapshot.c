@@ -42,10 +42,11 @@ char *jt_identity_digest(const char *unique)
 
 char *jt_identity_describe(const JtIdentity *identity)
 {
-    if (identity->address ? g_str_equal(identity->address, identity->name) : !identity->pid)
-        return g_strdup(identity->name);
-    return g_strdup_printf("%s (%s)", identity->address ? identity->address : jt_format(JT_ID, identity->pid).text,
-                           identity->name);
+    if (identity->address && !g_str_equal(identity->address, identity->name))
+        return g_strdup_printf("%s (%s)", identity->address, identity->name);
+    if (!identity->address && identity->pid)
+        return g_strdup_printf("%d (%s)", identity->pid, identity->name);
+    return g_strdup(identity->name);
 }
 
 JtAlert *jt_alert_copy(const JtAlert *alert)
@@ -163,7 +164,8 @@ bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot)
 
 const char *jt_target_state_name(JtTargetState state)
 {
-    static const char *const names[] = {"live", "file", "gone"};
+    static const char *const names[] = {
+        [JT_TARGET_LIVE] = "live", [JT_TARGET_FILE] = "file", [JT_TARGET_GONE] = "gone"};
     return names[state];
 }
 
@@ -196,24 +198,37 @@ const JtSnapshot *jt_snapshots_find(const GPtrArray *snapshots, const char *id)
     return NULL;
 }
 
-/* 0 for no match, and more for a better one. */
-static int match(const JtSnapshot *snapshot, const char *selector)
+/* From worst to best. */
+typedef enum { NO_MATCH, MATCHES_DEAD, MATCHES_LIVING, MATCHES_ID } Match;
+
+static bool has_pid(const JtIdentity *who, const char *digits)
 {
-    const JtIdentity *who = &snapshot->identity;
-    bool by_pid = g_ascii_strncasecmp(selector, "pid:", 4) == 0;
-    bool by_name = g_ascii_strncasecmp(selector, "name:", 5) == 0;
-    const char *word = by_pid || by_name ? strchr(selector, ':') + 1 : selector;
-    if (g_str_equal(who->id, selector))
-        return 3;
-    bool matches = by_pid || (!by_name && !word[strspn(word, "0123456789")])
-                       ? who->pid && g_str_equal(jt_format(JT_ID, who->pid).text, word)
-                       : strcasestr(who->name, word) != NULL;
-    return matches * (snapshot->state == JT_TARGET_GONE ? 1 : 2);
+    return who->pid && g_str_equal(jt_format(JT_ID, who->pid).text, digits);
+}
+
+static bool has_pid_or_name(const JtIdentity *who, const char *selector)
+{
+    if (g_ascii_strncasecmp(selector, "pid:", strlen("pid:")) == 0)
+        return has_pid(who, selector + strlen("pid:"));
+    if (g_ascii_strncasecmp(selector, "name:", strlen("name:")) == 0)
+        return strcasestr(who->name, selector + strlen("name:")) != NULL;
+    if (strspn(selector, G_CSET_DIGITS) == strlen(selector))
+        return has_pid(who, selector);
+    return strcasestr(who->name, selector) != NULL;
+}
+
+static Match match(const JtSnapshot *snapshot, const char *selector)
+{
+    if (g_str_equal(snapshot->identity.id, selector))
+        return MATCHES_ID;
+    if (!has_pid_or_name(&snapshot->identity, selector))
+        return NO_MATCH;
+    return snapshot->state == JT_TARGET_GONE ? MATCHES_DEAD : MATCHES_LIVING;
 }
 
 void jt_snapshots_pick(GPtrArray *snapshots, const char *selector)
 {
-    int best = 1;
+    Match best = MATCHES_DEAD;
     for (guint i = 0; i < snapshots->len; i++)
         best = MAX(best, match(snapshots->pdata[i], selector));
     for (guint i = snapshots->len; i-- > 0;)

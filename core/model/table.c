@@ -44,8 +44,12 @@ JtRow *jt_row_new(const JtSchema *schema, const char *key)
 JtRow *jt_row_copy(const JtRow *row)
 {
     JtRow *copy = jt_row_new(row->schema, row->key);
-    for (int i = 0; i < row->schema->width; i++)
-        copy->cells[i] = holds_text(row, i) ? (JtValue){.text = g_strdup(row->cells[i].text)} : row->cells[i];
+    for (int i = 0; i < row->schema->width; i++) {
+        if (holds_text(row, i))
+            copy->cells[i].text = g_strdup(row->cells[i].text);
+        else
+            copy->cells[i].number = row->cells[i].number;
+    }
     copy->children = row->children ? g_ptr_array_ref(row->children) : NULL;
     return copy;
 }
@@ -223,6 +227,7 @@ const JtRow *jt_table_find(const JtTable *table, const char *key)
 
 const char *jt_pane_state_name(JtPaneState state)
 {
-    static const char *const names[] = {"ok", "stale", "unavailable"};
+    static const char *const names[] = {
+        [JT_PANE_OK] = "ok", [JT_PANE_STALE] = "stale", [JT_PANE_UNAVAILABLE] = "unavailable"};
     return names[state];
 }

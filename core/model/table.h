@@ -131,8 +131,8 @@ JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previo
 
 /* The same rows, with more said of what they leave out. */
 JtTable *jt_table_new_with_note(const JtTable *table, const char *note);
-/* These two accept a NULL table. */
 
+/* These two accept a NULL table. */
 const JtRow *jt_table_find(const JtTable *table, const char *key);
 
 static inline guint jt_table_length(const JtTable *table)

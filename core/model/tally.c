@@ -27,12 +27,15 @@ static void free_entries_from(JtTally *tally, guint first)
     g_ptr_array_set_size(tally->entries, (int)first);
 }
 
-static int worthiest_first(const void *left, const void *right, void *kind)
+static int worthiest_first(const void *left, const void *right, void *data)
 {
+    const JtTallyKind *kind = data;
     const JtEntry *a = *(const JtEntry *const *)left;
     const JtEntry *b = *(const JtEntry *const *)right;
-    double lead = ((const JtTallyKind *)kind)->worth(a) - ((const JtTallyKind *)kind)->worth(b);
-    return lead != 0 ? (lead < 0) - (lead > 0) : (a->touched < b->touched) - (a->touched > b->touched);
+    double lead = kind->worth(a) - kind->worth(b);
+    if (lead != 0)
+        return (lead < 0) - (lead > 0);
+    return (a->touched < b->touched) - (a->touched > b->touched);
 }
 
 /* The entries touched last are spared, or a newcomer could never earn its place. */
@@ -54,7 +57,9 @@ static void make_room(JtTally *tally)
 
 void *jt_tally_find(const JtTally *tally, const char *key, size_t length)
 {
-    return tally->index ? g_hash_table_lookup(tally->index, &(JtEntry){jt_text_hash(key, length)}) : NULL;
+    if (!tally->index)
+        return NULL;
+    return g_hash_table_lookup(tally->index, &(JtEntry){.hash = jt_text_hash(key, length)});
 }
 
 void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, size_t length)
@@ -65,7 +70,7 @@ void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, s
         tally->entries = g_ptr_array_new();
     }
     guint64 hash = jt_text_hash(key, length);
-    JtEntry *entry = g_hash_table_lookup(tally->index, &(JtEntry){hash});
+    JtEntry *entry = g_hash_table_lookup(tally->index, &(JtEntry){.hash = hash});
     if (!entry) {
         if (tally->entries->len >= kind->limit)
             make_room(tally);
@@ -78,6 +83,17 @@ void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, s
     entry->touched = ++tally->touches;
     entry->described = false;
     return entry;
+}
+
+static char *describe_omissions(const JtTally *tally, const char *partial)
+{
+    if (!tally->dropped)
+        return g_strdup(partial);
+    g_autofree char *dropped =
+        g_strdup_printf("the least active names were dropped to stay under %u", tally->kind->limit);
+    if (!partial)
+        return g_steal_pointer(&dropped);
+    return g_strconcat(partial, "; ", dropped, NULL);
 }
 
 JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial,
@@ -96,11 +112,9 @@ JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *con
         }
         rows += entry->row != NULL;
     }
-    g_autofree char *note = !tally->dropped
-                                ? g_strdup(partial)
-                                : g_strdup_printf("%s%sthe least active names were dropped to stay under %u",
-                                                  partial ? partial : "", partial ? "; " : "", kind->limit);
-    reason = rows ? NULL : reason;
+    g_autofree char *note = describe_omissions(tally, partial);
+    if (rows > 0)
+        reason = NULL;
     if (!changed && rows == tally->table->rows->len && g_strcmp0(note, tally->table->partial) == 0 &&
         g_strcmp0(reason, tally->table->reason) == 0)
         return jt_table_ref(tally->table);
@@ -109,9 +123,11 @@ JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *con
     tally->table = jt_table_new(kind->schema);
     tally->table->partial = g_steal_pointer(&note);
     tally->table->reason = g_strdup(reason);
-    for (guint i = 0; i < count; i++)
-        if (((const JtEntry *)tally->entries->pdata[i])->row)
-            jt_table_share(tally->table, ((const JtEntry *)tally->entries->pdata[i])->row);
+    for (guint i = 0; i < count; i++) {
+        const JtEntry *entry = tally->entries->pdata[i];
+        if (entry->row)
+            jt_table_share(tally->table, entry->row);
+    }
     return jt_table_ref(tally->table);
 }
 
@@ -130,14 +146,17 @@ void jt_top_add(JtTop **slot, const char *text, double count)
 {
     if (!text || !*text)
         return;
-    JtTop *top = *slot ? *slot : (*slot = g_new0(JtTop, 1));
+    if (!*slot)
+        *slot = g_new0(JtTop, 1);
+    JtTop *top = *slot;
     int rarest = 0;
     for (int i = 0; i < JT_TOP_SLOTS; i++) {
         if (top->slots[i].text && strncmp(top->slots[i].text, text, JT_TALLY_KEY) == 0) {
             top->slots[i].count += count;
             return;
         }
-        rarest = top->slots[i].count < top->slots[rarest].count ? i : rarest;
+        if (top->slots[i].count < top->slots[rarest].count)
+            rarest = i;
     }
     g_free(top->slots[rarest].text);
     top->slots[rarest].text = g_strndup(text, strnlen(text, JT_TALLY_KEY));
@@ -146,10 +165,13 @@ void jt_top_add(JtTop **slot, const char *text, double count)
 
 const char *jt_top_first(const JtTop *top)
 {
+    if (!top)
+        return NULL;
     int first = 0;
-    for (int i = 1; top && i < JT_TOP_SLOTS; i++)
-        first = top->slots[i].count > top->slots[first].count ? i : first;
-    return top ? top->slots[first].text : NULL;
+    for (int i = 1; i < JT_TOP_SLOTS; i++)
+        if (top->slots[i].count > top->slots[first].count)
+            first = i;
+    return top->slots[first].text;
 }
 
 void jt_top_describe(const JtTop *top, const JtSchema *schema, JtRow *row)

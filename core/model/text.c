@@ -59,15 +59,24 @@ double jt_leading_number(const char *text)
     return isfinite(value) ? value : NAN;
 }
 
+/* The length of the colour sequence that the text starts with, or 0. */
+static size_t colour_length(const char *text)
+{
+    if (text[0] != '\033' || text[1] != '[')
+        return 0;
+    size_t length = 2 + strspn(text + 2, "0123456789;");
+    return text[length] == 'm' ? length + 1 : 0;
+}
+
 void jt_strip_colours(char *text)
 {
     char *out = strchr(text, '\033');
     if (!out)
         return;
     for (const char *in = out; *in;) {
-        size_t parameters = in[0] == '\033' && in[1] == '[' ? strspn(in + 2, "0123456789;") : 0;
-        if (in[0] == '\033' && in[1] == '[' && in[2 + parameters] == 'm')
-            in += parameters + 3;
+        size_t colour = colour_length(in);
+        if (colour)
+            in += colour;
         else
             *out++ = *in++;
     }

@@ -96,6 +96,12 @@ static JtFigure duration(double seconds)
     return figure("%.0fd%02.0fh", floor(seconds / 86400), floor(fmod(seconds, 86400) / 3600));
 }
 
+static JtFigure rate(double value, const char *per)
+{
+    int decimals = value < 9.95 && value != 0 ? 1 : 0;
+    return figure("%.*f/%s", decimals, value, per);
+}
+
 JtFigure jt_format(JtUnit unit, double value)
 {
     if (isnan(value))
@@ -112,9 +118,9 @@ JtFigure jt_format(JtUnit unit, double value)
     case JT_RATE:
         if (value >= 9999.5)
             return figure("%s/s", scaled(value, 1000, "kMGT").text);
-        return value < 9.95 && value != 0 ? figure("%.1f/s", value) : figure("%.0f/s", value);
+        return rate(value, "s");
     case JT_SLOW_RATE:
-        return value * 60 < 9.95 && value != 0 ? figure("%.1f/min", value * 60) : figure("%.0f/min", value * 60);
+        return rate(value * 60, "min");
     case JT_SHARE:
         return value > 0 && value < 0.0995 ? figure("%.1f%%", value * 100) : figure("%.0f%%", value * 100);
     default:
@@ -168,7 +174,8 @@ static bool parse_number(const Suffix *suffixes, const char *word, double *value
 bool jt_parse(JtUnit unit, const char *text, double *value, GError **error)
 {
     g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
-    if (!(unit == JT_FLAG ? parse_flag(word, value) : parse_number(units[unit].suffixes, word, value)))
+    bool parsed = unit == JT_FLAG ? parse_flag(word, value) : parse_number(units[unit].suffixes, word, value);
+    if (!parsed)
         return jt_fail(error, JT_ERROR_USAGE, "'%s' is not %s%s", text, units[unit].expected,
                        strchr(text, ',') ? " (write it without a comma)" : "");
     if (unit == JT_BYTES)
@@ -176,26 +183,41 @@ bool jt_parse(JtUnit unit, const char *text, double *value, GError **error)
     return true;
 }
 
+/* The round values from 1 to the factor at which they repeat, which is the last. */
+typedef struct {
+    double steps[7];
+    int count;
+    double counts_up_to; /* a whole number this small moves by one */
+} Scale;
+
+static const Scale binary_scale = {.steps = {1, 1.5, 2}, .count = 3, .counts_up_to = 4};
+static const Scale decimal_scale = {.steps = {1, 1.5, 2, 3, 5, 7.5, 10}, .count = 7, .counts_up_to = 10};
+
+static double next_on_scale(const Scale *scale, double value, int direction)
+{
+    double factor = scale->steps[scale->count - 1];
+    double nudged = value * (1 + direction * 1e-9);
+    double base = pow(factor, floor(log(nudged) / log(factor)));
+    int above = 1;
+    while (above < scale->count - 1 && scale->steps[above] * base < nudged)
+        above++;
+    return base * scale->steps[direction > 0 ? above : above - 1];
+}
+
 double jt_step(JtUnit unit, double value, int direction)
 {
-    static const double binary[] = {1, 1.5, 2};
-    static const double decimal[] = {1, 1.5, 2, 3, 5, 7.5, 10};
     if (unit == JT_SHARE)
         return MAX(0.05, (round(value * 20) + direction) / 20);
     if (unit == JT_SLOW_RATE)
         return jt_step(JT_RATE, value * 60, direction) / 60;
     bool whole = unit == JT_BYTES || unit == JT_COUNT;
-    if (value <= 0 || (whole && MAX(value, value + direction) <= (unit == JT_BYTES ? 4 : 10)))
+    const Scale *scale = unit == JT_BYTES ? &binary_scale : &decimal_scale;
+    if (value <= 0 || (whole && MAX(value, value + direction) <= scale->counts_up_to))
         return MAX(1, value + direction);
-    const double *marks = unit == JT_BYTES ? binary : decimal;
-    size_t count = unit == JT_BYTES ? G_N_ELEMENTS(binary) : G_N_ELEMENTS(decimal);
-    double nudged = value * (1 + direction * 1e-9);
-    double base = pow(marks[count - 1], floor(log(nudged) / log(marks[count - 1])));
-    size_t above = 1;
-    while (above < count - 1 && marks[above] * base < nudged)
-        above++;
-    double next = base * marks[direction > 0 ? above : above - 1];
-    return !whole ? next : direction > 0 ? ceil(next) : floor(next);
+    double next = next_on_scale(scale, value, direction);
+    if (!whole)
+        return next;
+    return direction > 0 ? ceil(next) : floor(next);
 }
 
 JtFigure jt_format_timestamp(gint64 microseconds)
