@@ -35,12 +35,14 @@ root = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 jansson = dependency('jansson', version: '>= 2.13', include_type: 'system')
 
+# Every build declares it, so that clang-tidy finds its flags.
+annotations = shared_library(
+  'glib_annotations',
+  'tests/threads/glib_annotations.c',
+  dependencies: [glib, cc.find_library('dl')],
+  build_by_default: false,
+)
 if get_option('b_sanitize') == 'thread'
-  annotations = shared_library(
-    'glib_annotations',
-    'tests/threads/glib_annotations.c',
-    dependencies: [glib, cc.find_library('dl')],
-  )
   glib = declare_dependency(link_with: annotations, dependencies: glib)
 endif
 
