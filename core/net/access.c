@@ -3,6 +3,7 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/os/io.h"
+#include "core/os/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,23 +23,28 @@ static void add_header(JtAccess *access, const char *header)
     g_ptr_array_add(access->headers, g_strdup(header));
 }
 
+static void set_path(char **slot, const char *path)
+{
+    g_free(*slot);
+    *slot = jt_expand_home(path);
+}
+
 bool jt_access_set(JtAccess *access, const char *name, const char *value, GError **error)
 {
-    const char *const names[] = {"token-file", "basic-file", "ca-file"};
-    char **slots[] = {&access->token_file, &access->basic_file, &access->ca_file};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (g_str_equal(name, names[i])) {
-            g_free(*slots[i]);
-            *slots[i] = jt_expand_home(value);
-            return true;
-        }
-    }
-    if (!g_str_equal(name, "header"))
+    if (g_str_equal(name, "token-file")) {
+        set_path(&access->token_file, value);
+    } else if (g_str_equal(name, "basic-file")) {
+        set_path(&access->basic_file, value);
+    } else if (g_str_equal(name, "ca-file")) {
+        set_path(&access->ca_file, value);
+    } else if (g_str_equal(name, "header")) {
+        if (*value != '@' && !is_header(value))
+            return jt_fail(error, JT_ERROR_USAGE, "a header is 'Name: value', or @FILE for a file of such lines");
+        add_header(access, value);
+    } else {
         return jt_fail(error, JT_ERROR_NOT_FOUND,
                        "there is no '%s'; there are token-file, basic-file, ca-file and header", name);
-    if (*value != '@' && !is_header(value))
-        return jt_fail(error, JT_ERROR_USAGE, "a header is 'Name: value', or @FILE for a file of such lines");
-    add_header(access, value);
+    }
     return true;
 }
 
@@ -70,8 +76,10 @@ static GPtrArray *read_lines_now(const char *path, GError **error)
     size_t length = 0;
     g_auto(JtFd) fd = open(path, O_RDONLY | O_CLOEXEC);
     ssize_t count = fd < 0 ? -1 : 1;
-    while (count > 0 && length < sizeof text && (count = read(fd, text + length, sizeof text - length)) > 0)
-        length += count;
+    while (count > 0 && length < sizeof text) {
+        count = read(fd, text + length, sizeof text - length);
+        length += MAX(count, 0);
+    }
     if (count < 0)
         return jt_fail_null(error, JT_ERROR_FAILED, "cannot read %s: %s", path, g_strerror(errno));
     if (length > MAX_SECRET_FILE || memchr(text, '\0', length))
@@ -90,14 +98,17 @@ static GPtrArray *read_lines(const char *path, GError **error)
 {
     static GMutex mutex;
     static GHashTable *known;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
-    known = known ? known : g_hash_table_new(g_str_hash, g_str_equal);
+    JT_LOCK(&mutex);
+    if (!known)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *lines = g_hash_table_lookup(known, path);
-    if (!lines && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return read_lines_now(path, error);
-    if (!lines && (lines = read_lines_now(path, error)))
-        g_hash_table_insert(known, g_strdup(path), lines);
-    return lines ? g_ptr_array_ref(lines) : NULL;
+    if (lines)
+        return g_ptr_array_ref(lines);
+    bool can_be_read_again = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    lines = read_lines_now(path, error);
+    if (lines && !can_be_read_again)
+        g_hash_table_insert(known, g_strdup(path), g_ptr_array_ref(lines));
+    return lines;
 }
 
 char *jt_secret_read(const char *path, GError **error)
@@ -117,18 +128,32 @@ char *jt_token_read(const char *path, GError **error)
     return g_steal_pointer(&token);
 }
 
+static char *bearer_authorization(const char *path, GError **error)
+{
+    g_autofree char *token = jt_token_read(path, error);
+    if (!token)
+        return NULL;
+    return g_strconcat("Authorization: Bearer ", token, NULL);
+}
+
+static char *basic_authorization(const char *path, GError **error)
+{
+    g_autofree char *secret = jt_secret_read(path, error);
+    if (!secret)
+        return NULL;
+    if (!strchr(secret, ':'))
+        return jt_fail_null(error, JT_ERROR_FAILED, "%s must hold USER:PASSWORD", path);
+    g_autofree char *encoded = g_base64_encode((const guchar *)secret, strlen(secret));
+    return g_strconcat("Authorization: Basic ", encoded, NULL);
+}
+
 static char *authorization(const JtAccess *access, GError **error)
 {
     if (access->token_file && access->basic_file)
         return jt_fail_null(error, JT_ERROR_USAGE, "give a token-file or a basic-file, not both");
-    g_autofree char *secret =
-        access->token_file ? jt_token_read(access->token_file, error) : jt_secret_read(access->basic_file, error);
-    if (!secret || access->token_file)
-        return secret ? g_strconcat("Authorization: Bearer ", secret, NULL) : NULL;
-    if (!strchr(secret, ':'))
-        return jt_fail_null(error, JT_ERROR_FAILED, "%s must hold USER:PASSWORD", access->basic_file);
-    g_autofree char *encoded = g_base64_encode((const guchar *)secret, strlen(secret));
-    return g_strconcat("Authorization: Basic ", encoded, NULL);
+    if (access->token_file)
+        return bearer_authorization(access->token_file, error);
+    return basic_authorization(access->basic_file, error);
 }
 
 static bool add_from_file(GPtrArray *headers, const char *name, GError **error)

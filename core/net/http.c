@@ -46,8 +46,8 @@ static char *origin_of(GUri *uri)
 {
     int usual = g_str_equal(g_uri_get_scheme(uri), "https") ? 443 : 80;
     g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
-    return g_uri_join(0, g_uri_get_scheme(uri), NULL, host, g_uri_get_port(uri) == usual ? -1 : g_uri_get_port(uri), "",
-                      NULL, NULL);
+    int port = g_uri_get_port(uri) == usual ? -1 : g_uri_get_port(uri);
+    return g_uri_join(0, g_uri_get_scheme(uri), NULL, host, port, "", NULL, NULL);
 }
 
 static bool has_header(const GPtrArray *headers, const char *start)
@@ -94,7 +94,9 @@ JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
     http->base = g_strconcat(http->origin, g_uri_get_path(uri), NULL);
     for (char *end = strchr(http->base, '\0'); end[-1] == '/';)
         *--end = '\0';
-    http->fragment = g_uri_get_fragment(uri) && *g_uri_get_fragment(uri) ? g_strdup(g_uri_get_fragment(uri)) : NULL;
+    const char *fragment = g_uri_get_fragment(uri);
+    if (fragment && *fragment)
+        http->fragment = g_strdup(fragment);
     http->ca_file = g_strdup(access->ca_file);
     set_headers(http, headers, g_uri_get_userinfo(uri));
     return http;
@@ -138,11 +140,11 @@ static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t count, void 
     return count;
 }
 
-static void prepare(JtHttp *http, const char *url, bool trusted, const char *payload, GString *body)
+static void prepare(JtHttp *http, const char *url, const struct curl_slist *headers, const char *payload, GString *body)
 {
     CURL *easy = http->easy;
     lib.curl_easy_setopt(easy, CURLOPT_URL, url);
-    lib.curl_easy_setopt(easy, CURLOPT_HTTPHEADER, trusted ? http->private_headers : http->public_headers);
+    lib.curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     lib.curl_easy_setopt(easy, CURLOPT_POSTFIELDS, payload);
     lib.curl_easy_setopt(easy, CURLOPT_POST, (long)(payload != NULL));
     lib.curl_easy_setopt(easy, CURLOPT_USERAGENT, "jittop/" JT_VERSION);
@@ -202,12 +204,16 @@ static bool fail_transfer(JtHttp *http, CURLcode code, const char *url, const GS
 }
 
 /* Where the last reply leads, or NULL. A change is not repeated as a GET, and TLS is not given up. */
-static GUri *redirection(JtHttp *http, long status, bool posting)
+static GUri *redirection(JtHttp *http, long status, const char *payload)
 {
     const char *location = NULL;
     lib.curl_easy_getinfo(http->easy, CURLINFO_REDIRECT_URL, &location);
-    if (!location || (posting && status != 307 && status != 308) ||
-        (g_str_has_prefix(http->origin, "https:") && g_ascii_strncasecmp(location, "https:", strlen("https:")) != 0))
+    if (!location)
+        return NULL;
+    bool turns_into_get = payload && status != 307 && status != 308;
+    bool gives_up_tls =
+        g_str_has_prefix(http->origin, "https:") && g_ascii_strncasecmp(location, "https:", strlen("https:")) != 0;
+    if (turns_into_get || gives_up_tls)
         return NULL;
     return parse_url(location);
 }
@@ -219,26 +225,42 @@ bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtD
     g_autofree char *url = g_strconcat(http->base, route, NULL);
     g_autoptr(GString) received = g_string_new(NULL);
     long status = 0;
-    bool trusted = true;
+    const struct curl_slist *headers = http->private_headers;
     jt_http_reply_clear(reply);
     for (int hop = 0; hop <= JT_HTTP_MAX_REDIRECTS; hop++) {
-        prepare(http, url, trusted, payload, g_string_truncate(received, 0));
+        prepare(http, url, headers, payload, g_string_truncate(received, 0));
         CURLcode code = transfer(http, deadline);
         if (code != CURLE_OK)
             return fail_transfer(http, code, url, received, error);
         lib.curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &status);
-        g_autoptr(GUri) next = redirection(http, status, payload != NULL);
+        g_autoptr(GUri) next = redirection(http, status, payload);
         if (!next)
             break;
         g_autofree char *origin = origin_of(next);
-        trusted = trusted && g_str_equal(origin, http->origin);
+        if (!g_str_equal(origin, http->origin))
+            headers = http->public_headers;
         g_free(url);
         url = g_uri_to_string_partial(next, G_URI_HIDE_USERINFO);
     }
     const char *text = received->str + (g_str_has_prefix(received->str, JT_UTF8_BOM) ? strlen(JT_UTF8_BOM) : 0);
-    *reply = (JtHttpReply){(int)status, jt_json_parse(text, received->str + received->len - text, NULL),
-                           text[strspn(text, " \t\r\n")] == '<', received->len};
+    *reply = (JtHttpReply){
+        .status = (int)status,
+        .json = jt_json_parse(text, received->str + received->len - text, NULL),
+        .html = text[strspn(text, " \t\r\n")] == '<',
+        .length = received->len,
+    };
     return true;
+}
+
+static const char *describe_body(const JtHttpReply *reply)
+{
+    if (reply->html)
+        return "HTML";
+    if (reply->json)
+        return "JSON of another kind";
+    if (reply->length)
+        return "something that is not JSON";
+    return "an empty body";
 }
 
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error)
@@ -253,11 +275,7 @@ bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error
                        reply->status);
     return jt_fail(error, reply->status / 100 == 5 ? JT_ERROR_FAILED : JT_ERROR_MALFORMED,
                    "%s answered HTTP %d with %s; is it the URL of `jittop serve` or of Jolokia?", http->base,
-                   reply->status,
-                   reply->html     ? "HTML"
-                   : reply->json   ? "JSON of another kind"
-                   : reply->length ? "something that is not JSON"
-                                   : "an empty body");
+                   reply->status, describe_body(reply));
 }
 
 void jt_http_reply_clear(JtHttpReply *reply)

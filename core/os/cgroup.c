@@ -13,6 +13,37 @@
 #define UNLIMITED 0x1p62
 #define LARGEST_FILE 65536
 
+/* What the two versions call the same things. */
+typedef struct {
+    const char *in_mountinfo;
+    long magic;
+    const char *usage_file, *events_file;
+    const char *inactive_cache_key, *active_cache_key; /* in memory.stat */
+} Names;
+
+static const Names v1_names = {
+    .in_mountinfo = " - cgroup ",
+    .magic = CGROUP_SUPER_MAGIC,
+    .usage_file = "memory.usage_in_bytes",
+    .events_file = "memory.oom_control",
+    .inactive_cache_key = "\ntotal_inactive_file ",
+    .active_cache_key = "\ntotal_active_file ",
+};
+
+static const Names v2_names = {
+    .in_mountinfo = " - cgroup2 ",
+    .magic = CGROUP2_SUPER_MAGIC,
+    .usage_file = "memory.current",
+    .events_file = "memory.events",
+    .inactive_cache_key = "\ninactive_file ",
+    .active_cache_key = "\nactive_file ",
+};
+
+static const Names *names_of(const JtCgroup *cgroup)
+{
+    return cgroup->v2 ? &v2_names : &v1_names;
+}
+
 static bool lists_memory(const char *commas)
 {
     g_auto(GStrv) items = g_strsplit(commas, ",", -1);
@@ -39,9 +70,10 @@ JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
     enum { ROOT = 3, MOUNT_POINT = 4 };
     bool v2 = false;
     g_autofree char *path = memory_path(membership, &v2);
+    const Names *names = v2 ? &v2_names : &v1_names;
     g_autofree char *copy = g_strdup(mountinfo);
     for (char *cursor = copy, *line = NULL; path && (line = jt_next_line(&cursor));) {
-        const char *options = jt_after(line, v2 ? " - cgroup2 " : " - cgroup ");
+        const char *options = jt_after(line, names->in_mountinfo);
         if (!options || (!v2 && !lists_memory(strrchr(line, ' ') + 1)))
             continue;
         g_auto(GStrv) fields = g_strsplit(line, " ", MOUNT_POINT + 2);
@@ -66,11 +98,14 @@ JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
 static JtCgroup *locate_under_root(const JtProcess *process, const char *membership)
 {
     g_autofree char *mountinfo = jt_read_at(process->directory, "mountinfo", NULL);
-    g_autoptr(JtCgroup) inner = mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
-    g_auto(JtFd) mount = inner ? jt_sandbox_resolve(process, inner->mount) : -1;
+    if (!mountinfo)
+        return NULL;
+    g_autoptr(JtCgroup) inner = jt_cgroup_locate(membership, mountinfo);
+    if (!inner)
+        return NULL;
+    g_auto(JtFd) mount = jt_sandbox_resolve(process, inner->mount);
     struct statfs about;
-    if (mount < 0 || fstatfs(mount, &about) < 0 ||
-        about.f_type != (inner->v2 ? CGROUP2_SUPER_MAGIC : CGROUP_SUPER_MAGIC))
+    if (mount < 0 || fstatfs(mount, &about) < 0 || about.f_type != names_of(inner)->magic)
         return NULL;
     JtCgroup *cgroup = g_new(JtCgroup, 1);
     cgroup->mount = g_strdup_printf("/proc/self/fd/%d", mount);
@@ -113,33 +148,33 @@ static double read_figure(const char *directory, const char *file, const char *k
 }
 
 /* Over memory.high the kernel throttles a process until it has given memory back, which a JVM cannot. */
-static double read_limit(const char *directory, bool v2)
+static double read_limit(const JtCgroup *cgroup, const char *directory)
 {
-    if (!v2)
+    if (!cgroup->v2)
         return read_figure(directory, "memory.limit_in_bytes", "");
     return fmin(read_figure(directory, "memory.max", ""), read_figure(directory, "memory.high", ""));
 }
 
 /* The kernel drops these pages, active ones too, before it kills. The files of a tmpfs are not among them. */
-static double read_file_cache(const char *directory, bool v2)
+static double read_file_cache(const JtCgroup *cgroup, const char *directory)
 {
     g_autofree char *stat = read_file(directory, "memory.stat");
-    double inactive = jt_leading_number(jt_after(stat, v2 ? "\ninactive_file " : "\ntotal_inactive_file "));
-    double active = jt_leading_number(jt_after(stat, v2 ? "\nactive_file " : "\ntotal_active_file "));
+    double inactive = jt_leading_number(jt_after(stat, names_of(cgroup)->inactive_cache_key));
+    double active = jt_leading_number(jt_after(stat, names_of(cgroup)->active_cache_key));
     return fmax(inactive, 0) + fmax(active, 0);
 }
 
 JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
 {
-    JtCgroupMemory memory = {NAN, NAN};
+    JtCgroupMemory memory = {.limit = NAN, .headroom = NAN};
     if (!cgroup)
         return memory;
     g_autofree char *directory = g_strdup(cgroup->directory);
     for (;;) {
-        double limit = read_limit(directory, cgroup->v2);
+        double limit = read_limit(cgroup, directory);
         if (limit < UNLIMITED) {
-            double used = read_figure(directory, cgroup->v2 ? "memory.current" : "memory.usage_in_bytes", "");
-            double left = limit - used + read_file_cache(directory, cgroup->v2);
+            double used = read_figure(directory, names_of(cgroup)->usage_file, "");
+            double left = limit - used + read_file_cache(cgroup, directory);
             memory.limit = fmin(memory.limit, limit);
             memory.headroom = fmin(memory.headroom, left < 0 ? 0 : left);
         }
@@ -151,11 +186,14 @@ JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
 
 JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup)
 {
+    JtCgroupKills kills = {.own = NAN, .parent = NAN};
     if (!cgroup)
-        return (JtCgroupKills){NAN, NAN};
-    g_autofree char *parent =
-        cgroup->v2 && strlen(cgroup->directory) > strlen(cgroup->mount) ? g_path_get_dirname(cgroup->directory) : NULL;
-    return (JtCgroupKills){
-        read_figure(cgroup->directory, cgroup->v2 ? "memory.events" : "memory.oom_control", "\noom_kill "),
-        parent ? read_figure(parent, "memory.events", "\noom_kill ") : NAN};
+        return kills;
+    const char *events = names_of(cgroup)->events_file;
+    kills.own = read_figure(cgroup->directory, events, "\noom_kill ");
+    if (cgroup->v2 && strlen(cgroup->directory) > strlen(cgroup->mount)) {
+        g_autofree char *parent = g_path_get_dirname(cgroup->directory);
+        kills.parent = read_figure(parent, events, "\noom_kill ");
+    }
+    return kills;
 }

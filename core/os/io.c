@@ -12,7 +12,7 @@
 
 JtDeadline jt_deadline(double seconds, const atomic_bool *cancelled)
 {
-    return (JtDeadline){g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC), cancelled};
+    return (JtDeadline){.at = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC), .cancelled = cancelled};
 }
 
 bool jt_deadline_passed(const JtDeadline *deadline)

@@ -24,13 +24,40 @@ static JtLease *lock(const JtProcess *process, int tmp, int slot)
 {
     g_autofree char *path = path_of(process, slot);
     g_auto(JtFd) handle = jt_sandbox_entry(process, tmp, name_in(path), S_IFDIR);
-    g_auto(JtFd) directory = handle < 0 ? -1 : openat(handle, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (handle < 0)
+        return NULL;
+    g_auto(JtFd) directory = openat(handle, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct stat about;
     if (directory < 0 || flock(directory, LOCK_EX | LOCK_NB) < 0 || fstat(directory, &about) < 0 || about.st_nlink == 0)
         return NULL;
     JtLease *lease = g_new(JtLease, 1);
-    *lease = (JtLease){slot, fcntl(tmp, F_DUPFD_CLOEXEC, 0), g_steal_fd(&directory), g_steal_pointer(&path)};
+    *lease = (JtLease){
+        .slot = slot,
+        .tmp = fcntl(tmp, F_DUPFD_CLOEXEC, 0),
+        .directory = g_steal_fd(&directory),
+        .path = g_steal_pointer(&path),
+    };
     return lease;
+}
+
+static void unlock(JtLease *lease)
+{
+    close(lease->directory);
+    close(lease->tmp);
+    g_free(lease->path);
+    g_free(lease);
+}
+
+static int open_tmp(const JtProcess *process, GError **error)
+{
+    if (!jt_sandbox_check_tmp_path(process, error))
+        return -1;
+    return jt_sandbox_tmp(process, error);
+}
+
+static bool give_to_target(const JtProcess *process, int directory)
+{
+    return geteuid() == process->status.uid || fchown(directory, process->status.uid, process->status.gid) == 0;
 }
 
 static bool is_empty(int directory)
@@ -41,7 +68,7 @@ static bool is_empty(int directory)
 
 JtLease *jt_lease_new(const JtProcess *process, GError **error)
 {
-    g_auto(JtFd) tmp = jt_sandbox_check_tmp_path(process, error) ? jt_sandbox_tmp(process, error) : -1;
+    g_auto(JtFd) tmp = open_tmp(process, error);
     if (tmp < 0)
         return NULL;
     for (int slot = 0; slot < JT_LEASE_SLOTS; slot++) {
@@ -51,13 +78,12 @@ JtLease *jt_lease_new(const JtProcess *process, GError **error)
             return jt_fail_null(error, JT_ERROR_FAILED, "cannot make %s of process %d: %s", path, process->pid,
                                 g_strerror(errno));
         JtLease *lease = made ? lock(process, tmp, slot) : NULL;
+        if (!lease)
+            continue;
         /* The target could have put another directory there meanwhile, and must not be handed its files. */
-        if (lease && is_empty(lease->directory) &&
-            (geteuid() == process->status.uid ||
-             fchown(lease->directory, process->status.uid, process->status.gid) == 0))
+        if (is_empty(lease->directory) && give_to_target(process, lease->directory))
             return lease;
-        if (lease)
-            jt_lease_free(lease, false);
+        unlock(lease);
     }
     return jt_fail_null(error, JT_ERROR_REFUSED,
                         "the %d places for a trace, %s/.jittop_trace_pid%d_*, are all taken; end another jittop",
@@ -66,12 +92,12 @@ JtLease *jt_lease_new(const JtProcess *process, GError **error)
 
 JtLease *jt_lease_adopt(const JtProcess *process, int slot)
 {
-    g_auto(JtFd) tmp = jt_sandbox_check_tmp_path(process, NULL) ? jt_sandbox_tmp(process, NULL) : -1;
+    g_auto(JtFd) tmp = open_tmp(process, NULL);
     JtLease *lease = tmp < 0 ? NULL : lock(process, tmp, slot);
     struct stat about;
     /* Root would otherwise empty a directory of its own that the target had moved there. */
     if (lease && (fstat(lease->directory, &about) < 0 || about.st_uid != process->status.uid)) {
-        jt_lease_free(lease, false);
+        unlock(lease);
         return NULL;
     }
     return lease;
@@ -91,8 +117,5 @@ void jt_lease_free(JtLease *lease, bool remove)
         jt_lease_remove_files(lease, "");
         unlinkat(lease->tmp, name_in(lease->path), AT_REMOVEDIR);
     }
-    close(lease->directory);
-    close(lease->tmp);
-    g_free(lease->path);
-    g_free(lease);
+    unlock(lease);
 }

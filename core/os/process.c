@@ -24,7 +24,8 @@ bool jt_stat_parse(const char *text, JtStat *stat)
     guint64 fields[RSS + 1] = {0};
     const char *at = close + 2;
     for (int field = STATE + 1; field <= RSS; field++) {
-        if (!(at = strchr(at, ' ')))
+        at = strchr(at, ' ');
+        if (!at)
             return false;
         fields[field] = strtoull(++at, NULL, 10);
     }
@@ -227,8 +228,9 @@ GArray *jt_process_descriptors(const JtProcess *process, const char *pattern)
     for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *entry = g_strconcat("fd/", name, NULL);
         g_autofree char *path = jt_process_link(process, entry);
+        int descriptor = (int)strtol(name, NULL, 10);
         if (path && g_pattern_match_simple(pattern, path))
-            g_array_append_val(descriptors, ((int){(int)strtol(name, NULL, 10)}));
+            g_array_append_val(descriptors, descriptor);
     }
     return descriptors;
 }

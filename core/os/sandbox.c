@@ -26,15 +26,18 @@ static int walk_without_links(int start, const char *path)
 
 int jt_sandbox_resolve(const JtProcess *process, const char *path)
 {
-    g_auto(JtFd) start = openat(process->directory, *path == '/' ? "root" : "cwd", O_PATH | O_CLOEXEC);
+    bool absolute = *path == '/';
+    g_auto(JtFd) start = openat(process->directory, absolute ? "root" : "cwd", O_PATH | O_CLOEXEC);
     if (start < 0)
         return -1;
     struct open_how how = {
         .flags = O_PATH | O_CLOEXEC,
-        .resolve = RESOLVE_NO_MAGICLINKS | (*path == '/' ? RESOLVE_IN_ROOT : RESOLVE_BENEATH),
+        .resolve = RESOLVE_NO_MAGICLINKS | (absolute ? RESOLVE_IN_ROOT : RESOLVE_BENEATH),
     };
     int handle = (int)syscall(SYS_openat2, start, path, &how, sizeof how);
-    return handle < 0 && (errno == ENOSYS || errno == EPERM) ? walk_without_links(start, path) : handle;
+    if (handle < 0 && (errno == ENOSYS || errno == EPERM))
+        return walk_without_links(start, path);
+    return handle;
 }
 
 const char *jt_sandbox_inside_root(const JtProcess *process, const char *path)
@@ -57,10 +60,13 @@ int jt_sandbox_reopen(int handle, int flags)
     struct stat about;
     if (found < 0 || fstat(found, &about) < 0)
         return -1;
+    if (!S_ISREG(about.st_mode)) {
+        errno = EINVAL;
+        return -1;
+    }
     char path[40];
     g_snprintf(path, sizeof path, "/proc/self/fd/%d", found);
-    errno = EINVAL;
-    return S_ISREG(about.st_mode) ? open(path, flags | O_NONBLOCK | O_CLOEXEC) : -1;
+    return open(path, flags | O_NONBLOCK | O_CLOEXEC);
 }
 
 char *jt_sandbox_read(const JtProcess *process, const char *path, size_t limit)
@@ -138,7 +144,8 @@ static JtTargetFile *new_file(const JtProcess *process, const char *name, GError
     if (tmp < 0)
         return NULL;
     JtTargetFile *file = g_new(JtTargetFile, 1);
-    *file = (JtTargetFile){tmp, -1, g_build_filename(jt_sandbox_tmp_path(process), name, NULL)};
+    *file =
+        (JtTargetFile){.directory = tmp, .fd = -1, .path = g_build_filename(jt_sandbox_tmp_path(process), name, NULL)};
     return file;
 }
 
@@ -151,7 +158,9 @@ static void *fail_to_write(const JtProcess *process, const JtTargetFile *file, G
 JtTargetFile *jt_target_file_new(const JtProcess *process, const char *purpose, const char *contents, GError **error)
 {
     g_autofree char *name = file_name(process, purpose);
-    g_autoptr(JtTargetFile) file = jt_sandbox_check_tmp_path(process, error) ? new_file(process, name, error) : NULL;
+    if (!jt_sandbox_check_tmp_path(process, error))
+        return NULL;
+    g_autoptr(JtTargetFile) file = new_file(process, name, error);
     if (!file)
         return NULL;
     jt_sandbox_remove(process, file->directory, name, S_IFREG);

@@ -1,4 +1,5 @@
 #include "core/store/config.h"
+
 #include "core/model/text.h"
 
 #include <errno.h>
@@ -55,19 +56,30 @@ static bool set_group(JtGroup *group, const char *key, const char *value, GError
     return true;
 }
 
+/* The name in a section such as `group shop` or `group "shop"`. NULL for a section of another kind. */
+static char *group_name(const char *section)
+{
+    if (!g_str_has_prefix(section, "group"))
+        return NULL;
+    const char *rest = section + strlen("group");
+    if (strspn(rest, " :.\t") == 0)
+        return NULL;
+    char *name = g_strdup(rest + 1);
+    g_strdelimit(name, "\"", ' ');
+    return g_strstrip(name);
+}
+
 static bool load_entry(const char *section, const char *name, const char *value, void *data, GError **error)
 {
     const Loader *loader = data;
     g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "_", '-');
-    g_autofree char *group =
-        g_str_has_prefix(section, "group") && strspn(section + 5, " :.\t") ? g_strdup(section + 6) : NULL;
+    g_autofree char *group = group_name(section);
     if (g_str_equal(section, "general") || !*section)
         return set_general(loader->settings, key, value, error);
     if (g_str_equal(section, "remote"))
         return jt_access_set(&loader->settings->access, key, value, error);
     if (group)
-        return set_group(jt_settings_group(loader->settings, g_strstrip(g_strdelimit(group, "\"", ' '))), key, value,
-                         error);
+        return set_group(jt_settings_group(loader->settings, group), key, value, error);
     if (g_str_equal(section, "alerts"))
         return jt_settings_set_level(loader->settings, name, value, error);
     if (g_str_equal(section, "thresholds"))
@@ -83,12 +95,14 @@ static bool read_if_present(const char *path, JtIniHandler handler, void *data, 
 
 bool jt_config_load(JtSettings *settings, const char *path, JtIniHandler other, void *data, GError **error)
 {
-    Loader loader = {settings, other, data};
+    Loader loader = {.settings = settings, .other = other, .data = data};
     g_autofree char *standard = g_build_filename(g_get_user_config_dir(), "jittop", "config.ini", NULL);
     g_autofree char *kept = thresholds_path();
-    return (path ? jt_ini_read(path, load_entry, &loader, error)
-                 : read_if_present(standard, load_entry, &loader, error)) &&
-           read_if_present(kept, load_entry, &loader, error);
+    if (path && !jt_ini_read(path, load_entry, &loader, error))
+        return false;
+    if (!path && !read_if_present(standard, load_entry, &loader, error))
+        return false;
+    return read_if_present(kept, load_entry, &loader, error);
 }
 
 static bool copy_entry(G_GNUC_UNUSED const char *section, const char *name, const char *value, void *data,
@@ -107,7 +121,7 @@ bool jt_config_keep_threshold(const JtThreshold *threshold, GError **error)
     g_autofree char *name =
         g_strconcat(threshold->schema->id, ".", threshold->schema->columns[threshold->column].id, NULL);
     g_autoptr(GString) text = g_string_new("# Written by jittop. These override config.ini.\n[thresholds]\n");
-    if (!read_if_present(path, copy_entry, &(Rewrite){text, name}, error))
+    if (!read_if_present(path, copy_entry, &(Rewrite){.text = text, .replaced = name}, error))
         return false;
     g_string_append_printf(text, "%s = %s\n", name, jt_threshold_format(threshold).text);
     if (g_mkdir_with_parents(directory, 0700) < 0)

@@ -42,24 +42,40 @@ void jt_database_script(JtDatabase *database, const char *sql)
         check(database, sqlite3_exec(database->handle, sql, NULL, NULL, NULL));
 }
 
+static sqlite3_stmt *prepare(JtDatabase *database, const char *sql)
+{
+    if (database->failure)
+        return NULL;
+    sqlite3_stmt *statement = g_hash_table_lookup(database->statements, sql);
+    if (statement)
+        return statement;
+    if (!check(database, sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL)))
+        return NULL;
+    g_hash_table_insert(database->statements, (void *)sql, statement);
+    return statement;
+}
+
+static int bind_blob(sqlite3_stmt *statement, int place, GBytes *blob)
+{
+    return sqlite3_bind_blob64(statement, place, g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), SQLITE_STATIC);
+}
+
 sqlite3_stmt *jt_database_query(JtDatabase *database, const char *sql, const char *types, ...)
 {
-    sqlite3_stmt *statement = g_hash_table_lookup(database->statements, sql);
-    if (database->failure ||
-        (!statement && !check(database, sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL))))
+    sqlite3_stmt *statement = prepare(database, sql);
+    if (!statement)
         return NULL;
-    if (!g_hash_table_contains(database->statements, sql))
-        g_hash_table_insert(database->statements, (void *)sql, statement);
     sqlite3_reset(statement);
     va_list arguments;
     va_start(arguments, types);
     for (int i = 0; types[i]; i++) {
-        GBytes *blob = types[i] == 'b' ? va_arg(arguments, GBytes *) : NULL;
-        check(database, blob ? sqlite3_bind_blob64(statement, i + 1, g_bytes_get_data(blob, NULL),
-                                                   g_bytes_get_size(blob), SQLITE_STATIC)
-                        : types[i] == 'i'
-                            ? sqlite3_bind_int64(statement, i + 1, va_arg(arguments, gint64))
-                            : sqlite3_bind_text(statement, i + 1, va_arg(arguments, const char *), -1, SQLITE_STATIC));
+        int place = i + 1;
+        if (types[i] == 'b')
+            check(database, bind_blob(statement, place, va_arg(arguments, GBytes *)));
+        else if (types[i] == 'i')
+            check(database, sqlite3_bind_int64(statement, place, va_arg(arguments, gint64)));
+        else
+            check(database, sqlite3_bind_text(statement, place, va_arg(arguments, const char *), -1, SQLITE_STATIC));
     }
     va_end(arguments);
     return statement;

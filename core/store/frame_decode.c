@@ -76,7 +76,8 @@ static double get_figure(Bytes *in)
     double figure = NAN;
     if (form != JT_CELL_DOUBLE)
         return form == JT_CELL_UNKNOWN ? NAN : (double)(form - JT_CELL_INTEGER);
-    if ((in->bad |= in->end - in->at < (ptrdiff_t)sizeof bits))
+    in->bad |= in->end - in->at < (ptrdiff_t)sizeof bits;
+    if (in->bad)
         return NAN;
     memcpy(&bits, in->at, sizeof bits);
     in->at += sizeof bits;
@@ -155,9 +156,12 @@ static GHashTable *new_targets(void)
 JtFrameReader *jt_frame_reader_new(void)
 {
     JtFrameReader *reader = g_new(JtFrameReader, 1);
-    *reader = (JtFrameReader){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-                              new_targets(), g_ptr_array_new(),
-                              g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+    *reader = (JtFrameReader){
+        .columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        .targets = new_targets(),
+        .order = g_ptr_array_new(),
+        .frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+    };
     return reader;
 }
 
@@ -174,12 +178,12 @@ void jt_frame_reader_declare(JtFrameReader *reader, const char *table, const cha
 {
     GArray *columns = g_hash_table_lookup(reader->columns, table);
     if (!columns) {
-        g_hash_table_insert(reader->columns, g_strdup(table),
-                            columns = g_array_new(FALSE, FALSE, sizeof(StoredColumn)));
+        columns = g_array_new(FALSE, FALSE, sizeof(StoredColumn));
         g_array_set_clear_func(columns, clear_column);
+        g_hash_table_insert(reader->columns, g_strdup(table), columns);
     }
     if (columns->len < MOST_COLUMNS)
-        g_array_append_val(columns, ((StoredColumn){g_strdup(column), is_text}));
+        g_array_append_val(columns, ((StoredColumn){.id = g_strdup(column), .is_text = is_text}));
 }
 
 static bool apply_changes(Pane *pane, Bytes in)
@@ -199,38 +203,57 @@ static bool apply_changes(Pane *pane, Bytes in)
     return !in.bad;
 }
 
+static JtSchema *find_schema(const GPtrArray *schemas, Bytes id)
+{
+    for (guint i = 0; i < schemas->len; i++) {
+        JtSchema *schema = schemas->pdata[i];
+        if (is_word(id, schema->id))
+            return schema;
+    }
+    return NULL;
+}
+
+static Pane *new_pane(Bytes whole)
+{
+    Pane *pane = g_new(Pane, 1);
+    *pane = (Pane){.head = whole, .whole = whole, .changes = g_hash_table_new(hash_key, same_key)};
+    return pane;
+}
+
 static void apply_pane(Target *target, GHashTable *before, Bytes *in, const GPtrArray *schemas)
 {
     Bytes id = get_bytes(in);
     guint64 form = get_number(in);
     Bytes bytes = get_bytes(in);
-    void *schema = NULL;
-    void *pane = NULL;
-    for (guint i = 0; i < schemas->len; i++)
-        schema = is_word(id, ((const JtSchema *)schemas->pdata[i])->id) ? schemas->pdata[i] : schema;
+    JtSchema *schema = find_schema(schemas, id);
     if (!schema)
         return;
+    void *pane = NULL;
     if (form == JT_PANE_WHOLE)
-        pane = g_memdup2(&(Pane){bytes, bytes, g_hash_table_new(hash_key, same_key)}, sizeof(Pane));
-    else
-        in->bad |= form > JT_PANE_CHANGES || !g_hash_table_steal_extended(before, schema, NULL, &pane);
-    if (pane)
-        g_hash_table_insert(target->panes, schema, pane);
-    if (pane && form == JT_PANE_CHANGES)
-        in->bad |= !apply_changes(pane, bytes);
+        pane = new_pane(bytes);
+    else if (form == JT_PANE_SAME || form == JT_PANE_CHANGES)
+        g_hash_table_steal_extended(before, schema, NULL, &pane);
+    if (!pane) {
+        in->bad = true;
+        return;
+    }
+    g_hash_table_insert(target->panes, schema, pane);
+    if (form == JT_PANE_CHANGES && !apply_changes(pane, bytes))
+        in->bad = true;
 }
 
 static void apply_target(JtFrameReader *reader, GHashTable *earlier_targets, Bytes *in, const GPtrArray *schemas)
 {
     char *id = get_text(in);
-    if ((in->bad |= !id || g_hash_table_contains(reader->targets, id))) {
+    in->bad |= !id || g_hash_table_contains(reader->targets, id);
+    if (in->bad) {
         g_free(id);
         return;
     }
     const Target *earlier = g_hash_table_lookup(earlier_targets, id);
     g_autoptr(GHashTable) before = earlier ? g_hash_table_ref(earlier->panes) : g_hash_table_new(NULL, NULL);
     Target *target = g_new(Target, 1);
-    *target = (Target){get_bytes(in), g_hash_table_new_full(NULL, NULL, NULL, free_pane)};
+    *target = (Target){.about = get_bytes(in), .panes = g_hash_table_new_full(NULL, NULL, NULL, free_pane)};
     g_hash_table_insert(reader->targets, id, target);
     g_ptr_array_add(reader->order, target);
     for (guint64 left = get_number(in); left > 0 && !in->bad; left--)
@@ -268,14 +291,13 @@ typedef struct Layout {
 
 static void plan_layout(Layout *layout, const JtFrameReader *reader, const JtSchema *schema, const char *name)
 {
-    *layout = (Layout){schema, g_hash_table_lookup(reader->columns, name)};
+    *layout = (Layout){.schema = schema, .stored = g_hash_table_lookup(reader->columns, name)};
     for (guint i = 0; layout->stored && i < layout->stored->len; i++) {
         const StoredColumn *stored = &g_array_index(layout->stored, StoredColumn, i);
         int column = jt_schema_find(schema, stored->id);
-        layout->columns[i] = column >= 0 && g_str_equal(schema->columns[column].id, stored->id) &&
-                                     jt_unit_is_text(schema->columns[column].unit) == stored->is_text
-                                 ? column
-                                 : -1;
+        bool same = column >= 0 && g_str_equal(schema->columns[column].id, stored->id) &&
+                    jt_unit_is_text(schema->columns[column].unit) == stored->is_text;
+        layout->columns[i] = same ? column : -1;
     }
 }
 
@@ -287,10 +309,13 @@ static bool get_children(const Layout *layout, Bytes *in, JtRow *row)
         Bytes id = get_bytes(in);
         Bytes bytes = get_bytes(in);
         for (const Layout *child = layout->children; child && child->schema; child++) {
-            JtTable *table = is_word(id, child->schema->id) ? get_table(child, &(Pane){bytes, bytes}) : NULL;
-            in->bad |= !table && is_word(id, child->schema->id);
+            if (!is_word(id, child->schema->id))
+                continue;
+            JtTable *table = get_table(child, &(Pane){.head = bytes, .whole = bytes});
             if (table)
                 jt_row_add_child(row, table);
+            else
+                in->bad = true;
         }
     }
     return !in->bad;
@@ -306,11 +331,11 @@ static bool get_row(const Layout *layout, Bytes *in, JtTable *table)
     for (guint i = 0; i < layout->stored->len; i++) {
         int column = layout->columns[i];
         if (g_array_index(layout->stored, StoredColumn, i).is_text) {
-            char *text = get_text(&cells);
-            char **slot = column < 0 ? NULL : &row->cells[column].text;
-            g_free(slot ? *slot : text);
-            if (slot)
-                *slot = text;
+            g_autofree char *text = get_text(&cells);
+            if (column >= 0) {
+                g_free(row->cells[column].text);
+                row->cells[column].text = g_steal_pointer(&text);
+            }
         } else {
             double figure = get_figure(&cells);
             if (column >= 0)
@@ -318,6 +343,38 @@ static bool get_row(const Layout *layout, Bytes *in, JtTable *table)
         }
     }
     return get_children(layout, &cells, row);
+}
+
+/* The rows of the latest whole table that have not changed since. False if they are damaged. */
+static bool get_unchanged_rows(const Layout *layout, const Pane *pane, JtTable *table)
+{
+    Bytes in = pane->whole;
+    bool has_changes = pane->changes && g_hash_table_size(pane->changes) > 0;
+    for (guint64 left = skip_head(&in); left > 0 && !in.bad; left--) {
+        Bytes row = in;
+        const char *key = skip_key(&in);
+        get_bytes(&in);
+        if (in.bad)
+            return false;
+        bool changed = has_changes && g_hash_table_contains(pane->changes, key);
+        if (!changed && !get_row(layout, &row, table))
+            return false;
+    }
+    return !in.bad;
+}
+
+static bool get_changed_rows(const Layout *layout, const Pane *pane, JtTable *table)
+{
+    if (!pane->changes)
+        return true;
+    GHashTableIter changes;
+    g_hash_table_iter_init(&changes, pane->changes);
+    for (void *key = NULL, *end = NULL; g_hash_table_iter_next(&changes, &key, &end);) {
+        bool removed = end == NULL;
+        if (!removed && !get_row(layout, &(Bytes){.at = key, .end = end}, table))
+            return false;
+    }
+    return true;
 }
 
 static JtTable *get_table(const Layout *layout, const Pane *pane)
@@ -331,20 +388,9 @@ static JtTable *get_table(const Layout *layout, const Pane *pane)
     table->partial = get_text(&in);
     if (in.bad || !layout->stored || (table->state != JT_PANE_OK && !table->reason))
         return NULL;
-    in = pane->whole;
-    bool changed = pane->changes && g_hash_table_size(pane->changes);
-    for (guint64 left = skip_head(&in); left > 0 && !in.bad; left--) {
-        Bytes row = in;
-        const char *key = skip_key(&in);
-        get_bytes(&in);
-        in.bad = in.bad || (!(changed && g_hash_table_contains(pane->changes, key)) && !get_row(layout, &row, table));
-    }
-    GHashTableIter changes;
-    if (changed)
-        g_hash_table_iter_init(&changes, pane->changes);
-    for (void *key = NULL, *end = NULL; changed && !in.bad && g_hash_table_iter_next(&changes, &key, &end);)
-        in.bad = end && !get_row(layout, &(Bytes){key, end}, table);
-    return in.bad ? NULL : g_steal_pointer(&table);
+    if (!get_unchanged_rows(layout, pane, table) || !get_changed_rows(layout, pane, table))
+        return NULL;
+    return g_steal_pointer(&table);
 }
 
 static JtTable *get_pane(const JtFrameReader *reader, const JtSchema *schema, const Pane *pane)
@@ -367,19 +413,21 @@ GPtrArray *jt_frame_reader_snapshots(const JtFrameReader *reader, gint64 time, c
     g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
     for (guint i = 0; i < reader->order->len; i++) {
         const Target *target = reader->order->pdata[i];
-        g_autoptr(json_t) about =
-            target->about.at ? jt_json_parse(target->about.at, target->about.end - target->about.at, NULL) : NULL;
+        if (!target->about.at)
+            return NULL;
+        g_autoptr(json_t) about = jt_json_parse(target->about.at, target->about.end - target->about.at, NULL);
         JtSnapshot *snapshot = jt_json_decode_snapshot(about, time, NULL, NULL);
         if (!snapshot)
             return NULL;
         g_ptr_array_add(snapshots, snapshot);
         for (guint k = 0; k < schemas->len; k++) {
             const Pane *stored = g_hash_table_lookup(target->panes, schemas->pdata[k]);
-            JtTable *pane = stored ? get_pane(reader, schemas->pdata[k], stored) : NULL;
-            if (stored && !pane)
+            if (!stored)
+                continue;
+            JtTable *pane = get_pane(reader, schemas->pdata[k], stored);
+            if (!pane)
                 return NULL;
-            if (pane)
-                g_ptr_array_add(snapshot->panes, pane);
+            g_ptr_array_add(snapshot->panes, pane);
         }
     }
     return g_steal_pointer(&snapshots);

@@ -107,8 +107,10 @@ static void put_changes(GString *out, const JtTable *table, const JtTable *befor
     for (guint i = 0; i < table->rows->len; i++) {
         const JtRow *row = jt_table_row(table, i);
         void *earlier = NULL;
-        if ((i < before->rows->len && jt_table_row(before, i) == row) ||
-            (g_hash_table_steal_extended(left, row->key, NULL, &earlier) && earlier == row))
+        if (i < before->rows->len && jt_table_row(before, i) == row)
+            continue;
+        g_hash_table_steal_extended(left, row->key, NULL, &earlier);
+        if (earlier == row)
             continue;
         if (earlier) {
             put_cells(g_string_truncate(old, 0), earlier);
@@ -128,11 +130,17 @@ static void put_changes(GString *out, const JtTable *table, const JtTable *befor
 static void put_pane(GString *out, const JtTable *pane, const JtTable *before)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    JtPaneForm form = pane == before ? JT_PANE_SAME : !before || keeps_order(pane) ? JT_PANE_WHOLE : JT_PANE_CHANGES;
-    if (form == JT_PANE_WHOLE)
-        (keeps_order(pane) ? put_table : put_by_key)(bytes, pane, pane->rows);
-    else if (form == JT_PANE_CHANGES)
+    JtPaneForm form = JT_PANE_WHOLE;
+    if (pane == before) {
+        form = JT_PANE_SAME;
+    } else if (keeps_order(pane)) {
+        put_table(bytes, pane, pane->rows);
+    } else if (!before) {
+        put_by_key(bytes, pane, pane->rows);
+    } else {
+        form = JT_PANE_CHANGES;
         put_changes(bytes, pane, before);
+    }
     put_text(out, pane->schema->id);
     put_number(out, form);
     put_bytes(out, bytes->str, bytes->len);

@@ -20,7 +20,9 @@ typedef struct {
 static char *next_line(char *buffer, int size, void *stream)
 {
     Reader *reader = stream;
-    char *line = reader->error ? NULL : jt_next_line(&reader->cursor);
+    if (reader->error)
+        return NULL;
+    char *line = jt_next_line(&reader->cursor);
     if (!line)
         return NULL;
     reader->line++;

@@ -22,12 +22,20 @@ static const JtAlert *find_alert(const JtSnapshot *snapshot, const JtAlert *like
     return NULL;
 }
 
+/* `known` is the same alert in the sample before, or NULL. One that is first seen resolved is left out. */
+static bool is_news(const JtAlert *alert, const JtAlert *known)
+{
+    if (!known)
+        return alert->until == 0;
+    return known->until != alert->until || !g_str_equal(known->message, alert->message);
+}
+
 static void add_alerts(JtDatabase *database, const JtSnapshot *snapshot, const JtSnapshot *before, gint64 time)
 {
     for (guint i = 0; i < snapshot->alerts->len; i++) {
         const JtAlert *alert = snapshot->alerts->pdata[i];
         const JtAlert *known = find_alert(before, alert);
-        if (known ? known->until == alert->until && g_str_equal(known->message, alert->message) : alert->until != 0)
+        if (!is_news(alert, known))
             continue;
         g_autoptr(json_t) object = jt_json_alert(alert);
         g_autofree char *line = jt_json_line(object);
@@ -44,22 +52,33 @@ static void add_alerts(JtDatabase *database, const JtSnapshot *snapshot, const J
     }
 }
 
+static void add_setting(JtDatabase *database, const JtSnapshot *snapshot, gint64 time, const char *verb,
+                        const char *setting)
+{
+    g_autofree char *text = g_strconcat(verb, " ", setting, NULL);
+    add_mark(database, snapshot, time, JT_MARK_SETTING, text);
+}
+
 static void add_settings(JtDatabase *database, const JtPlugin *plugin, const JtSnapshot *snapshot,
                          const JtSnapshot *before, gint64 time)
 {
-    const JtTable *panes[] = {jt_snapshot_pane(before, plugin->schema->id),
-                              jt_snapshot_pane(snapshot, plugin->schema->id)};
-    if (!panes[0] || !panes[1] || panes[0]->state == JT_PANE_UNAVAILABLE || panes[1]->state != JT_PANE_OK)
+    const JtTable *old = jt_snapshot_pane(before, plugin->schema->id);
+    const JtTable *new = jt_snapshot_pane(snapshot, plugin->schema->id);
+    if (!old || !new || old->state == JT_PANE_UNAVAILABLE || new->state != JT_PANE_OK)
         return;
-    for (int now = 0; now <= 1; now++) {
-        for (guint i = 0; i < panes[now]->rows->len; i++) {
-            const JtRow *other = jt_table_find(panes[!now], jt_table_row(panes[now], i)->key);
-            g_autofree char *setting = plugin->describe_setting(jt_table_row(panes[now], i));
-            g_autofree char *counterpart = other ? plugin->describe_setting(other) : NULL;
-            g_autofree char *text = g_strconcat(now ? "set " : "removed ", setting, NULL);
-            if (!other || (now && !g_str_equal(setting, counterpart)))
-                add_mark(database, snapshot, time, JT_MARK_SETTING, text);
-        }
+    for (guint i = 0; i < jt_table_length(old); i++) {
+        const JtRow *row = jt_table_row(old, i);
+        g_autofree char *setting = plugin->describe_setting(row);
+        if (!jt_table_find(new, row->key))
+            add_setting(database, snapshot, time, "removed", setting);
+    }
+    for (guint i = 0; i < jt_table_length(new); i++) {
+        const JtRow *row = jt_table_row(new, i);
+        const JtRow *earlier = jt_table_find(old, row->key);
+        g_autofree char *setting = plugin->describe_setting(row);
+        g_autofree char *earlier_setting = earlier ? plugin->describe_setting(earlier) : NULL;
+        if (!earlier || !g_str_equal(setting, earlier_setting))
+            add_setting(database, snapshot, time, "set", setting);
     }
 }
 
@@ -92,12 +111,20 @@ void jt_marks_read(JtDatabase *database, JtTimeline *timeline)
     sqlite3_stmt *marks = jt_database_query(
         database, "SELECT time, kind, text FROM marks WHERE time BETWEEN ? AND ? ORDER BY rowid LIMIT " LIMIT, "ii",
         timeline->start, timeline->end);
-    while (jt_database_next(database, marks))
-        for (JtMarkKind kind = 0; kind < JT_MARK_KINDS; kind++)
-            if (g_str_equal(jt_database_text(marks, 1), jt_mark_kinds[kind]))
-                g_array_append_val(timeline->marks,
-                                   ((JtMark){CLAMP(sqlite3_column_int64(marks, 0), timeline->start, timeline->end),
-                                             kind, g_utf8_make_valid(jt_database_text(marks, 2), -1)}));
+    while (jt_database_next(database, marks)) {
+        JtMarkKind kind = 0;
+        while (kind < JT_MARK_KINDS && !g_str_equal(jt_database_text(marks, 1), jt_mark_kinds[kind]))
+            kind++;
+        if (kind == JT_MARK_KINDS)
+            continue;
+        gint64 time = sqlite3_column_int64(marks, 0);
+        JtMark mark = {
+            .time = CLAMP(time, timeline->start, timeline->end),
+            .kind = kind,
+            .text = g_utf8_make_valid(jt_database_text(marks, 2), -1),
+        };
+        g_array_append_val(timeline->marks, mark);
+    }
 }
 
 void jt_marks_read_alerts(JtDatabase *database, JtSnapshot *snapshot)

@@ -65,10 +65,10 @@ static bool is_cut_off(JtPlayback *playback)
 JtPlayback *jt_playback_open(const char *path, GError **error)
 {
     g_autoptr(JtPlayback) playback = g_new(JtPlayback, 1);
-    *playback = (JtPlayback){.path = g_strdup(path), jt_frame_reader_new()};
-    g_autofree char *whole = g_canonicalize_filename(path, NULL); /* never taken for a URI */
+    *playback = (JtPlayback){.path = g_strdup(path), .reader = jt_frame_reader_new()};
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL); /* never taken for a URI */
     JtDatabase *database = &playback->database;
-    jt_database_open(database, whole);
+    jt_database_open(database, absolute);
     jt_database_script(database, "PRAGMA query_only = ON; BEGIN");
     gint64 application = jt_database_run(database, "PRAGMA application_id", "");
     gint64 version = jt_database_run(database, "PRAGMA user_version", "");
@@ -110,8 +110,10 @@ static void add_to_histories(const JtPlayback *playback, const Pass *pass)
     for (guint i = 0; snapshots && i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
         JtHistory *history = g_hash_table_lookup(pass->histories, snapshot->identity.id);
-        if (!history)
-            g_hash_table_insert(pass->histories, g_strdup(snapshot->identity.id), history = jt_history_new());
+        if (!history) {
+            history = jt_history_new();
+            g_hash_table_insert(pass->histories, g_strdup(snapshot->identity.id), history);
+        }
         jt_snapshot_add_to_history(snapshot, history);
     }
 }
@@ -135,8 +137,8 @@ static gint64 follow(JtPlayback *playback, const Pass *pass)
         JtChainPlace place = sqlite3_column_int64(samples, 1) == expected ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES;
         const void *packed = sqlite3_column_blob(samples, 3);
         g_autoptr(GBytes) frame = jt_unpacker_unpack(unpacker, packed, sqlite3_column_bytes(samples, 3), place);
-        if (!frame || !jt_frame_reader_apply(playback->reader, frame, place,
-                                             pass->trends && expected < pass->chain ? pass->trends : all))
+        bool only_for_trends = pass->trends && expected < pass->chain;
+        if (!frame || !jt_frame_reader_apply(playback->reader, frame, place, only_for_trends ? pass->trends : all))
             break;
         if (pass->trends && expected >= first)
             add_to_histories(playback, pass);
@@ -176,13 +178,18 @@ static GPtrArray *read_sample(JtPlayback *playback, gint64 number, const GPtrArr
     g_autoptr(GHashTable) histories =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)jt_history_free);
     number = MAX(number, 1);
-    Pass pass = {number,
-                 jt_database_run(&playback->database, "SELECT chain FROM samples WHERE number = ?", "i", number),
-                 schemas, trends, histories};
+    Pass pass = {
+        .number = number,
+        .chain = jt_database_run(&playback->database, "SELECT chain FROM samples WHERE number = ?", "i", number),
+        .schemas = schemas,
+        .trends = trends,
+        .histories = histories,
+    };
     gint64 time = follow(playback, &pass);
     GPtrArray *snapshots = time ? jt_frame_reader_snapshots(playback->reader, time, schemas) : NULL;
     if (!snapshots) {
-        playback->damaged = playback->damaged ? playback->damaged : number;
+        if (!playback->damaged)
+            playback->damaged = number;
         return NULL;
     }
     g_autoptr(JtTimeline) timeline = read_timeline(&playback->database, number);
@@ -193,7 +200,8 @@ static GPtrArray *read_sample(JtPlayback *playback, gint64 number, const GPtrArr
         g_hash_table_steal_extended(histories, snapshot->identity.id, &id, &history);
         snapshot->history = history;
         snapshot->timeline = jt_timeline_ref(timeline);
-        snapshot->state = snapshot->state == JT_TARGET_GONE ? JT_TARGET_GONE : JT_TARGET_FILE;
+        if (snapshot->state != JT_TARGET_GONE)
+            snapshot->state = JT_TARGET_FILE;
         snapshot->closed = false;
         snapshot->unread = 0;
         jt_snapshot_fill_gaps(snapshot, schemas, "this pane was not recorded", JT_GAP_NO_DATA);
@@ -216,11 +224,10 @@ GPtrArray *jt_playback_read(JtPlayback *playback, JtPosition position, const GPt
     JtDatabase *database = &playback->database;
     jt_database_run(database, "BEGIN", "");
     gint64 last = last_with_data(database, G_MAXINT64);
-    gint64 anchor =
-        position.time
-            ? jt_database_run(database, "SELECT number FROM samples WHERE time <= ? ORDER BY time DESC LIMIT 1", "i",
-                              position.time)
-            : last;
+    gint64 anchor = last;
+    if (position.time)
+        anchor = jt_database_run(database, "SELECT number FROM samples WHERE time <= ? ORDER BY time DESC LIMIT 1", "i",
+                                 position.time);
     gint64 number = jt_database_run(
         database, "SELECT max((SELECT min(number) FROM samples), min((SELECT max(number) FROM samples), ? + ?))", "ii",
         anchor, position.steps);
@@ -244,7 +251,8 @@ GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas,
     while (!playback->damaged && jt_database_next(database, targets)) {
         if (!sample || number != sqlite3_column_int64(targets, 1)) {
             g_clear_pointer(&sample, g_ptr_array_unref);
-            sample = read_sample(playback, number = sqlite3_column_int64(targets, 1), schemas, NULL);
+            number = sqlite3_column_int64(targets, 1);
+            sample = read_sample(playback, number, schemas, NULL);
         }
         JtSnapshot *snapshot = (JtSnapshot *)jt_snapshots_find(sample, jt_database_text(targets, 0));
         if (!snapshot)
@@ -255,5 +263,7 @@ GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas,
     }
     if (!end_reading(playback, error))
         return NULL;
-    return each->len ? g_steal_pointer(&each) : jt_playback_read(playback, (JtPosition){0}, schemas, NULL, error);
+    if (each->len == 0)
+        return jt_playback_read(playback, (JtPosition){0}, schemas, NULL, error);
+    return g_steal_pointer(&each);
 }

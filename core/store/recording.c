@@ -20,18 +20,19 @@
 /* For the pages that a commit adds beside its frame. */
 #define SLACK (48 << 10)
 
+#define APPLICATION_ID G_STRINGIFY(JT_RECORDING_APPLICATION_ID)
+#define VERSION G_STRINGIFY(JT_RECORDING_VERSION)
+
 static const char tables[] =
-    "PRAGMA application_id = " G_STRINGIFY(JT_RECORDING_APPLICATION_ID) "; PRAGMA user_version = " G_STRINGIFY(
-        JT_RECORDING_VERSION) ";"
-                              "CREATE TABLE columns (pane TEXT, position INTEGER, id TEXT, title TEXT, unit TEXT, help "
-                              "TEXT);"
-                              "CREATE TABLE samples (number INTEGER PRIMARY KEY, time INTEGER UNIQUE, chain INTEGER, "
-                              "fullness INTEGER, frame BLOB);"
-                              "CREATE TABLE targets (id TEXT PRIMARY KEY, pid INTEGER, name TEXT, last INTEGER) "
-                              "WITHOUT ROWID;"
-                              "CREATE TABLE marks (time INTEGER, target TEXT, kind TEXT, text TEXT);"
-                              "CREATE TABLE alerts (target TEXT, rule TEXT, subject TEXT, since INTEGER, until "
-                              "INTEGER, alert TEXT, PRIMARY KEY (target, rule, subject, since)) WITHOUT ROWID;";
+    "PRAGMA application_id = " APPLICATION_ID ";"
+    "PRAGMA user_version = " VERSION ";"
+    "CREATE TABLE columns (pane TEXT, position INTEGER, id TEXT, title TEXT, unit TEXT, help TEXT);"
+    "CREATE TABLE samples (number INTEGER PRIMARY KEY, time INTEGER UNIQUE, chain INTEGER, fullness INTEGER, "
+    "frame BLOB);"
+    "CREATE TABLE targets (id TEXT PRIMARY KEY, pid INTEGER, name TEXT, last INTEGER) WITHOUT ROWID;"
+    "CREATE TABLE marks (time INTEGER, target TEXT, kind TEXT, text TEXT);"
+    "CREATE TABLE alerts (target TEXT, rule TEXT, subject TEXT, since INTEGER, until INTEGER, alert TEXT, "
+    "PRIMARY KEY (target, rule, subject, since)) WITHOUT ROWID;";
 
 struct JtRecording {
     JtDatabase database;
@@ -116,22 +117,27 @@ bool jt_recording_save(JtRecording *recording, const char *path, GError **error)
     return saved;
 }
 
+static gint64 bytes_in_use(JtDatabase *database)
+{
+    return jt_database_run(database,
+                           "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, "
+                           "pragma_freelist_count, pragma_page_size",
+                           "");
+}
+
 /* SQLite uses freed pages again, so the file stops growing. `kept` is the first sample that must stay. */
 static void make_room(JtRecording *recording, gint64 size, gint64 kept)
 {
     JtDatabase *database = &recording->database;
-    while (jt_database_run(database,
-                           "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, "
-                           "pragma_freelist_count, pragma_page_size",
-                           "") +
-               size + size / 16 + SLACK >
-           recording->max_size) {
-        gint64 second = jt_database_run(database,
-                                        "SELECT number FROM samples WHERE chain > (SELECT chain FROM samples ORDER BY "
-                                        "number LIMIT 1) ORDER BY number LIMIT 1",
-                                        "");
-        if (jt_database_run(database, "DELETE FROM samples WHERE number < ? RETURNING 1", "i",
-                            second ? MIN(second, kept) : kept) == 0)
+    gint64 needed = size + size / 16 + SLACK;
+    while (bytes_in_use(database) + needed > recording->max_size) {
+        gint64 second_chain =
+            jt_database_run(database,
+                            "SELECT number FROM samples WHERE chain > (SELECT chain FROM samples ORDER BY "
+                            "number LIMIT 1) ORDER BY number LIMIT 1",
+                            "");
+        gint64 new_first = second_chain ? MIN(second_chain, kept) : kept;
+        if (jt_database_run(database, "DELETE FROM samples WHERE number < ? RETURNING 1", "i", new_first) == 0)
             return;
         jt_marks_trim(database);
     }
@@ -139,10 +145,12 @@ static void make_room(JtRecording *recording, gint64 size, gint64 kept)
 
 static JtFullness fullness_of(const JtSnapshot *snapshot)
 {
-    for (guint i = 0; snapshot->state != JT_TARGET_GONE && i < snapshot->panes->len; i++)
+    if (snapshot->state == JT_TARGET_GONE)
+        return JT_ONLY_ENDINGS;
+    for (guint i = 0; i < snapshot->panes->len; i++)
         if (((const JtTable *)snapshot->panes->pdata[i])->failed)
             return JT_SOME_PANES;
-    return snapshot->state == JT_TARGET_GONE ? JT_ONLY_ENDINGS : JT_ALL_PANES;
+    return JT_ALL_PANES;
 }
 
 static int insert(JtRecording *recording, const GPtrArray *snapshots, GBytes *packed, gint64 chain)
@@ -199,13 +207,21 @@ static bool fail_to_insert(const JtRecording *recording, int failure, GError **e
     return jt_fail(error, JT_ERROR_FAILED, "cannot write %s: %s. The samples so far are in it", path, cause);
 }
 
+static bool needs_new_chain(const JtRecording *recording)
+{
+    if (!recording->last || recording->chain_broken)
+        return true;
+    if (recording->number - recording->chain + 1 >= LONGEST_CHAIN)
+        return true;
+    if (recording->chain_rest > MAX(CHAIN_TO_ITS_START * recording->chain_start, CHAIN_OF_ANY_START))
+        return true;
+    return (gint64)recording->chain_stored > recording->max_size / CHAINS_IN_A_FILE;
+}
+
 bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, gint64 time, GError **error)
 {
     recording->time = MAX(time, recording->time + 1);
-    bool alone = !recording->last || recording->chain_broken ||
-                 recording->number - recording->chain + 1 >= LONGEST_CHAIN ||
-                 recording->chain_rest > MAX(CHAIN_TO_ITS_START * recording->chain_start, CHAIN_OF_ANY_START) ||
-                 (gint64)recording->chain_stored > recording->max_size / CHAINS_IN_A_FILE;
+    bool alone = needs_new_chain(recording);
     g_autoptr(GString) frame = jt_frame_encode(snapshots, alone ? NULL : recording->last);
     g_autoptr(GBytes) packed = jt_packer_pack(recording->packer, frame, alone ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES);
     recording->chain_broken = true;
@@ -220,11 +236,18 @@ bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, gint64
         return fail_to_insert(recording, failure, error);
     recording->chain_broken = false;
     recording->number++;
-    recording->chain = alone ? recording->number : recording->chain;
-    recording->chain_start = alone ? frame->len : recording->chain_start;
-    recording->chain_rest = alone ? 0 : recording->chain_rest + frame->len;
-    recording->chain_stored = alone ? 0 : recording->chain_stored + size;
+    if (alone) {
+        recording->chain = recording->number;
+        recording->chain_start = frame->len;
+        recording->chain_rest = 0;
+        recording->chain_stored = 0;
+    } else {
+        recording->chain_rest += frame->len;
+        recording->chain_stored += size;
+    }
     g_clear_pointer(&recording->last, g_ptr_array_unref);
     recording->last = jt_snapshots_copy(snapshots);
-    return !recording->path || recording->on_disk || move_to_disk(recording, error);
+    if (recording->path && !recording->on_disk)
+        return move_to_disk(recording, error);
+    return true;
 }
