@@ -1,0 +1,163 @@
+/* What a runtime answers. A number that it does not know is NAN, and a text NULL. */
+#pragma once
+
+#include "core/model/table.h"
+#include "core/runtime/memory_ledger.h"
+
+/* Every answer begins with how it is known. */
+typedef struct {
+    const char *route;  /* the way in that gave it, such as "attach", "counters" or "probe" */
+    bool exact;         /* no figure of it is sampled or estimated */
+    const char *caveat; /* what it leaves out, for the user; or NULL */
+    const char *none;   /* for an answer that lists nothing: why, or what would fill it; or NULL */
+} JtBasis;
+
+/* How a target is doing, and how far it can be read. */
+typedef struct {
+    JtBasis basis;      /* its route is the best that is open, and its caveat why no better one is */
+    double uptime, rss; /* of a process that is not on this host */
+    double compiles, failed_compiles;
+    double armed;     /* 1 if it keeps the statistics that a memory ceiling needs, and 0 if not */
+    bool answers;     /* its running compiles and code heaps are worth asking for */
+    bool hides_queue; /* it does not list the compiles that wait */
+} JtVitals;
+
+static inline JtVitals jt_vitals(const char *route)
+{
+    return (JtVitals){
+        .basis = {.route = route, .exact = true},
+        .uptime = NAN,
+        .rss = NAN,
+        .compiles = NAN,
+        .failed_compiles = NAN,
+        .armed = NAN,
+    };
+}
+
+typedef struct {
+    JtBasis basis;
+    double compilers;    /* how many threads compile now */
+    double compiler_cpu; /* seconds that such threads have used so far */
+} JtThreads;
+
+typedef struct {
+    double key; /* unique among the target's compiles */
+    double id;  /* the runtime's own number for it */
+    double tier, bytecodes;
+    double osr; /* 1 or 0 */
+    bool running;
+    double thread; /* the id on its host of the thread that runs it */
+    double age;    /* seconds, at least */
+    double growth; /* bytes, at least */
+    const char *method, *compiler;
+} JtCompile;
+
+/* The compiles that are running or waiting. */
+typedef struct {
+    JtBasis basis;
+    guint64 version; /* the same for as long as a busy target is spared the question */
+    GArray *list;    /* of JtCompile */
+} JtCompiles;
+
+typedef struct {
+    char *name;
+    double size, used, most_used, free; /* bytes */
+} JtCodeHeap;
+
+typedef enum {
+    JT_COMPILER_ENABLED,
+    JT_COMPILER_STOPPED, /* for lack of space */
+    JT_COMPILER_OFF,     /* by a flag */
+} JtCompilerState;
+
+typedef struct {
+    JtBasis basis;
+    GArray *list; /* of JtCodeHeap, each name once */
+    JtCompilerState compiler;
+    double times_full, times_stopped;
+} JtCodeHeaps;
+
+/* Machine code that is in use. */
+typedef struct {
+    const char *method; /* with its signature */
+    double id, tier, size;
+} JtCode;
+
+/* The compiled methods. There can be very many, so they are handed over one by one. */
+typedef struct JtMethods {
+    JtBasis basis;
+    double good_for; /* the list is costly to the target, and is not to be asked for again for so many seconds */
+    /* False at the end. The code's text lasts until the next call. */
+    bool (*next)(struct JtMethods *methods, JtCode *code);
+} JtMethods;
+
+typedef struct {
+    JtBasis basis;
+    JtLedger *ledger;
+} JtCompileMemory;
+
+/* A program's own account of one job's memory, or of all the finished jobs of one name. */
+typedef struct {
+    const char *name;
+    const char *result; /* "running", "ok", "err" or "oom" */
+    double bytes, peak;
+    double count, hits;
+    double ceiling;
+    const char *knob; /* which holds that */
+    JtTable *arenas;  /* at the peak, of jt_arena_schema; or NULL */
+} JtJob;
+
+typedef struct {
+    JtBasis basis;
+    GArray *list; /* of JtJob, the finished ones first */
+} JtJobs;
+
+/* What a pane wants events for. That decides which routes are worth reading, and what to say when there is none. */
+typedef enum {
+    JT_TOPIC_COMPILES,
+    JT_TOPIC_DEOPTS,
+    JT_TOPIC_SPLITS,
+    JT_TOPIC_INLINING,
+    JT_TOPIC_SAMPLES,
+    JT_TOPIC_STACKS,
+    JT_TOPIC_ALLOCATIONS,
+    JT_TOPIC_COUNT,
+} JtTopic;
+
+/* The events themselves reach a plugin's `read_event`. This says how well they cover a topic. */
+typedef struct {
+    JtBasis basis;
+    bool followed;        /* a log is followed that will tell of it, even if it has not yet */
+    bool counts_compiles; /* the compile memory's counts of each method's compiles are complete */
+    const char *ended;    /* why no more will come from a target that still runs, or NULL */
+    const char *advice;   /* how samples in compiled code could be placed better, or NULL */
+} JtCoverage;
+
+/* Streams of events that jittop can switch on in a running target, at some cost to it. */
+typedef enum { JT_TRACE_COMPILES, JT_TRACE_INLINING, JT_TRACE_RECORDING, JT_TRACE_COUNT } JtTrace;
+
+static inline const char *jt_trace_name(JtTrace trace)
+{
+    static const char *const names[JT_TRACE_COUNT] = {
+        [JT_TRACE_COMPILES] = "the trace of compiles",
+        [JT_TRACE_INLINING] = "the trace of inlining",
+        [JT_TRACE_RECORDING] = "a flight recording",
+    };
+    return names[trace];
+}
+
+/* A value that a program lets the user change. Times are in seconds. */
+typedef struct {
+    const char *name;
+    char *help;
+    JtUnit unit;
+    double value; /* what the program has acknowledged */
+    double requested;
+    double minimum, maximum;
+    bool pending;
+} JtKnob;
+
+typedef struct {
+    JtBasis basis;
+    GArray *list; /* of JtKnob. A knob keeps its place */
+} JtKnobs;

@@ -1,0 +1,103 @@
+/* A runtime is one const descriptor: all that jittop knows of one kind of program, such as HotSpot or ART.
+ * Only its name and `open` are required. Several can read one target, as HotSpot and Truffle do. */
+#pragma once
+
+#include "core/net/http.h"
+#include "core/runtime/context.h"
+#include "core/runtime/jit_reader.h"
+#include "core/runtime/limits.h"
+#include "core/runtime/rings.h"
+#include "core/runtime/savers.h"
+
+/* A runtime's side of questions.h. A function that returns NULL or false and sets no error leaves the question to the
+ * next runtime, as one that is missing does. An answer belongs to the state. */
+typedef struct {
+    bool (*vitals)(void *state, JtVitals *vitals); /* they start unknown */
+    const JtThreads *(*threads)(void *state, GError **error);
+    const JtCompiles *(*compiles)(void *state, GError **error);
+    const JtCodeHeaps *(*code_heaps)(void *state, GError **error);
+    JtMethods *(*methods)(void *state, GError **error);
+    const JtCompileMemory *(*compile_memory)(void *state, GError **error);
+    const JtJobs *(*jobs)(void *state, GError **error);
+    const JtLimitList *(*limits)(void *state, GError **error);
+    const JtLimitLookup *(*limit_lookup)(void *state, GError **error);
+    const JtSavers *(*savers)(void *state, GError **error);
+    const JtKnobs *(*knobs)(void *state, GError **error);
+
+    /* Every runtime is asked these two, and adds to the same answer. */
+    /* Reads the routes that are read only on demand. True if it covers the topic. */
+    bool (*events)(void *state, JtTopic topic, JtCoverage *coverage, GError **error);
+    void (*rings)(void *state, JtRingScope scope, JtRings *rings, GError **error);
+} JtRuntimeAnswers;
+
+/* A runtime's side of changes.h. They pass in the same way. */
+typedef struct {
+    bool (*ceilings)(void *state, JtEditor editor, const JtRequest *request, JtOutcome *outcome, GError **error);
+    bool (*trace)(void *state, JtTrace trace, const JtRequest *request, JtOutcome *outcome, GError **error);
+    bool (*dump)(void *state, const JtRequest *request, JtOutcome *outcome, GError **error);
+    bool (*knob)(void *state, guint index, double value, double *taken, GError **error);
+} JtRuntimeChanges;
+
+/* An agent in the target that answers at a URL. */
+typedef struct {
+    /* The route from the base of `http` to the agent, or NULL. `first` is the server's reply to a route of jittop's.
+     * It sets an error only if the server has turned it away. */
+    const char *(*find)(JtHttp *http, const JtHttpReply *first, const JtDeadline *deadline, GError **error);
+    /* Borrows `http`. Once the agent belongs to another process, the source is gone. */
+    JtSource *(*open)(JtHttp *http, const char *route, double timeout, const JtDeadline *deadline, GError **error);
+} JtAgent;
+
+/* How the runtime's programs are launched. This needs no target. Lists of limits hold JtLimits of jittop's. */
+typedef struct {
+    /* The flags, of char *, that repeat the limits. Where a flag cannot say exactly the same, a note says so. */
+    GPtrArray *(*flags_for)(const GArray *limits, JtOutcome *outcome);
+    /* The flags that load the limits from a file at `path`, whose *text says exactly what they do. */
+    GPtrArray *(*file_for)(const GArray *limits, const char *path, char **text, GError **error);
+    /* The start of a command that runs a source file with all that jittop can read switched on, and what it runs in
+     * words. NULL if this host has no such program. */
+    GPtrArray *(*find_launcher)(char **description);
+} JtLaunching;
+
+typedef struct JtRuntime {
+    const char *name;
+
+    /* Its state for one target, or NULL if it has nothing to do with that. It only reads /proc. */
+    void *(*open)(JtContext *context);
+    void (*close)(void *state);
+    /* Whether a process on this host is one of its own. The first runtime that says so sets the identity's `runtime`,
+     * and its name and version where it knows them. A process that none takes is no target. */
+    bool (*identify)(void *state);
+    /* Starts a look, after the source has. */
+    bool (*refresh)(void *state, GError **error);
+
+    /* Each sample of a running target that is open: puts in the merger what has come by itself. */
+    void (*read_events)(void *state);
+    /* Each line of a file. True if it is a line of events, which no other runtime then sees. A guest runtime follows
+     * its host in the list, and sees a line before it. */
+    bool (*read_event_line)(void *state, const JtLine *line);
+    /* Each line that no runtime has taken in that way. True if it means something, and so tells whose the file is. */
+    bool (*read_line)(void *state, const JtLine *line);
+    unsigned lines_answer; /* the JtQuestions that those lines serve. They are read only if one may be asked */
+    /* Each event after merging, from any runtime, before the plugins see it. */
+    void (*on_event)(void *state, JtJitEvent *event);
+    /* The next process found in a file that deserves a target of its own, or NULL. It may borrow from the state. */
+    JtSource *(*take_process)(void *state);
+
+    JtRuntimeAnswers answers;
+    JtRuntimeChanges changes;
+
+    /* Ways in that only this runtime knows. */
+    const char *scheme; /* a kind of TARGET, such as "adb:" */
+    JtSource *(*open_scheme)(const char *rest, const JtPolicy *policy, GError **error);
+    const JtFileFormats *file_formats;
+    const JtAgent *agent;
+    const JtLaunching *launching;
+} JtRuntime;
+
+/* Those that are built in, in the order of the list in this folder's meson.build. It ends with NULL. */
+extern const JtRuntime *const jt_runtimes[];
+
+/* That of the first runtime that has one. HotSpot is built in, and has. */
+const JtLaunching *jt_launching_find(const JtRuntime *const *runtimes);
+/* The formats that a file with these first bytes is one of, or NULL. */
+const JtFileFormats *jt_file_formats_find(const JtRuntime *const *runtimes, const char *start, size_t length);
