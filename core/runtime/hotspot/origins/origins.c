@@ -1,0 +1,66 @@
+#include "core/runtime/hotspot/origins/origins.h"
+
+#include "core/runtime/hotspot/origins/inlining_reasons.h"
+
+#include <string.h>
+
+const JtOrigin jt_from_counters = {
+    .route = "counters",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_LOOK,
+    .rank = 1,
+    .sampled = true,
+};
+
+const JtOrigin jt_from_rings = {
+    .route = "rings",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_LOOK,
+    .rank = 2,
+    .sampled = true,
+    .vouches = JT_JIT(TRAPPED),
+};
+
+const JtOrigin jt_from_jfr = {
+    .route = "jfr",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_EPOCH,
+    .rank = 3,
+    .explain_call = jt_inlining_reason,
+};
+
+const JtOrigin jt_from_xml = {
+    .route = "xml",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_UPTIME,
+    .rank = 4,
+    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED),
+    .explain_call = jt_inlining_reason,
+};
+
+const JtOrigin jt_from_log = {
+    .route = "log",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_LINE,
+    .rank = 5,
+    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED),
+    .explain_call = jt_inlining_reason,
+};
+
+/* Before JDK 25 there is no reason, and only the tier tells. */
+static bool gave_way_to_higher_tier(const JtJitEvent *event)
+{
+    if (!event->reason)
+        return event->tier < 4;
+    return g_str_equal(event->reason, "not used") || strstr(event->reason, "OSR invalidation");
+}
+
+void jt_event_find_cause(JtJitEvent *event)
+{
+    if (event->kind != JT_JIT_INVALIDATED)
+        return;
+    if (g_strcmp0(event->reason, "uncommon trap") == 0)
+        event->cause = JT_CAUSE_TRAP;
+    else if (!event->origin->guest && gave_way_to_higher_tier(event))
+        event->cause = JT_CAUSE_PROMOTION;
+}

@@ -1,0 +1,56 @@
+#include "core/runtime/hotspot/vitals.h"
+
+#include "core/runtime/hotspot/attach/gate.h"
+#include "core/runtime/hotspot/compile_memory/table.h"
+
+/* Why commands would not work or not help, whether or not the user has opened the JVM. NULL if they would. */
+static const char *why_no_commands(JtLink *link)
+{
+    g_clear_error(&link->barred);
+    if (!jt_attach_possible(link->jvm, &link->barred))
+        return link->barred->message;
+    if (jt_link_release(link) == 8)
+        return "JDK 8 has no compiler commands and no ceilings";
+    return link->context->policy.no_attach ? JT_NO_ATTACH : NULL;
+}
+
+static JtBasis best_route(JtLink *link)
+{
+    const JtJvm *jvm = link->jvm;
+    JtBasis basis = {.route = jt_link_route(link), .exact = true};
+    if (!jvm)
+        return basis;
+    basis.caveat = why_no_commands(link);
+    if (basis.caveat)
+        basis.route = jvm->counters ? "counters" : "proc";
+    else if (jvm->counter_error)
+        basis.caveat = jvm->counter_error->message;
+    return basis;
+}
+
+void jt_jvm_read_vitals(JtLink *link, JtVitals *vitals)
+{
+    vitals->compiles = jt_link_total_compiles(link);
+    vitals->failed_compiles = jt_link_total_bailouts(link);
+    vitals->answers = jt_link_may_send(link, NULL);
+    vitals->hides_queue = jt_link_release(link) == 8;
+    if (link->distant)
+        vitals->uptime = link->distant->uptime;
+    bool armed = false;
+    if (vitals->answers && jt_is_armed(link, &armed, NULL))
+        vitals->armed = armed;
+    vitals->basis = best_route(link); /* last, since a command reads the counters again */
+}
+
+JtThreads jt_jvm_read_threads(const JtLink *link)
+{
+    if (link->distant) /* it tells the time that compiles took, which is not their CPU time */
+        return (JtThreads){
+            .basis.route = link->distant->route, .compilers = NAN, .compiler_cpu = link->distant->compile_seconds};
+    const JtCompilerThreads *compilers = link->jvm->compilers;
+    return (JtThreads){
+        .basis = {.route = "proc", .exact = true},
+        .compilers = compilers->threads->len,
+        .compiler_cpu = compilers->threads->len ? compilers->cpu : NAN,
+    };
+}

@@ -1,0 +1,8 @@
+/* How a running JVM is doing, and how far it can be read. */
+#pragma once
+
+#include "core/runtime/answers.h"
+#include "core/runtime/hotspot/commands/link.h"
+
+void jt_jvm_read_vitals(JtLink *link, JtVitals *vitals);
+JtThreads jt_jvm_read_threads(const JtLink *link);
