@@ -1,0 +1,134 @@
+#include "core/runtime/hotspot/events/coverage.h"
+
+#include "core/runtime/hotspot/traces/flight_guard.h"
+
+#include <string.h>
+
+/* An armed JVM counts each method's compiles itself, from its start. */
+#define FIRST_COUNTING_RELEASE 23
+
+static bool has_heard(const JtEventFeed *feed, unsigned kinds)
+{
+    return jt_event_merger_heard(feed->link->context->events)->kinds & kinds;
+}
+
+static bool has_heard_recording(const JtEventFeed *feed)
+{
+    return jt_event_merger_has_heard_from(feed->link->context->events, &jt_from_jfr);
+}
+
+static void cover_compiles(JtEventFeed *feed, JtCoverage *coverage)
+{
+    jt_own_files_read(&feed->files);
+    if (has_heard_recording(feed))
+        coverage->basis.caveat = "a recording has only the compiles over its threshold";
+}
+
+static const char *describe_deopt_route(const JtEventFeed *feed)
+{
+    if (jt_traces_log_traps(feed->traces))
+        return "counting every compile and trap since the trace began";
+    if (jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
+        return "counting every compile since the trace began, and sampling traps";
+    if (feed->sampler.ringless || !jt_link_may_send(feed->link, NULL) || jt_link_release(feed->link) == 8)
+        return "sampling one compile a look from the JVM's counters, so counts are rough";
+    return "sampling the JVM's latest compiles and traps, not counting; --trace counts";
+}
+
+static bool cover_deopts(JtEventFeed *feed, JtCoverage *coverage, GError **error)
+{
+    if (!jt_link_is_running(feed->link)) {
+        if (has_heard_recording(feed))
+            coverage->basis.caveat = "a recording has only the compiles over its threshold, and no traps before JDK 17";
+        return false;
+    }
+    bool sampled = jt_event_feed_sample_rings(feed, error);
+    coverage->counts_compiles = jt_link_release(feed->link) >= FIRST_COUNTING_RELEASE;
+    coverage->basis.caveat = describe_deopt_route(feed);
+    const char *ending = jt_traces_ending(feed->traces, JT_TRACE_COMPILES);
+    if (ending) {
+        g_free(feed->caveat);
+        feed->caveat = g_strconcat(ending, "; now sampling, not counting", NULL);
+        coverage->basis.caveat = feed->caveat;
+    }
+    return sampled;
+}
+
+static bool cover_inlining(JtEventFeed *feed, JtCoverage *coverage, GError **error)
+{
+    jt_own_files_read(&feed->files);
+    if (jt_traces_is_on(feed->traces, JT_TRACE_INLINING)) {
+        coverage->basis.caveat = "only compiles since the trace began";
+        return true;
+    }
+    const char *ending = jt_traces_ending(feed->traces, JT_TRACE_INLINING);
+    coverage->basis.caveat = ending;
+    if (has_heard(feed, JT_JIT(CALL)))
+        return true;
+    if (ending)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", ending);
+    if (!feed->link->jvm)
+        return false;
+    return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                   "the JVM tells of inlining only on demand, since that slows its compiles; --exact starts a trace");
+}
+
+/* For a JVM on this host. `what` names the samples. */
+static bool fail_unrecorded(const JtEventFeed *feed, const char *what, GError **error)
+{
+    const char *ending = jt_traces_ending(feed->traces, JT_TRACE_RECORDING);
+    if (ending)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", ending);
+    g_autoptr(GError) cause = NULL;
+    if (!jt_flight_check_history(jt_link_process(feed->link), &cause))
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", cause->message);
+    if (jt_link_release(feed->link) < JT_FIRST_LIVE_RECORDING)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                       "%s come from a flight recording, and this JVM is too old for one to be read while it runs; "
+                       "open the file of `jcmd PID JFR.start settings=profile duration=30s filename=app.jfr`",
+                       what);
+    return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                   "%s come from a flight recording, and this JVM has none running on disk; --exact starts one", what);
+}
+
+static bool cover_samples(JtEventFeed *feed, unsigned kinds, const char *what, JtCoverage *coverage, GError **error)
+{
+    jt_own_files_read(&feed->files);
+    if (feed->options && !strstr(feed->options, "+DebugNonSafepoints"))
+        coverage->advice =
+            "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints would place samples in inlined code better";
+    if (feed->files.is_recording || jt_traces_is_on(feed->traces, JT_TRACE_RECORDING))
+        return true;
+    if (feed->link->jvm) {
+        const char *ending = jt_traces_ending(feed->traces, JT_TRACE_RECORDING);
+        coverage->ended = ending ? ending : "the recording has ended; --exact starts another";
+    }
+    if (has_heard(feed, kinds))
+        return true;
+    if (feed->link->jvm)
+        return fail_unrecorded(feed, what, error);
+    if (!has_heard_recording(feed))
+        return false;
+    return jt_fail(error, JT_ERROR_UNSUPPORTED, "this recording has no %s; make one with settings=profile", what);
+}
+
+bool jt_event_feed_cover(JtEventFeed *feed, JtTopic topic, JtCoverage *coverage, GError **error)
+{
+    switch (topic) {
+    case JT_TOPIC_COMPILES:
+        cover_compiles(feed, coverage);
+        return false; /* it is covered once something has been heard */
+    case JT_TOPIC_DEOPTS:
+        return cover_deopts(feed, coverage, error);
+    case JT_TOPIC_INLINING:
+        return cover_inlining(feed, coverage, error);
+    case JT_TOPIC_SAMPLES:
+        return cover_samples(feed, JT_JIT(SAMPLE), "samples", coverage, error);
+    case JT_TOPIC_STACKS:
+        return cover_samples(feed, JT_JIT(SAMPLE), "stacks", coverage, error);
+    case JT_TOPIC_ALLOCATIONS:
+        return cover_samples(feed, JT_JIT(ALLOCATION), "allocation samples", coverage, error);
+    default:
+        return false;
+    }
+}
