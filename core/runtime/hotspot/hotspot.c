@@ -1,0 +1,268 @@
+/* HotSpot: a JVM on this host, one behind Jolokia, or the files that one has written. This file only hands each
+ * question to the part that answers it. */
+#include "core/runtime/hotspot/code/heaps.h"
+#include "core/runtime/hotspot/code/methods.h"
+#include "core/runtime/hotspot/compile_memory/compile_memory.h"
+#include "core/runtime/hotspot/events/coverage.h"
+#include "core/runtime/hotspot/file_formats.h"
+#include "core/runtime/hotspot/jolokia/jolokia.h"
+#include "core/runtime/hotspot/launch/export.h"
+#include "core/runtime/hotspot/launch/jdks.h"
+#include "core/runtime/hotspot/limits/change.h"
+#include "core/runtime/hotspot/limits/leftovers.h"
+#include "core/runtime/hotspot/limits/listing.h"
+#include "core/runtime/hotspot/rings/event_history.h"
+#include "core/runtime/hotspot/rings/log4j.h"
+#include "core/runtime/hotspot/traces/switch.h"
+#include "core/runtime/hotspot/vitals.h"
+#include "core/runtime/runtime.h"
+
+#define ENDED_COMPILES (JT_JIT(COMPILED) | JT_JIT(FAILED))
+
+typedef struct {
+    JtLink link;
+    JtTraces *traces;
+    JtEventFeed events;
+    JtRunningCompiles running;
+    JtMemoryFeed memory;
+    JtThreads threads;
+    JtCodeHeaps heaps;
+    JtMethodList methods;
+    JtLimitListing limits;
+    JtDirectiveLookup lookup;
+    bool named_by_counters;
+    bool swept; /* of the files that an earlier change to its ceilings has left */
+} Hotspot;
+
+static void *open_hotspot(JtContext *context)
+{
+    const JtSource *source = context->source;
+    JtJvm *jvm = jt_context_may_be_vm(context) ? jt_jvm_open(source->process) : NULL;
+    if (!jvm && !jt_source_is_of(source, JT_HOTSPOT) && source->state != JT_TARGET_FILE)
+        return NULL;
+    Hotspot *hotspot = g_new0(Hotspot, 1);
+    JtLink *link = &hotspot->link;
+    jt_link_init(link, context, jvm);
+    hotspot->traces = jt_traces_new(link);
+    jt_event_feed_init(&hotspot->events, link, hotspot->traces);
+    jt_running_compiles_init(&hotspot->running, link);
+    jt_memory_feed_init(&hotspot->memory, link, &hotspot->running, &hotspot->events.files);
+    return hotspot;
+}
+
+static void close_hotspot(void *state)
+{
+    Hotspot *hotspot = state;
+    jt_traces_free(hotspot->traces);
+    jt_event_feed_clear(&hotspot->events);
+    jt_running_compiles_clear(&hotspot->running);
+    jt_memory_feed_clear(&hotspot->memory);
+    g_clear_pointer(&hotspot->heaps.list, g_array_unref);
+    jt_method_list_clear(&hotspot->methods);
+    jt_limit_listing_clear(&hotspot->limits);
+    jt_directive_lookup_clear(&hotspot->lookup);
+    jt_link_clear(&hotspot->link);
+    g_free(hotspot);
+}
+
+/* A JVM that was opened while it started tells its name and version later. */
+static void name_jvm(Hotspot *hotspot)
+{
+    const JtJvm *jvm = hotspot->link.jvm;
+    JtIdentity *identity = &hotspot->link.context->source->identity;
+    if (hotspot->named_by_counters || (identity->version && !jvm->counters))
+        return;
+    hotspot->named_by_counters = jvm->counters != NULL;
+    g_free(identity->name);
+    g_free(identity->version);
+    identity->name = jt_jvm_name(jvm);
+    identity->version = jt_jvm_version(jvm);
+}
+
+static bool identify(void *state)
+{
+    Hotspot *hotspot = state;
+    JtJvm *jvm = hotspot->link.jvm;
+    hotspot->link.context->source->identity.runtime = g_strdup(jvm->openj9 ? "openj9" : JT_HOTSPOT);
+    jt_jvm_refresh_counters(jvm);
+    name_jvm(hotspot);
+    return true;
+}
+
+static bool tracks_memory(const Hotspot *hotspot)
+{
+    return hotspot->link.context->look.questions & JT_ASKS_COMPILE_MEMORY;
+}
+
+static bool refresh(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    JtEventMerger *merger = hotspot->link.context->events;
+    jt_event_merger_want(merger, JT_JIT(LAUNCH));
+    if (tracks_memory(hotspot))
+        jt_event_merger_want(merger, ENDED_COMPILES);
+    if (!jt_link_refresh(&hotspot->link, error))
+        return false;
+    if (hotspot->link.jvm)
+        name_jvm(hotspot);
+    return true;
+}
+
+static void read_events(void *state)
+{
+    Hotspot *hotspot = state;
+    JtLink *link = &hotspot->link;
+    if (!link->jvm)
+        return;
+    if (!link->context->policy.readonly && jt_link_may_send(link, NULL)) {
+        jt_traces_sweep(hotspot->traces);
+        if (!hotspot->swept)
+            hotspot->swept = jt_leftovers_sweep(link);
+    }
+    jt_traces_review(hotspot->traces);
+    jt_event_feed_follow(&hotspot->events);
+}
+
+static bool read_event_line(void *state, const JtLine *line)
+{
+    Hotspot *hotspot = state;
+    return jt_event_feed_read_line(&hotspot->events, line);
+}
+
+static bool read_line(void *state, const JtLine *line)
+{
+    Hotspot *hotspot = state;
+    return jt_memory_feed_line(&hotspot->memory, line);
+}
+
+static void on_event(void *state, JtJitEvent *event)
+{
+    Hotspot *hotspot = state;
+    jt_event_find_cause(event);
+    if (event->kind == JT_JIT_LAUNCH)
+        jt_event_feed_take_launch(&hotspot->events, event);
+    else if (ENDED_COMPILES & 1U << event->kind && tracks_memory(hotspot))
+        jt_memory_feed_event(&hotspot->memory, event);
+}
+
+static bool answer_vitals(void *state, JtVitals *vitals)
+{
+    Hotspot *hotspot = state;
+    if (!jt_link_is_running(&hotspot->link))
+        return false;
+    jt_jvm_read_vitals(&hotspot->link, vitals);
+    return true;
+}
+
+static const JtThreads *answer_threads(void *state, G_GNUC_UNUSED GError **error)
+{
+    Hotspot *hotspot = state;
+    if (!jt_link_is_running(&hotspot->link))
+        return NULL;
+    hotspot->threads = jt_jvm_read_threads(&hotspot->link);
+    return &hotspot->threads;
+}
+
+static const JtCompiles *answer_compiles(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_running_compiles_read(&hotspot->running, error);
+}
+
+static const JtCodeHeaps *answer_code_heaps(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_code_heaps_read(&hotspot->link, &hotspot->heaps, error) ? &hotspot->heaps : NULL;
+}
+
+static JtMethods *answer_methods(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    if (!jt_link_is_running(&hotspot->link))
+        return NULL;
+    return jt_method_list_read(&hotspot->methods, &hotspot->link, error);
+}
+
+static const JtCompileMemory *answer_compile_memory(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_memory_feed_read(&hotspot->memory, error);
+}
+
+static const JtLimitList *answer_limits(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_limit_listing_read(&hotspot->limits, &hotspot->link, error);
+}
+
+static const JtLimitLookup *answer_limit_lookup(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_directive_lookup_read(&hotspot->lookup, &hotspot->link, error);
+}
+
+static bool answer_events(void *state, JtTopic topic, JtCoverage *coverage, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_event_feed_cover(&hotspot->events, topic, coverage, error);
+}
+
+static void add_rings(void *state, JtRingScope scope, JtRings *rings, GError **error)
+{
+    JtLink *link = &((Hotspot *)state)->link;
+    if (!jt_link_is_running(link))
+        return;
+    rings->basis.none = "reading the JVM's rings";
+    if (scope == JT_ALL_RINGS)
+        jt_event_history_add_rings(link, rings, error);
+    if (jt_link_has_mbeans(link))
+        jt_log4j_add_rings(link, rings);
+}
+
+static bool change_ceilings(void *state, JtEditor editor, const JtRequest *request, JtOutcome *outcome, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_ceilings_change(&hotspot->link, &hotspot->running, editor, request, outcome, error);
+}
+
+static bool switch_trace(void *state, JtTrace trace, const JtRequest *request, JtOutcome *outcome, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_trace_switch(&hotspot->link, hotspot->traces, trace, request, outcome, error);
+}
+
+static const JtLaunching launching = {
+    .flags_for = jt_export_flags,
+    .file_for = jt_export_directives,
+    .find_launcher = jt_find_launcher,
+};
+
+const JtRuntime jt_hotspot_runtime = {
+    .name = JT_HOTSPOT,
+    .open = open_hotspot,
+    .close = close_hotspot,
+    .identify = identify,
+    .refresh = refresh,
+    .read_events = read_events,
+    .read_event_line = read_event_line,
+    .read_line = read_line,
+    .lines_answer = JT_ASKS_COMPILE_MEMORY,
+    .on_event = on_event,
+    .answers =
+        {
+            .vitals = answer_vitals,
+            .threads = answer_threads,
+            .compiles = answer_compiles,
+            .code_heaps = answer_code_heaps,
+            .methods = answer_methods,
+            .compile_memory = answer_compile_memory,
+            .limits = answer_limits,
+            .limit_lookup = answer_limit_lookup,
+            .events = answer_events,
+            .rings = add_rings,
+        },
+    .changes = {.ceilings = change_ceilings, .trace = switch_trace},
+    .file_formats = &jt_hotspot_file_formats,
+    .agent = &jt_jolokia_agent,
+    .launching = &launching,
+};
