@@ -21,7 +21,7 @@ endforeach
 core_library = static_library(
   'core',
   core_sources,
-  c_args: sonames,
+  c_args: sonames + ['-DJT_RUNTIMES=' + runtime_list],
   include_directories: root,
   dependencies: core_libraries,
 )

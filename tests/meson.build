@@ -17,8 +17,10 @@ endif
 unit_tests = [
   'alerts',
   'canvas',
+  'fleet',
   'fuzz',
   'growth',
+  'hub',
   'memstat',
   'pattern',
   'plan',
@@ -29,23 +31,19 @@ unit_tests = [
   'sources',
   'storms',
   'survey',
+  'undo',
   'units',
+  'watch',
 ]
 
-fs = import('fs')
-foreach name : ['fleet', 'hub', 'undo', 'watch']
-  if fs.exists('unit/test_@0@.c'.format(name))
-    unit_tests += name
-  endif
-endforeach
-stand_in = fs.exists('unit/stand_in.c') ? files('unit/stand_in.c') : []
+
 
 foreach name : unit_tests
   program = executable(
     'test_' + name,
     'unit/test_@0@.c'.format(name),
     name == 'fuzz' ? ['fuzz/targets.c'] : [],
-    stand_in,
+    'unit/stand_in.c',
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     dependencies: [tui, probe, cmocka],
   )

@@ -1,4 +1,5 @@
 /* Reads the command line and the configuration, and runs one command. */
+#include "core/collect/needs.h"
 #include "core/store/config.h"
 #include "core/target/journal.h"
 #include "plugins/registry.h"
@@ -160,8 +161,8 @@ static bool configure(JtApp *app, GError **error)
     JtSettings *settings = app->settings;
     if (!jt_config_load(settings, given.config, read_other_section, app, error))
         return false;
-    settings->readonly |= given.readonly;
-    settings->no_attach |= given.no_attach;
+    settings->policy.readonly |= given.readonly;
+    settings->policy.no_attach |= given.no_attach;
     if (!read_format(&app->format, error) || !read_access(app, error))
         return false;
     if (given.interval && !jt_settings_set_interval(settings, given.interval, error))
@@ -207,10 +208,11 @@ int main(int argc, char **argv)
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
     settings->on_change = jt_journal_keep;
-    settings->notify = jt_notices_take;
+    settings->policy.notify = jt_notices_take;
     JtApp app = {.settings = settings, .keys = keys};
     g_autoptr(GError) error = NULL;
-    if (run(&app, argc, argv, &error) && (fflush(stdout) != 0 || ferror(stdout)))
+    bool ran = jt_needs_check(jt_plugins, &error) && run(&app, argc, argv, &error);
+    if (ran && (fflush(stdout) != 0 || ferror(stdout)))
         g_set_error(&error, JT_ERROR, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
     if (error) {
         jt_say("%s", error->message);

@@ -21,6 +21,14 @@ int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **err
     return -1;
 }
 
+int jt_plugins_index(const JtPlugin *const *plugins, const JtPlugin *plugin)
+{
+    for (int i = 0; plugins[i]; i++)
+        if (plugins[i] == plugin)
+            return i;
+    return -1;
+}
+
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id)
 {
     for (; *plugins; plugins++)

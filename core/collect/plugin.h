@@ -5,7 +5,9 @@
 #include "core/model/canvas.h"
 #include "core/model/history.h"
 #include "core/model/request.h"
-#include "core/runtime/source.h"
+#include "core/model/snapshot.h"
+#include "core/runtime/jit_event.h"
+#include "core/runtime/look.h"
 
 struct JtSettings;
 typedef struct JtSample JtSample;   /* core/collect/sample.h */
@@ -22,9 +24,8 @@ typedef struct {
 /* A request is {"action": ID, "arguments": {...}}. */
 typedef struct {
     const char *id;
-    /* With `dry_run` it passes every guard and fills the outcome, but changes nothing. */
-    bool (*run)(void *state, JtSample *sample, const json_t *arguments, bool dry_run, JtOutcome *outcome,
-                GError **error);
+    /* A dry run passes every guard and fills the outcome, but changes nothing. */
+    bool (*run)(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error);
 } JtAction;
 
 typedef enum { JT_INTENT_SET, JT_INTENT_RAISE, JT_INTENT_LOWER, JT_INTENT_EXCLUDE, JT_INTENT_REMOVE } JtIntent;
@@ -50,6 +51,19 @@ typedef struct {
     void (*check)(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane);
 } JtRule;
 
+/* All that a pane reads. It decides what is gathered and who listens, also in a command that prints only this pane. */
+typedef struct {
+    unsigned questions;                  /* the JtQuestions that it asks */
+    unsigned events;                     /* the kinds that its `read_event` takes, as JT_JIT bits */
+    const struct JtPlugin *const *panes; /* those whose table or state it reads; write it with JT_PANES */
+} JtNeeds;
+
+#define JT_PANES(...)                                                                                                  \
+    .panes = (const struct JtPlugin *const[])                                                                          \
+    {                                                                                                                  \
+        __VA_ARGS__, NULL                                                                                              \
+    }
+
 typedef struct JtPlugin {
     const JtSchema *schema;
     const char *key;  /* the default key of its tab */
@@ -59,26 +73,16 @@ typedef struct JtPlugin {
     bool needs_rates; /* a one-off snapshot looks twice */
     bool on_request;  /* it has no tab, and is printed only when it is named */
     int appeal;       /* the console starts on the available pane that has the most */
-    const struct JtPlugin *uses; /* another whose state it reads, and which must therefore hear events for it */
+    JtNeeds needs;
 
     /* Private to one target, and to that target's worker. Zeroed at first. */
     size_t state_size;
-    void (*init)(void *state);
+
     void (*clear)(void *state);
-    bool of_one_recording; /* it begins again with each flight recording that follows a pause */
 
-    /* A kind of TARGET that only this plugin knows, such as "adb:", and how to open what follows that. */
-    const char *scheme;
-    JtSource *(*open)(const char *name, const struct JtSettings *settings, GError **error);
-
-    /* Sees each line of a log that holds no event, before `collect`. Returns the runtime that wrote it, or NULL if it
-     * means nothing. */
-    const char *(*read_line)(void *state, JtSample *sample, const JtLine *line);
-    /* Sees each event of the kinds in `events`, from whatever origin. */
-    unsigned events;
+    /* Sees each event of the kinds that it needs, from whatever origin. */
     void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event);
-    /* The next process found in those lines that deserves a target of its own, or NULL. It may borrow from `state`. */
-    JtSource *(*take_process)(void *state, const JtSource *file);
+
     /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
     /* Optional. Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
@@ -116,6 +120,9 @@ typedef struct JtPlugin {
 int jt_plugins_count(const JtPlugin *const *plugins);
 /* The index of a pane, in any letter case, or -1 and an error that lists the panes. */
 int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error);
+/* The index of a plugin, or -1. */
+int jt_plugins_index(const JtPlugin *const *plugins, const JtPlugin *plugin);
+
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
 /* *pane is the index of the plugin that has it. `id` may be NULL. */
 const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error);

@@ -1,77 +1,50 @@
-/* What a plugin can reach while it collects or acts: the source, and the other panes of the same sample. */
+/* What a plugin can reach while it collects or acts: the subject that answers its questions, and the other panes of
+ * the same sample. */
 #pragma once
 
 #include "core/collect/settings.h"
-#include "core/runtime/event_merger.h"
-#include "core/runtime/hotspot/replies/event_rings.h"
+#include "core/runtime/questions.h"
 
+/* A plugin's place in one target. */
 typedef struct {
-    double seconds; /* on a clock that never steps */
-    gint64 time;    /* microseconds since 1970 */
-} JtMoment;
-
-/* What the viewer wants of a target. */
-typedef struct {
-    guint32 panes;  /* one bit a plugin, by index */
-    guint32 unseen; /* those of them that only alerts need: what is costly and raises none can be left out */
-    bool open;      /* the user named or opened it, so jittop may attach */
-    bool detail;    /* child tables that cost an extra call are worth fetching */
-    bool whole;     /* a one-off read: skip nothing to save cost, and read a pipe to its end */
-    bool children;  /* child tables that cost nothing extra are worth sending over a network */
-    bool fixed;     /* no later sample asks for other panes, so those need not hear events */
-    bool halted;    /* the user has stopped the reading of a file */
-    guint32 slow;   /* those of the panes that are only recorded, and are read now and then */
-    /* Of a recording. */
-    JtPosition position;
-    bool history;
-    bool every_target; /* instead of one sample, each target's last, with all its alerts */
-    /* Of a server's many targets, the one that is being looked at, and the panes that are for it alone. */
-    char focus[JT_ID_SIZE];
-    guint32 focus_only;
-} JtDemand;
+    const JtPlugin *plugin;
+    void *state;
+    JtTable *table; /* the latest, or NULL */
+    JtTable *plain; /* that table as the plugin made it, if a note has been added */
+    JtTable *empty; /* for a pane that reads this one without needing it */
+    bool current;   /* `table` belongs to the sample under way */
+} JtSlot;
 
 struct JtSample {
-    JtSource *source;
-    const JtSettings *settings;
-    JtDemand demand;
-    JtMoment now;
-    double jit_idle; /* seconds since the compiler last did anything, up to a limit: a `max_age` for its figures */
-    struct JtCollector *collector;
+    JtSubject *subject;
+    const JtSource *source; /* who the target is, and its process if it runs on this host */
+    const JtLook *look;
     const JtHeard *heard;
-    GError *failure; /* a call that went unanswered; the sample's other calls then fail at once */
+    const JtSettings *settings;
+
+    /* The rest is the collector's. Sets of panes are one bit each. */
+    JtSlot *slots;     /* by index */
+    guint32 listening; /* the panes that are collected now, or may be later */
+    guint32 unseen;
+    const GError *end; /* why the target gives no data, or NULL */
+    const char *note;  /* of a file that has not been read whole, or NULL */
+    bool has_new_note;
+    const JtPlugin *asking;     /* whose `collect` is running */
+    const JtPlugin *undeclared; /* a pane that it has read without needing it */
 };
 
-JtMoment jt_moment_now(void);
-/* Whether a sample made for `made` has all that `wanted` asks for. */
-bool jt_demand_covers(const JtDemand *made, const JtDemand *wanted);
-
-/* Another pane of this sample, collected now if it has not been. Never NULL, but perhaps not ok. */
+/* Another pane of this sample, collected now if it has not been. Never NULL, but perhaps not ok.
+ * If it is not among the caller's `needs`, the caller's own pane fails, and says so. */
 const JtTable *jt_sample_pane(JtSample *sample, const JtPlugin *plugin);
 
-/* The state of the plugin that this one `uses`. */
-void *jt_sample_state(const JtSample *sample, const JtPlugin *plugin);
+/* The state of another pane, which must be among the caller's `needs` too. */
+void *jt_sample_state(JtSample *sample, const JtPlugin *plugin);
+
 /* Whether a pane is being collected, or may be later. */
 bool jt_sample_may_want(const JtSample *sample, const JtPlugin *plugin);
-/* Reads events that a running target gives only when asked, as JtHearings, and hands them to every plugin. */
-bool jt_sample_hear(JtSample *sample, unsigned hearings, GError **error);
+
 /* Whether anyone will see this plugin's pane. */
 bool jt_sample_is_seen(const JtSample *sample, const JtPlugin *plugin);
 
-/* Whether diagnostic commands may be sent at all, and if not, why. */
-bool jt_sample_can_attach(const JtSample *sample, GError **error);
-
-/* Sends a diagnostic command, every time. */
-char *jt_sample_run(JtSample *sample, const char *command, GError **error);
-
-/* The reply to a command that only reads. One up to `max_age` seconds old is used again, and so is one from this
- * sample. Once the JVM has said that it lacks the command, it is not asked again. */
-char *jt_sample_query(JtSample *sample, const char *command, double max_age, GError **error);
-
-/* The JVM's event rings. */
-JtEvents *jt_sample_events(JtSample *sample, GError **error);
-
-/* The program's probe segment, as read for this sample. */
-const JtSegment *jt_sample_segment(const JtSample *sample, GError **error);
-
-/* The JVM's hsperfdata, or NULL. */
-const JtPerfData *jt_sample_counters(const JtSample *sample);
+/* Copies into a finished table what its answer leaves out and, if it has no rows, why. */
+void jt_table_explain(JtTable *table, const JtBasis *basis);

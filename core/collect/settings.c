@@ -1,5 +1,7 @@
 #include "core/collect/settings.h"
 
+#include "core/runtime/runtime.h"
+
 #define SHORTEST_TIME 0.05
 #define LONGEST_TIME 86400.0
 
@@ -16,8 +18,7 @@ JtSettings *jt_settings_new(const JtPlugin *const *plugins)
     JtSettings *settings = g_new(JtSettings, 1);
     *settings = (JtSettings){
         .plugins = plugins,
-        .interval = 1,
-        .timeout = 5,
+        .policy = {.runtimes = jt_runtimes, .interval = 1, .timeout = 5},
         .levels = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .thresholds = jt_thresholds_new(),
         .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group),
@@ -32,16 +33,6 @@ void jt_settings_free(JtSettings *settings)
     g_hash_table_unref(settings->groups);
     jt_access_clear(&settings->access);
     g_free(settings);
-}
-
-void jt_settings_notify(const JtSettings *settings, JtNotice kind, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (settings->notify)
-        settings->notify(kind, text);
 }
 
 JtGroup *jt_settings_group(JtSettings *settings, const char *name)
@@ -80,12 +71,12 @@ static bool set_time(double *slot, const char *text, GError **error)
 
 bool jt_settings_set_interval(JtSettings *settings, const char *text, GError **error)
 {
-    return set_time(&settings->interval, text, error);
+    return set_time(&settings->policy.interval, text, error);
 }
 
 bool jt_settings_set_timeout(JtSettings *settings, const char *text, GError **error)
 {
-    return set_time(&settings->timeout, text, error);
+    return set_time(&settings->policy.timeout, text, error);
 }
 
 bool jt_settings_set_level(JtSettings *settings, const char *rule_id, const char *text, GError **error)

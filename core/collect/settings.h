@@ -4,6 +4,7 @@
 #include "core/collect/plugin.h"
 #include "core/collect/thresholds.h"
 #include "core/net/access.h"
+#include "core/runtime/policy.h"
 
 /* Targets that the configuration names together. */
 typedef struct {
@@ -11,31 +12,20 @@ typedef struct {
     JtAccess access;
 } JtGroup;
 
-typedef enum {
-    JT_NOTICE_ENDED,   /* jittop has ended a trace or a recording by itself */
-    JT_NOTICE_LEFT_ON, /* it is leaving, and could not */
-} JtNotice;
-
 typedef struct JtSettings {
     const JtPlugin *const *plugins;
-    double interval; /* seconds between samples */
-    double timeout;  /* seconds that one call to a target may take */
-    bool no_attach;
-    bool readonly;
+    JtPolicy policy;
     GHashTable *levels; /* JtRule -> double, where it differs from the default; NAN switches the rule off */
     JtThresholds *thresholds;
     JtAccess access;    /* for every URL */
     GHashTable *groups; /* name -> JtGroup */
     /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
     void (*on_change)(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome);
-    /* NULL, or told on any thread of what the user did not ask for just then. */
-    void (*notify)(JtNotice kind, const char *text);
+
 } JtSettings;
 
 JtSettings *jt_settings_new(const JtPlugin *const *plugins);
 void jt_settings_free(JtSettings *settings);
-
-void jt_settings_notify(const JtSettings *settings, JtNotice kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Makes the group if it is new. */
 JtGroup *jt_settings_group(JtSettings *settings, const char *name);

@@ -26,6 +26,10 @@ GQuark jt_error_quark(void);
 /* The same for a function that returns a pointer. */
 #define jt_fail_null(error, code, ...) (g_set_error(error, JT_ERROR, code, __VA_ARGS__), NULL)
 
+/* The same two with a copy of an error that the caller keeps. */
+#define jt_fail_again(error, cause) jt_fail(error, (cause)->code, "%s", (cause)->message)
+#define jt_fail_again_null(error, cause) jt_fail_null(error, (cause)->code, "%s", (cause)->message)
+
 static inline bool jt_error_is(const GError *error, JtErrorCode code)
 {
     return g_error_matches(error, JT_ERROR, (int)code);

@@ -34,6 +34,11 @@ bool jt_outcome_is_undone_on_exit(const JtOutcome *outcome)
     return json_is_true(json_object_get(outcome->undo, JT_ON_EXIT));
 }
 
+const json_t *jt_request_arguments(const JtRequest *request)
+{
+    return json_object_get(request->body, "arguments");
+}
+
 void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
 {
     va_list arguments;

@@ -46,6 +46,7 @@ JtRequest jt_request_issue(json_t *body, JtRequestMode mode, JtRequestOrigin ori
 /* Members of its body, or NULL. */
 const char *jt_request_action(const JtRequest *request);
 const char *jt_request_target(const JtRequest *request);
+const json_t *jt_request_arguments(const JtRequest *request);
 /* Whether its arguments say "on": false. */
 bool jt_request_switches_off(const JtRequest *request);
 

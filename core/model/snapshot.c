@@ -157,6 +157,11 @@ const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id)
     return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
 }
 
+bool jt_identity_is_jvm(const JtIdentity *identity)
+{
+    return g_strcmp0(identity->runtime, "hotspot") == 0 || g_strcmp0(identity->runtime, "openj9") == 0;
+}
+
 bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot)
 {
     return g_strcmp0(snapshot->identity.runtime, "hotspot") == 0;

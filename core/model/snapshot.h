@@ -61,6 +61,8 @@ char *jt_identity_digest(const char *unique);
 /* "4242 (com.acme.Shop)", with its address in place of the pid where it has one. */
 char *jt_identity_describe(const JtIdentity *identity);
 
+bool jt_identity_is_jvm(const JtIdentity *identity);
+
 JtAlert *jt_alert_copy(const JtAlert *alert);
 void jt_alert_free(JtAlert *alert);
 /* Whether two JtAlerts are one alert, perhaps at different times. */

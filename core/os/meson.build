@@ -8,5 +8,6 @@ core_sources += files(
   'room.c',
   'room_watch.c',
   'sandbox.c',
+  'shared_memory.c',
   'tail.c',
 )

@@ -69,6 +69,12 @@ int jt_sandbox_reopen(int handle, int flags)
     return open(path, flags | O_NONBLOCK | O_CLOEXEC);
 }
 
+int jt_sandbox_open_descriptor(const JtProcess *process, int descriptor)
+{
+    g_autofree char *link = g_strdup_printf("fd/%d", descriptor);
+    return jt_sandbox_reopen(openat(process->directory, link, O_PATH | O_CLOEXEC), O_RDONLY);
+}
+
 char *jt_sandbox_read(const JtProcess *process, const char *path, size_t limit)
 {
     g_auto(JtFd) fd = jt_sandbox_reopen(jt_sandbox_resolve(process, path), O_RDONLY);

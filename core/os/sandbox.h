@@ -20,6 +20,8 @@ const char *jt_sandbox_inside_root(const JtProcess *process, const char *path);
 /* Opens for reading what jt_sandbox_resolve or jt_sandbox_entry found, if it is a regular file. Closes `handle`. */
 int jt_sandbox_reopen(int handle, int flags);
 
+/* Opens for reading one of the target's own descriptors, if it is a regular file. */
+int jt_sandbox_open_descriptor(const JtProcess *process, int descriptor);
 /* At most `limit` bytes of a regular file. NULL with errno set. */
 char *jt_sandbox_read(const JtProcess *process, const char *path, size_t limit);
 

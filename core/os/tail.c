@@ -2,7 +2,6 @@
 
 #include "core/model/json.h"
 #include "core/model/text.h"
-#include "core/runtime/jit_reader.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -17,6 +16,7 @@ struct JtTail {
     int fd;
     JtTailOpener opener;
     void *opener_data;
+    JtStartCheck check_start;
     off_t offset;
     bool caught_up, at_end; /* as of the last call; the second is for a read of nothing */
     bool skipping;          /* in the rest of an overlong line */
@@ -32,6 +32,11 @@ JtTail *jt_tail_new(int fd, JtTailOpener opener, void *data)
     tail->opener = opener;
     tail->opener_data = data;
     return tail;
+}
+
+void jt_tail_check_start(JtTail *tail, JtStartCheck check)
+{
+    tail->check_start = check;
 }
 
 void jt_tail_free(JtTail *tail)
@@ -145,28 +150,26 @@ static bool follow_rotation(JtTail *tail)
     return true;
 }
 
-static bool check_start(const char *bytes, size_t length, GError **error)
+static bool check_start(const JtTail *tail, const char *bytes, size_t length, GError **error)
 {
     if (length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2) || (!bytes[0] != !bytes[1])))
         return jt_fail(error, JT_ERROR_MALFORMED,
                        "it is UTF-16 or binary; `iconv -f UTF-16 -t UTF-8` converts the first");
     if (length >= 4 && !memcmp(bytes, "PK\3\4", 4))
         return jt_fail(error, JT_ERROR_MALFORMED, "a zip cannot be read from a pipe; name the file");
-    if (jt_is_jfr(bytes, length) || jt_is_logcompilation(bytes, MIN(length, JT_TELLING_BYTES)))
-        return jt_fail(error, JT_ERROR_MALFORMED,
-                       "Flight Recorder's and LogCompilation's files cannot be read from a pipe; name the file");
     if (length >= 16 && (!memcmp(bytes, "SQLite format 3", 16) || !memcmp(bytes, "{\"schema\":", 10)))
         return jt_fail(error, JT_ERROR_MALFORMED,
                        "a recording or a snapshot's JSON cannot be read from a pipe; name the file");
     if (length >= 2 && !memcmp(bytes, "\x1f\x8b", 2))
         return jt_fail(error, JT_ERROR_MALFORMED,
                        "it is compressed; unpack it with gunzip, or read a log with `zcat FILE | jittop -`");
-    return true;
+    return !tail->check_start || tail->check_start(bytes, length, tail->opener_data, error);
 }
 
-bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtLineReader reader, void *data,
+bool jt_tail_read(JtTail *tail, JtExtent extent, const JtDeadline *deadline, JtLineReader reader, void *data,
                   GError **error)
 {
+    bool to_the_end = extent == JT_TO_THE_END;
     struct pollfd readable = {.fd = tail->fd, .events = POLLIN};
     tail->at_end = false;
     while (to_the_end ? jt_wait_fd(tail->fd, POLLIN, deadline)
@@ -175,7 +178,7 @@ bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtL
         if (count < 0 && errno != EINTR && errno != EAGAIN)
             return jt_fail(error, JT_ERROR_FAILED, "%s", g_strerror(errno));
         if (count > 0) {
-            if (tail->offset == 0 && !check_start(tail->buffer, count, error))
+            if (tail->offset == 0 && !check_start(tail, tail->buffer, count, error))
                 return false;
             tail->offset += count;
             tail->used += count;

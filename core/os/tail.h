@@ -1,10 +1,38 @@
 /* Follows the lines of a file, a growing or rotating file, or a pipe, in bounded memory. */
 #pragma once
 
-#include "core/runtime/source.h"
+#include "core/os/io.h"
 
 /* A longer line is cut to this length. */
 #define JT_MAX_LINE (64 << 10)
+
+typedef struct {
+    char *text; /* never blank, and without its line end and colours; a reader must not change it */
+    size_t length;
+    bool unterminated; /* the input ends in it, so it may have been cut */
+} JtLine;
+
+/* Returns whether the line meant anything to it. */
+typedef bool (*JtLineReader)(const JtLine *line, void *data);
+
+typedef struct {
+    JtLineReader take;
+    void *data;
+} JtLineSink;
+
+typedef enum {
+    JT_WHAT_IS_THERE,
+    JT_TO_THE_END, /* waits for a pipe to close, and gives a last line that has no newline */
+} JtExtent;
+
+/* How far a file has been read. */
+typedef struct {
+    double unread;  /* a share; 0 for a pipe */
+    bool caught_up; /* all that is there has been read */
+    bool settled;   /* a file has not changed for a while, or a pipe has closed */
+    bool piped;
+    const char *damage; /* where and why it stops short, or NULL */
+} JtReading;
 
 typedef struct JtTail JtTail;
 
@@ -15,9 +43,13 @@ typedef int (*JtTailOpener)(void *data);
 JtTail *jt_tail_new(int fd, JtTailOpener opener, void *data);
 void jt_tail_free(JtTail *tail);
 
-/* Reads what is there, until the deadline. With `to_the_end` it waits for a pipe to close, and gives a last line
- * that has no newline. Fails if the bytes are not text. */
-bool jt_tail_read(JtTail *tail, bool to_the_end, const JtDeadline *deadline, JtLineReader reader, void *data,
+/* Fails if the first bytes are those of a format that the caller knows not to be lines. */
+typedef bool (*JtStartCheck)(const char *bytes, size_t length, void *data, GError **error);
+/* The check is given the opener's data. */
+void jt_tail_check_start(JtTail *tail, JtStartCheck check);
+
+/* Reads until the deadline. Fails if the bytes are not text. */
+bool jt_tail_read(JtTail *tail, JtExtent extent, const JtDeadline *deadline, JtLineReader reader, void *data,
                   GError **error);
 
 JtReading jt_tail_reading(const JtTail *tail);

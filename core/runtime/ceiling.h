@@ -5,9 +5,6 @@
 #include "core/model/pattern.h"
 #include "core/model/units.h"
 
-/* The action that undoes any change to the ceilings. */
-#define JT_RESTORE_CEILINGS "ceiling.restore"
-
 /* HotSpot stores 2 GiB and more as a negative limit, which means "crash when hit". */
 #define JT_MEMORY_CEILING_MAX G_MAXINT32
 /* Larger counts overflow, and then fail every compile as 0 does. */

@@ -1,31 +1,41 @@
-/* Gathers a target's JIT events from every origin, puts them on one clock, and tells each once. */
+/* Takes a target's JIT events from every origin, puts them on one clock, and tells each once. */
 #pragma once
 
 #include "core/model/activity.h"
-#include "core/runtime/hotspot/traces/traces.h"
+#include "core/runtime/look.h"
+#include "core/runtime/source.h"
 
-/* What a plugin may know of the events so far. */
-typedef struct JtHeard {
+/* What has been heard so far. */
+typedef struct {
     JtClock clock;
-    unsigned origins, kinds; /* a bit for each that has been heard */
-    JtTaps *taps;
-    bool recording; /* a running flight recording is being read */
-    bool ringless;  /* the JVM keeps no rings of events, so its counters are sampled */
-    bool follows_truffle;
-    char *truffle_log; /* as jt_truffle_log_path gives it */
-    char *options;     /* the JVM's, parted by blanks, or NULL if unknown */
+    unsigned kinds;                       /* a bit for each */
+    unsigned vouched;                     /* what their origins vouch for */
+    const JtOrigin *latest[JT_JIT_KINDS]; /* the origin of the latest event of each kind, or NULL */
 } JtHeard;
 
-/* What a running target is asked for only while a pane needs it. */
-typedef enum { JT_HEAR_RINGS = 1, JT_HEAR_FILES = 2 } JtHearing;
+typedef struct JtEventMerger JtEventMerger;
 
-typedef struct JtIntake JtIntake;
+/* Borrows the source. `interval` is the time between two looks. */
+JtEventMerger *jt_event_merger_new(const JtSource *source, double interval);
+void jt_event_merger_free(JtEventMerger *merger);
 
-JtIntake *jt_intake_new(JtSource *source, const struct JtSettings *settings);
-void jt_intake_free(JtIntake *intake);
-const JtHeard *jt_intake_heard(const JtIntake *intake);
-/* Starts a sample, and reads a file or the logs that are being followed. Events go to `sink`, which must last for the
- * sample, and so do the lines of a file that hold none. */
-bool jt_intake_begin(JtIntake *intake, JtSample *sample, const JtJitSink *sink, JtLineReader other_lines,
-                     GError **error);
-bool jt_intake_hear(JtIntake *intake, JtSample *sample, unsigned hearings, GError **error);
+/* For the subject. A look's events go to `out`, whose data must last for the look. */
+void jt_event_merger_begin(JtEventMerger *merger, JtMoment now, JtJitSink out);
+/* Moves the clock to the look's time: before a running target's events are read, and before a file's. */
+void jt_event_merger_tick(JtEventMerger *merger);
+/* A file has given a line. */
+void jt_event_merger_note_line(JtEventMerger *merger);
+/* A file has been read as far as this look goes. */
+void jt_event_merger_note_reading(JtEventMerger *merger, JtExtent extent);
+
+/* For the runtimes: where their readers put events. */
+const JtJitSink *jt_event_merger_sink(const JtEventMerger *merger);
+/* Adds to the kinds that the plugins want, for this look. */
+void jt_event_merger_want(JtEventMerger *merger, unsigned kinds);
+/* Tells the plugins of something that jittop itself has done. It has no time, and does not count as heard. */
+void jt_event_merger_announce(const JtEventMerger *merger, JtJitKind kind, const JtOrigin *origin);
+
+const JtHeard *jt_event_merger_heard(const JtEventMerger *merger);
+bool jt_event_merger_has_heard_from(const JtEventMerger *merger, const JtOrigin *origin);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtEventMerger, jt_event_merger_free)

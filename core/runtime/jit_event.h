@@ -18,13 +18,53 @@ typedef enum {
     JT_JIT_ALLOCATION, /* `weight` bytes of `class` */
     JT_JIT_TOTAL,      /* `weight` compiles so far */
     JT_JIT_LAUNCH,     /* `method` is the program, `reason` its JVM's options, `action` its version, and `id` its pid */
+    JT_JIT_NEW_RECORDING, /* jittop has begun a flight recording after a pause, so earlier samples are of another time
+                           */
     JT_JIT_KINDS,
 } JtJitKind;
 
 #define JT_JIT(kind) (1U << JT_JIT_##kind)
+/* What happens to a method that is compiled again and again. */
+#define JT_DEOPT_KINDS (JT_JIT(COMPILED) | JT_JIT(FAILED) | JT_JIT(INVALIDATED) | JT_JIT(TRAPPED) | JT_JIT(BARRED))
 
-/* From the least complete to the most. The first two are samples. */
-typedef enum { JT_FROM_COUNTERS, JT_FROM_RINGS, JT_FROM_JFR, JT_FROM_XML, JT_FROM_LOG, JT_FROM_TRUFFLE } JtOrigin;
+/* The `compiler` of a guest language's call target. */
+#define JT_GUEST_COMPILER "truffle"
+
+/* What the `time` of an origin's events is. */
+typedef enum {
+    JT_TIMED_BY_EPOCH,  /* seconds since 1970 */
+    JT_TIMED_BY_UPTIME, /* of the process */
+    JT_TIMED_BY_LINE,   /* whatever the line says: no time, or that of any clock, which a new run may set back */
+    JT_TIMED_BY_LOOK,   /* any number if it happened since the last look, and NAN if before the first */
+} JtTiming;
+
+/* Why a compiler inlined a call or did not, in plain words. */
+typedef struct {
+    const char *words; /* part of what the runtime says */
+    const char *flag;  /* what governs it, or NULL */
+    const char *meaning;
+} JtInliningReason;
+
+/* One route that events come by. A runtime declares each of its own as a constant. */
+typedef struct {
+    const char *route;
+    const char *runtime; /* names a file that holds such events */
+    JtTiming timing;
+    int rank;         /* where several origins tell of one running target, the highest is the most complete */
+    bool sampled;     /* it tells of some events only, and weighs them */
+    bool guest;       /* it tells of the call targets of a guest language, as no other origin does */
+    unsigned vouches; /* kinds of which it would have told, so that none heard means none */
+    /* Optional. NULL for a reason that is not known, or NULL. */
+    const JtInliningReason *(*explain_call)(const char *reason, const char *compiler);
+} JtOrigin;
+
+/* What an event's `reason` comes to, whatever the runtime's words for it. */
+typedef enum {
+    JT_CAUSE_OTHER,
+    JT_CAUSE_PROMOTION, /* code gave way to that of a higher tier */
+    JT_CAUSE_TRAP,      /* code was thrown away after a trap */
+    JT_CAUSE_BUDGET,    /* a split was refused since the budget for them is spent */
+} JtCause;
 
 typedef enum { JT_FRAME_INTERPRETED, JT_FRAME_COMPILED, JT_FRAME_INLINED, JT_FRAME_OTHER } JtFrameType;
 
@@ -38,7 +78,8 @@ typedef struct {
 /* Unknown is NAN or NULL. The text lasts only for the call that hands the event over. */
 typedef struct {
     JtJitKind kind;
-    JtOrigin origin;
+    JtCause cause;
+    const JtOrigin *origin;
     double time;          /* seconds */
     const char *method;   /* in jittop's spelling, with or without a signature; or a Truffle call target */
     const char *instance; /* tells Truffle call targets of one name apart */
@@ -49,6 +90,7 @@ typedef struct {
     bool osr, inlined;
     bool truncated; /* its stack lacks the outer frames */
     bool repeated;  /* another origin has already told of this compile */
+    bool backlog;   /* it was written before jittop looked */
     const char *reason, *action, *site, *caller, *class;
     const JtFrame *frames; /* innermost first */
     int depth;
@@ -60,11 +102,21 @@ typedef struct {
     unsigned kinds; /* those that anyone wants; a reader may leave out the rest */
 } JtJitSink;
 
-static inline JtJitEvent jt_jit_event(JtJitKind kind, JtOrigin origin, double time)
+static inline JtJitEvent jt_jit_event(JtJitKind kind, const JtOrigin *origin, double time)
 {
     return (JtJitEvent){
-        kind,          origin,      time,        .id = NAN, .tier = NAN, .bci = NAN, .bytecodes = NAN, .code_size = NAN,
-        .memory = NAN, .weight = 1, .calls = NAN};
+        .kind = kind,
+        .origin = origin,
+        .time = time,
+        .id = NAN,
+        .tier = NAN,
+        .bci = NAN,
+        .bytecodes = NAN,
+        .code_size = NAN,
+        .memory = NAN,
+        .weight = 1,
+        .calls = NAN,
+    };
 }
 
 /* Without tiers, the compiler is C2. */

@@ -1,5 +1,5 @@
-/* A reader of events from something other than lines: a Flight Recorder file or repository, or LogCompilation's XML.
- * It follows what is still being written. */
+/* A reader of events from something other than lines, such as a Flight Recorder file. It follows what is still being
+ * written. */
 #pragma once
 
 #include "core/os/io.h"
@@ -15,19 +15,19 @@ struct JtJitReader {
     char *damage;      /* where and why it has stopped short, or NULL */
 };
 
-/* Each takes over its descriptor. Times are seconds since 1970 for Flight Recorder, and uptimes for the XML. */
-JtJitReader *jt_jfr_file_new(int fd);
-/* The chunks in a directory, oldest first. */
-JtJitReader *jt_jfr_repository_new(int directory);
-/* A main log or one thread's. The threads' files of an unfinished main log are looked for in `directory` too. */
-JtJitReader *jt_logcompilation_new(int fd, const char *directory);
-
+/* So many of a file's first bytes tell its format. */
 #define JT_TELLING_BYTES 1024
-/* Whether a file's first bytes are of these kinds. */
-bool jt_is_jfr(const char *start, size_t length);
-bool jt_is_logcompilation(const char *start, size_t length);
-/* Whether the JVM has finished the last chunk that was read. */
-bool jt_jfr_file_is_closed(const JtJitReader *reader);
+
+/* The formats of one runtime that are not lines of text. */
+typedef struct {
+    bool (*recognise)(const char *start, size_t length);
+    /* For a file that it has recognised. Takes over `fd`. `folder` is where the file lies, or NULL. */
+    JtJitReader *(*open)(int fd, const char *start, size_t length, const char *folder);
+    /* Optional. Takes over `fd` if it succeeds. */
+    JtJitReader *(*open_folder)(int fd, const char *path, GError **error);
+    /* Such files must be named. These tell the user so, who has given one in another way. */
+    const char *in_pipe, *in_zip;
+} JtFileFormats;
 
 static inline void jt_jit_reader_free(JtJitReader *reader)
 {

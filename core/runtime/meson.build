@@ -1,17 +1,34 @@
 core_sources += files(
   'archive.c',
   'ceiling.c',
+  'changes.c',
   'event_merger.c',
   'file_source.c',
   'java_launch.c',
+  'limits.c',
   'memory_ledger.c',
   'memory_record.c',
+  'policy.c',
   'process_source.c',
+  'questions.c',
+  'rings.c',
+  'runtime.c',
+  'savers.c',
+  'subject.c',
 )
 
-subdir('art')
-subdir('hotspot')
-subdir('matsa')
-subdir('segment')
-subdir('truffle')
-subdir('uring')
+# One folder each, which defines jt_NAME_runtime. They are asked in this order, and a guest follows its host.
+runtimes = [
+  'hotspot',
+  'segment',
+  'truffle',
+  'uring',
+  'matsa',
+  'art',
+]
+
+runtime_list = ''
+foreach runtime : runtimes
+  subdir(runtime)
+  runtime_list += 'RUNTIME(@0@)'.format(runtime)
+endforeach

@@ -51,7 +51,7 @@ static JtInterest *interest_in(JtHub *hub, const char *id)
 {
     JtInterest *interest = g_hash_table_lookup(hub->interests, id);
     if (!interest) {
-        interest = jt_interest_new(hub->fleet->settings->interval);
+        interest = jt_interest_new(hub->fleet->settings->policy.interval);
         g_hash_table_insert(hub->interests, g_strdup(id), interest);
     }
     return interest;
@@ -203,7 +203,7 @@ static JtSnapshot *complete(const JtHub *hub, const JtMember *member, guint32 pa
 
 GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
 {
-    JtDeadline deadline = jt_deadline(hub->fleet->settings->timeout * WAIT_SHARE, NULL);
+    JtDeadline deadline = jt_deadline(hub->fleet->settings->policy.timeout * WAIT_SHARE, NULL);
     JT_LOCK(&hub->mutex);
     g_autoptr(GPtrArray) members = pick_all(hub, wish->selectors, &deadline, error);
     if (!members)
@@ -251,7 +251,7 @@ static JtReceipt *await_receipt(JtHub *hub, JtTicket ticket)
 
 static void await_snapshot_after(JtHub *hub, const JtMember *member, gint64 time)
 {
-    JtDeadline deadline = jt_deadline(hub->fleet->settings->timeout, NULL);
+    JtDeadline deadline = jt_deadline(hub->fleet->settings->policy.timeout, NULL);
     while (member->snapshot->time < time && member->snapshot->state == JT_TARGET_LIVE && !jt_deadline_passed(&deadline))
         await_news(hub);
 }
@@ -259,7 +259,7 @@ static void await_snapshot_after(JtHub *hub, const JtMember *member, gint64 time
 JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, GError **error)
 {
     const char *selector = jt_request_target(request);
-    JtDeadline deadline = jt_deadline(hub->fleet->settings->timeout * WAIT_SHARE, NULL);
+    JtDeadline deadline = jt_deadline(hub->fleet->settings->policy.timeout * WAIT_SHARE, NULL);
     JT_LOCK(&hub->mutex);
     g_autoptr(GPtrArray) members = pick_all(hub, (char *[]){(char *)selector, NULL}, &deadline, error);
     if (!members)

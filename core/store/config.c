@@ -36,9 +36,9 @@ static bool set_general(JtSettings *settings, const char *key, const char *value
     if (g_str_equal(key, "timeout"))
         return jt_settings_set_timeout(settings, value, error);
     if (g_str_equal(key, "readonly"))
-        return set_switch(&settings->readonly, value, error);
+        return set_switch(&settings->policy.readonly, value, error);
     if (g_str_equal(key, "no-attach"))
-        return set_switch(&settings->no_attach, value, error);
+        return set_switch(&settings->policy.no_attach, value, error);
     return jt_fail(error, JT_ERROR_USAGE, "[general] has no '%s'; it has interval, timeout, readonly and no-attach",
                    key);
 }

@@ -1,5 +1,7 @@
 #include "core/target/discovery.h"
 
+#include "core/os/shared_memory.h"
+
 #include <fcntl.h>
 #include <string.h>
 
@@ -7,7 +9,7 @@
 typedef struct {
     double started;
     int threads;
-    gint64 segment_stamp;
+    gint64 shared_memory_stamp;
     bool returned;
 } Seen;
 
@@ -34,6 +36,18 @@ void jt_discovery_free(JtDiscovery *discovery)
     g_free(discovery);
 }
 
+/* NULL if the process is no target, or has not changed since it was found not to be. */
+static JtTarget *examine(const JtDiscovery *discovery, pid_t pid, const JtStat *stat, Seen *seen)
+{
+    bool may_have_probe = jt_shared_memory_has_changed(pid, &seen->shared_memory_stamp);
+    if (!may_have_probe && stat->threads <= MAX(seen->threads, 1))
+        return NULL;
+    JtSubject *subject = jt_subject_open_process(pid, JT_SCANNED, &discovery->settings->policy, NULL);
+    seen->threads = stat->threads;
+    seen->returned = subject != NULL;
+    return subject ? jt_target_new(subject, discovery->settings) : NULL;
+}
+
 GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
 {
     GPtrArray *found = jt_targets_new();
@@ -49,13 +63,9 @@ GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
             continue;
         const Seen *earlier = g_hash_table_lookup(before, GINT_TO_POINTER(pid));
         Seen seen = earlier && earlier->started == stat.started ? *earlier : (Seen){.started = stat.started};
-        if (!seen.returned &&
-            (jt_segment_may_be_new(pid, &seen.segment_stamp) || stat.threads > MAX(seen.threads, 1))) {
-            JtSource *source = jt_local_source_open(pid, false, NULL);
-            seen = (Seen){stat.started, stat.threads, seen.segment_stamp, source != NULL};
-            if (source)
-                g_ptr_array_add(found, jt_target_new(source, discovery->settings));
-        }
+        JtTarget *target = seen.returned ? NULL : examine(discovery, pid, &stat, &seen);
+        if (target)
+            g_ptr_array_add(found, target);
         g_hash_table_insert(discovery->seen, GINT_TO_POINTER(pid), g_memdup2(&seen, sizeof seen));
     }
     return found;

@@ -10,9 +10,8 @@ JtDemand jt_closed_demand(const JtFleetPlan *plan)
 {
     return (JtDemand){
         .panes = JT_PANE_BIT(0),
-        .children = records_every_pane(plan),
-        .position = plan->position,
-        .history = plan->drawn,
+        .replay = {.position = plan->position, .history = plan->drawn},
+        .server = {.children = records_every_pane(plan)},
     };
 }
 
@@ -50,13 +49,13 @@ static void add_wishes(JtDemand *demand, const JtMember *member)
     if (!member->open || !(member->wanted || member->detail))
         return;
     guint32 seen_anyway = demand->panes & ~demand->unseen;
-    demand->focus_only |= member->wanted & ~seen_anyway;
+    demand->server.focus_only |= member->wanted & ~seen_anyway;
     demand->panes |= member->wanted;
     demand->unseen &= ~member->wanted;
     demand->slow &= ~member->wanted;
     demand->detail |= member->detail;
     if (member->snapshot->identity.address)
-        g_strlcpy(demand->focus, member->snapshot->identity.id, sizeof demand->focus);
+        g_strlcpy(demand->server.focus, member->snapshot->identity.id, sizeof demand->server.focus);
 }
 
 void jt_send_demands(const GPtrArray *members, const JtFleetPlan *plan, const JtSettings *settings, guint32 shared)

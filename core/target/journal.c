@@ -2,7 +2,7 @@
 
 #include "core/model/undo_log.h"
 #include "core/os/io.h"
-#include "core/runtime/ceiling.h"
+#include "core/runtime/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>

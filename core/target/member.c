@@ -47,9 +47,9 @@ bool jt_member_was_asked(const JtMember *member, int pane)
 {
     const JtDemand *served = &member->served;
     guint32 panes = served->panes & ~served->unseen;
-    bool another_has_focus = *served->focus && !g_str_equal(served->focus, member->snapshot->identity.id);
+    bool another_has_focus = *served->server.focus && !g_str_equal(served->server.focus, member->snapshot->identity.id);
     if (another_has_focus)
-        panes &= ~served->focus_only;
+        panes &= ~served->server.focus_only;
     return panes & JT_PANE_BIT(pane);
 }
 

@@ -3,7 +3,6 @@
 #include "core/collect/alerts.h"
 #include "core/model/text.h"
 #include "core/model/undo_log.h"
-#include "core/runtime/hotspot/jolokia/jolokia.h"
 #include "core/target/served.h"
 
 #include <math.h>
@@ -12,8 +11,9 @@ typedef struct {
     JtTarget target;
     JtIdentity identity; /* stands in until the server has named its targets */
     JtServed served;
-    const char *jolokia_route; /* NULL unless it has turned out to be Jolokia */
-    JtTarget *jolokia;
+    const JtAgent *agent; /* NULL unless the server has turned out to be a runtime's, such as Jolokia */
+    const char *agent_route;
+    JtTarget *behind_agent;
     bool speaks_jittop;        /* it has once replied as `jittop serve` does */
     GPtrArray *last;           /* the latest snapshots, or NULL */
     GHashTable *alerters;      /* for the user's thresholds, by id */
@@ -44,46 +44,47 @@ static void run_thresholds(Remote *remote, const GPtrArray *snapshots)
     }
 }
 
-/* For a server that has answered, but not with snapshots. Its answer to a route of ours may give Jolokia away. */
-static bool find_jolokia(Remote *remote, const JtHttpReply *first, const JtDeadline *deadline, GError **error)
+/* For a server that has answered, but not with snapshots. If it turns jittop away, that replaces *error. */
+static bool find_agent(Remote *remote, const JtHttpReply *first, const JtDeadline *deadline, GError **error)
 {
-    static const char *const routes[] = {"", "/jolokia"};
-    if (jt_jolokia_recognise(first->json))
-        remote->jolokia_route = routes[0];
-    for (size_t i = 0; !remote->jolokia_route && first->status != 401 && i < G_N_ELEMENTS(routes); i++) {
-        g_autofree char *route = g_strconcat(routes[i], "/version", NULL);
-        g_auto(JtHttpReply) reply = {0};
-        if (!jt_http_call(remote->served.http, route, NULL, deadline, &reply, NULL))
-            break;
-        if (jt_jolokia_recognise(reply.json))
-            remote->jolokia_route = routes[i];
-        if (reply.status == 401) {
+    for (const JtRuntime *const *runtime = remote->target.settings->policy.runtimes; *runtime; runtime++) {
+        const JtAgent *agent = (*runtime)->agent;
+        if (!agent)
+            continue;
+        GError *refusal = NULL;
+        remote->agent_route = agent->find(remote->served.http, first, deadline, &refusal);
+        if (refusal) {
             g_clear_error(error);
-            return jt_http_reject(remote->served.http, &reply, error);
+            g_propagate_error(error, refusal);
+            return false;
+        }
+        if (remote->agent_route) {
+            remote->agent = agent;
+            return true;
         }
     }
-    return remote->jolokia_route != NULL;
+    return false;
 }
 
-static GPtrArray *sample_jolokia(Remote *remote, const JtDemand *demand, JtMoment now, const JtDeadline *deadline,
-                                 GError **error)
+static GPtrArray *sample_agent(Remote *remote, const JtDemand *demand, JtMoment now, const JtDeadline *deadline,
+                               GError **error)
 {
     const JtSettings *settings = remote->target.settings;
-    if (!remote->jolokia) {
+    if (!remote->behind_agent) {
         JtSource *source =
-            jt_jolokia_open(remote->served.http, remote->jolokia_route, settings->timeout, deadline, error);
+            remote->agent->open(remote->served.http, remote->agent_route, settings->policy.timeout, deadline, error);
         if (!source)
             return NULL;
-        remote->jolokia = jt_target_new(source, settings);
+        remote->behind_agent = jt_target_of_source(source, settings);
         source->cancelled = deadline->cancelled;
     }
     JtDemand asked = *demand;
     asked.panes |= JT_PANE_BIT(0);
-    g_autoptr(GPtrArray) snapshots = jt_target_sample(remote->jolokia, &asked, now);
+    g_autoptr(GPtrArray) snapshots = jt_target_sample(remote->behind_agent, &asked, now);
     const JtSnapshot *snapshot = snapshots->pdata[0];
     const JtTable *overview = snapshot->panes->pdata[0];
     if (snapshot->state == JT_TARGET_GONE)
-        g_clear_pointer(&remote->jolokia, jt_target_free);
+        g_clear_pointer(&remote->behind_agent, jt_target_free);
     else if (overview->failed)
         return jt_fail_null(error, JT_ERROR_FAILED, "%s", overview->reason);
     return g_steal_pointer(&snapshots);
@@ -91,19 +92,19 @@ static GPtrArray *sample_jolokia(Remote *remote, const JtDemand *demand, JtMomen
 
 static GPtrArray *fetch(Remote *remote, const JtDemand *demand, JtMoment now, GError **error)
 {
-    JtDeadline deadline = jt_deadline(remote->target.settings->timeout, &remote->target.cancelled);
-    if (remote->jolokia_route)
-        return sample_jolokia(remote, demand, now, &deadline, error);
+    JtDeadline deadline = jt_deadline(remote->target.settings->policy.timeout, &remote->target.cancelled);
+    if (remote->agent)
+        return sample_agent(remote, demand, now, &deadline, error);
     g_auto(JtHttpReply) reply = {0};
     GPtrArray *snapshots = jt_served_sample(&remote->served, demand, remote->last, &deadline, &reply, error);
     remote->speaks_jittop |=
         json_object_get(reply.json, "schema") || json_is_object(json_object_get(reply.json, "error"));
     if (snapshots)
         run_thresholds(remote, snapshots);
-    if (remote->speaks_jittop || !reply.status || !find_jolokia(remote, &reply, &deadline, error))
+    if (remote->speaks_jittop || !reply.status || !find_agent(remote, &reply, &deadline, error))
         return snapshots;
     g_clear_error(error);
-    return sample_jolokia(remote, demand, now, &deadline, error);
+    return sample_agent(remote, demand, now, &deadline, error);
 }
 
 /* What was last known of a target, or nothing, with the reason on each pane. */
@@ -169,9 +170,9 @@ static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, 
     Remote *remote = (Remote *)target;
     if (remote->failure)
         return jt_fail(error, remote->failure->code, "%s", remote->failure->message);
-    if (remote->jolokia) /* not by jt_target_act, which would tell on_change a second time */
-        return remote->jolokia->ops->act(remote->jolokia, request, outcome, error);
-    if (target->settings->no_attach)
+    if (remote->behind_agent) /* not by jt_target_act, which would tell on_change a second time */
+        return remote->behind_agent->ops->act(remote->behind_agent, request, outcome, error);
+    if (target->settings->policy.no_attach)
         return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
     if (!jt_served_act(&remote->served, request, &target->cancelled, outcome, error))
         return false;
@@ -192,9 +193,9 @@ static void send_undo(const JtRequest *undo, void *context)
         return;
     if (jt_error_is(error, JT_ERROR_GONE) || jt_error_is(error, JT_ERROR_NOT_FOUND))
         return;
-    jt_settings_notify(remote->target.settings, JT_NOTICE_LEFT_ON,
-                       "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
-                       jt_request_action(undo), remote->identity.name, error->message);
+    jt_policy_notify(&remote->target.settings->policy, JT_NOTICE_LEFT_ON,
+                     "cannot switch off %s through %s: %s.\n  The server tries again once no client is left",
+                     jt_request_action(undo), remote->identity.name, error->message);
 }
 
 static void free_remote(JtTarget *target)
@@ -202,7 +203,7 @@ static void free_remote(JtTarget *target)
     Remote *remote = (Remote *)target;
     jt_undo_log_run(remote->on_exit, send_undo, remote);
     jt_undo_log_free(remote->on_exit);
-    g_clear_pointer(&remote->jolokia, jt_target_free);
+    g_clear_pointer(&remote->behind_agent, jt_target_free);
     g_clear_pointer(&remote->last, g_ptr_array_unref);
     g_hash_table_unref(remote->alerters);
     g_clear_error(&remote->failure);

@@ -39,13 +39,13 @@ static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, J
 {
     const JtPlugin *const *plugins = replay->target.settings->plugins;
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, demand->panes);
-    g_autoptr(GPtrArray) trends = demand->history ? panes_with_trends(plugins) : NULL;
+    g_autoptr(GPtrArray) trends = demand->replay.history ? panes_with_trends(plugins) : NULL;
     g_autoptr(GError) error = NULL;
     GPtrArray *snapshots = NULL;
-    if (demand->every_target)
+    if (demand->replay.every_target)
         snapshots = jt_playback_read_each(replay->playback, schemas, &error);
     else
-        snapshots = jt_playback_read(replay->playback, demand->position, schemas, trends, &error);
+        snapshots = jt_playback_read(replay->playback, demand->replay.position, schemas, trends, &error);
     if (snapshots)
         return snapshots;
     const JtSnapshot *last = replay->snapshots ? replay->snapshots->pdata[0] : NULL;

@@ -1,5 +1,6 @@
 #include "core/target/resolve.h"
 
+#include "core/runtime/file_source.h"
 #include "core/target/discovery.h"
 #include "core/target/remote.h"
 #include "core/target/replay.h"
@@ -29,14 +30,17 @@ static bool add_target(Resolver *resolver, JtTarget *target)
 
 static bool add_source(Resolver *resolver, JtSource *source)
 {
-    return source && add_target(resolver, jt_target_new(source, resolver->settings));
+    return source && add_target(resolver, jt_target_of_source(source, resolver->settings));
 }
 
 static bool by_file(Resolver *resolver, const char *path, GError **error)
 {
     JtTarget *replay = NULL;
-    return jt_replay_open(path, resolver->settings, &replay, error) &&
-           (add_target(resolver, replay) || add_source(resolver, jt_file_source_open(path, error)));
+    if (!jt_replay_open(path, resolver->settings, &replay, error))
+        return false;
+    if (replay)
+        return add_target(resolver, replay);
+    return add_source(resolver, jt_file_source_open(path, resolver->settings->policy.runtimes, error));
 }
 
 static bool by_pid(Resolver *resolver, const char *text, GError **error)
@@ -44,7 +48,17 @@ static bool by_pid(Resolver *resolver, const char *text, GError **error)
     gint64 pid = 0;
     if (!g_ascii_string_to_signed(text + strspn(text, " "), 10, 1, G_MAXINT, &pid, NULL))
         return jt_fail(error, JT_ERROR_USAGE, "'%s' is not a pid; `jittop list` shows what is running", text);
-    return add_source(resolver, jt_local_source_open((pid_t)pid, true, error));
+    JtSubject *subject = jt_subject_open_process((pid_t)pid, JT_NAMED, &resolver->settings->policy, error);
+    return subject && add_target(resolver, jt_target_new(subject, resolver->settings));
+}
+
+static const char *way_out(const Resolver *resolver, const char *unknown)
+{
+    if (resolver->followed)
+        return "write name:PART to wait for such a process";
+    if (g_regex_match_simple(":[0-9]+(/|#|$)", unknown, G_REGEX_RAW, 0))
+        return "a URL starts with http:// or https://";
+    return "`jittop list` shows what is running";
 }
 
 static bool by_name(Resolver *resolver, const char *part, bool forced, GError **error)
@@ -62,12 +76,10 @@ static bool by_name(Resolver *resolver, const char *part, bool forced, GError **
     }
     if (resolver->followed && (found || forced))
         g_ptr_array_add(resolver->followed, g_strdup(part));
-    return found || (resolver->followed && forced) ||
-           jt_fail(error, JT_ERROR_NOT_FOUND, "'%s' is no pid, file or part of a target's name; %s", part,
-                   resolver->followed ? "write name:PART to wait for such a process"
-                   : g_regex_match_simple(":[0-9]+(/|#|$)", part, G_REGEX_RAW, 0)
-                       ? "a URL starts with http:// or https://"
-                       : "`jittop list` shows what is running");
+    if (found || (resolver->followed && forced))
+        return true;
+    return jt_fail(error, JT_ERROR_NOT_FOUND, "'%s' is no pid, file or part of a target's name; %s", part,
+                   way_out(resolver, part));
 }
 
 static bool by_url(Resolver *resolver, const char *url, GError **error)
@@ -111,9 +123,10 @@ static bool resolve(Resolver *resolver, const char *argument, GError **error)
         return by_file(resolver, argument, error);
     if (after(trimmed, "http://") || after(trimmed, "https://"))
         return by_url(resolver, trimmed, error);
-    for (const JtPlugin *const *plugin = resolver->settings->plugins; *plugin; plugin++)
-        if ((*plugin)->scheme && (rest = after(trimmed, (*plugin)->scheme)))
-            return add_source(resolver, (*plugin)->open(rest, resolver->settings, error));
+    const JtPolicy *policy = &resolver->settings->policy;
+    for (const JtRuntime *const *runtime = policy->runtimes; *runtime; runtime++)
+        if ((*runtime)->scheme && (rest = after(trimmed, (*runtime)->scheme)))
+            return add_source(resolver, (*runtime)->open_scheme(rest, policy, error));
     if ((rest = after(trimmed, "pid:")))
         return by_pid(resolver, rest, error);
     if ((rest = after(argument, "file:")))
@@ -137,7 +150,7 @@ GPtrArray *jt_targets_resolve_following(char *const *names, const JtSettings *se
                                         GError **error)
 {
     g_autoptr(GPtrArray) targets = jt_targets_new();
-    Resolver resolver = {settings, NULL, followed, targets};
+    Resolver resolver = {.settings = settings, .followed = followed, .targets = targets};
     for (; *names; names++)
         if (!resolve(&resolver, *names, error))
             return NULL;

@@ -65,7 +65,7 @@ static GPtrArray *fetch(const JtServed *served, const char *selector, const JtDe
         g_string_append_printf(route, "&pane=%s", ((const JtSchema *)schemas->pdata[i])->id);
     if (selector)
         g_string_append_uri_escaped(g_string_append(route, "&target="), selector, NULL, FALSE);
-    if (selector && (!demand->open || served->settings->no_attach))
+    if (selector && (!demand->open || served->settings->policy.no_attach))
         g_string_append(route, "&attach=no");
     if (detail)
         g_string_append_printf(route, "&detail=%s", detail);
@@ -90,11 +90,11 @@ GPtrArray *jt_served_sample(const JtServed *served, const JtDemand *demand, cons
                             const JtDeadline *deadline, JtHttpReply *reply, GError **error)
 {
     const char *selector = jt_http_fragment(served->http);
-    const JtSnapshot *focus = jt_snapshots_find(known, demand->focus);
+    const JtSnapshot *focus = jt_snapshots_find(known, demand->server.focus);
     const char *detail = NULL;
     if (demand->detail)
         detail = "yes";
-    else if (focus || demand->children)
+    else if (focus || demand->server.children)
         detail = "first";
     JtDemand all = *demand;
     all.panes = (demand->panes & ~demand->unseen) | JT_PANE_BIT(0); /* the server raises the alerts */
@@ -104,12 +104,12 @@ GPtrArray *jt_served_sample(const JtServed *served, const JtDemand *demand, cons
 
     /* The focused target's own panes come in a second call, so that the server polls no other for them. */
     JtDemand common = all;
-    common.panes &= ~demand->focus_only;
+    common.panes &= ~demand->server.focus_only;
     GPtrArray *snapshots = fetch(served, selector, &common, NULL, deadline, reply, error);
     guint place = 0;
-    if (!snapshots || !g_ptr_array_find(snapshots, jt_snapshots_find(snapshots, demand->focus), &place))
+    if (!snapshots || !g_ptr_array_find(snapshots, jt_snapshots_find(snapshots, demand->server.focus), &place))
         return snapshots;
-    g_autoptr(GPtrArray) focused = fetch(served, demand->focus, &all, detail, deadline, reply, NULL);
+    g_autoptr(GPtrArray) focused = fetch(served, demand->server.focus, &all, detail, deadline, reply, NULL);
     if (focused) {
         jt_snapshot_unref(snapshots->pdata[place]);
         snapshots->pdata[place] = jt_snapshot_ref(focused->pdata[0]);
@@ -146,7 +146,7 @@ bool jt_served_act(const JtServed *served, const JtRequest *request, const atomi
     g_auto(JtHttpReply) reply = {0};
     g_autoptr(GError) cause = NULL;
     JtDeadline deadline =
-        jt_deadline(served->settings->timeout * (dry_run ? DRY_RUN_TIMEOUTS : ACTION_TIMEOUTS), cancelled);
+        jt_deadline(served->settings->policy.timeout * (dry_run ? DRY_RUN_TIMEOUTS : ACTION_TIMEOUTS), cancelled);
     json_object_set_new(body, "dry_run", json_boolean(dry_run));
     if (!jt_http_call(served->http, JT_ACTIONS_ROUTE, body, &deadline, &reply, &cause))
         return jt_fail(error, cause->code, "%s%s", cause->message,

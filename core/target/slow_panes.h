@@ -2,6 +2,7 @@
  * Times are those of g_get_monotonic_time(). */
 #pragma once
 
+#include "core/collect/demand.h"
 #include "core/collect/sample.h"
 
 /* Starts zeroed, and the first read is due at once. */

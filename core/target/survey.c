@@ -93,14 +93,14 @@ bool jt_survey_seek(JtSurvey *survey, const char *time, GError **error)
     if (!timeline)
         return jt_fail(error, JT_ERROR_USAGE, "--at needs a readable file of `jittop record`");
     survey->stepping = true;
-    return jt_timeline_parse(timeline, time, &survey->demand.position.time, error);
+    return jt_timeline_parse(timeline, time, &survey->demand.replay.position.time, error);
 }
 
 bool jt_survey_advance(JtSurvey *survey, const GPtrArray *snapshots)
 {
     if (!survey->stepping)
         return jt_snapshots_any(snapshots, JT_TARGET_LIVE) || jt_snapshots_any(snapshots, JT_TARGET_FILE);
-    survey->demand.position.steps++;
+    survey->demand.replay.position.steps++;
     survey->due = AT_ONCE;
     const JtTimeline *timeline = timeline_of(snapshots);
     return timeline && timeline->number < timeline->samples;
@@ -122,7 +122,7 @@ static double next_due(const JtSurvey *survey, const GPtrArray *snapshots, doubl
     if (any_unread(snapshots))
         return now;
     double was_due = survey->due == AT_ONCE ? now : survey->due;
-    return fmax(was_due + survey->settings->interval, now);
+    return fmax(was_due + survey->settings->policy.interval, now);
 }
 
 GPtrArray *jt_survey_next(JtSurvey *survey)
@@ -134,7 +134,7 @@ GPtrArray *jt_survey_next(JtSurvey *survey)
         return NULL;
     GPtrArray *snapshots = jt_batch_sample(survey->batch, survey->demand, interrupt);
     survey->due = next_due(survey, snapshots, jt_moment_now().seconds);
-    survey->demand.whole = false;
+    survey->demand.one_shot = false;
     return snapshots;
 }
 
@@ -157,7 +157,7 @@ GPtrArray *jt_survey_look_with_rates(JtSurvey *survey)
     GPtrArray *first = jt_survey_next(survey);
     if (!needs_second_look(survey, first))
         return first;
-    survey->due = jt_moment_now().seconds + MIN(RATE_GAP_SECONDS, survey->settings->interval);
+    survey->due = jt_moment_now().seconds + MIN(RATE_GAP_SECONDS, survey->settings->policy.interval);
     GPtrArray *second = jt_survey_next(survey);
     if (!second)
         return first;
@@ -169,7 +169,7 @@ GPtrArray *jt_survey_follow(JtSurvey *survey, double seconds, void (*each)(const
                             void *data)
 {
     double end = jt_moment_now().seconds + seconds;
-    bool follows_files = !survey->demand.whole;
+    bool follows_files = !survey->demand.one_shot;
     GPtrArray *last = jt_survey_next(survey);
     for (;;) {
         if (each)

@@ -4,14 +4,14 @@
 #include "core/collect/collector.h"
 
 typedef struct {
-    JtSource *source;
+    JtSubject *subject;
     JtCollector *collector;
     JtAlerter *alerter;
 } Part;
 
 typedef struct {
     JtTarget target;
-    GArray *parts; /* the source itself, then the processes that plugins have found in it */
+    GArray *parts; /* the source itself, then the processes that runtimes have found in it */
 } Collected;
 
 static Part *part_at(const Collected *collected, guint index)
@@ -19,19 +19,20 @@ static Part *part_at(const Collected *collected, guint index)
     return &g_array_index(collected->parts, Part, index);
 }
 
-static void add_part(Collected *collected, JtSource *source)
+static void add_part(Collected *collected, JtSubject *subject)
 {
+    JtSource *source = subject->context.source;
     const JtSettings *settings = collected->target.settings;
     source->cancelled = &collected->target.cancelled;
     source->percent_read = &collected->target.percent_read;
     Part part = {
-        .source = source, .collector = jt_collector_new(source, settings), .alerter = jt_alerter_new(settings)};
+        .subject = subject, .collector = jt_collector_new(subject, settings), .alerter = jt_alerter_new(settings)};
     g_array_append_val(collected->parts, part);
 }
 
 static JtSnapshot *sample_part(const Part *part, const JtDemand *demand, JtMoment now)
 {
-    JtSnapshot *snapshot = jt_collector_sample(part->collector, *demand, now);
+    JtSnapshot *snapshot = jt_collector_sample(part->collector, demand, now);
     jt_alerter_run(part->alerter, snapshot);
     return snapshot;
 }
@@ -41,8 +42,8 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     Collected *collected = (Collected *)target;
     GPtrArray *snapshots = jt_snapshots_new();
     g_ptr_array_add(snapshots, sample_part(part_at(collected, 0), demand, now));
-    for (JtSource *found = NULL; (found = jt_collector_take_process(part_at(collected, 0)->collector));)
-        add_part(collected, found);
+    for (JtSource *found = NULL; (found = jt_subject_take_process(part_at(collected, 0)->subject));)
+        add_part(collected, jt_subject_new(found, &target->settings->policy));
     /* The processes stand in for the file that holds them, unless it has an error to show. */
     if (collected->parts->len > 1 && !jt_collector_has_failed(part_at(collected, 0)->collector))
         g_ptr_array_set_size(snapshots, 0);
@@ -54,7 +55,7 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
 static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     JtCollector *collector = part_at((Collected *)target, 0)->collector;
-    return jt_collector_act(collector, request->body, request->mode == JT_DRY_RUN, outcome, error);
+    return jt_collector_act(collector, request, outcome, error);
 }
 
 static void free_collected(JtTarget *target)
@@ -63,22 +64,27 @@ static void free_collected(JtTarget *target)
     for (guint i = collected->parts->len; i-- > 0;) { /* a process borrows from the file that holds it */
         jt_alerter_free(part_at(collected, i)->alerter);
         jt_collector_free(part_at(collected, i)->collector);
-        jt_source_free(part_at(collected, i)->source);
+        jt_subject_free(part_at(collected, i)->subject);
     }
     g_array_unref(collected->parts);
     g_free(collected);
 }
 
-JtTarget *jt_target_new(JtSource *source, const JtSettings *settings)
+JtTarget *jt_target_new(JtSubject *subject, const JtSettings *settings)
 {
     static const JtTargetOps ops = {.sample = sample, .act = act, .free = free_collected};
     Collected *collected = g_new(Collected, 1);
     *collected = (Collected){
-        .target = {.ops = &ops, .settings = settings, .identity = &source->identity},
+        .target = {.ops = &ops, .settings = settings, .identity = &subject->context.source->identity},
         .parts = g_array_new(FALSE, FALSE, sizeof(Part)),
     };
-    add_part(collected, source);
+    add_part(collected, subject);
     return &collected->target;
+}
+
+JtTarget *jt_target_of_source(JtSource *source, const JtSettings *settings)
+{
+    return jt_target_new(jt_subject_new(source, &settings->policy), settings);
 }
 
 void jt_target_free(JtTarget *target)
@@ -93,7 +99,7 @@ GPtrArray *jt_target_sample(JtTarget *target, const JtDemand *demand, JtMoment n
 
 bool jt_target_act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    if (target->settings->readonly)
+    if (target->settings->policy.readonly)
         return jt_fail(error, JT_ERROR_REFUSED, "--readonly forbids changes");
     if (!target->ops->act(target, request, outcome, error))
         return false;

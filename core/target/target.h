@@ -2,7 +2,9 @@
  * so a sample is a list of snapshots. One thread uses it at a time. */
 #pragma once
 
-#include "core/collect/sample.h"
+#include "core/collect/demand.h"
+#include "core/collect/settings.h"
+#include "core/runtime/subject.h"
 
 typedef struct JtTarget JtTarget;
 
@@ -20,8 +22,10 @@ struct JtTarget {
     atomic_int percent_read; /* of a file, while a sample reads it; otherwise 0 */
 };
 
-/* A target that runs the plugins on a source, which it takes over. */
-JtTarget *jt_target_new(JtSource *source, const JtSettings *settings);
+/* A target that runs the plugins on a subject, or on a source with the runtimes that read it. It takes that over. */
+JtTarget *jt_target_new(JtSubject *subject, const JtSettings *settings);
+JtTarget *jt_target_of_source(JtSource *source, const JtSettings *settings);
+
 void jt_target_free(JtTarget *target);
 
 /* JtSnapshots, at least one. Never fails: what cannot be read is stale or unavailable in them. */

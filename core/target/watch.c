@@ -123,7 +123,7 @@ static JtWatch *start(JtTarget *target, Pace pace, JtDemand demand, int wake)
     *watch = (JtWatch){
         .target = target,
         .pace = pace,
-        .interval = (gint64)(target->settings->interval * G_USEC_PER_SEC),
+        .interval = (gint64)(target->settings->policy.interval * G_USEC_PER_SEC),
         .wake = wake,
         .demand = demand,
         .next_sample = pace == TICKING ? AT_ONCE : NEVER,
@@ -175,7 +175,7 @@ void jt_watch_free(JtWatch *watch)
 void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
 {
     JT_LOCK(&watch->mutex);
-    bool new_focus = *demand.focus && !g_str_equal(demand.focus, watch->demand.focus);
+    bool new_focus = *demand.server.focus && !g_str_equal(demand.server.focus, watch->demand.server.focus);
     if (new_focus || !jt_demand_covers(&watch->demand, &demand)) {
         watch->next_sample = AT_ONCE;
         g_cond_signal(&watch->changed);

@@ -82,9 +82,13 @@ static const JtTallyKind kind = {&schema, sizeof(Site), MOST_SITES, worth, clear
 static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
 {
     State *state = data;
-    g_autofree char *key =
-        g_strdup_printf("%d\n%.300s\n%s", event->depth ? event->frames[0].line : 0, event->class ? event->class : "",
-                        event->depth ? event->frames[0].method : "(no stack)");
+    if (event->kind == JT_JIT_NEW_RECORDING) {
+        clear(state);
+        *state = (State){0};
+        return;
+    }
+    JtFrame top = event->depth ? event->frames[0] : (JtFrame){.method = "(no stack)"};
+    g_autofree char *key = g_strdup_printf("%d\n%.300s\n%s", top.line, event->class ? event->class : "", top.method);
     Site *site = jt_tally_touch(&state->sites, &kind, key, strlen(key));
     site->bytes += event->weight;
     site->samples++;
@@ -95,12 +99,13 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
-    if (!jt_profile_hear(sample, JT_JIT(ALLOCATION), "allocation samples", error))
+    JtCoverage coverage;
+    if (!jt_ask_events(sample->subject, JT_TOPIC_ALLOCATIONS, &coverage, error))
         return NULL;
     JtTable *table = jt_tally_table(
         &state->sites, &kind, state, NULL,
         "the recording has no allocation yet: nothing is allocated, or it leaves out jdk.ObjectAllocationSample");
-    return jt_profile_stale_if_ended(sample, table);
+    return jt_profile_stale_if_ended(&coverage, table);
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
@@ -116,9 +121,8 @@ const JtPlugin jt_allocations_plugin = {
     .key = "A",
     .state_size = sizeof(State),
     .clear = clear,
-    .of_one_recording = true,
-    .events = JT_JIT(ALLOCATION),
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(ALLOCATION) | JT_JIT(NEW_RECORDING)},
     .collect = collect,
     .draw_detail = draw_detail,
     .exact_action = JT_RECORD_ACTION,

@@ -1,15 +1,10 @@
-/* The ceiling actions: their arguments, checked and turned into edits. */
-#include "core/runtime/hotspot/limits/change.h"
+#include "plugins/ceilings/actions.h"
+
+#include "core/collect/sample.h"
+#include "core/runtime/changes.h"
 
 /* Below this, the unit was surely left out. */
 #define SMALLEST_MEMORY_CEILING 1024
-
-json_t *jt_ceiling_set_request(const char *pattern, JtKind kind, double value, const char *compiler)
-{
-    return jt_request_new("ceiling.set", json_pack("{so so so*}", "pattern", jt_json_text(pattern), jt_kinds[kind].name,
-                                                   kind == JT_EXCLUDE ? json_true() : jt_json_number(value), "compiler",
-                                                   compiler ? jt_json_text(compiler) : NULL));
-}
 
 static bool is_given(const json_t *arguments, const char *name)
 {
@@ -152,8 +147,8 @@ static bool check_restored_value(const json_t *item, GError **error)
 static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
 {
     const json_t *list = json_object_get(arguments, "ceilings");
-    if (!json_array_size(list) || json_array_size(list) > JT_MAX_DIRECTIVES)
-        return jt_fail(error, JT_ERROR_USAGE, "give a list of 1 to %d ceilings", JT_MAX_DIRECTIVES);
+    if (!json_array_size(list) || json_array_size(list) > JT_MOST_LIMITS)
+        return jt_fail(error, JT_ERROR_USAGE, "give a list of 1 to %d ceilings", JT_MOST_LIMITS);
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *item = json_array_get(list, i);
         g_autoptr(JtPattern) pattern = read_pattern(item, error);
@@ -175,32 +170,28 @@ static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray
     return true;
 }
 
-static bool run_set(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                    JtOutcome *outcome, GError **error)
+static bool run_set(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     /* Wrong arguments are turned down before the JVM is touched. */
     g_autoptr(GArray) checked = jt_ceilings_new();
-    return edit_set(arguments, NULL, checked, error) &&
-           jt_ceilings_change(sample, edit_set, arguments, dry_run, outcome, error);
+    return edit_set(jt_request_arguments(request), NULL, checked, error) &&
+           jt_change_ceilings(sample->subject, edit_set, request, outcome, error);
 }
 
-static bool run_remove(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                       JtOutcome *outcome, GError **error)
+static bool run_remove(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    g_autoptr(JtPattern) checked = read_pattern(arguments, error);
-    return checked && jt_ceilings_change(sample, edit_remove, arguments, dry_run, outcome, error);
+    g_autoptr(JtPattern) checked = read_pattern(jt_request_arguments(request), error);
+    return checked && jt_change_ceilings(sample->subject, edit_remove, request, outcome, error);
 }
 
-static bool run_clear(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                      JtOutcome *outcome, GError **error)
+static bool run_clear(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_ceilings_change(sample, edit_clear, arguments, dry_run, outcome, error);
+    return jt_change_ceilings(sample->subject, edit_clear, request, outcome, error);
 }
 
-static bool run_restore(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                        JtOutcome *outcome, GError **error)
+static bool run_restore(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_ceilings_change(sample, edit_restore, arguments, dry_run, outcome, error);
+    return jt_change_ceilings(sample->subject, edit_restore, request, outcome, error);
 }
 
 const JtAction jt_ceiling_actions[] = {

@@ -1,6 +1,7 @@
-/* The ceiling keys, on any row that names a method and on the ceilings pane's own. */
+#include "plugins/ceilings/control.h"
+
 #include "core/model/text.h"
-#include "plugins/ceilings/ceilings.h"
+#include "plugins/ceilings/pane.h"
 
 #include <string.h>
 

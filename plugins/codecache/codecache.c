@@ -1,16 +1,17 @@
-/* The codecache pane: each code heap from `Compiler.codecache`, and whether the compiler has stopped. */
-#include "plugins/codecache/codecache.h"
+/* The codecache pane: each code heap, and whether the compiler has stopped. */
 
 #include "core/collect/alerts.h"
 #include "core/collect/sample.h"
-#include "core/model/text.h"
 #include "plugins/registry.h"
-
-#include <string.h>
 
 enum { OCCUPANCY, USED, PEAK, SIZE, FREE, COMPILER, FULL_COUNT, STOPPED_COUNT, HEAP };
 
-static const JtWord compiler_words[] = {{"enabled", JT_STYLE_GOOD}, {"stopped", JT_STYLE_BAD}, {0}};
+static const JtWord compiler_words[] = {
+    [JT_COMPILER_ENABLED] = {"enabled", JT_STYLE_GOOD},
+    [JT_COMPILER_STOPPED] = {"stopped", JT_STYLE_BAD},
+    [JT_COMPILER_OFF] = {"off", JT_STYLE_PLAIN},
+    {0},
+};
 
 static const JtColumn columns[] = {
     [OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 9, .bar = true, .trend = true,
@@ -30,61 +31,36 @@ static const JtColumn columns[] = {
 
 static const JtSchema schema = {"codecache", "Where compiled code lives", JT_COLUMNS(columns), HEAP, .sort = OCCUPANCY};
 
-static double kilobytes_after(const char *line, const char *key)
+static void add_row(JtTable *table, const JtCodeHeap *heap, const JtCodeHeaps *heaps)
 {
-    return jt_leading_number(jt_after(line, key)) * 1024;
-}
-
-static void add_heap(JtTable *table, const char *name, const char *line)
-{
-    if (jt_table_find(table, name) || table->rows->len >= JT_MAX_CODE_HEAPS)
-        return;
-    JtRow *row = jt_table_add(table, name);
-    jt_row_set_text(row, HEAP, name);
-    jt_row_set(row, SIZE, kilobytes_after(line, " size="));
-    jt_row_set(row, USED, kilobytes_after(line, " used="));
-    jt_row_set(row, PEAK, kilobytes_after(line, " max_used="));
-    jt_row_set(row, FREE, kilobytes_after(line, " free="));
-    jt_row_set(row, OCCUPANCY, row->cells[USED].number / row->cells[SIZE].number);
-}
-
-JtTable *jt_codecache_parse(const char *reply, GError **error)
-{
-    g_autoptr(JtTable) table = jt_table_new(&schema);
-    g_autofree char *copy = g_strdup(reply);
-    for (char *cursor = copy, *line = NULL; (line = jt_next_line(&cursor));) {
-        const char *name = jt_after(line, "CodeHeap '");
-        g_autofree char *heap = name ? g_strndup(name, strcspn(name, "'")) : NULL;
-        /* After the heaps, this line is their total. */
-        if (heap || (strstr(line, "CodeCache: size=") && table->rows->len == 0))
-            add_heap(table, heap ? heap : "code cache", line);
-    }
-    const char *status = jt_after(reply, "ompilation: ");
-    if (!status || table->rows->len == 0)
-        return jt_fail_null(error, JT_ERROR_MALFORMED, "the JVM's reply to Compiler.codecache was cut off; try again");
-    bool by_flag = g_str_has_prefix(status, "disabled (interpreter mode)");
-    for (guint i = 0; i < table->rows->len; i++) {
-        JtRow *row = table->rows->pdata[i];
-        jt_row_set_text(row, COMPILER, g_str_has_prefix(status, "enabled") ? "enabled" : by_flag ? "off" : "stopped");
-        jt_row_set(row, FULL_COUNT, jt_leading_number(jt_after(reply, "full_count=")));
-        jt_row_set(row, STOPPED_COUNT, jt_leading_number(jt_after(reply, "stopped_count=")));
-    }
-    return g_steal_pointer(&table);
+    JtRow *row = jt_table_add(table, heap->name);
+    jt_row_set(row, OCCUPANCY, heap->used / heap->size);
+    jt_row_set(row, USED, heap->used);
+    jt_row_set(row, PEAK, heap->most_used);
+    jt_row_set(row, SIZE, heap->size);
+    jt_row_set(row, FREE, heap->free);
+    jt_row_set_text(row, COMPILER, compiler_words[heaps->compiler].text);
+    jt_row_set(row, FULL_COUNT, heaps->times_full);
+    jt_row_set(row, STOPPED_COUNT, heaps->times_stopped);
+    jt_row_set_text(row, HEAP, heap->name);
 }
 
 static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *reply = jt_sample_query(sample, "Compiler.codecache", sample->jit_idle, &cause);
-    if (reply)
-        return jt_codecache_parse(reply, error);
-    bool old = jt_java_release(sample->source->identity.version) == 8 && jt_error_is(cause, JT_ERROR_UNSUPPORTED);
-    return jt_fail_null(error, cause->code, "%s%s", cause->message, old ? "; the pane needs JDK 11 or later" : "");
+    const JtCodeHeaps *heaps = jt_ask_code_heaps(sample->subject, error);
+    if (!heaps)
+        return NULL;
+    JtTable *table = jt_table_new(&schema);
+    for (guint i = 0; i < heaps->list->len; i++)
+        add_row(table, &g_array_index(heaps->list, JtCodeHeap, i), heaps);
+    jt_table_explain(table, &heaps->basis);
+    return table;
 }
 
 static bool has_stopped(const JtTable *pane)
 {
-    return pane->rows->len && g_strcmp0(jt_table_row(pane, 0)->cells[COMPILER].text, "stopped") == 0;
+    return pane->rows->len &&
+           g_strcmp0(jt_table_row(pane, 0)->cells[COMPILER].text, compiler_words[JT_COMPILER_STOPPED].text) == 0;
 }
 
 static void draw_summary(JtPen *pen, const JtScene *scene)
@@ -138,6 +114,7 @@ const JtPlugin jt_codecache_plugin = {
     .schema = &schema,
     .key = "C",
     .continuous = true,
+    .needs = {.questions = JT_ASKS_CODE_HEAPS},
     .collect = collect,
     .draw_summary = draw_summary,
     .draw_detail = draw_detail,

@@ -4,10 +4,10 @@
 #include "core/model/method.h"
 #include "core/model/query.h"
 #include "core/model/text.h"
-#include "core/runtime/hotspot/jvm/jvm.h"
-#include "core/runtime/hotspot/traces/switch.h"
+#include "core/runtime/changes.h"
 #include "plugins/deopts/method.h"
 #include "plugins/registry.h"
+#include "plugins/trace_labels.h"
 
 #include <string.h>
 
@@ -15,7 +15,6 @@
 #define DEFAULT_LEVEL 30
 #define TRUFFLE_CAP 100
 #define TRACE_ACTION "deopts.trace"
-#define EVENTS (JT_JIT(COMPILED) | JT_JIT(FAILED) | JT_JIT(INVALIDATED) | JT_JIT(TRAPPED) | JT_JIT(BARRED))
 
 enum {
     DEOPTS,
@@ -120,11 +119,9 @@ static void describe_pace(JtRow *row, JtDeoptMethod *method, const State *state)
     jt_row_set(row, RATE, fmax(jt_activity_rate(method->recompiling, clock), jt_activity_rate(method->stuck, clock)));
     jt_row_set_text(row, VERDICT, jt_verdicts[verdict].text);
     jt_row_set_text(row, TIMELINE, timeline);
+    bool of_recompiles = method->recompile_storm || method->worst_episode > state->level;
     if (verdict >= JT_SUSPECT)
-        jt_row_set_text(row, STORM,
-                        method->trap_storm || (!method->recompile_storm && method->worst_episode <= state->level)
-                            ? "traps"
-                            : "recompiles");
+        jt_row_set_text(row, STORM, of_recompiles && !method->trap_storm ? "recompiles" : "traps");
     jt_row_set(row, FINAL, clock->finished);
     method->judged = jt_judged(clock, !timeline && (verdict == JT_CONVERGED || verdict == JT_CAPPED));
 }
@@ -138,9 +135,8 @@ static JtRow *describe(void *data, const void *context)
     JtRow *row = jt_row_new(&schema, method->entry.key);
     const char *instance = strchrnul(method->entry.key, '\n');
     g_autofree char *name = g_strndup(method->entry.key, instance - method->entry.key);
-    bool logged = state->heard->origins >= 1U << JT_FROM_XML;
-    bool traps_known =
-        state->heard->kinds & JT_JIT(TRAPPED) || method->truffle || state->heard->origins & 1U << JT_FROM_RINGS;
+    unsigned vouched = state->heard->vouched;
+    bool traps_known = (state->heard->kinds | vouched) & JT_JIT(TRAPPED) || method->truffle;
     jt_row_set(row, DEOPTS, round(worth(method)));
     jt_row_set(row, COUNT, round(jt_deopt_recompiles(method)));
     jt_row_set(row, TRAPS, traps_known ? round(method->traps) : NAN);
@@ -148,9 +144,9 @@ static JtRow *describe(void *data, const void *context)
     jt_row_set(row, BCI, method->traps > 0 ? method->bci : NAN);
     jt_row_set(row, COMPILES, round(fmax(method->compiles, method->reported)));
     jt_row_set(row, CAP, method->truffle ? TRUFFLE_CAP : NAN);
-    jt_row_set(row, INVALIDATIONS, logged ? method->invalidations : NAN);
-    jt_row_set(row, FAILURES, logged || method->failures > 0 ? method->failures : NAN);
-    jt_row_set_text(row, COMPILER, method->truffle ? "truffle" : NULL);
+    jt_row_set(row, INVALIDATIONS, vouched & JT_JIT(INVALIDATED) ? method->invalidations : NAN);
+    jt_row_set(row, FAILURES, vouched & JT_JIT(FAILED) || method->failures > 0 ? method->failures : NAN);
+    jt_row_set_text(row, COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
     jt_row_set(row, ESTIMATED, method->estimated);
     jt_row_set_text(row, METHOD, name);
@@ -186,12 +182,11 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
     jt_deopt_add(jt_tally_touch(&state->methods, &kind, key, length), event, &sample->heard->clock, state->level);
 }
 
-/* An armed JDK 23 or later counts each method's compiles itself, from its start. */
+/* For a runtime that counts each method's compiles itself, from its start. */
 static void take_reported_counts(State *state, JtSample *sample)
 {
-    const JtTable *memstat =
-        jt_java_release(sample->source->identity.version) >= 23 ? jt_sample_pane(sample, &jt_memstat_plugin) : NULL;
-    if (!memstat || memstat == state->memstat)
+    const JtTable *memstat = jt_sample_pane(sample, &jt_memstat_plugin);
+    if (memstat == state->memstat)
         return;
     g_clear_pointer(&state->memstat, jt_table_unref);
     state->memstat = jt_table_ref(memstat);
@@ -208,39 +203,16 @@ static void take_reported_counts(State *state, JtSample *sample)
     }
 }
 
-static const char *coverage(const JtSample *sample)
-{
-    const JtHeard *heard = sample->heard;
-    if (!sample->source->ops->command)
-        return heard->origins & 1U << JT_FROM_JFR
-                   ? "a recording has only the compiles over its threshold, and no traps before JDK 17"
-                   : NULL;
-    if (jt_taps_is_on(heard->taps, JT_TAP_COMPILES))
-        return jt_taps_log_traps(heard->taps) ? "counting every compile and trap since the trace began"
-                                              : "counting every compile since the trace began, and sampling traps";
-    if (heard->ringless || !jt_sample_can_attach(sample, NULL) ||
-        jt_java_release(sample->source->identity.version) == 8)
-        return "sampling one compile a look from the JVM's counters, so counts are rough";
-    return "sampling the JVM's latest compiles and traps, not counting; --trace counts";
-}
-
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
-    const JtHeard *heard = sample->heard;
-    bool jvm = sample->source->ops->command != NULL;
+    JtCoverage coverage;
     prepare(state, sample);
-    if (!jt_sample_hear(sample, JT_HEAR_RINGS, heard->follows_truffle ? NULL : error) && !heard->follows_truffle)
+    if (!jt_ask_events(sample->subject, JT_TOPIC_DEOPTS, &coverage, error))
         return NULL;
-    if (!jvm && !heard->follows_truffle && !(heard->kinds & EVENTS))
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "this needs a JVM, or the output of -XX:+PrintCompilation, "
-                            "-Xlog:jit+compilation=debug,deoptimization=debug or --engine.TraceCompilation");
-    if (jvm)
+    if (coverage.counts_compiles)
         take_reported_counts(state, sample);
-    const char *ending = jt_taps_ending(heard->taps, JT_TAP_COMPILES);
-    g_autofree char *after_trace = ending ? g_strconcat(ending, "; now sampling, not counting", NULL) : NULL;
-    return jt_tally_table(&state->methods, &kind, state, ending ? after_trace : coverage(sample),
+    return jt_tally_table(&state->methods, &kind, state, coverage.basis.caveat,
                           "no method has been seen to recompile or trap");
 }
 
@@ -257,6 +229,16 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
+static const char *advise(const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    if (cells[COMPILER].text)
+        return "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter";
+    if (cells[TRAPS].number * 4 >= cells[COUNT].number)
+        return "exclude it from C2, or steady the code that traps";
+    return "look for a call site or class that keeps changing under it";
+}
+
 static void report(JtRuleRun *run, const JtRow *row)
 {
     const JtValue *cells = row->cells;
@@ -270,13 +252,9 @@ static void report(JtRuleRun *run, const JtRow *row)
         g_string_append_printf(evidence, ", reason: %.80s", cells[REASON].text);
     if (!isnan(cells[BCI].number))
         g_string_append_printf(evidence, " at bci %.0f", cells[BCI].number);
-    const char *advice =
-        cells[COMPILER].text
-            ? "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter"
-        : cells[TRAPS].number * 4 >= cells[COUNT].number ? "exclude it from C2, or steady the code that traps"
-                                                         : "look for a call site or class that keeps changing under it";
+
     jt_rule_report(run, jt_row_name(row), "%s %s (%s); %s", jt_row_name(row),
-                   traps ? "keeps trapping with no recompile" : "keeps being recompiled", evidence->str, advice);
+                   traps ? "keeps trapping with no recompile" : "keeps being recompiled", evidence->str, advise(row));
 }
 
 static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
@@ -301,10 +279,9 @@ static const JtRule rules[] = {
     {0},
 };
 
-static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                      JtOutcome *outcome, GError **error)
+static bool run_trace(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_tap_action_run(sample, JT_TAP_COMPILES, TRACE_ACTION, arguments, dry_run, outcome, error);
+    return jt_switch_trace(sample->subject, JT_TRACE_COMPILES, request, outcome, error);
 }
 
 static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
@@ -317,8 +294,8 @@ const JtPlugin jt_deopts_plugin = {
     .appeal = 1,
     .state_size = sizeof(State),
     .clear = clear,
-    .events = EVENTS,
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS, .events = JT_DEOPT_KINDS, JT_PANES(&jt_memstat_plugin)},
     .collect = collect,
     .draw_detail = draw_detail,
     .actions = actions,

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A sample stands for many events only once its method has turned up this often, which chance does not do. */
-#define GLIMPSES_TO_TRUST 8
+#define SAMPLES_TO_TRUST 8
 #define TRAPS_TO_A_RECOMPILE 10
 #define MOST_LAG 3
 
@@ -52,7 +52,7 @@ static bool is_repeat(JtDeoptMethod *method, const JtJitEvent *event)
 static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock)
 {
     bool repeat = is_repeat(method, event);
-    double weight = repeat && ++method->glimpsed > GLIMPSES_TO_TRUST ? event->weight : 1;
+    double weight = repeat && ++method->repeats_seen > SAMPLES_TO_TRUST ? event->weight : 1;
     double before = counted_recompiles(method);
     method->compiles += weight;
     method->trapped = false;
@@ -82,15 +82,13 @@ static bool add_trap(JtDeoptMethod *method, const JtJitEvent *event, const JtClo
     return stuck && jt_activity_add(&method->stuck, clock, event->time, event->weight);
 }
 
-/* Code that gives way to a higher tier is not deoptimised. Before JDK 25 only its tier tells. */
+/* Code that gives way to a higher tier is not deoptimised.  */
 static void add_invalidation(JtDeoptMethod *method, const JtJitEvent *event)
 {
-    bool promoted = event->reason ? g_str_equal(event->reason, "not used") || strstr(event->reason, "OSR invalidation")
-                                  : event->tier < 4;
-    if (promoted && !method->truffle)
+    if (event->cause == JT_CAUSE_PROMOTION)
         return;
     method->invalidations++;
-    if (method->traps == 0 || g_strcmp0(event->reason, "uncommon trap") != 0)
+    if (method->traps == 0 || event->cause != JT_CAUSE_TRAP)
         jt_top_add(&method->reasons, event->reason, 1);
 }
 
@@ -98,8 +96,8 @@ void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock 
 {
     JtClock then = jt_clock_at(clock, event->time);
     bool new_bin = false;
-    method->truffle = event->origin == JT_FROM_TRUFFLE;
-    method->estimated |= event->origin < JT_FROM_JFR;
+    method->truffle = event->origin->guest;
+    method->estimated |= event->origin->sampled;
     if (event->kind == JT_JIT_COMPILED) {
         new_bin = add_compile(method, event, &then);
     } else if (event->kind == JT_JIT_TRAPPED) {

@@ -11,9 +11,9 @@ typedef struct {
     JtEntry entry;                 /* its key is the name, and for Truffle a newline and the instance */
     guint32 variants[JT_VARIANTS]; /* the tiers, overloads and loops that have been compiled */
     guint variant_count;
-    double compiles, repeats[2], glimpsed; /* repeats are of the lower tiers and of the top one */
-    double reported;                       /* the JVM's own count of recompiles */
-    double episode, worst_episode;         /* recompiles without a minute's rest */
+    double compiles, repeats[2], repeats_seen; /* repeats are of the lower tiers and of the top one */
+    double reported;                           /* the JVM's own count of recompiles */
+    double episode, worst_episode;             /* recompiles without a minute's rest */
     double traps, invalidations, failures;
     double since_barred; /* recompiles; C1 can go on when C2 has given up */
     double bci;          /* of the latest trap, if there are any */

@@ -2,10 +2,10 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
-#include "core/runtime/hotspot/origins/inlining_reasons.h"
-#include "core/runtime/hotspot/traces/switch.h"
+#include "core/runtime/changes.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
+#include "plugins/trace_labels.h"
 
 #include <string.h>
 
@@ -46,6 +46,7 @@ typedef struct {
     JtEntry entry;
     char *callee, *caller, *reason, *receivers;
     const char *compiler;
+    const JtInliningReason *explanation; /* or NULL */
     double serial, count, bci, size, calls;
     bool inlined;
 } Site;
@@ -102,7 +103,7 @@ static JtRow *describe(void *data, const void *state)
 {
     const Site *site = data;
     JtRow *row = jt_row_new(&schema, jt_format(JT_ID, site->serial).text);
-    const JtInliningReason *reason = jt_inlining_reason(site->reason, site->compiler);
+    const JtInliningReason *reason = site->explanation;
     double samples = samples_of(site, state);
     double heat = !isnan(samples) ? samples + site->count / 1000 : fmax(site->calls, site->count);
     jt_row_set(row, HEAT, site->inlined ? NAN : heat * weight_of(site));
@@ -130,6 +131,24 @@ static char *shared(const char *text)
     return text ? g_ref_string_new_intern(cut ? cut : text) : NULL;
 }
 
+static void fill_new_site(Site *site, const JtJitEvent *event, double serial)
+{
+    *site = (Site){
+        .entry = site->entry,
+        .callee = shared(event->method),
+        .caller = shared(event->caller),
+        .reason = shared(event->reason),
+        .compiler = event->compiler,
+        .serial = serial,
+        .bci = event->bci,
+        .size = NAN,
+        .calls = NAN,
+        .inlined = event->inlined,
+    };
+    if (event->origin->explain_call)
+        site->explanation = event->origin->explain_call(site->reason, site->compiler);
+}
+
 static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
 {
     State *state = data;
@@ -139,18 +158,7 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
         key = jt_hash_mix(key, texts[i] ? jt_text_hash(texts[i], strlen(texts[i])) : 0);
     Site *site = jt_tally_touch(&state->sites, &kind, (const char *)&key, sizeof key);
     if (!site->callee)
-        *site = (Site){site->entry,
-                       shared(event->method),
-                       shared(event->caller),
-                       shared(event->reason),
-                       NULL,
-                       event->compiler,
-                       ++state->serial,
-                       0,
-                       event->bci,
-                       NAN,
-                       NAN,
-                       event->inlined};
+        fill_new_site(site, event, ++state->serial);
     site->count++;
     site->size = fmax(site->size, event->bytecodes);
     if (event->class && !(event->calls < site->calls)) {
@@ -163,21 +171,12 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
-    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
-    bool tracing = jt_taps_is_on(sample->heard->taps, JT_TAP_INLINING);
-    const char *ending = jt_taps_ending(sample->heard->taps, JT_TAP_INLINING);
-    if (ending && !(sample->heard->kinds & JT_JIT(CALL)))
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "%s", ending);
-    if (!tracing && !(sample->heard->kinds & JT_JIT(CALL)))
-        return jt_fail_null(
-            error, JT_ERROR_UNSUPPORTED, "%s",
-            sample->source->jvm
-                ? "the JVM tells of inlining only on demand, since that slows its compiles; --exact starts a trace"
-                : "this needs a JVM on this host, a recording with jdk.CompilerInlining, or the output of "
-                  "-XX:+LogCompilation or -XX:+PrintInlining");
+    JtCoverage coverage;
+    if (!jt_ask_events(sample->subject, JT_TOPIC_INLINING, &coverage, error))
+        return NULL;
     state->samples = jt_profile_samples(sample);
     JtTable *table =
-        jt_tally_table(&state->sites, &kind, state, tracing ? "only compiles since the trace began" : ending,
+        jt_tally_table(&state->sites, &kind, state, coverage.basis.caveat,
                        "no call has been compiled yet; a warm method shows only when it is compiled again");
     state->weighed_at = state->samples->count;
     return table;
@@ -206,10 +205,9 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
-static bool run_trace(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                      JtOutcome *outcome, GError **error)
+static bool run_trace(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_tap_action_run(sample, JT_TAP_INLINING, TRACE_ACTION, arguments, dry_run, outcome, error);
+    return jt_switch_trace(sample->subject, JT_TRACE_INLINING, request, outcome, error);
 }
 
 static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
@@ -218,11 +216,10 @@ const JtPlugin jt_inlining_plugin = {
     .schema = &schema,
     .key = "9",
     .appeal = 2,
-    .uses = &jt_profile_plugin,
     .state_size = sizeof(State),
     .clear = clear,
-    .events = JT_JIT(CALL),
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(CALL), JT_PANES(&jt_profile_plugin)},
     .collect = collect,
     .draw_summary = draw_summary,
     .draw_detail = draw_detail,

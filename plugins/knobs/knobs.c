@@ -2,9 +2,8 @@
 #include "plugins/knobs/knobs.h"
 
 #include "core/collect/sample.h"
+#include "core/runtime/changes.h"
 #include "plugins/registry.h"
-
-#define LONGEST_WAIT_SECONDS 3
 
 enum { VALUE, REQUESTED, MINIMUM, MAXIMUM, UNIT, STATE, HELP, NAME };
 
@@ -26,25 +25,23 @@ static const JtSchema schema = {"knobs", "Values that a program lets you change"
 
 static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **error)
 {
-    const JtSegment *segment = jt_sample_segment(sample, error);
-    if (!segment)
+    const JtKnobs *knobs = jt_ask_knobs(sample->subject, error);
+    if (!knobs)
         return NULL;
     JtTable *table = jt_table_new(&schema);
-    for (const JtProbeRecord *knob = NULL; (knob = jt_segment_next(segment, JT_TYPE_KNOB, knob));) {
-        JtRow *row = jt_table_add(table, jt_format(JT_ID, table->rows->len).text); /* knobs never go away */
-        g_autofree char *help = jt_record_text(knob, JT_EXTRA, JT_EXTRA_WORDS);
-        jt_row_set(row, VALUE, jt_knob_figure(knob, JT_KNOB_VALUE));
-        jt_row_set(row, REQUESTED, knob->words[JT_KNOB_REQUEST] ? jt_knob_figure(knob, JT_KNOB_REQUESTED) : NAN);
-        jt_row_set(row, MINIMUM, jt_knob_figure(knob, JT_KNOB_MINIMUM));
-        jt_row_set(row, MAXIMUM, jt_knob_figure(knob, JT_KNOB_MAXIMUM));
-        jt_row_set_text(row, UNIT, jt_unit_name(jt_knob_unit(knob)));
-        jt_row_set_text(row, STATE,
-                        knob->words[JT_KNOB_REQUEST] == knob->words[JT_KNOB_ACKNOWLEDGED] ? "applied" : "pending");
-        jt_row_set_text(row, HELP, *help ? help : NULL);
-        jt_row_set_text(row, NAME, jt_record_name(knob));
+    for (guint i = 0; i < knobs->list->len; i++) {
+        const JtKnob *knob = &g_array_index(knobs->list, JtKnob, i);
+        JtRow *row = jt_table_add(table, jt_format(JT_ID, i).text);
+        jt_row_set(row, VALUE, knob->value);
+        jt_row_set(row, REQUESTED, knob->requested);
+        jt_row_set(row, MINIMUM, knob->minimum);
+        jt_row_set(row, MAXIMUM, knob->maximum);
+        jt_row_set_text(row, UNIT, jt_unit_name(knob->unit));
+        jt_row_set_text(row, STATE, knob->pending ? "pending" : "applied");
+        jt_row_set_text(row, HELP, knob->help);
+        jt_row_set_text(row, NAME, knob->name);
     }
-    if (table->rows->len == 0)
-        table->reason = g_strdup("the program has published no knob");
+    jt_table_explain(table, &knobs->basis);
     return table;
 }
 
@@ -53,26 +50,28 @@ json_t *jt_knob_request(const char *name, json_t *value)
     return jt_request_new("knob.set", json_pack("{so so}", "name", jt_json_text(name), "value", value));
 }
 
-static const JtProbeRecord *find_knob(const JtSample *sample, const char *name, GError **error)
+/* The index of the knob of this name or, failing that, of one in another letter case. Otherwise -1. */
+static int find_knob(const GArray *knobs, const char *name, GError **error)
 {
-    const JtSegment *segment = jt_sample_segment(sample, error);
-    const JtProbeRecord *alike = NULL;
+    int alike = -1;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const JtProbeRecord *knob = NULL; segment && (knob = jt_segment_next(segment, JT_TYPE_KNOB, knob));) {
-        if (g_str_equal(jt_record_name(knob), name))
-            return knob;
-        alike = g_ascii_strcasecmp(jt_record_name(knob), name) == 0 ? knob : alike;
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", jt_record_name(knob));
+    for (int i = 0; i < (int)knobs->len; i++) {
+        const char *own = g_array_index(knobs, JtKnob, i).name;
+        if (g_str_equal(own, name))
+            return i;
+        if (g_ascii_strcasecmp(own, name) == 0)
+            alike = i;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", own);
     }
-    if (segment && !alike)
+    if (alike < 0)
         g_set_error(error, JT_ERROR, JT_ERROR_NOT_FOUND, "it has no knob '%s'; it has %.500s", name,
                     names->len ? names->str : "none");
     return alike;
 }
 
-static bool read_value(const JtProbeRecord *knob, const json_t *arguments, double *value, GError **error)
+static bool read_value(const JtKnob *knob, const json_t *arguments, double *value, GError **error)
 {
-    JtUnit unit = jt_knob_unit(knob);
+    JtUnit unit = knob->unit;
     const char *typed = jt_json_get_text(arguments, "value");
     *value = jt_json_get_number(arguments, "value");
     if (typed && !jt_parse(unit, typed, value, error))
@@ -80,54 +79,38 @@ static bool read_value(const JtProbeRecord *knob, const json_t *arguments, doubl
     if (isnan(*value))
         return jt_fail(error, JT_ERROR_USAGE, "a value is missing");
     *value = unit == JT_SECONDS ? round(*value * 1000) / 1000 : round(*value);
-    double minimum = jt_knob_figure(knob, JT_KNOB_MINIMUM);
-    double maximum = fmin(jt_knob_figure(knob, JT_KNOB_MAXIMUM), 0x1p53);
+    double minimum = knob->minimum;
+    double maximum = fmin(knob->maximum, 0x1p53);
     return (*value >= minimum && *value <= maximum) ||
-           jt_fail(error, JT_ERROR_REFUSED, "%s takes %s to %s, not %s", jt_record_name(knob),
+           jt_fail(error, JT_ERROR_REFUSED, "%s takes %s to %s, not %s", knob->name,
                    jt_format_exact(unit, minimum).text, jt_format_exact(unit, maximum).text,
                    jt_format_exact(unit, *value).text);
 }
 
-/* The knob as it is once the program has answered. */
-static const JtProbeRecord *await_answer(JtSample *sample, const char *name, uint64_t request, GError **error)
+static bool run_set(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    JtDeadline deadline = jt_deadline(MIN(sample->settings->timeout, LONGEST_WAIT_SECONDS), NULL);
-    do {
-        jt_segment_refresh(sample->source->segment);
-        const JtProbeRecord *knob = find_knob(sample, name, error);
-        if (!knob || (gint64)(knob->words[JT_KNOB_ACKNOWLEDGED] - request) >= 0)
-            return knob;
-    } while (jt_deadline_pause(&deadline));
-    return jt_fail_null(error, JT_ERROR_TIMEOUT,
-                        "the program has not acknowledged the request yet. It stays pending, and `jittop knob list` "
-                        "shows when it is taken");
-}
-
-static bool run_set(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                    JtOutcome *outcome, GError **error)
-{
-    const char *name = jt_json_get_text(arguments, "name");
-    if (!name)
+    const json_t *arguments = jt_request_arguments(request);
+    const char *typed_name = jt_json_get_text(arguments, "name");
+    if (!typed_name)
         return jt_fail(error, JT_ERROR_USAGE, "a knob's name is missing");
-    const JtProbeRecord *knob = find_knob(sample, name, error);
-    double value = 0;
-    if (!knob || !read_value(knob, arguments, &value, error))
+    const JtKnobs *knobs = jt_ask_knobs(sample->subject, error);
+    int index = knobs ? find_knob(knobs->list, typed_name, error) : -1;
+    if (index < 0)
         return false;
-    JtUnit unit = jt_knob_unit(knob);
-    double former = jt_knob_figure(knob, JT_KNOB_VALUE);
-    outcome->undo = jt_knob_request(jt_record_name(knob), jt_json_number(former));
-    if (!dry_run) {
-        uint64_t request = 0;
-        if (!jt_segment_request(sample->source->segment, knob, (uint64_t)round(value * (unit == JT_SECONDS ? 1000 : 1)),
-                                &request, error) ||
-            !(knob = await_answer(sample, name, request, error)))
-            return false;
-        if (jt_knob_figure(knob, JT_KNOB_VALUE) != value)
-            jt_outcome_note(outcome, "It was asked for %s, and chose this.", jt_format_exact(unit, value).text);
-        value = jt_knob_figure(knob, JT_KNOB_VALUE);
-    }
-    outcome->summary = g_strdup_printf("set %s to %s (was %s)", jt_record_name(knob), jt_format_exact(unit, value).text,
-                                       jt_format_exact(unit, former).text);
+    JtKnob knob = g_array_index(knobs->list, JtKnob, index);
+    g_autofree char *name = g_strdup(knob.name); /* the list does not outlast the change */
+    double value = 0;
+    if (!read_value(&knob, arguments, &value, error))
+        return false;
+
+    outcome->undo = jt_knob_request(name, jt_json_number(knob.value));
+    double taken = value;
+    if (request->mode == JT_FOR_REAL && !jt_turn_knob(sample->subject, index, value, &taken, error))
+        return false;
+    if (taken != value)
+        jt_outcome_note(outcome, "It was asked for %s, and chose this.", jt_format_exact(knob.unit, value).text);
+    outcome->summary = g_strdup_printf("set %s to %s (was %s)", name, jt_format_exact(knob.unit, taken).text,
+                                       jt_format_exact(knob.unit, knob.value).text);
     jt_outcome_note(outcome,
                     "The program applies it itself, to all that this knob governs, and keeps it after jittop ends.");
     return true;
@@ -151,6 +134,7 @@ const JtPlugin jt_knobs_plugin = {
     .schema = &schema,
     .key = "K",
     .continuous = true,
+    .needs = {.questions = JT_ASKS_KNOBS},
     .collect = collect,
     .draw_detail = draw_detail,
     .describe_setting = describe_setting,

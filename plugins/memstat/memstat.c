@@ -1,8 +1,9 @@
 /* The memstat pane: compiler memory by method. */
 #include "core/collect/alerts.h"
+#include "core/collect/sample.h"
 #include "core/model/method.h"
-#include "core/runtime/hotspot/compile_memory/compile_memory.h"
-#include "plugins/ceilings/ceilings.h"
+#include "core/model/query.h"
+#include "plugins/memstat/jobs.h"
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 
@@ -47,33 +48,17 @@ static const JtSchema schema = {"memstat",           "Compiler memory by method"
                                 .sort = PEAK,        JT_DETAILS(&jt_arena_schema, &jt_phase_schema, &past_schema)};
 
 typedef struct {
-    JtMemoryFeed feed;
-    JtDirectives *directives;
-    JtTable *table;   /* reused while nothing changes */
-    guint64 built_at; /* the ledger's count of changes */
-} State;
 
-static void init(void *data)
-{
-    jt_memory_feed_init(&((State *)data)->feed);
-}
+    JtTable *table;         /* reused while nothing changes */
+    guint64 built_at;       /* the ledger's count of changes */
+    guint64 limits_version; /* 0 while they are unknown */
+} State;
 
 static void clear(void *data)
 {
     State *state = data;
-    jt_memory_feed_clear(&state->feed);
-    g_clear_pointer(&state->directives, jt_directives_free);
+
     g_clear_pointer(&state->table, jt_table_unref);
-}
-
-static const char *read_line(void *data, JtSample *sample, const JtLine *line)
-{
-    return jt_memory_feed_line(&((State *)data)->feed, sample, line) ? "hotspot" : NULL;
-}
-
-static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
-{
-    jt_memory_feed_event(&((State *)data)->feed, sample, event);
 }
 
 static JtTable *past_compiles(const JtLedgerEntry *entry)
@@ -90,11 +75,12 @@ static JtTable *past_compiles(const JtLedgerEntry *entry)
     return table;
 }
 
-static JtRow *make_row(const JtLedgerEntry *entry, const JtDirectives *directives)
+static JtRow *make_row(const JtLedgerEntry *entry, const JtLimitLookup *lookup)
 {
     JtRow *row = jt_row_new(&schema, entry->key);
-    JtLimits limits = directives ? jt_directives_limits(directives, entry->method, entry->compiler)
-                                 : (JtLimits){.memory = entry->limit, .nodes = NAN};
+    JtLimits limits = {.memory = entry->limit, .nodes = NAN};
+    if (lookup)
+        limits = lookup->find(lookup, entry->method, entry->compiler);
     g_autofree char *limit = jt_limits_describe(&limits);
     jt_row_set(row, PEAK, entry->peak);
     jt_row_set(row, LAST, jt_ledger_last(entry)->total);
@@ -117,23 +103,18 @@ static JtRow *make_row(const JtLedgerEntry *entry, const JtDirectives *directive
     return row;
 }
 
-/* Whether the ceilings differ from those that the rows show. */
-static bool refresh_directives(State *state, JtSample *sample)
-{
-    g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, NULL);
-    if (!directives || (state->directives && g_str_equal(state->directives->text, directives->text)))
-        return false;
-    g_clear_pointer(&state->directives, jt_directives_free);
-    state->directives = g_steal_pointer(&directives);
-    return true;
-}
-
 static JtTable *collect_compiles(State *state, JtSample *sample, GError **error)
 {
-    const JtLedger *ledger = state->feed.ledger;
-    if (!jt_memory_feed_poll(&state->feed, sample, error))
+    const JtCompileMemory *memory = jt_ask_compile_memory(sample->subject, error);
+    if (!memory)
         return NULL;
-    bool new_ceilings = refresh_directives(state, sample);
+    if (sample->source->state == JT_TARGET_LIVE)
+        jt_sample_pane(sample, &jt_compiles_plugin); /* if the target ends, that pane tells what it was compiling */
+    const JtLedger *ledger = memory->ledger;
+    const JtLimitLookup *lookup = jt_ask_limit_lookup(sample->subject, NULL);
+    bool new_ceilings = lookup && lookup->version != state->limits_version;
+    if (lookup)
+        state->limits_version = lookup->version;
     if (state->table && !new_ceilings && state->built_at == ledger->changes)
         return jt_table_ref(state->table);
 
@@ -147,35 +128,43 @@ static JtTable *collect_compiles(State *state, JtSample *sample, GError **error)
         if (jt_ledger_is_superseded(ledger, entry))
             continue;
         if (!entry->row)
-            entry->row = make_row(entry, state->directives);
+            entry->row = make_row(entry, lookup);
         jt_table_share(table, entry->row);
     }
-    jt_memory_feed_explain(&state->feed, sample, table);
+    jt_table_explain(table, &memory->basis);
     g_clear_pointer(&state->table, jt_table_unref);
     state->table = jt_table_ref(table);
     state->built_at = ledger->changes;
     return table;
 }
 
+static JtTable *collect_jobs(JtSample *sample, GError **error)
+{
+    const JtJobs *jobs = jt_ask_jobs(sample->subject, error);
+    if (!jobs)
+        return NULL;
+    if (jobs->list->len == 0)
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "%s", jobs->basis.none);
+    JtTable *table = jt_table_new(&schema);
+    jt_memstat_add_jobs(table, jobs);
+    return table;
+}
+
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
-    const JtSource *source = sample->source;
-    if (!source->segment)
-        return collect_compiles(data, sample, error);
-    const JtSegment *segment = jt_sample_segment(sample, source->jvm ? NULL : error);
-    g_autoptr(JtTable) compiles = source->jvm ? collect_compiles(data, sample, error) : NULL;
-    if (source->jvm ? !compiles : !segment)
-        return NULL;
-    g_autoptr(JtTable) table = jt_table_new(&schema);
-    for (guint i = 0; i < jt_table_length(compiles); i++)
-        jt_table_share(table, jt_table_row(compiles, i));
-    table->partial = compiles ? g_strdup(compiles->partial) : NULL;
-    if (segment)
-        jt_memstat_add_jobs(table, segment);
-    if (table->rows->len == 0 && !compiles)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "the program has published no job; jittop_job_begin does that");
-    return g_steal_pointer(&table);
+    if (!jt_subject_has_compiler(sample->subject))
+        return collect_jobs(sample, error);
+    g_autoptr(JtTable) compiles = collect_compiles(data, sample, error);
+    const JtJobs *jobs = jt_ask_jobs(sample->subject, NULL);
+    if (!compiles || !jobs)
+        return g_steal_pointer(&compiles);
+
+    JtTable *both = jt_table_new(&schema);
+    for (guint i = 0; i < compiles->rows->len; i++)
+        jt_table_share(both, jt_table_row(compiles, i));
+    jt_memstat_add_jobs(both, jobs);
+    jt_table_explain(both, &(JtBasis){.caveat = compiles->partial, .none = compiles->reason});
+    return both;
 }
 
 static void draw_arenas(JtPen *pen, const JtRow *row, int reserved)
@@ -268,11 +257,8 @@ const JtPlugin jt_memstat_plugin = {
     .needs_rates = true,
     .appeal = 4,
     .state_size = sizeof(State),
-    .init = init,
     .clear = clear,
-    .read_line = read_line,
-    .events = JT_JIT(COMPILED) | JT_JIT(FAILED),
-    .read_event = read_event,
+    .needs = {.questions = JT_ASKS_COMPILE_MEMORY | JT_ASKS_JOBS | JT_ASKS_LIMITS, JT_PANES(&jt_compiles_plugin)},
     .collect = collect,
     .draw_detail = draw_detail,
     .rules = rules,

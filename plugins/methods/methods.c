@@ -3,15 +3,13 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
-#include "core/runtime/hotspot/replies/codelist.h"
 #include "plugins/registry.h"
 
 #include <string.h>
 
 #define MOST_METHODS 50000
 #define MOST_VERSIONS 16
-/* The list takes a large JVM tens of milliseconds, during which no compile can finish. */
-#define LIST_SECONDS 30
+#define EVENTS (JT_JIT(COMPILED) | JT_JIT(FAILED))
 
 enum { CODE_SIZE, TIER, COMPILES, FAILURES, BYTECODES, FAILURE, COMPILER, METHOD };
 enum { VERSION_SIZE, VERSION_TIER, VERSION_ID, VERSION_SIGNATURE };
@@ -64,7 +62,7 @@ typedef struct {
 typedef struct {
     JtTally methods;
     bool listed;
-    double listed_at;
+    double listed_at, list_lasts; /* seconds */
 } State;
 
 static void clear(void *data)
@@ -123,7 +121,7 @@ static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
     jt_row_set(row, FAILURES, method->failures > 0 ? method->failures : NAN);
     jt_row_set(row, BYTECODES, method->bytecodes);
     jt_row_set_text(row, FAILURE, method->failure);
-    jt_row_set_text(row, COMPILER, method->truffle ? "truffle" : NULL);
+    jt_row_set_text(row, COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, METHOD, method->entry.key);
     if (method->version_count > 1)
         jt_row_add_child(row, describe_versions(method));
@@ -173,7 +171,7 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
 {
     size_t length = event->instance ? strlen(event->method) : jt_method_bare_length(event->method);
     Method *method = method_named(data, event->method, length);
-    method->truffle = event->origin == JT_FROM_TRUFFLE;
+    method->truffle = event->origin->guest;
     method->bytecodes = fmax(method->bytecodes, event->bytecodes);
     if (event->kind == JT_JIT_FAILED) {
         method->failures++;
@@ -195,9 +193,8 @@ static guint64 fingerprint(const Method *method)
 }
 
 /* The list replaces what events have told. A method that it leaves as it was keeps its row. */
-static void take_list(State *state, char *list)
+static void take_list(State *state, JtMethods *list)
 {
-    JtCode code;
     state->listed = true;
     for (guint i = 0; state->methods.entries && i < state->methods.entries->len; i++) {
         Method *method = state->methods.entries->pdata[i];
@@ -207,14 +204,13 @@ static void take_list(State *state, char *list)
             method->listed = true;
         }
     }
-    while (jt_codelist_next(&list, &code)) {
-        g_autofree char *name = code.in_use && code.tier > 0 ? jt_method_canonical(code.name) : NULL;
-        Method *method = name ? method_named(state, name, jt_method_bare_length(name)) : NULL;
-        if (!method)
-            continue;
+    for (JtCode code; list->next(list, &code);) {
+        size_t length = jt_method_bare_length(code.method);
+        Method *method = method_named(state, code.method, length);
         method->listed = true;
         note_tier(method, code.id, code.tier);
-        add_version(method, (Version){code.size, code.tier, code.id}, name + jt_method_bare_length(name), false);
+        add_version(method, (Version){.size = code.size, .tier = code.tier, .id = code.id}, code.method + length,
+                    false);
     }
     for (guint i = 0; state->methods.entries && i < state->methods.entries->len; i++) {
         Method *method = state->methods.entries->pdata[i];
@@ -225,24 +221,23 @@ static void take_list(State *state, char *list)
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
-    bool heard = sample->heard->kinds & (JT_JIT(COMPILED) | JT_JIT(FAILED));
-    double age = sample->now.seconds - state->listed_at;
-    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
-    if (sample->source->ops->command && (!state->listed || age > LIST_SECONDS)) {
-        g_autofree char *list = jt_sample_run(sample, "Compiler.codelist", heard ? NULL : error);
+    JtCoverage coverage;
+    jt_ask_events(sample->subject, JT_TOPIC_COMPILES, &coverage, NULL);
+    bool heard = sample->heard->kinds & EVENTS;
+    double now = sample->look->now.seconds;
+    if (!state->listed || now > state->listed_at + state->list_lasts) {
+        JtMethods *list = jt_ask_methods(sample->subject, heard ? NULL : error);
         if (!list && !heard)
             return NULL;
-        state->listed_at = sample->now.seconds;
-        if (list)
+        state->listed_at = now;
+        if (list) {
+            state->list_lasts = list->good_for;
             take_list(state, list);
-    } else if (!heard && !state->listed) {
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "this needs a JVM of 11 or later, a flight recording, or a log of compiles");
+        }
     }
-    const char *partial = state->listed ? "sizes are read every 30 s, and COMPILES is a lower bound"
-                          : sample->heard->origins & 1U << JT_FROM_JFR
-                              ? "a recording has only the compiles over its threshold"
-                              : NULL;
+    g_autofree char *of_list =
+        g_strdup_printf("sizes are read every %.0f s, and COMPILES is a lower bound", state->list_lasts);
+    const char *partial = state->listed ? of_list : coverage.basis.caveat;
     return jt_tally_table(&state->methods, &kind, NULL, partial, "nothing has been compiled");
 }
 
@@ -251,7 +246,7 @@ const JtPlugin jt_methods_plugin = {
     .key = "M",
     .state_size = sizeof(State),
     .clear = clear,
-    .events = JT_JIT(COMPILED) | JT_JIT(FAILED),
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS | JT_ASKS_METHODS, .events = EVENTS},
     .collect = collect,
 };

@@ -1,5 +1,4 @@
-/* Who calls a sampled method, and whom it calls. */
-#include "plugins/profile/profile.h"
+#include "plugins/profile/calls.h"
 
 #define MOST_NEIGHBOURS 20
 

@@ -1,8 +1,8 @@
 /* The profile pane: hot methods, from Flight Recorder's execution samples. */
 #include "plugins/profile/profile.h"
 
-#include "core/runtime/hotspot/traces/flight_guard.h"
-#include "core/runtime/hotspot/traces/switch.h"
+#include "core/runtime/changes.h"
+#include "plugins/profile/calls.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -44,52 +44,30 @@ static void clear(void *data)
 
 static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
 {
-    jt_samples_add(&((State *)data)->samples, event,
-                   sample->demand.detail || jt_sample_may_want(sample, &jt_stacks_plugin));
+    State *state = data;
+    if (event->kind == JT_JIT_NEW_RECORDING) {
+        clear(state);
+        *state = (State){0};
+        return;
+    }
+    bool keep_stack = sample->look->detail || jt_sample_may_want(sample, &jt_stacks_plugin);
+    jt_samples_add(&state->samples, event, keep_stack);
 }
 
-JtSamples *jt_profile_samples(const JtSample *sample)
+JtSamples *jt_profile_samples(JtSample *sample)
 {
     return &((State *)jt_sample_state(sample, &jt_profile_plugin))->samples;
 }
 
-bool jt_profile_hear(JtSample *sample, unsigned kinds, const char *what, GError **error)
+JtTable *jt_profile_stale_if_ended(const JtCoverage *coverage, JtTable *taken)
 {
-    const JtHeard *heard = sample->heard;
-    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
-    if (heard->kinds & kinds || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING))
-        return true;
-    if (!sample->source->jvm && heard->origins & 1U << JT_FROM_JFR)
-        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this recording has no %s; make one with settings=profile", what);
-    if (!sample->source->jvm)
-        return jt_fail(error, JT_ERROR_UNSUPPORTED,
-                       "%s come from Flight Recorder: a JVM on this host, or a file of "
-                       "`-XX:StartFlightRecording=settings=profile,filename=app.jfr`",
-                       what);
-    if (jt_taps_ending(heard->taps, JT_TAP_RECORDING))
-        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", jt_taps_ending(heard->taps, JT_TAP_RECORDING));
-    g_autoptr(GError) cause = NULL;
-    if (!jt_flight_check_history(sample->source->process, &cause))
-        return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", cause->message);
-    return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s come from a flight recording, and this JVM %s", what,
-                   jt_java_release(sample->source->identity.version) < 17
-                       ? "is too old for one to be read while it runs; open the file of `jcmd PID JFR.start "
-                         "settings=profile duration=30s filename=app.jfr`"
-                       : "has none running on disk; --exact starts one");
-}
-
-JtTable *jt_profile_stale_if_ended(const JtSample *sample, JtTable *taken)
-{
+    if (!coverage->ended)
+        return taken;
     g_autoptr(JtTable) table = taken;
-    const JtHeard *heard = sample->heard;
-    if (!sample->source->jvm || heard->recording || jt_taps_is_on(heard->taps, JT_TAP_RECORDING))
-        return g_steal_pointer(&table);
-    const char *ending = jt_taps_ending(heard->taps, JT_TAP_RECORDING);
-    return jt_table_new_without_data(table->schema, table,
-                                     ending ? ending : "the recording has ended; --exact starts another");
+    return jt_table_new_without_data(table->schema, table, coverage->ended);
 }
 
-static char *advise(const JtSamples *samples, const JtHeard *heard)
+static char *advise(const JtSamples *samples, const JtCoverage *coverage)
 {
     GString *text = g_string_new(NULL);
     double compiled = 0;
@@ -99,10 +77,8 @@ static char *advise(const JtSamples *samples, const JtHeard *heard)
     if (samples->truncated > MANY_TRUNCATED * samples->count && samples->truncated_depth < DEEPEST_ADVISED)
         g_string_append_printf(text, "; for true totals launch with -XX:FlightRecorderOptions=stackdepth=%d",
                                MIN(4 * samples->truncated_depth, DEEPEST_ADVISED));
-    if (2 * compiled > samples->count && heard->options && !strstr(heard->options, "+DebugNonSafepoints"))
-        g_string_append(
-            text,
-            "; -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints would place samples in inlined code better");
+    if (2 * compiled > samples->count && coverage->advice)
+        g_string_append_printf(text, "; %s", coverage->advice);
     if (samples->unkept > 0)
         g_string_append_printf(text, "; callers and callees leave out %.0f samples, past the limit on stacks",
                                samples->unkept);
@@ -122,15 +98,15 @@ static void add_row(JtTable *table, const JtSampledMethod *method, double sample
     jt_row_set_text(row, METHOD, method->name);
 }
 
-static JtTable *build(State *state, const JtSample *sample)
+static JtTable *build(State *state, const JtSample *sample, const JtCoverage *coverage)
 {
     const JtSamples *samples = &state->samples;
-    if (state->table && state->built_at == samples->count && state->has_calls >= sample->demand.detail)
+    if (state->table && state->built_at == samples->count && state->has_calls >= sample->look->detail)
         return jt_table_ref(state->table);
     g_clear_pointer(&state->table, jt_table_unref);
     state->table = jt_table_new(&schema);
     state->built_at = samples->count;
-    state->has_calls = sample->demand.detail;
+    state->has_calls = sample->look->detail;
     if (samples->count == 0) {
         state->table->reason =
             g_strdup("the recording has no sample yet: no Java code is running, or it leaves out jdk.ExecutionSample");
@@ -140,15 +116,16 @@ static JtTable *build(State *state, const JtSample *sample)
         add_row(state->table, jt_sampled_method(samples, i), samples->count);
     if (state->has_calls)
         jt_profile_add_calls(samples, state->table);
-    state->table->partial = advise(samples, sample->heard);
+    state->table->partial = advise(samples, coverage);
     return jt_table_ref(state->table);
 }
 
 static JtTable *collect(void *state, JtSample *sample, GError **error)
 {
-    return jt_profile_hear(sample, JT_JIT(SAMPLE), "samples", error)
-               ? jt_profile_stale_if_ended(sample, build(state, sample))
-               : NULL;
+    JtCoverage coverage;
+    if (!jt_ask_events(sample->subject, JT_TOPIC_SAMPLES, &coverage, error))
+        return NULL;
+    return jt_profile_stale_if_ended(&coverage, build(state, sample, &coverage));
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
@@ -162,10 +139,9 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
-static bool run_record(G_GNUC_UNUSED void *state, JtSample *sample, const json_t *arguments, bool dry_run,
-                       JtOutcome *outcome, GError **error)
+static bool run_record(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_tap_action_run(sample, JT_TAP_RECORDING, JT_RECORD_ACTION, arguments, dry_run, outcome, error);
+    return jt_switch_trace(sample->subject, JT_TRACE_RECORDING, request, outcome, error);
 }
 
 const char *jt_profile_exact_label(const JtSnapshot *snapshot)
@@ -181,9 +157,8 @@ const JtPlugin jt_profile_plugin = {
     .appeal = 5,
     .state_size = sizeof(State),
     .clear = clear,
-    .of_one_recording = true,
-    .events = JT_JIT(SAMPLE),
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(SAMPLE) | JT_JIT(NEW_RECORDING)},
     .collect = collect,
     .draw_detail = draw_detail,
     .actions = actions,

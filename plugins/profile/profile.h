@@ -6,16 +6,8 @@
 
 #define JT_RECORD_ACTION "profile.record"
 
-/* For a plugin that `uses` this one. */
-JtSamples *jt_profile_samples(const JtSample *sample);
-/* Reads on in a running recording. Fails, saying how to get `what`, if there is none and no event of `kinds` was heard.
- */
-bool jt_profile_hear(JtSample *sample, unsigned kinds, const char *what, GError **error);
+/* For a plugin that needs this one. */
+JtSamples *jt_profile_samples(JtSample *sample);
 /* Takes over a table of samples, and marks it stale once a running JVM has stopped recording. */
-JtTable *jt_profile_stale_if_ended(const JtSample *sample, JtTable *taken);
+JtTable *jt_profile_stale_if_ended(const JtCoverage *coverage, JtTable *taken);
 const char *jt_profile_exact_label(const JtSnapshot *snapshot);
-
-extern const JtSchema jt_caller_schema, jt_callee_schema;
-
-/* Gives the rows, which are in the order of the methods, their busiest callers and callees. */
-void jt_profile_add_calls(const JtSamples *samples, JtTable *table);

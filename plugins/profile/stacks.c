@@ -25,7 +25,8 @@ static void spell(const JtSamples *samples, const JtSampledStack *stack, GString
 
 static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **error)
 {
-    if (!jt_profile_hear(sample, JT_JIT(SAMPLE), "stacks", error))
+    JtCoverage coverage;
+    if (!jt_ask_events(sample->subject, JT_TOPIC_STACKS, &coverage, error))
         return NULL;
     const JtSamples *samples = jt_profile_samples(sample);
     JtTable *table = jt_table_new(&schema);
@@ -41,13 +42,13 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
         table->partial = g_strdup_printf("%.0f samples are left out, past the limit on stacks", samples->unkept);
     if (table->rows->len == 0)
         table->reason = g_strdup("the recording has no sample yet");
-    return jt_profile_stale_if_ended(sample, table);
+    return jt_profile_stale_if_ended(&coverage, table);
 }
 
 const JtPlugin jt_stacks_plugin = {
     .schema = &schema,
     .on_request = true,
-    .uses = &jt_profile_plugin,
+    .needs = {.questions = JT_ASKS_EVENTS, JT_PANES(&jt_profile_plugin)},
     .collect = collect,
     .exact_action = JT_RECORD_ACTION,
     .exact_lasts = true,

@@ -1,10 +1,13 @@
-/* What the rings pane draws beside its table. */
+#include "plugins/rings/draw.h"
+
+#include "core/model/query.h"
+#include "core/runtime/rings.h"
 #include "plugins/rings/pane.h"
 
 void jt_rings_draw_summary(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    bool hotspot = g_strcmp0(cells[SOURCE].text, "hotspot") == 0;
+    bool hotspot = jt_ring_row_is_the_jvms(scene->row);
     g_autoptr(GString) text = g_string_new(NULL);
     if (g_strcmp0(cells[SOURCE].text, "matsa") == 0) {
         g_string_printf(
@@ -30,7 +33,7 @@ static void draw_parts(JtPen *pen, const JtTable *parts)
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, parts);
     jt_pen_text(pen, JT_STYLE_DIM, "epochs ");
     for (guint i = 0; i < rows->len; i++) {
-        bool filling = g_str_equal(jt_row_name(rows->pdata[i]), "filling");
+        bool filling = g_str_equal(jt_row_name(rows->pdata[i]), JT_PART_FILLING);
         JtFigure epoch = jt_format(JT_ID, jt_row_number(rows->pdata[i], "epoch"));
         if (jt_pen_room(pen) < (int)strlen(epoch.text) + 2) {
             jt_pen_newline(pen);
@@ -48,7 +51,7 @@ void jt_rings_draw_detail(JtPen *pen, const JtScene *scene)
     if (jt_table_length(parts))
         draw_parts(pen, parts);
     jt_scene_draw_trend(pen, scene, RATE, "rate", 0, 14);
-    if (g_strcmp0(scene->row->cells[KIND].text, "queue") == 0)
+    if (jt_ring_row_is_queue(scene->row))
         jt_scene_draw_trend(pen, scene, OCCUPANCY, "full", 1, 14);
     jt_scene_draw_trend(pen, scene, LOST_RATE, "losing", 0, 14);
     jt_pen_newline(pen);

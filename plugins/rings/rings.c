@@ -1,12 +1,15 @@
 /* The rings pane: how full a queue is, and how much history an overwrite ring holds. */
 #include "core/collect/alerts.h"
-#include "core/runtime/uring/fdinfo.h"
+#include "core/collect/sample.h"
+#include "core/model/query.h"
+#include "core/model/rate.h"
 #include "plugins/registry.h"
+#include "plugins/rings/draw.h"
 #include "plugins/rings/pane.h"
+#include "plugins/rings/sizing.h"
 
 #define RATE_WINDOW_SECONDS 5
-/* Listing a server's descriptors is slow, and rings seldom come and go. */
-#define DESCRIPTOR_SECONDS 10
+
 #define RETENTION_RULE "ring-retention"
 
 static const JtColumn columns[] = {
@@ -50,119 +53,84 @@ static const JtSchema schema = {"rings",
                                 NAME,
                                 .sort = RETENTION,
                                 .reverse = true,
-                                JT_DETAILS(&jt_part_schema, &jt_matsa_thread_schema)};
+                                JT_DETAILS(&jt_part_schema, &jt_ring_thread_schema)};
 
+/* What is remembered of a ring from sample to sample. */
 typedef struct {
     JtRate writes, losses;
     double written, last_count, high_water;
-} Memory;
+} Past;
 
 typedef struct {
-    GHashTable *memories; /* by row key */
-    GArray *descriptors;
-    double descriptors_at;
-    JtMatsaLog matsa;
+    GHashTable *pasts; /* by row key */
+
 } State;
 
 static void clear(void *data)
 {
     State *state = data;
-    g_clear_pointer(&state->memories, g_hash_table_unref);
-    g_clear_pointer(&state->descriptors, g_array_unref);
-    jt_matsa_clear(&state->matsa);
+    g_clear_pointer(&state->pasts, g_hash_table_unref);
 }
 
-static const char *read_line(void *data, G_GNUC_UNUSED JtSample *sample, const JtLine *line)
+static double write_rate(Past *past, const JtRing *ring, double seconds)
 {
-    return jt_matsa_read_line(&((State *)data)->matsa, line->text) ? "matsa" : NULL;
+    if (isnan(ring->written))
+        return ring->rate;
+    if (ring->wraps_at > 0)
+        past->written += fmod(ring->written - past->last_count + ring->wraps_at, ring->wraps_at);
+    else
+        past->written = ring->written;
+    past->last_count = ring->written;
+    return jt_rate_update(&past->writes, seconds, past->written, RATE_WINDOW_SECONDS);
 }
 
-JtRow *jt_rings_add(JtRingTable *rings, const char *source, const char *key, const char *name, bool queue)
+static void describe(JtRow *row, const JtRing *ring, Past *past, const JtSample *sample)
 {
-    g_autofree char *joined = g_strconcat(source, " ", key, NULL);
-    g_autofree char *full_key = g_utf8_make_valid(joined, -1);
-    g_autofree void *old_key = NULL;
-    void *memory = NULL;
-    if (g_hash_table_contains(rings->after, full_key))
-        return NULL;
-    if (!rings->before || !g_hash_table_steal_extended(rings->before, full_key, &old_key, &memory))
-        memory = g_new0(Memory, 1);
-    JtRow *row = jt_table_add(rings->table, full_key);
-    g_hash_table_insert(rings->after, g_steal_pointer(&full_key), memory);
-    jt_row_set_text(row, KIND, queue ? "queue" : "overwrite");
-    jt_row_set_text(row, SOURCE, source);
-    jt_row_set_text(row, NAME, name);
-    return row;
-}
-
-void jt_rings_count_writes(JtRingTable *rings, JtRow *row, double written, double modulus)
-{
-    Memory *memory = g_hash_table_lookup(rings->after, row->key);
-    memory->written = modulus > 0 ? memory->written + fmod(written - memory->last_count + modulus, modulus) : written;
-    memory->last_count = written;
-    jt_row_set(row, RATE, jt_rate_update(&memory->writes, rings->seconds, memory->written, RATE_WINDOW_SECONDS));
-}
-
-static bool is_queue(const JtRow *row)
-{
-    return g_strcmp0(row->cells[KIND].text, "queue") == 0;
-}
-
-static void derive(const JtRingTable *rings, JtRow *row, bool timed)
-{
-    Memory *memory = g_hash_table_lookup(rings->after, row->key);
-    const JtValue *cells = row->cells;
-    jt_row_set(row, OCCUPANCY, cells[USED].number / cells[CAPACITY].number);
-    if (timed && !isnan(cells[LOST].number))
-        jt_row_set(row, LOST_RATE,
-                   jt_rate_update(&memory->losses, rings->seconds, cells[LOST].number, RATE_WINDOW_SECONDS));
-    if (is_queue(row)) {
-        memory->high_water = fmax(memory->high_water, fmax(cells[USED].number, cells[HIGH_WATER].number));
-        jt_row_set(row, HIGH_WATER, memory->high_water);
+    double seconds = sample->look->now.seconds;
+    double rate = write_rate(past, ring, seconds);
+    jt_row_set(row, OCCUPANCY, ring->used / ring->capacity);
+    jt_row_set_text(row, KIND, ring->kind == JT_QUEUE ? "queue" : "overwrite");
+    jt_row_set(row, CAPACITY, ring->capacity);
+    jt_row_set(row, USED, ring->used);
+    jt_row_set(row, RATE, rate);
+    jt_row_set(row, LAPS, ring->laps);
+    jt_row_set(row, LOOKUPS, ring->lookups);
+    jt_row_set(row, LOST, ring->lost);
+    jt_row_set(row, PARTS, ring->parts);
+    jt_row_set(row, MEMORY, ring->memory);
+    jt_row_set_text(row, SOURCE, ring->route);
+    jt_row_set_text(row, KNOB, ring->knob);
+    jt_row_set_text(row, NAME, ring->name);
+    if (ring->details)
+        jt_row_add_child(row, jt_table_ref(ring->details));
+    if (sample->source->state == JT_TARGET_LIVE && !isnan(ring->lost))
+        jt_row_set(row, LOST_RATE, jt_rate_update(&past->losses, seconds, ring->lost, RATE_WINDOW_SECONDS));
+    if (ring->kind == JT_QUEUE) {
+        past->high_water = fmax(past->high_water, fmax(ring->used, ring->high_water));
+        jt_row_set(row, HIGH_WATER, past->high_water);
     } else {
-        jt_row_set(row, LOSS, cells[LOST].number / cells[LOOKUPS].number);
-        jt_row_set(row, RETENTION, cells[CAPACITY].number / cells[RATE].number);
+        jt_row_set(row, LOSS, ring->lost / ring->lookups);
+        jt_row_set(row, RETENTION, ring->capacity / rate);
     }
 }
 
-typedef struct {
-    double needed;
-    double entry_bytes; /* summed over the rings */
-} Group;
-
-/* Rings that share a knob, or without one a name up to its number, are one ring a thread. */
-static char *group_of(const JtRow *row)
+/* A ring that has gone is forgotten, and of two with one key only the first gets a row. */
+static void add_rows(State *state, const JtSample *sample, const GArray *rings, JtTable *table)
 {
-    g_autofree char *stem = g_strdup(jt_row_name(row));
-    for (char *end = stem + strlen(stem); end > stem && g_ascii_isdigit(end[-1]);)
-        *--end = '\0';
-    return g_strconcat(row->cells[KNOB].text ? "knob " : "name ", row->cells[KNOB].text ? row->cells[KNOB].text : stem,
-                       NULL);
-}
-
-static void size_for(JtTable *table, double wanted)
-{
-    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree Group **of_row = g_new0(Group *, table->rows->len + 1);
-    for (guint i = 0; i < table->rows->len; i++) {
-        const JtRow *row = jt_table_row(table, i);
-        if (is_queue(row) || isnan(row->cells[RATE].number))
+    g_autoptr(GHashTable) before = state->pasts;
+    state->pasts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < rings->len; i++) {
+        const JtRing *ring = &g_array_index(rings, JtRing, i);
+        g_autofree char *joined = g_strconcat(ring->route, " ", ring->key, NULL);
+        g_autofree char *key = g_utf8_make_valid(joined, -1);
+        if (g_hash_table_contains(state->pasts, key))
             continue;
-        g_autofree char *name = group_of(row);
-        if (!(of_row[i] = g_hash_table_lookup(groups, name)))
-            g_hash_table_insert(groups, g_steal_pointer(&name), of_row[i] = g_new0(Group, 1));
-        /* The part being filled has just lost its old entries, so it does not count. */
-        double parts = row->cells[PARTS].number;
-        double entries = row->cells[RATE].number * wanted;
-        of_row[i]->needed = fmax(of_row[i]->needed, parts > 1 ? ceil(entries / (parts - 1)) * parts : ceil(entries));
-        of_row[i]->entry_bytes += row->cells[MEMORY].number / row->cells[CAPACITY].number;
-    }
-    for (guint i = 0; i < table->rows->len; i++) {
-        if (of_row[i]) {
-            jt_row_set(table->rows->pdata[i], WANTED, wanted);
-            jt_row_set(table->rows->pdata[i], NEEDED, of_row[i]->needed);
-            jt_row_set(table->rows->pdata[i], NEEDED_MEMORY, round(of_row[i]->needed * of_row[i]->entry_bytes));
-        }
+        g_autofree void *old_key = NULL;
+        void *past = NULL;
+        if (!before || !g_hash_table_steal_extended(before, key, &old_key, &past))
+            past = g_new0(Past, 1);
+        describe(jt_table_add(table, key), ring, past, sample);
+        g_hash_table_insert(state->pasts, g_steal_pointer(&key), past);
     }
 }
 
@@ -187,60 +155,29 @@ static void refit(JtTable *pane, const JtSettings *settings)
         (!by_threshold &&
          !g_hash_table_contains(settings->levels, jt_plugins_find_rule(settings->plugins, RETENTION_RULE))))
         return;
-    size_for(pane, wanted);
+    jt_rings_size_for(pane, wanted);
     if (!by_threshold && !pane->partial)
         pane->partial = g_strdup("the server raises " RETENTION_RULE " at its own level; a threshold alerts at yours");
 }
 
-/* *first_error is why a source that the target has could not be read. */
-static void add_all(State *state, JtSample *sample, JtRingTable *rings, GError **first_error)
+static JtTable *collect(void *state, JtSample *sample, GError **error)
 {
-    const JtSource *source = sample->source;
-    bool seen = jt_sample_is_seen(sample, &jt_rings_plugin);
-    const JtSegment *segment = source->segment ? jt_sample_segment(sample, first_error) : NULL;
-    if (segment)
-        jt_rings_add_probe(rings, segment);
-    if (source->ops->command && seen)
-        jt_rings_add_hotspot(rings, sample, *first_error ? NULL : first_error);
-    if (source->has_mbeans)
-        jt_rings_add_log4j(rings, sample);
-    if (source->process && (seen || !source->jvm) &&
-        (!state->descriptors || sample->now.seconds - state->descriptors_at > DESCRIPTOR_SECONDS)) {
-        g_clear_pointer(&state->descriptors, g_array_unref);
-        state->descriptors = jt_uring_descriptors(source->process);
-        state->descriptors_at = sample->now.seconds;
-    }
-    if (state->descriptors)
-        jt_rings_add_uring(rings, source->process, state->descriptors);
-    jt_rings_add_matsa(rings, &state->matsa);
-}
-
-static JtTable *collect(void *data, JtSample *sample, GError **error)
-{
-    State *state = data;
-    const JtSource *source = sample->source;
-    g_autoptr(JtTable) table = jt_table_new(&schema);
-    g_autoptr(GHashTable) before = state->memories;
-    state->memories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    JtRingTable rings = {table, sample->now.seconds, before, state->memories};
-    g_autoptr(GError) cause = NULL;
-    add_all(state, sample, &rings, &cause);
-    if (cause && table->rows->len == 0)
-        return jt_fail_null(error, cause->code, "%s", cause->message);
-    if (table->rows->len == 0 && !source->segment && !source->ops->command)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "%s",
-                            table->partial ? table->partial
-                                           : "rings come from a probe, a JVM of 11 or later, io_uring or MaTSa's log");
-    for (guint i = 0; i < table->rows->len; i++)
-        derive(&rings, table->rows->pdata[i], source->state == JT_TARGET_LIVE);
-    if (wanted_retention(sample->settings) > 0)
-        size_for(table, wanted_retention(sample->settings));
-    if (cause)
-        table->partial = g_strconcat("some rings are left out: ", cause->message, NULL);
-    if (table->rows->len == 0)
-        table->reason =
-            g_strdup(source->ops->command ? "reading the JVM's rings" : "the program has published no ring");
-    return g_steal_pointer(&table);
+    JtRingScope scope = jt_sample_is_seen(sample, &jt_rings_plugin) ? JT_ALL_RINGS : JT_CHEAP_RINGS;
+    g_auto(JtRings) rings = {0};
+    if (!jt_ask_rings(sample->subject, scope, &rings, error))
+        return NULL;
+    JtTable *table = jt_table_new(&schema);
+    add_rows(state, sample, rings.list, table);
+    double wanted = wanted_retention(sample->settings);
+    if (wanted > 0)
+        jt_rings_size_for(table, wanted);
+    JtBasis basis = rings.basis;
+    g_autofree char *failure =
+        rings.failure ? g_strconcat("some rings are left out: ", rings.failure->message, NULL) : NULL;
+    if (failure)
+        basis.caveat = failure;
+    jt_table_explain(table, &basis);
+    return table;
 }
 
 static void check_full(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
@@ -249,7 +186,7 @@ static void check_full(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot,
         const JtRow *row = jt_table_row(pane, i);
         const JtValue *cells = row->cells;
         /* A queue that drops entries has been full, whatever it holds at this moment. */
-        if (is_queue(row) &&
+        if (jt_ring_row_is_queue(row) &&
             jt_rule_passed(run, jt_row_name(row), cells[LOST_RATE].number > 0 ? 1 : cells[OCCUPANCY].number))
             jt_rule_report(run, jt_row_name(row),
                            "the queue '%s' holds %s of %s entries (%s dropped), so its producers block or drop; "
@@ -262,11 +199,10 @@ static void check_full(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot,
 
 static void check_retention(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
 {
-    g_autoptr(GPtrArray) rows =
-        jt_query_run(&(JtQuery){.filter = "source!=hotspot"}, pane); /* those lap in any warm-up */
+    g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, pane);
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
-        if (jt_rule_passed(run, jt_row_name(row), row->cells[RETENTION].number))
+        if (!jt_ring_row_is_the_jvms(row) && jt_rule_passed(run, jt_row_name(row), row->cells[RETENTION].number))
             jt_rule_report(
                 run, jt_row_name(row), "'%s' laps in %s at %s, sooner than the wanted %s; enlarge it to %s entries",
                 jt_row_name(row), jt_format(JT_SECONDS, row->cells[RETENTION].number).text,
@@ -289,7 +225,7 @@ const JtPlugin jt_rings_plugin = {
     .needs_rates = true,
     .state_size = sizeof(State),
     .clear = clear,
-    .read_line = read_line,
+    .needs = {.questions = JT_ASKS_RINGS},
     .collect = collect,
     .refit = refit,
     .draw_summary = jt_rings_draw_summary,

@@ -1,8 +1,8 @@
 /* The savers pane: how often a profile saver wakes, and whether that achieves anything. */
 #include "core/collect/alerts.h"
+#include "core/collect/sample.h"
 #include "core/model/rate.h"
-#include "core/runtime/art/adb.h"
-#include "core/runtime/art/dumps.h"
+#include "core/runtime/changes.h"
 #include "plugins/registry.h"
 
 #define RATE_WINDOW_SECONDS 120
@@ -80,62 +80,32 @@ static const JtSchema dump_schema = {"dumps", "Its dumps, oldest first", JT_COLU
 
 static const JtSchema schema = {
     "savers",        "Profile savers' wake-ups and writes",          JT_COLUMNS(columns), NAME,
-    .sort = WAKEUPS, JT_DETAILS(&jt_art_figure_schema, &dump_schema)};
+    .sort = WAKEUPS, JT_DETAILS(&jt_jit_figure_schema, &dump_schema)};
 
 typedef struct {
-    JtRate wakeups, writes;
+    JtRate wakeups, writes, waits;
     double since, first_wakeups; /* at the first look */
     bool watched;                /* for long enough to give rates */
 } Rates;
 
 typedef struct {
-    JtArtReader reader;
-    guint taken;       /* processes that have become targets */
-    GHashTable *rates; /* of a probe's savers, by row key */
-    JtRate activity;
+
+    GHashTable *rates; /* by row key */
 } State;
 
 static void clear(void *data)
 {
     State *state = data;
-    jt_art_reader_clear(&state->reader);
+
     g_clear_pointer(&state->rates, g_hash_table_unref);
 }
 
-static const char *read_line(void *data, G_GNUC_UNUSED JtSample *sample, const JtLine *line)
-{
-    return jt_art_read_line(&((State *)data)->reader, line) ? "art" : NULL;
-}
-
-static JtSource *take_process(void *data, const JtSource *file)
-{
-    State *state = data;
-    const GPtrArray *processes = state->reader.processes;
-    return processes && state->taken < processes->len ? jt_art_source_new(processes->pdata[state->taken++], file)
-                                                      : NULL;
-}
-
-static JtRow *add_row(JtTable *table, const JtIdentity *identity, double serial, const char *name)
-{
-    g_autofree char *key = g_strdup_printf("%s %.0f", identity->id, serial);
-    JtRow *row = jt_table_add(table, key);
-    jt_row_set(row, PID, identity->pid ? (double)identity->pid : NAN);
-    jt_row_set_text(row, NAME, name);
-    return row;
-}
-
-static void set_fruitless(JtRow *row)
-{
-    double share = 1 - row->cells[WRITES].number / row->cells[WAKEUPS].number;
-    jt_row_set(row, FRUITLESS, row->cells[WAKEUPS].number > 0 ? (share < 0 ? 0 : share) : NAN);
-}
-
 /* A glance at a slow counter gives 0 or far too much, so the program's lifetime stands in at first. */
-static void set_probe_rates(JtRow *row, Rates *rates, const JtSample *sample)
+static void set_live_rates(JtRow *row, Rates *rates, const JtSample *sample)
 {
     gint64 started = sample->source->identity.started;
-    double lifetime = started ? (double)(sample->now.time - started) / G_USEC_PER_SEC : NAN;
-    double now = sample->now.seconds;
+    double lifetime = started ? (double)(sample->look->now.time - started) / G_USEC_PER_SEC : NAN;
+    double now = sample->look->now.seconds;
     double wakeups = row->cells[WAKEUPS].number;
     double writes = row->cells[WRITES].number;
     double waking = jt_rate_update(&rates->wakeups, now, wakeups, RATE_WINDOW_SECONDS);
@@ -154,137 +124,106 @@ static bool is_provisional(const JtRow *row)
     return !row->cells[DUMPED].text && g_strcmp0(row->cells[BASIS].text, "lifetime") == 0;
 }
 
-static void add_probe_savers(State *state, const JtSample *sample, const JtSegment *segment, JtTable *table)
+static void set_counts(JtRow *row, const JtSaverCounts *counts)
 {
-    static const int words[][2] = {
-        {WAKEUPS, JT_SAVER_WAKEUPS},
-        {WRITES, JT_SAVER_WRITES},
-        {HOT_SPIKES, JT_SAVER_HOT_SPIKES},
-        {SKIPPED, JT_SAVER_SKIPPED},
-        {FAILED, JT_SAVER_FAILED},
-        {BYTES_WRITTEN, JT_SAVER_BYTES},
-        {NOTIFICATIONS, JT_SAVER_NOTIFICATIONS},
-    };
-    g_autoptr(GHashTable) before = state->rates;
-    state->rates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (const JtProbeRecord *saver = NULL; (saver = jt_segment_next(segment, JT_TYPE_SAVER, saver));) {
-        JtRow *row =
-            add_row(table, &sample->source->identity, jt_record_figure(saver, JT_SERIAL), jt_record_name(saver));
-        const JtProbeRecord *knob = jt_segment_knob_of(segment, saver);
-        const Rates *earlier = before ? g_hash_table_lookup(before, row->key) : NULL;
-        Rates *rates = earlier ? g_memdup2(earlier, sizeof *earlier) : g_new0(Rates, 1);
-        for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-            jt_row_set(row, words[i][0], jt_record_figure(saver, words[i][1]));
-        jt_row_set(row, WORK, jt_record_figure(saver, JT_SAVER_WORK) / 1e9);
-        jt_row_set(row, SLEEP, jt_record_figure(saver, JT_SAVER_SLEEP) / 1e9);
-        if (!earlier)
-            *rates = (Rates){.since = sample->now.seconds, .first_wakeups = row->cells[WAKEUPS].number};
-        set_probe_rates(row, rates, sample);
-        if (is_provisional(row) && !table->partial)
-            table->partial = g_strdup("rates cover the program's lifetime until a few wake-ups have been watched");
-        jt_row_set(row, PERIOD, knob && jt_knob_unit(knob) == JT_SECONDS ? jt_knob_figure(knob, JT_KNOB_VALUE) : NAN);
-        jt_row_set_text(row, KNOB, jt_record_name(knob));
-        set_fruitless(row);
-        g_hash_table_insert(state->rates, g_strdup(row->key), rates);
+    jt_row_set(row, WAKEUPS, counts->wakeups);
+    jt_row_set(row, WRITES, counts->writes);
+    jt_row_set(row, HOT_SPIKES, counts->hot_spikes);
+    jt_row_set(row, SKIPPED, counts->skipped_writes);
+    jt_row_set(row, FAILED, counts->failed_writes);
+    jt_row_set(row, BYTES_WRITTEN, counts->bytes_written);
+    jt_row_set(row, WORK, counts->work);
+    jt_row_set(row, SLEEP, counts->sleep);
+    jt_row_set(row, NOTIFICATIONS, counts->notifications);
+    jt_row_set(row, QUERIES, counts->queries);
+    double fruitless = 1 - counts->writes / counts->wakeups;
+    if (counts->wakeups > 0)
+        jt_row_set(row, FRUITLESS, fruitless < 0 ? 0 : fruitless);
+}
+
+/* `earlier` may be NULL. A count that has gone back belongs to another run of the process. */
+static void set_dump_rates(JtRow *row, const JtSaverDump *latest, const JtSaverDump *earlier)
+{
+    const JtSaverCounts *counts = &latest->counts;
+    bool comparable = earlier && latest->time > earlier->time && counts->wakeups >= earlier->counts.wakeups &&
+                      counts->writes >= earlier->counts.writes;
+    JtSaverCounts from = comparable ? earlier->counts : (JtSaverCounts){0};
+    double span = comparable ? latest->time - earlier->time : latest->uptime;
+    jt_row_set(row, WAKEUP_RATE, (counts->wakeups - from.wakeups) / span);
+    jt_row_set(row, WRITE_RATE, (counts->writes - from.writes) / span);
+    if (span > 0)
+        jt_row_set_text(row, BASIS, comparable ? "two dumps" : "lifetime");
+}
+
+static JtTable *list_dumps(const GArray *dumps)
+{
+    JtTable *table = jt_table_new(&dump_schema);
+    for (guint i = 0; i < dumps->len; i++) {
+        const JtSaverDump *dump = &g_array_index(dumps, JtSaverDump, i);
+        JtRow *row = jt_table_add(table, jt_format(JT_ID, dump->number).text);
+        jt_row_set(row, DUMP_WAKEUPS, dump->counts.wakeups);
+        jt_row_set(row, DUMP_WRITES, dump->counts.writes);
+        jt_row_set(row, DUMP_SPIKES, dump->counts.hot_spikes);
+        jt_row_set_text(row, DUMP_TIME, dump->time_text);
     }
-    if (table->rows->len == 0)
-        table->reason = g_strdup("the program has published no saver");
+    return table;
 }
 
-/* Android 7 never counts a spike. Only it has the foreign dex marks. */
-static double hot_spikes(const JtArtDump *dump)
+/* The row shows the latest, and there must be one. */
+static void describe_dumps(JtRow *row, const JtSaver *saver)
 {
-    return isnan(dump->counters[JT_ART_FOREIGN_DEX_MARKS]) ? dump->counters[JT_ART_HOT_SPIKES] : NAN;
-}
-
-static void set_dump_rates(JtRow *row, const JtArtDump *latest, const JtArtDump *earlier)
-{
-    double span = earlier ? latest->time - earlier->time : NAN;
-    bool between = earlier && span > 0 && latest->counters[JT_ART_WAKEUPS] >= earlier->counters[JT_ART_WAKEUPS] &&
-                   latest->counters[JT_ART_WRITES] >= earlier->counters[JT_ART_WRITES];
-    span = between ? span : latest->uptime;
-    jt_row_set(row, WAKEUP_RATE,
-               (latest->counters[JT_ART_WAKEUPS] - (between ? earlier->counters[JT_ART_WAKEUPS] : 0)) / span);
-    jt_row_set(row, WRITE_RATE,
-               (latest->counters[JT_ART_WRITES] - (between ? earlier->counters[JT_ART_WRITES] : 0)) / span);
-    jt_row_set_text(row, BASIS, between ? "two dumps" : span > 0 ? "lifetime" : NULL);
-}
-
-/* The row shows the latest dump that has a saver. False if none has. */
-static bool describe_dumps(JtRow *row, const JtArtProcess *process)
-{
-    static const int counters[][2] = {
-        {WAKEUPS, JT_ART_WAKEUPS}, {WRITES, JT_ART_WRITES},   {SKIPPED, JT_ART_SKIPPED},
-        {FAILED, JT_ART_FAILED},   {QUERIES, JT_ART_QUERIES}, {BYTES_WRITTEN, JT_ART_BYTES_WRITTEN},
-    };
-    const JtArtDump *latest = NULL;
-    const JtArtDump *earlier = NULL;
-    g_autoptr(JtTable) timeline = jt_table_new(&dump_schema);
-    for (guint i = 0; i < process->dumps->len; i++) {
-        const JtArtDump *dump = process->dumps->pdata[i];
-        if (!dump->has_saver)
-            continue;
-        earlier = latest;
-        latest = dump;
-        JtRow *point = jt_table_add(timeline, jt_format(JT_ID, i).text);
-        jt_row_set(point, DUMP_WAKEUPS, dump->counters[JT_ART_WAKEUPS]);
-        jt_row_set(point, DUMP_WRITES, dump->counters[JT_ART_WRITES]);
-        jt_row_set(point, DUMP_SPIKES, hot_spikes(dump));
-        jt_row_set_text(point, DUMP_TIME, dump->time_text);
-    }
-    if (!latest)
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
-        jt_row_set(row, counters[i][0], latest->counters[counters[i][1]]);
-    jt_row_set(row, HOT_SPIKES, hot_spikes(latest));
-    jt_row_set(row, WORK, latest->counters[JT_ART_WORK_MS] / 1000);
-    jt_row_set(row, SLEEP, latest->counters[JT_ART_SLEEP_MS] / 1000);
-    jt_row_set_text(row, DUMPED, latest->time_text);
+    const JtSaverDump *latest = &g_array_index(saver->dumps, JtSaverDump, saver->dumps->len - 1);
+    const JtSaverDump *earlier = saver->dumps->len > 1 ? latest - 1 : NULL;
+    set_counts(row, &latest->counts);
     set_dump_rates(row, latest, earlier);
-    set_fruitless(row);
-    if (latest->figures)
-        jt_row_add_child(row, jt_table_ref(latest->figures));
+    jt_row_set_text(row, DUMPED, latest->time_text);
+    if (saver->jit)
+        jt_row_add_child(row, jt_table_ref(saver->jit));
     if (earlier)
-        jt_row_add_child(row, g_steal_pointer(&timeline));
-    return true;
+        jt_row_add_child(row, list_dumps(saver->dumps));
 }
 
-static void add_art_saver(State *state, const JtSample *sample, const JtArtSource *art, JtTable *table)
+static void describe(JtRow *row, const JtSaver *saver, Rates *rates, const JtSample *sample)
 {
-    JtRow *row = add_row(table, &art->source.identity, 0, art->source.identity.name);
-    bool dumped = art->process && describe_dumps(row, art->process);
-    if (art->has_saver_thread) {
-        jt_row_set(row, ACTIVITY,
-                   jt_rate_update(&state->activity, sample->now.seconds, art->switches, RATE_WINDOW_SECONDS));
-        table->partial = g_strdup(
-            dumped
-                ? "only ACTIVITY is live; the rest is from the last dump"
-                : "activity is the thread's waits, not its wake-ups; exact counters need a dump (--exact, or its key)");
-    } else if (!dumped) {
-        const JtArtDump *last = art->process ? art->process->dumps->pdata[art->process->dumps->len - 1] : NULL;
-        g_ptr_array_set_size(table->rows, 0);
-        table->reason =
-            g_strdup(last && !last->ended
-                         ? "the dump ends before any saver's counters; from Android 14 they follow all the stacks"
-                         : "this process has no profile saver: its JIT is off, or all its code is compiled ahead");
-    } else if (isnan(row->cells[WAKEUPS].number)) {
-        table->partial = g_strdup("the dump is cut off among the saver's counters");
+    int pid = sample->source->identity.pid;
+    jt_row_set(row, PID, pid ? (double)pid : NAN);
+    jt_row_set_text(row, NAME, saver->name);
+    jt_row_set(row, PERIOD, saver->period);
+    jt_row_set_text(row, KNOB, saver->knob);
+    if (saver->is_live) {
+        set_counts(row, &saver->counts);
+        set_live_rates(row, rates, sample);
+    } else if (saver->dumps && saver->dumps->len) {
+        describe_dumps(row, saver);
     }
+    if (!isnan(saver->waits))
+        jt_row_set(row, ACTIVITY,
+                   jt_rate_update(&rates->waits, sample->look->now.seconds, saver->waits, RATE_WINDOW_SECONDS));
 }
 
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
-    const JtArtSource *art = jt_art_source_of(sample->source);
-    if (!art && !sample->source->segment)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "savers come from a probe, an Android dump or adb:PACKAGE");
-    const JtSegment *segment = art ? NULL : jt_sample_segment(sample, error);
-    if (!art && !segment)
+    State *state = data;
+    const JtSavers *savers = jt_ask_savers(sample->subject, error);
+    if (!savers)
         return NULL;
     JtTable *table = jt_table_new(&schema);
-    if (art)
-        add_art_saver(data, sample, art, table);
-    else
-        add_probe_savers(data, sample, segment, table);
+    JtBasis basis = savers->basis;
+    g_autoptr(GHashTable) before = state->rates;
+    state->rates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < savers->list->len; i++) {
+        const JtSaver *saver = &g_array_index(savers->list, JtSaver, i);
+        g_autofree char *key = g_strdup_printf("%s %.0f", sample->source->identity.id, saver->serial);
+        const Rates *earlier = before ? g_hash_table_lookup(before, key) : NULL;
+        Rates fresh = {.since = sample->look->now.seconds, .first_wakeups = saver->counts.wakeups};
+        Rates *rates = g_memdup2(earlier ? earlier : &fresh, sizeof *rates);
+        JtRow *row = jt_table_add(table, key);
+        describe(row, saver, rates, sample);
+        if (saver->is_live && is_provisional(row))
+            basis.caveat = "rates cover the program's lifetime until a few wake-ups have been watched";
+        g_hash_table_insert(state->rates, g_steal_pointer(&key), rates);
+    }
+    jt_table_explain(table, &basis);
     return table;
 }
 
@@ -334,7 +273,12 @@ static const char *exact_label(const JtSnapshot *snapshot)
     return g_strcmp0(snapshot->identity.runtime, "art") == 0 ? "dump" : NULL;
 }
 
-static const JtAction actions[] = {{"savers.dump", jt_adb_dump}, {0}};
+static bool run_dump(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
+{
+    return jt_take_dump(sample->subject, request, outcome, error);
+}
+
+static const JtAction actions[] = {{"savers.dump", run_dump}, {0}};
 
 const JtPlugin jt_savers_plugin = {
     .schema = &schema,
@@ -344,10 +288,7 @@ const JtPlugin jt_savers_plugin = {
     .needs_rates = true,
     .state_size = sizeof(State),
     .clear = clear,
-    .scheme = "adb:",
-    .open = jt_adb_open,
-    .read_line = read_line,
-    .take_process = take_process,
+    .needs = {.questions = JT_ASKS_SAVERS},
     .collect = collect,
     .draw_detail = draw_detail,
     .actions = actions,

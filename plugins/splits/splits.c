@@ -160,7 +160,7 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
     jt_top_add(&target->sites, event->site, 1);
     if (event->kind == JT_JIT_SPLIT_REFUSED) {
         target->refused++;
-        target->starved += jt_after(event->reason, "budget") != NULL;
+        target->starved += event->cause == JT_CAUSE_BUDGET;
         jt_top_add(&target->reasons, event->reason, 1);
         return;
     }
@@ -192,19 +192,9 @@ static guint64 find_leader(const State *state)
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
-    const JtHeard *heard = sample->heard;
-    if (heard->truffle_log && !heard->follows_truffle)
-        return *heard->truffle_log
-                   ? jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                                  "its Truffle log %s is not there yet, or is not a file of its own user",
-                                  heard->truffle_log)
-                   : jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                                  "it traces to standard error, which is no file; pipe that to `jittop -`, or launch "
-                                  "it with --log.file=FILE");
-    if (!heard->follows_truffle && !(heard->kinds & EVENTS))
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "this needs a Truffle language launched with --experimental-options "
-                            "--engine.TraceSplitting --log.file=FILE, or that log");
+    JtCoverage coverage;
+    if (!jt_ask_events(sample->subject, JT_TOPIC_SPLITS, &coverage, error))
+        return NULL;
     prepare(state, sample);
     state->leader = find_leader(state);
     g_autofree char *partial =
@@ -257,8 +247,8 @@ const JtPlugin jt_splits_plugin = {
     .appeal = 3,
     .state_size = sizeof(State),
     .clear = clear,
-    .events = EVENTS,
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS, .events = EVENTS},
     .collect = collect,
     .draw_detail = draw_detail,
     .rules = rules,

@@ -2,8 +2,6 @@
 #include "core/collect/alerts.h"
 #include "core/collect/sample.h"
 #include "core/os/cgroup.h"
-#include "core/runtime/hotspot/attach/gate.h"
-#include "plugins/memstat/memstat.h"
 #include "plugins/registry.h"
 
 #define KILLS_SECONDS 5
@@ -87,13 +85,13 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
         state->cgroup = jt_cgroup_of(process);
         state->user = jt_process_user(process);
     }
-    if (!state->started || (sample->demand.open && sample->now.seconds >= state->kills_due)) {
+    if (!state->started || (sample->look->open && sample->look->now.seconds >= state->kills_due)) {
         /* A kill is counted before its victim has ended, so a rise is taken as past only at the second look. */
         JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
         if (!state->started || !(kills.own > state->kills.own) || state->kills_rose)
             state->kills = kills;
         state->kills_rose = kills.own > state->kills.own;
-        state->kills_due = sample->now.seconds + KILLS_SECONDS;
+        state->kills_due = sample->look->now.seconds + KILLS_SECONDS;
     }
     JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
     jt_row_set_text(row, USER, state->user);
@@ -103,56 +101,35 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
     jt_row_set(row, HEADROOM, memory.headroom);
 }
 
-static void describe_access(const JtJvm *jvm, const JtSample *sample, JtRow *row)
+static void describe_vitals(const JtVitals *vitals, JtRow *row)
 {
-    g_autoptr(GError) barred = NULL;
-    if (jt_attach_possible(jvm, &barred)) {
-        if (jt_java_release(sample->source->identity.version) == 8)
-            g_set_error(&barred, JT_ERROR, JT_ERROR_UNSUPPORTED, "JDK 8 has no compiler commands and no ceilings");
-        else if (sample->settings->no_attach)
-            jt_sample_can_attach(sample, &barred);
-    }
-    const GError *reason = barred ? barred : jvm->counter_error;
-    jt_row_set_text(row, ACCESS, !barred ? "attach" : jvm->counters ? "counters" : "proc");
-    jt_row_set_text(row, NOTE, reason ? reason->message : NULL);
+    jt_row_set_text(row, ACCESS, vitals->basis.route);
+    jt_row_set_text(row, NOTE, vitals->basis.caveat);
+    jt_row_set(row, UPTIME, floor(vitals->uptime));
+    jt_row_set(row, RSS, vitals->rss);
+    jt_row_set(row, COMPILES, vitals->compiles);
+    jt_row_set(row, FAILED, vitals->failed_compiles);
+    jt_row_set(row, ARMED, vitals->armed);
 }
 
-static void describe_jvm(State *state, const JtSample *sample, JtRow *row)
+static void describe_rates(State *state, const JtSample *sample, JtRow *row)
 {
-    const JtJvm *jvm = sample->source->jvm;
-    double compiles = jt_perfdata_number(jvm->counters, "sun.ci.totalCompiles");
-    double cpu = jvm->compilers->threads->len ? jvm->compilers->cpu : NAN;
-    double elapsed = state->started ? sample->now.seconds - state->seconds : NAN;
-    jt_row_set(row, COMPILES, compiles);
-    jt_row_set(row, FAILED, jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts"));
+    const JtThreads *threads = jt_ask_threads(sample->subject, NULL);
+    double now = sample->look->now.seconds;
+    double elapsed = state->started ? now - state->seconds : NAN;
+    double compiles = row->cells[COMPILES].number;
+    double cpu = threads ? threads->compiler_cpu : NAN;
     jt_row_set(row, COMPILE_RATE, (compiles - state->compiles) / elapsed);
     /* CPU time comes in ticks of 10 ms, which over a short interval can exceed what the threads could use. */
     double share = (cpu - state->cpu) / elapsed;
-    jt_row_set(row, JIT_CPU, share > jvm->compilers->threads->len ? jvm->compilers->threads->len : share);
-    state->seconds = sample->now.seconds;
+    if (threads && share >= 0)
+        jt_row_set(row, JIT_CPU, fmin(share, threads->compilers));
+    state->seconds = now;
     state->cpu = cpu;
     state->compiles = compiles;
-    describe_access(jvm, sample, row);
 }
 
-static void describe_program(const JtSegment *segment, JtRow *row)
-{
-    jt_row_set_text(row, ACCESS, segment && !segment->error ? "probe" : "proc");
-    jt_row_set_text(row, NOTE, segment && segment->error ? segment->error->message : NULL);
-}
-
-static void describe_distant(State *state, const JtVitals *vitals, double seconds, JtRow *row)
-{
-    jt_row_set_text(row, ACCESS, vitals->access);
-    jt_row_set(row, UPTIME, floor(vitals->uptime));
-    jt_row_set(row, RSS, vitals->rss);
-    if (state->started && vitals->jit_seconds >= state->cpu)
-        jt_row_set(row, JIT_CPU, (vitals->jit_seconds - state->cpu) / (seconds - state->seconds));
-    state->seconds = seconds;
-    state->cpu = vitals->jit_seconds;
-}
-
-static void summarise_panes(JtSample *sample, JtRow *row)
+static void summarise_panes(JtSample *sample, const JtVitals *vitals, JtRow *row)
 {
     const JtTable *compiles = jt_sample_pane(sample, &jt_compiles_plugin);
     const JtTable *heaps = jt_sample_pane(sample, &jt_codecache_plugin);
@@ -165,12 +142,9 @@ static void summarise_panes(JtSample *sample, JtRow *row)
         used += jt_row_number(jt_table_row(heaps, i), "used");
         size += jt_row_number(jt_table_row(heaps, i), "size");
     }
-    bool is_jdk_8 = jt_java_release(sample->source->identity.version) == 8; /* it does not name queued compiles */
-    jt_row_set(row, QUEUE, compiles->state == JT_PANE_OK && !is_jdk_8 ? queued : NAN);
+
+    jt_row_set(row, QUEUE, compiles->state == JT_PANE_OK && !vitals->hides_queue ? queued : NAN);
     jt_row_set(row, CODE_CACHE, heaps->state == JT_PANE_OK ? used / size : NAN);
-    bool armed = false;
-    if (jt_memstat_is_armed(sample, &armed, NULL))
-        jt_row_set(row, ARMED, armed);
 }
 
 static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **error)
@@ -183,17 +157,13 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
     jt_row_set_text(row, NAME, source->identity.name);
     jt_row_set_text(row, HOST, source->identity.address ? source->identity.host : NULL);
     jt_row_set_text(row, VERSION, source->identity.version);
-    jt_row_set_text(row, ACCESS, source->state == JT_TARGET_FILE ? "file" : NULL);
+    JtVitals vitals = jt_ask_vitals(sample->subject);
+    describe_vitals(&vitals, row);
     if (source->process)
         describe_process(state, sample, row);
-    if (source->jvm)
-        describe_jvm(state, sample, row);
-    else if (source->process)
-        describe_program(source->segment, row);
-    else if (source->vitals)
-        describe_distant(state, source->vitals, sample->now.seconds, row);
-    if (jt_sample_can_attach(sample, NULL))
-        summarise_panes(sample, row);
+    describe_rates(state, sample, row);
+    if (vitals.answers)
+        summarise_panes(sample, &vitals, row);
     state->started = true;
     return table;
 }
@@ -281,6 +251,7 @@ const JtPlugin jt_targets_plugin = {
     .needs_rates = true,
     .state_size = sizeof(State),
     .clear = clear,
+    .needs = {.questions = JT_ASKS_THREADS, JT_PANES(&jt_compiles_plugin, &jt_codecache_plugin)},
     .collect = collect,
     .draw_header = draw_vitals,
     .draw_detail = draw_detail,

@@ -48,6 +48,7 @@ typedef struct {
     gint64 oldest, newest;
     double width; /* 0 before the first event */
     double start, total;
+    bool has_totals; /* the runtime counts its compiles, so samples of them add nothing */
 } State;
 
 static void add_window(Window *to, const Window *from)
@@ -60,7 +61,11 @@ static void add_window(Window *to, const Window *from)
 
 static void widen(State *state)
 {
-    State wider = {.oldest = state->oldest / 2, state->newest / 2, state->width * 2, state->start, state->total};
+    State wider = *state;
+    memset(wider.windows, 0, sizeof wider.windows);
+    wider.oldest /= 2;
+    wider.newest /= 2;
+    wider.width *= 2;
     for (gint64 i = state->oldest; i <= state->newest; i++)
         add_window(&wider.windows[i / 2 % WINDOWS], &state->windows[i % WINDOWS]);
     *state = wider;
@@ -71,7 +76,14 @@ static Window *window_at(State *state, double time, bool live)
 {
     time = fmin(time, 1e12);
     if (state->width == 0)
-        *state = (State){.oldest = (gint64)time, (gint64)time, 1, time, NAN};
+        *state = (State){
+            .oldest = (gint64)time,
+            .newest = (gint64)time,
+            .width = 1,
+            .start = time,
+            .total = NAN,
+            .has_totals = state->has_totals,
+        };
     gint64 number = (gint64)(time / state->width);
     for (; MAX(number, state->newest) - MIN(number, state->oldest) >= WINDOWS &&
            !(live && state->width >= WIDEST_LIVE_SECONDS);
@@ -90,11 +102,13 @@ static Window *window_at(State *state, double time, bool live)
 static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
 {
     State *state = data;
-    bool sampled = event->kind == JT_JIT_COMPILED && event->origin < JT_FROM_JFR && sample->source->jvm &&
-                   sample->source->jvm->counters;
-    Window *window = isnan(event->time) || event->repeated || sampled
-                         ? NULL
-                         : window_at(state, event->time, sample->source->state == JT_TARGET_LIVE);
+    if (event->kind == JT_JIT_TOTAL && event->origin->sampled)
+        state->has_totals = true;
+    bool adds_nothing =
+        event->repeated || (event->kind == JT_JIT_COMPILED && event->origin->sampled && state->has_totals);
+    if (adds_nothing || isnan(event->time))
+        return;
+    Window *window = window_at(state, event->time, sample->source->state == JT_TARGET_LIVE);
     if (!window)
         return;
     if (event->kind == JT_JIT_SAMPLE) {
@@ -128,7 +142,9 @@ static const char *judge(const State *state, gint64 number, double now, double p
     }
     bool calm = compiles_in(&sum) / seconds <= fmax(CALM_RATE, CALM_SHARE_OF_PEAK * peak) &&
                 (sum.samples < ENOUGH_SAMPLES || sum.interpreted <= CALM_INTERPRETED * sum.samples);
-    return !calm ? jt_verdicts[JT_WARMING].text : 2 * seconds >= JUDGED_SECONDS ? jt_verdicts[JT_CONVERGED].text : NULL;
+    if (!calm)
+        return jt_verdicts[JT_WARMING].text;
+    return 2 * seconds >= JUDGED_SECONDS ? jt_verdicts[JT_CONVERGED].text : NULL;
 }
 
 static JtTable *collect(void *data, JtSample *sample, GError **error)
@@ -136,13 +152,14 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     State *state = data;
     const JtHeard *heard = sample->heard;
     bool live = sample->source->state == JT_TARGET_LIVE;
-    jt_sample_hear(sample, JT_HEAR_FILES, NULL);
-    if (state->width == 0 && !heard->follows_truffle)
+    JtCoverage coverage;
+    jt_ask_events(sample->subject, JT_TOPIC_COMPILES, &coverage, NULL);
+    if (state->width == 0 && !coverage.followed)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
                             "this needs a JVM's counters, a flight recording, or a log of compiles with times");
     window_at(state, fmax(heard->clock.now, 0), live);
     JtTable *table = jt_table_new(&schema);
-    bool compiles_known = heard->kinds & (JT_JIT(COMPILED) | JT_JIT(TOTAL)) || heard->follows_truffle;
+    bool compiles_known = heard->kinds & (JT_JIT(COMPILED) | JT_JIT(TOTAL)) || coverage.followed;
     double peak = 0;
     for (gint64 number = state->oldest; number <= state->newest; number++) {
         const Window *window = &state->windows[number % WINDOWS];
@@ -214,8 +231,8 @@ const JtPlugin jt_warmup_plugin = {
     .schema = &schema,
     .key = "W",
     .state_size = sizeof(State),
-    .events = EVENTS,
     .read_event = read_event,
+    .needs = {.questions = JT_ASKS_EVENTS, .events = EVENTS},
     .collect = collect,
     .draw_summary = draw_summary,
     .exact_action = JT_RECORD_ACTION,

@@ -1,4 +1,5 @@
 /* Work that no real runtime gives in a benchmark's time: 100,000 rows, and a day on a test clock. It prints JSON. */
+#include "core/runtime/hotspot/commands/distant_jvm.h"
 #include "core/store/playback.h"
 #include "core/store/recording.h"
 #include "core/target/resolve.h"
@@ -101,7 +102,7 @@ static void many_rows(const JtSettings *settings, const char *path)
 static guint names_used;
 
 /* A JDK 24 in which every compile is of a new method. */
-static char *answer(G_GNUC_UNUSED JtSource *source, const char *command, G_GNUC_UNUSED const JtDeadline *deadline,
+static char *answer(G_GNUC_UNUSED JtDistantJvm *jvm, const char *command, G_GNUC_UNUSED const JtDeadline *deadline,
                     GError **error)
 {
     bool memory = g_str_has_prefix(command, "Compiler.memory");
@@ -145,16 +146,17 @@ static double resident_bytes(void)
 /* Every pane of that JVM and of a Truffle log on a pipe, with the console's history. A sample stands for 10 s. */
 static void endless_names(JtSettings *settings)
 {
-    static const JtSourceOps ops = {.command = answer, .free = free_source};
+    static const JtSourceOps ops = {.runtime = JT_HOTSPOT, .free = free_source};
     int ends[2];
     if (pipe(ends) < 0 || dup2(ends[0], STDIN_FILENO) < 0)
         return;
     g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){(char *)"-", NULL}, settings, NULL);
-    g_ptr_array_add(
-        targets,
-        jt_target_new(g_memdup2(&(JtSource){&ops, {g_strdup("1"), .name = g_strdup("jvm"), .version = g_strdup("24")}},
-                                sizeof(JtSource)),
-                      settings));
+    JtDistantJvm *jvm = g_new(JtDistantJvm, 1);
+    *jvm = (JtDistantJvm){
+        .source = {&ops, {g_strdup("1"), .name = g_strdup("jvm"), .version = g_strdup("24")}},
+        .command = answer,
+    };
+    g_ptr_array_add(targets, jt_target_of_source(&jvm->source, settings));
     g_autoptr(JtRecording) recording = jt_recording_new(NULL, 8 << 20, jt_plugins, NULL);
     g_autoptr(JtHistory) history = jt_history_new();
     g_autoptr(GError) error = NULL;

@@ -5,9 +5,12 @@
 #include "core/model/pattern.h"
 #include "core/model/text.h"
 #include "core/os/cgroup.h"
+#include "core/runtime/hotspot/commands/distant_jvm.h"
 #include "core/runtime/hotspot/jolokia/jolokia.h"
+#include "core/runtime/hotspot/jvm/perfdata.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
 #include "core/runtime/java_launch.h"
+#include "core/runtime/segment/segment.h"
 #include "core/runtime/uring/fdinfo.h"
 #include "core/serve/metrics.h"
 #include "core/serve/routes.h"
@@ -68,7 +71,7 @@ static void show(const GPtrArray *snapshots)
 static void sample(JtTarget *target, double seconds)
 {
     g_autoptr(GPtrArray) snapshots = jt_target_sample(
-        target, &(JtDemand){ALL_PANES, .open = true, .detail = true, .whole = true}, (JtMoment){seconds, 1});
+        target, &(JtDemand){ALL_PANES, .open = true, .detail = true, .one_shot = true}, (JtMoment){seconds, 1});
     show(snapshots);
 }
 
@@ -84,15 +87,15 @@ static void fuzz_file(const char *bytes, size_t length)
 }
 
 typedef struct {
-    JtSource source;
+    JtDistantJvm jvm;
     const char *script;
 } Scripted;
 
 /* A reply follows a line of "$ " and its command, and runs to the next such line. */
-static char *answer(JtSource *source, const char *command, G_GNUC_UNUSED const JtDeadline *deadline, GError **error)
+static char *answer(JtDistantJvm *jvm, const char *command, G_GNUC_UNUSED const JtDeadline *deadline, GError **error)
 {
     g_autofree char *prompt = g_strdup_printf("$ %.*s\n", (int)strcspn(command, ":"), command);
-    const char *reply = jt_after(((Scripted *)source)->script, prompt);
+    const char *reply = jt_after(((Scripted *)jvm)->script, prompt);
     const char *end = reply ? strstr(reply, "\n$ ") : NULL;
     return reply ? g_strndup(reply, end ? (size_t)(end + 1 - reply) : strlen(reply))
                  : jt_fail_null(error, JT_ERROR_UNSUPPORTED, "no such command");
@@ -100,14 +103,14 @@ static char *answer(JtSource *source, const char *command, G_GNUC_UNUSED const J
 
 static void free_source(JtSource *source)
 {
-    g_clear_pointer(&source->segment, jt_segment_free);
+
     g_free(source);
 }
 
 static Scripted *new_source(const JtSourceOps *ops)
 {
     Scripted *scripted = g_new0(Scripted, 1);
-    scripted->source = (JtSource){
+    scripted->jvm.source = (JtSource){
         ops,
         {.id = g_strdup("1"), .name = g_strdup("fuzz"), .runtime = g_strdup("hotspot"), .version = g_strdup("25")}};
     return scripted;
@@ -115,15 +118,16 @@ static Scripted *new_source(const JtSourceOps *ops)
 
 static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
 {
-    static const JtSourceOps ops = {.command = answer, .free = free_source};
+    static const JtSourceOps ops = {.runtime = JT_HOTSPOT, .free = free_source};
     Scripted *scripted = new_source(&ops);
     scripted->script = bytes;
-    scripted->source.has_mbeans = true;
+    scripted->jvm.command = answer;
+    scripted->jvm.has_mbeans = true;
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
-    g_autoptr(JtTarget) target = jt_target_new(&scripted->source, settings);
+    g_autoptr(JtTarget) target = jt_target_of_source(&scripted->jvm.source, settings);
     sample(target, 1);
     sample(target, 2);
-    scripted->source.has_mbeans = false;
+    scripted->jvm.has_mbeans = false;
     g_autoptr(json_t) body = jt_request_new("ceiling.set", json_pack("{ss si}", "pattern", "Hog::h*", "nodes", 9000));
     g_auto(JtOutcome) outcome = {0};
     JtRequest request = jt_request_issue(body, JT_DRY_RUN, JT_FROM_COMMAND);
@@ -134,13 +138,22 @@ static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
     g_free(jt_system_property(bytes, "java.io.tmpdir"));
 }
 
+static JtSegment *segment_at_hand;
+
+static void *adopt_segment(JtContext *context)
+{
+    return jt_segment_runtime_adopt(context, g_steal_pointer(&segment_at_hand));
+}
+
 static void fuzz_segment(const char *bytes, size_t length)
 {
     static const JtSourceOps ops = {.free = free_source};
-    JtSource *source = &new_source(&ops)->source;
-    source->segment = jt_segment_new(file_of(bytes, length));
+    JtRuntime runtime = jt_segment_runtime;
+    runtime.open = adopt_segment;
+    segment_at_hand = jt_segment_new(file_of(bytes, length));
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
-    g_autoptr(JtTarget) target = jt_target_new(source, settings);
+    settings->policy.runtimes = (const JtRuntime *const[]){&runtime, NULL};
+    g_autoptr(JtTarget) target = jt_target_of_source(&new_source(&ops)->jvm.source, settings);
     sample(target, 1);
     sample(target, 2);
 }

@@ -50,7 +50,7 @@ bool jt_scanner_has_scanned(const JtScanner *scanner)
 static int set_up(G_GNUC_UNUSED void **state)
 {
     settings = jt_settings_new(jt_plugins);
-    settings->interval = LONG_INTERVAL;
+    settings->policy.interval = LONG_INTERVAL;
     stand_ins = g_ptr_array_new_with_free_func((GDestroyNotify)stand_in_free);
     named = jt_targets_new();
     now = DAY;

@@ -14,13 +14,14 @@ static void play(const Step *steps, size_t count)
     JtGrowth *growth = jt_growth_new();
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(JtThread));
-        g_autoptr(GArray) compiles = g_array_new(FALSE, FALSE, sizeof(JtCompile));
+        g_autoptr(GArray) compiles = g_array_new(FALSE, FALSE, sizeof(JtQueueEntry));
         JtThread thread = {7, {"C2 CompilerThre", .minor_faults = steps[i].faults, .cpu = steps[i].cpu}};
         g_array_append_val(threads, thread);
-        JtCompile compile = {.id = steps[i].id, .running = true, .thread = &thread};
+        JtQueueEntry compile = {.id = steps[i].id, .running = true, .thread = &thread};
         g_array_append_vals(compiles, &compile, steps[i].id != 0);
-        jt_growth_update(growth, &(JtLook){(double)i, threads, steps[i].finished, 0, {.small_page = 1}}, compiles);
-        assert_number(compiles->len ? g_array_index(compiles, JtCompile, 0).growth : NAN, steps[i].expected);
+        jt_growth_update(growth, &(JtGrowthReading){(double)i, threads, steps[i].finished, 0, {.small_page = 1}},
+                         compiles);
+        assert_number(compiles->len ? g_array_index(compiles, JtQueueEntry, 0).growth : NAN, steps[i].expected);
     }
     jt_growth_free(growth);
 }
@@ -75,8 +76,8 @@ TEST(the_queue_names_threads_and_compilers)
                        "C2 CompilerThread1  2995 % !   4       a.B::a test @ 7 (362 bytes)\n\n"
                        "C1 compile queue:\nEmpty\n\nC2 compile queue:\n2987    b        s.b::n (10 bytes)\n",
                        NULL);
-    const JtCompile *first = &g_array_index(compiles, JtCompile, 0);
-    const JtCompile *last = &g_array_index(compiles, JtCompile, compiles->len - 1);
+    const JtQueueEntry *first = &g_array_index(compiles, JtQueueEntry, 0);
+    const JtQueueEntry *last = &g_array_index(compiles, JtQueueEntry, compiles->len - 1);
     assert_string_equal(first->thread_name, "C2 CompilerThread1");
     assert_string_equal(first->method, "a.B::a test");
     assert_true(first->running && first->osr && first->tier == 4 && first->bytecodes == 362);

@@ -1,5 +1,6 @@
 #include "core/os/cgroup.h"
 #include "core/os/tail.h"
+#include "core/runtime/hotspot/jvm/perfdata.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
 #include "core/runtime/java_launch.h"
 #include "tests/unit/unit.h"

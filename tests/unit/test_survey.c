@@ -20,7 +20,7 @@ static JtSurvey *survey; /* it owns the batch, once there is one */
 static int set_up(G_GNUC_UNUSED void **state)
 {
     settings = jt_settings_new(jt_plugins);
-    settings->interval = 0.001;
+    settings->policy.interval = 0.001;
     first = stand_in_new(settings, "first", 1);
     second = stand_in_new(settings, "second", 2);
     g_autoptr(GPtrArray) targets = jt_targets_new();
@@ -42,7 +42,7 @@ static int tear_down(G_GNUC_UNUSED void **state)
 
 static void start_survey(void)
 {
-    survey = jt_survey_new(settings, g_steal_pointer(&batch), (JtDemand){.panes = JT_PANE_BIT(0), .whole = true});
+    survey = jt_survey_new(settings, g_steal_pointer(&batch), (JtDemand){.panes = JT_PANE_BIT(0), .one_shot = true});
 }
 
 static const JtSnapshot *snapshot_at(const GPtrArray *snapshots, guint index)
@@ -111,8 +111,8 @@ TEST(following_ends_with_the_last_target_and_only_its_first_look_is_whole)
     g_autoptr(GPtrArray) last = jt_survey_follow(survey, FOREVER, end_one_after_each_look, &looks);
     assert_int_equal(looks, 3);
     assert_false(jt_survey_advance(survey, last));
-    assert_true(stand_in_demand(second, 0).whole);
-    assert_false(stand_in_demand(second, 1).whole);
+    assert_true(stand_in_demand(second, 0).one_shot);
+    assert_false(stand_in_demand(second, 1).one_shot);
 }
 
 TEST(rates_take_two_looks)

@@ -142,7 +142,7 @@ static Session *session_new(void)
     assert_true(jt_server_start(session->server, &session->service, NULL));
 
     session->settings = jt_settings_new(jt_plugins);
-    session->settings->notify = take_notice;
+    session->settings->policy.notify = take_notice;
     JtAccess access = {.token_file = token_file};
     session->client = jt_remote_target_new(jt_server_url(session->server), &access, session->settings, NULL);
     assert_non_null(session->client);

@@ -23,7 +23,7 @@ static int wake;
 static int set_up(G_GNUC_UNUSED void **state)
 {
     settings = jt_settings_new(jt_plugins);
-    settings->interval = LONG_INTERVAL;
+    settings->policy.interval = LONG_INTERVAL;
     stand_in = stand_in_new(settings, "shop", 4242);
     wake = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     return 0;
@@ -121,7 +121,7 @@ TEST(ticks_fall_on_multiples_of_the_interval)
 
 TEST(each_tick_brings_a_sample)
 {
-    settings->interval = 0.001;
+    settings->policy.interval = 0.001;
     start(overview);
     stand_in_await_count(stand_in, STAND_IN_SAMPLE, 3);
     assert_int_equal(stand_in_demand(stand_in, 2).panes, overview.panes);
@@ -146,10 +146,10 @@ TEST(a_demand_for_no_more_waits_for_the_tick)
 
 TEST(a_new_focus_is_served_at_once)
 {
-    start_and_take_first((JtDemand){.focus = "one"});
-    jt_watch_set_demand(watch, (JtDemand){.focus = "another"});
+    start_and_take_first((JtDemand){.server.focus = "one"});
+    jt_watch_set_demand(watch, (JtDemand){.server.focus = "another"});
     assert_int_equal(samples_once_idle(), 2);
-    assert_string_equal(stand_in_demand(stand_in, 1).focus, "another");
+    assert_string_equal(stand_in_demand(stand_in, 1).server.focus, "another");
 }
 
 TEST(a_demand_that_comes_during_a_sample_gets_the_next)
@@ -187,7 +187,7 @@ TEST(a_halted_file_waits_for_the_tick)
 /* With this interval, a tick is due whenever the worker looks. */
 TEST(a_target_that_has_ended_gets_no_more_ticks)
 {
-    settings->interval = 2e-6;
+    settings->policy.interval = 2e-6;
     stand_in_end(stand_in);
     start_and_take_first(overview);
     assert_int_equal(samples_once_idle(), 1);
@@ -195,7 +195,7 @@ TEST(a_target_that_has_ended_gets_no_more_ticks)
 
 TEST(a_server_is_polled_on_when_its_first_process_has_ended)
 {
-    settings->interval = 0.001;
+    settings->policy.interval = 0.001;
     script(&(JtIdentity){.id = (char *)"first", .name = (char *)"first"}, JT_TARGET_GONE, 0);
     start_and_take_first(overview);
     g_autoptr(GPtrArray) later = await_snapshots(NULL);
@@ -288,7 +288,7 @@ TEST(stopping_cancels_a_dry_run)
 
 TEST(a_watch_on_order_takes_no_sample_of_its_own)
 {
-    settings->interval = 2e-6;
+    settings->policy.interval = 2e-6;
     script(stand_in_identity(stand_in), JT_TARGET_FILE, 0.6);
     watch = jt_watch_new_on_order(stand_in_target(stand_in), wake);
     ask("cap", JT_FOR_REAL);

@@ -1,8 +1,8 @@
 /* jittop ceiling */
 #include "core/model/text.h"
+#include "core/runtime/runtime.h"
 #include "core/store/new_file.h"
-#include "plugins/ceilings/ceilings.h"
-#include "plugins/memstat/memstat.h"
+#include "plugins/ceilings/export.h"
 #include "tui/cli/change.h"
 
 #include <stdio.h>
@@ -56,19 +56,14 @@ static json_t *clear_request(G_GNUC_UNUSED const char *pattern, G_GNUC_UNUSED GE
     return jt_request_new("ceiling.clear", json_object());
 }
 
-static GPtrArray *export_file(const JtTable *pane, GError **error)
+static GPtrArray *export_file(const JtLaunching *launching, const GArray *limits, GError **error)
 {
-    bool needs_arming = false;
-    g_autofree char *text = jt_ceilings_export_directives(pane, &needs_arming, error);
     g_autofree char *path = g_canonicalize_filename(given.directives, NULL);
-    if (!text || !jt_new_file_write(path, text, strlen(text), 0666, error))
+    g_autofree char *text = NULL;
+    g_autoptr(GPtrArray) flags = launching->file_for(limits, path, &text, error);
+    if (!flags || !jt_new_file_write(path, text, strlen(text), 0666, error))
         return NULL;
-    GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
-    if (needs_arming)
-        g_ptr_array_add(flags, g_strdup(JT_ARMING_FLAG));
-    g_ptr_array_add(flags, g_strdup("-XX:+UnlockDiagnosticVMOptions"));
-    g_ptr_array_add(flags, g_strconcat("-XX:CompilerDirectivesFile=", path, NULL));
-    return flags;
+    return g_steal_pointer(&flags);
 }
 
 static void print_flags_as_json(const GPtrArray *flags)
@@ -104,11 +99,13 @@ static void print_flags_as_text(const GPtrArray *flags)
 static bool print_flags(const JtApp *app, const JtReadBack *result, GError **error)
 {
     const JtSnapshot *snapshot = result->snapshot;
-    const JtTable *pane = result->pane;
-    if (!jt_ceilings_check_exportable(pane, error))
+    const JtLaunching *launching = jt_launching_find(app->settings->policy.runtimes);
+    g_autoptr(GArray) limits = jt_ceilings_to_export(result->pane, error);
+    if (!limits)
         return false;
     g_auto(JtOutcome) outcome = {0};
-    g_autoptr(GPtrArray) flags = given.directives ? export_file(pane, error) : jt_ceilings_export(pane, &outcome);
+    g_autoptr(GPtrArray) flags =
+        given.directives ? export_file(launching, limits, error) : launching->flags_for(limits, &outcome);
     if (!flags)
         return false;
     if (app->format == JT_FORMAT_JSON)

@@ -50,7 +50,7 @@ static bool change(const JtApp *app, JtBatch *batch, const JtIdentity *identity,
 {
     g_autoptr(JtJournalTurn) turn = NULL;
     if (order.journalled && order.mode == JT_FOR_REAL) {
-        turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * app->settings->timeout, error);
+        turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * app->settings->policy.timeout, error);
         if (!turn)
             return false;
     }
@@ -83,8 +83,9 @@ bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtRea
     if (order.kind != JT_ORDER_READ && !change(app, batch, &match->identity, order, error))
         return false;
 
-    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true, .whole = true};
-    g_strlcpy(demand.focus, match->identity.id, sizeof demand.focus);
+    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true,
+                       .one_shot = true};
+    g_strlcpy(demand.server.focus, match->identity.id, sizeof demand.server.focus);
     g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, demand, NULL);
     const JtSnapshot *same = jt_snapshots_find(snapshots, match->identity.id);
     result->snapshot = jt_snapshot_ref(same ? same : snapshots->pdata[0]);

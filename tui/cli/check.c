@@ -75,7 +75,8 @@ static bool run(JtApp *app, GError **error)
     if (given.trace && !(tracer = jt_tracer(app, error)))
         return false;
 
-    JtDemand demand = {.panes = alerting_panes(app->settings), .whole = !given.duration, .every_target = true};
+    JtDemand demand = {
+        .panes = alerting_panes(app->settings), .one_shot = !given.duration, .replay.every_target = true};
     g_autoptr(JtSurvey) survey = jt_one_off_survey(app, app->arguments, demand, error);
     if (!survey)
         return false;

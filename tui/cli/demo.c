@@ -1,8 +1,8 @@
 /* jittop demo: starts a JVM whose compiler misbehaves and the probe's example, opens the console on them, and cleans
  * up. */
-#include "core/runtime/hotspot/launch/jdks.h"
+#include "core/model/query.h"
+#include "core/runtime/runtime.h"
 #include "core/target/resolve.h"
-#include "plugins/memstat/memstat.h"
 #include "tui/cli/app.h"
 #include "tui/console/loop.h"
 
@@ -16,7 +16,6 @@
 
 #define START_SECONDS 120
 #define STOP_SECONDS 5
-#define FIRST_ARMED_RELEASE 22
 
 extern const char jt_demo_source[]; /* share/demo/Demo.java */
 
@@ -66,27 +65,23 @@ static GPid start_child(const char *const *arguments, const char *directory, cha
     return pid;
 }
 
-static GPid start_jvm(const char *java, int release, GError **error)
+/* Completes `command`, which is the start of one. */
+static GPid start_jvm(GPtrArray *command, const char *description, GError **error)
 {
     g_autofree char *directory = g_dir_make_tmp("jittop-demo-XXXXXX", error);
     if (!directory)
         return 0;
     g_autofree char *source = g_build_filename(directory, "Demo.java", NULL);
-    const char *arguments[] = {
-        java,
-        "-Xmx128m",
-        "-XX:+UseSerialGC",
-        "-XX:CompileCommand=quiet",
-        release >= FIRST_ARMED_RELEASE ? JT_ARMING_FLAG : "-XX:+TieredCompilation",
-        source,
-        NULL,
-    };
+    g_ptr_array_add(command, g_strdup("-Xmx128m"));
+    g_ptr_array_add(command, g_strdup("-XX:+UseSerialGC"));
+    g_ptr_array_add(command, g_strdup(source));
+    g_ptr_array_add(command, NULL);
     /* glibc would keep the first spike's memory for good, and hide the rest. */
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "MALLOC_MMAP_THRESHOLD_", "16384", TRUE);
-    jt_say("starting the demo on JDK %d (%s)", release, java);
+    jt_say("starting the demo on %s", description);
     GPid pid = 0;
     if (g_file_set_contents(source, jt_demo_source, -1, error))
-        pid = start_child(arguments, "/", environment, error);
+        pid = start_child((const char *const *)command->pdata, "/", environment, error);
     g_unlink(source);
     g_rmdir(directory);
     return pid;
@@ -134,9 +129,9 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "demo takes no target; it starts its own");
     if (!jt_console_possible(error))
         return false;
-    int release = 0;
-    g_autofree char *java = jt_find_java(&release);
-    GPid jvm = java ? start_jvm(java, release, error) : 0;
+    g_autofree char *description = NULL;
+    g_autoptr(GPtrArray) java = jt_launching_find(app->settings->policy.runtimes)->find_launcher(&description);
+    GPid jvm = java ? start_jvm(java, description, error) : 0;
     if (java && !jvm)
         return false;
     GPid example = start_example(error);

@@ -28,7 +28,7 @@ static const GOptionEntry options[] = {
 
 static GPtrArray *read_side(const JtApp *app, char *name, GError **error)
 {
-    JtDemand demand = {.whole = true, .every_target = true};
+    JtDemand demand = {.one_shot = true, .replay.every_target = true};
     g_autoptr(GPtrArray) schemas =
         jt_plugins_choose(app->settings->plugins, (char **)jt_compared_panes, false, &demand.panes, error);
     g_autoptr(JtSurvey) survey = jt_one_off_survey(app, (char *[]){name, NULL}, demand, error);

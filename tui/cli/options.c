@@ -14,9 +14,9 @@ bool jt_parse_duration(const char *text, double *seconds, GError **error)
 
 const JtPlugin *jt_tracer(const JtApp *app, GError **error)
 {
-    if (app->settings->readonly || app->settings->no_attach)
+    if (app->settings->policy.readonly || app->settings->policy.no_attach)
         return jt_fail_null(error, JT_ERROR_USAGE, "--trace switches on a log in the JVM, which %s forbids",
-                            app->settings->readonly ? "readonly" : "no-attach");
+                            app->settings->policy.readonly ? "readonly" : "no-attach");
     return &jt_deopts_plugin;
 }
 

@@ -77,7 +77,7 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "--metrics-top takes 1 to 1000");
     if (given.max_size && !given.record)
         return jt_fail(error, JT_ERROR_USAGE, "--max-size goes with --record");
-    if (given.allow_changes && app->settings->readonly)
+    if (given.allow_changes && app->settings->policy.readonly)
         return jt_fail(error, JT_ERROR_USAGE, "--allow-changes contradicts readonly");
     JtService service = {
         .settings = app->settings,

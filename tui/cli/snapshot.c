@@ -88,7 +88,7 @@ static bool print_samples(JtSurvey *survey, double seconds, JtOutput *output, GE
 
 static bool run(JtApp *app, GError **error)
 {
-    JtDemand demand = {.detail = given.detail, .whole = !given.duration};
+    JtDemand demand = {.detail = given.detail, .one_shot = !given.duration};
     g_autoptr(GPtrArray) schemas = jt_plugins_choose(app->settings->plugins, given.panes, false, &demand.panes, error);
     if (!schemas)
         return false;

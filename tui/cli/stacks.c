@@ -37,7 +37,7 @@ static bool run(JtApp *app, GError **error)
 {
     if (!app->count)
         return jt_fail(error, JT_ERROR_USAGE, "stacks needs a TARGET: a .jfr file, or a JVM that is recording");
-    JtDemand demand = {.whole = true};
+    JtDemand demand = {.one_shot = true};
     g_autoptr(GPtrArray) schemas = jt_plugins_choose(
         app->settings->plugins, (char *[]){(char *)jt_stacks_plugin.schema->id, NULL}, false, &demand.panes, error);
     double seconds = given.exact ? RECORDED_SECONDS : 0;

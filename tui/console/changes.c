@@ -157,7 +157,7 @@ static void adjust_threshold(JtChanges *changes, JtIntent intent)
 static bool may_change_target(JtChanges *changes)
 {
     const char *obstacle = NULL;
-    if (changes->focus->settings->readonly)
+    if (changes->focus->settings->policy.readonly)
         obstacle = "--readonly forbids changes.";
     else if (jt_focus_target_is(changes->focus, JT_TARGET_GONE))
         obstacle = "The target has ended.";

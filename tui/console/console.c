@@ -91,7 +91,7 @@ void jt_console_update(JtConsole *console)
     jt_saving_report(console->history, &console->status);
     jt_status_expire(&console->status);
     if (jt_focus_timeline(focus))
-        jt_replay_play_on(&console->replay, focus->member, console->settings->interval);
+        jt_replay_play_on(&console->replay, focus->member, console->settings->policy.interval);
     fleet->plan.position = console->replay.position;
     jt_refresh_demand(fleet, focus);
 }
@@ -207,7 +207,7 @@ void jt_console_wheel(JtConsole *console, int direction)
 
 void jt_console_finish_changes(JtConsole *console)
 {
-    JtDeadline deadline = jt_deadline(console->settings->timeout, NULL);
+    JtDeadline deadline = jt_deadline(console->settings->policy.timeout, NULL);
     console->focus.paused = false;
     do
         jt_console_update(console);

@@ -38,7 +38,7 @@ static void add_replay_prompts(Prompts *prompts, const JtScreen *screen)
 
 static bool can_change_target(const JtFocus *focus)
 {
-    return jt_focus_shows_row(focus) && !focus->settings->readonly && jt_focus_target_is(focus, JT_TARGET_LIVE);
+    return jt_focus_shows_row(focus) && !focus->settings->policy.readonly && jt_focus_target_is(focus, JT_TARGET_LIVE);
 }
 
 static void add_setting_prompts(Prompts *prompts, const JtFocus *focus)

@@ -36,7 +36,7 @@ static char *describe_trouble(const JtFocus *focus, const JtKeys *keys)
     if (!member)
         return NULL;
     double silence = (double)(g_get_monotonic_time() - member->heard_at) / G_USEC_PER_SEC;
-    if (silence > 2 * focus->settings->interval + 1)
+    if (silence > 2 * focus->settings->policy.interval + 1)
         return g_strdup_printf("STALE for %s", jt_format(JT_SECONDS, floor(silence)).text);
     return NULL;
 }
@@ -51,11 +51,11 @@ static char *describe_pace(const JtFocus *focus, gint64 time)
     }
     const JtSettings *settings = focus->settings;
     GString *pace = g_string_new(NULL);
-    if (settings->readonly)
+    if (settings->policy.readonly)
         g_string_append(pace, "read-only  ");
-    if (settings->no_attach)
+    if (settings->policy.no_attach)
         g_string_append(pace, "no-attach  ");
-    g_string_append_printf(pace, "every %s  ", jt_format(JT_SECONDS, settings->interval).text);
+    g_string_append_printf(pace, "every %s  ", jt_format(JT_SECONDS, settings->policy.interval).text);
     g_string_append_printf(pace, "%s ", jt_format_clock(time).text);
     return g_string_free(pace, FALSE);
 }

@@ -11,7 +11,7 @@ typedef enum { BACKWARD = -1, FORWARD = 1 } Direction;
 
 static bool has_arrived(const JtReplayCursor *replay, const JtMember *member)
 {
-    JtPosition served = member->served.position;
+    JtPosition served = member->served.replay.position;
     return served.time == replay->position.time && served.steps == replay->position.steps;
 }
 

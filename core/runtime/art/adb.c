@@ -1,8 +1,6 @@
 #include "core/runtime/art/adb.h"
 
 #include "core/model/text.h"
-#include "core/os/tail.h"
-#include "core/runtime/art/dumps.h"
 #include "core/runtime/art/shell.h"
 
 #include <string.h>
@@ -14,10 +12,10 @@
 typedef struct {
     JtArtSource art;
     JtShell *shell;
-    const JtSettings *settings;
+    double timeout;
     char *package;
     double started; /* the process's start time on the device, which tells it from another of the same pid */
-    JtVitals vitals;
+
     JtArtReader reader;
 } Device;
 
@@ -27,7 +25,7 @@ static char *G_GNUC_PRINTF(3, 4) run(Device *device, GError **error, const char 
     va_start(arguments, format);
     g_autofree char *script = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    JtDeadline deadline = jt_deadline(device->settings->timeout, device->art.source.cancelled);
+    JtDeadline deadline = jt_deadline(device->timeout, device->art.source.cancelled);
     return jt_shell_run(device->shell, script, &deadline, error);
 }
 
@@ -62,12 +60,12 @@ static bool refresh(JtSource *source, GError **error)
         (device->started > 0 && stat.started != device->started))
         return jt_fail(error, JT_ERROR_GONE, "process %d of %s has ended", source->identity.pid, device->package);
     device->started = stat.started;
-    device->vitals = (JtVitals){"adb", jt_leading_number(field(output, "up ")) - stat.started,
-                                jt_leading_number(field(output, "VmRSS:")) * 1024, NAN};
+    device->art.uptime = jt_leading_number(field(output, "up ")) - stat.started;
+    device->art.rss = jt_leading_number(field(output, "VmRSS:")) * 1024;
+    device->art.jit_cpu = NAN;
     for (const char *jit = field(output, "jit "); stat_in(jit, &stat); jit = field(jit, "jit "))
-        device->vitals.jit_seconds = fmax(device->vitals.jit_seconds, 0) + stat.cpu;
-    device->art.switches = jt_leading_number(field(output, "voluntary_ctxt_switches:"));
-    device->art.has_saver_thread = !isnan(device->art.switches);
+        device->art.jit_cpu = fmax(device->art.jit_cpu, 0) + stat.cpu;
+    device->art.saver_waits = jt_leading_number(field(output, "voluntary_ctxt_switches:"));
     return true;
 }
 
@@ -80,7 +78,7 @@ static void free_device(JtSource *source)
     g_free(device);
 }
 
-const JtSourceOps jt_adb_ops = {.refresh = refresh, .free = free_device};
+static const JtSourceOps ops = {.runtime = JT_ART, .refresh = refresh, .free = free_device};
 
 static bool identify(Device *device, GError **error)
 {
@@ -103,12 +101,12 @@ static bool identify(Device *device, GError **error)
     g_autofree char *unique = g_strdup_printf("%s %.2f", output, device->started);
     identity->id = jt_identity_digest(unique);
     identity->name = g_strdup(device->package);
-    identity->runtime = g_strdup("art");
+    identity->runtime = g_strdup(JT_ART);
     identity->version = release && g_ascii_isalnum(*release) ? g_strndup(release, strcspn(release, "\r\n")) : NULL;
     return true;
 }
 
-JtSource *jt_adb_open(const char *name, const JtSettings *settings, GError **error)
+JtSource *jt_adb_open(const char *name, const JtPolicy *policy, GError **error)
 {
     const char *slash = strrchr(name, '/');
     const char *package = slash ? slash + 1 : name;
@@ -120,12 +118,11 @@ JtSource *jt_adb_open(const char *name, const JtSettings *settings, GError **err
                             "'adb:%s' is not adb:PACKAGE or adb:SERIAL/PACKAGE, such as adb:com.acme.shop", name);
     Device *device = g_new0(Device, 1);
     g_autoptr(JtSource) source = &device->art.source;
-    source->ops = &jt_adb_ops;
-    source->vitals = &device->vitals;
+    source->ops = &ops;
     source->identity.host = g_strdup(serial);
     device->art.on_device = true;
     device->shell = jt_shell_new(serial);
-    device->settings = settings;
+    device->timeout = policy->timeout;
     device->package = g_strdup(package);
     return identify(device, error) ? g_steal_pointer(&source) : NULL;
 }
@@ -190,9 +187,8 @@ static double read_dumps(Device *device, const Route *route, GError **error)
         return NAN;
     g_autoptr(JtTail) lines = jt_tail_new(-1, NULL, NULL);
     jt_tail_feed(lines, output, strlen(output), offer_line, &device->reader);
-    g_autofree char *key = g_strdup_printf("%d %s", device->art.source.identity.pid, device->package);
-    const JtArtProcess *process = device->reader.by_name ? g_hash_table_lookup(device->reader.by_name, key) : NULL;
-    const JtArtDump *latest = process ? process->dumps->pdata[process->dumps->len - 1] : NULL;
+    const JtArtProcess *process = jt_art_reader_find(&device->reader, device->art.source.identity.pid, device->package);
+    const JtArtDump *latest = process ? jt_art_latest_dump(process) : NULL;
     device->art.process = process;
     return latest && latest->ended ? fmax(latest->time, 0) : 0;
 }
@@ -204,7 +200,7 @@ static bool take_dump(Device *device, const Route *route, GError **error)
     g_autofree char *complaint = route->trigger && !isnan(before) ? run(device, error, "%s", route->trigger) : NULL;
     if (route->trigger && !complaint)
         return false;
-    JtDeadline deadline = jt_deadline(DUMP_TIMEOUTS * device->settings->timeout, NULL);
+    JtDeadline deadline = jt_deadline(DUMP_TIMEOUTS * device->timeout, NULL);
     for (;; g_usleep(DUMP_POLL_US)) {
         double latest = read_dumps(device, route, error);
         if (isnan(latest) || latest > before)
@@ -216,15 +212,9 @@ static bool take_dump(Device *device, const Route *route, GError **error)
     }
 }
 
-bool jt_adb_dump(G_GNUC_UNUSED void *state, JtSample *sample, G_GNUC_UNUSED const json_t *arguments, bool dry_run,
-                 JtOutcome *outcome, GError **error)
+bool jt_adb_dump(JtArtSource *source, JtRequestMode mode, JtOutcome *outcome, GError **error)
 {
-    if (sample->source->ops != &jt_adb_ops)
-        return jt_fail(error, JT_ERROR_UNSUPPORTED,
-                       "only an app on a device (adb:PACKAGE) has more exact figures to fetch");
-    if (sample->settings->no_attach)
-        return jt_fail(error, JT_ERROR_REFUSED, "a dump signals the app, which --no-attach forbids");
-    Device *device = (Device *)sample->source;
+    Device *device = (Device *)source;
     g_auto(Route) route = {0};
     if (!choose_route(device, &route, error))
         return false;
@@ -232,5 +222,5 @@ bool jt_adb_dump(G_GNUC_UNUSED void *state, JtSample *sample, G_GNUC_UNUSED cons
     jt_outcome_note(outcome, "The app pauses for about 0.1 s, and a crash reporter in it may take that for an ANR.");
     jt_outcome_note(outcome, route.trigger ? "It takes one of the device's 64 trace slots, and may add a wake-up."
                                            : "A frozen app is thawed and stays so, and the dump may add a wake-up.");
-    return dry_run || take_dump(device, &route, error);
+    return mode == JT_DRY_RUN || take_dump(device, &route, error);
 }

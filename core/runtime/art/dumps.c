@@ -1,7 +1,7 @@
 #include "core/runtime/art/dumps.h"
 
 #include "core/model/text.h"
-#include "core/runtime/art/adb.h"
+#include "core/runtime/savers.h"
 
 #include <string.h>
 
@@ -38,18 +38,6 @@ static const struct {
     {"Total number of deoptimizations", "deoptimisations", JT_COUNT},
     {"Total number of JIT code cache collections", "code cache collections", JT_COUNT},
 };
-
-enum { FIGURE_VALUE, FIGURE_UNIT, FIGURE_NAME };
-
-static const JtColumn figure_columns[] = {
-    [FIGURE_VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit",
-                      .help = "ART rounds sizes down to its unit"},
-    [FIGURE_UNIT] = {"unit", "UNIT", JT_TEXT, .help = "bytes or count"},
-    [FIGURE_NAME] = {"name", "FIGURE", JT_TEXT, .keep = 9, .help = "What it measures"},
-};
-
-const JtSchema jt_art_figure_schema = {"jit", "ART's JIT", JT_COLUMNS(figure_columns), FIGURE_NAME,
-                                       .sort = JT_UNSORTED};
 
 static void free_dump(void *data)
 {
@@ -90,6 +78,11 @@ static double parse_time(const char *text)
     return time ? (double)g_date_time_to_unix(time) + g_date_time_get_microsecond(time) / 1e6 : NAN;
 }
 
+static char *process_key(int pid, const char *name)
+{
+    return g_strdup_printf("%d %s", pid, name);
+}
+
 static JtArtProcess *current_process(JtArtReader *reader)
 {
     if (!reader->processes) {
@@ -97,7 +90,7 @@ static JtArtProcess *current_process(JtArtReader *reader)
         reader->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
     const char *name = reader->name ? reader->name : "unnamed process";
-    g_autofree char *key = g_strdup_printf("%d %s", reader->pid, name);
+    g_autofree char *key = process_key(reader->pid, name);
     JtArtProcess *process = g_hash_table_lookup(reader->by_name, key);
     reader->overflowed |= !process && reader->processes->len >= JT_ART_MAX_PROCESSES;
     if (process || reader->overflowed)
@@ -146,13 +139,13 @@ static void add_figure(JtArtDump *dump, const char *name, JtUnit unit, double va
     if (isnan(value) || jt_table_find(dump->figures, name) || jt_table_length(dump->figures) >= JT_ART_MAX_FIGURES)
         return;
     g_autoptr(JtTable) before = dump->figures;
-    dump->figures = jt_table_new(&jt_art_figure_schema);
+    dump->figures = jt_table_new(&jt_jit_figure_schema);
     for (guint i = 0; i < jt_table_length(before); i++)
         jt_table_share(dump->figures, jt_table_row(before, i));
     JtRow *row = jt_table_add(dump->figures, name);
-    jt_row_set(row, FIGURE_VALUE, value);
-    jt_row_set_text(row, FIGURE_UNIT, jt_unit_name(unit));
-    jt_row_set_text(row, FIGURE_NAME, name);
+    jt_row_set(row, JT_FIGURE_VALUE, value);
+    jt_row_set_text(row, JT_FIGURE_UNIT, jt_unit_name(unit));
+    jt_row_set_text(row, JT_FIGURE_NAME, name);
 }
 
 static void read_figure(JtArtDump *dump, const char *line)
@@ -241,28 +234,8 @@ bool jt_art_read_line(JtArtReader *reader, const JtLine *line)
     return reader->dump != NULL;
 }
 
-static void free_source(JtSource *source)
+const JtArtProcess *jt_art_reader_find(const JtArtReader *reader, int pid, const char *name)
 {
-    g_free(source);
-}
-
-static const JtSourceOps file_ops = {.free = free_source};
-
-JtSource *jt_art_source_new(const JtArtProcess *process, const JtSource *file)
-{
-    g_autofree char *unique = g_strdup_printf("%s %d %s", file->identity.id, process->pid, process->name);
-    JtArtSource *art = g_new0(JtArtSource, 1);
-    art->source.ops = &file_ops;
-    art->source.state = JT_TARGET_FILE;
-    art->source.identity = (JtIdentity){.id = jt_identity_digest(unique),
-                                        .pid = process->pid,
-                                        .name = g_strdup(process->name),
-                                        .runtime = g_strdup("art")};
-    art->process = process;
-    return &art->source;
-}
-
-const JtArtSource *jt_art_source_of(const JtSource *source)
-{
-    return source->ops == &file_ops || source->ops == &jt_adb_ops ? (const JtArtSource *)source : NULL;
+    g_autofree char *key = process_key(pid, name);
+    return reader->by_name ? g_hash_table_lookup(reader->by_name, key) : NULL;
 }

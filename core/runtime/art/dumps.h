@@ -1,7 +1,8 @@
 /* ART's SIGQUIT dumps, of Android 7 to 16, out of any text that holds them: traces, logcat, a bugreport. */
 #pragma once
 
-#include "core/runtime/source.h"
+#include "core/model/table.h"
+#include "core/os/tail.h"
 
 #define JT_ART_MAX_PROCESSES 4096
 #define JT_ART_MAX_DUMPS 64 /* for one process; the latest are kept */
@@ -55,18 +56,10 @@ typedef struct {
 bool jt_art_read_line(JtArtReader *reader, const JtLine *line);
 void jt_art_reader_clear(JtArtReader *reader);
 
-/* Where a saver's figures come from: one process of a file, or an app on a device. */
-typedef struct {
-    JtSource source;
-    const JtArtProcess *process; /* NULL while there is no dump */
-    bool on_device;
-    bool has_saver_thread;
-    double switches; /* of that thread, so far */
-} JtArtSource;
+/* The dumps of the process with this pid and name, or NULL. */
+const JtArtProcess *jt_art_reader_find(const JtArtReader *reader, int pid, const char *name);
 
-/* Borrows the process. */
-JtSource *jt_art_source_new(const JtArtProcess *process, const JtSource *file);
-/* NULL for any other source. */
-const JtArtSource *jt_art_source_of(const JtSource *source);
-
-extern const JtSchema jt_art_figure_schema;
+static inline const JtArtDump *jt_art_latest_dump(const JtArtProcess *process)
+{
+    return process->dumps->pdata[process->dumps->len - 1];
+}

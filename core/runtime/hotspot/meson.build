@@ -1,4 +1,12 @@
+core_sources += files(
+  'file_formats.c',
+  'hotspot.c',
+  'vitals.c',
+)
+
 subdir('attach')
+subdir('code')
+subdir('commands')
 subdir('compile_memory')
 subdir('compiles')
 subdir('events')

@@ -1,85 +1,114 @@
-/* The log of the MaTSa race detector. */
+/* The log of the MaTSa race detector. It tells of its history ring: a race whose earlier stack is missing is a lookup
+ * that was lost. */
 #include "core/model/text.h"
-#include "plugins/rings/pane.h"
-
-#include <string.h>
+#include "core/runtime/runtime.h"
 
 #define MAX_THREADS 4096
 
-enum { THREAD_LOOKUPS, THREAD_LOST, THREAD_NAME };
+typedef struct {
+    double races, lost;
+} Counts;
 
-static const JtColumn thread_columns[] = {
-    [THREAD_LOOKUPS] = {"lookups", "RACES", JT_COUNT, .keep = 9,
-                        .help = "Races whose earlier access was this thread's"},
-    [THREAD_LOST] = {"lost", "LOST", JT_COUNT, .keep = 9, .bar = true, .help = "Those with no stack"},
-    [THREAD_NAME] = {"thread", "THREAD", JT_TEXT, .keep = 9, .help = "The thread whose history was searched"},
-};
+typedef struct {
+    Counts all;
+    GHashTable *threads; /* Counts by the name of the thread that made the earlier access */
+    Counts *previous;    /* of the earlier access being read; NULL past the limit on threads */
+    bool in_previous;
+    bool ended; /* it closed with no race at all */
+} Log;
 
-const JtSchema jt_matsa_thread_schema = {"threads", "By the thread whose history was searched",
-                                         JT_COLUMNS(thread_columns), THREAD_NAME, .sort = THREAD_LOST};
-
-static void count(JtMatsaLog *log, int column)
+static void *open_log(JtContext *context)
 {
-    if (!log->threads)
-        log->threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    double *counts = g_hash_table_lookup(log->threads, log->thread);
-    if (!counts && g_hash_table_size(log->threads) < MAX_THREADS)
-        g_hash_table_insert(log->threads, g_strdup(log->thread), counts = g_new0(double, THREAD_NAME));
-    if (counts)
-        counts[column]++;
+    if (!jt_source_is_stream(context->source))
+        return NULL;
+    Log *log = g_new0(Log, 1);
+    log->threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return log;
 }
 
-bool jt_matsa_read_line(JtMatsaLog *log, const char *line)
+static void close_log(void *state)
 {
-    if (strstr(line, "WARNING: ThreadSanitizer: data race")) {
-        log->races++;
+    Log *log = state;
+    g_hash_table_unref(log->threads);
+    g_free(log);
+}
+
+static void begin_previous(Log *log, const char *thread)
+{
+    g_autofree char *name = g_strndup(thread, MIN(strcspn(thread, ":"), 32));
+    log->in_previous = true;
+    log->previous = g_hash_table_lookup(log->threads, name);
+    if (!log->previous && g_hash_table_size(log->threads) < MAX_THREADS) {
+        log->previous = g_new0(Counts, 1);
+        g_hash_table_insert(log->threads, g_steal_pointer(&name), log->previous);
+    }
+    if (log->previous)
+        log->previous->races++;
+}
+
+static bool says_stack_is_lost(const char *line)
+{
+    return strstr(line, "<no stack trace available>") || strstr(line, "[failed to restore the stack]");
+}
+
+static bool read_line(void *state, const JtLine *line)
+{
+    Log *log = state;
+    if (strstr(line->text, "WARNING: ThreadSanitizer: data race")) {
+        log->all.races++;
         log->in_previous = false;
         return true;
     }
-    if (log->races == 0) {
-        log->ended |= strstr(line, "MaTSa: reported ") != NULL;
+    if (log->all.races == 0) {
+        log->ended |= strstr(line->text, "MaTSa: reported ") != NULL;
         return log->ended;
     }
-    const char *thread = jt_after(jt_after(line, "Previous "), " by thread ");
+    const char *thread = jt_after(jt_after(line->text, "Previous "), " by thread ");
     if (thread) {
-        g_free(log->thread);
-        log->thread = g_strndup(thread, MIN(strcspn(thread, ":"), 32));
-        log->in_previous = true;
-        count(log, THREAD_LOOKUPS);
-    } else if (log->in_previous &&
-               (strstr(line, "<no stack trace available>") || strstr(line, "[failed to restore the stack]"))) {
-        log->lost++;
+        begin_previous(log, thread);
+    } else if (log->in_previous && says_stack_is_lost(line->text)) {
         log->in_previous = false;
-        count(log, THREAD_LOST);
+        log->all.lost++;
+        if (log->previous)
+            log->previous->lost++;
     }
     return thread != NULL;
 }
 
-void jt_matsa_clear(JtMatsaLog *log)
+static JtTable *describe_threads(const Log *log)
 {
-    g_free(log->thread);
-    g_clear_pointer(&log->threads, g_hash_table_unref);
-}
-
-void jt_rings_add_matsa(JtRingTable *rings, const JtMatsaLog *log)
-{
-    JtRow *row = log->races > 0 || log->ended ? jt_rings_add(rings, "matsa", "history", "MaTSa history", false) : NULL;
-    if (!row)
-        return;
-    jt_row_set(row, LOOKUPS, log->races);
-    jt_row_set(row, LOST, log->lost);
-    rings->table->partial =
-        g_strdup("MaTSa's log tells only how many races lost their earlier stack; a probe gives rates and sizes");
-    if (!log->threads)
-        return;
-    JtTable *threads = jt_table_new(&jt_matsa_thread_schema);
+    JtTable *table = jt_table_new(&jt_ring_thread_schema);
     GHashTableIter each;
     g_hash_table_iter_init(&each, log->threads);
-    for (void *name = NULL, *counts = NULL; g_hash_table_iter_next(&each, &name, &counts);) {
-        JtRow *thread = jt_table_add(threads, name);
-        jt_row_set(thread, THREAD_LOOKUPS, ((const double *)counts)[THREAD_LOOKUPS]);
-        jt_row_set(thread, THREAD_LOST, ((const double *)counts)[THREAD_LOST]);
-        jt_row_set_text(thread, THREAD_NAME, name);
+    for (void *name = NULL, *value = NULL; g_hash_table_iter_next(&each, &name, &value);) {
+        const Counts *counts = value;
+        JtRow *row = jt_table_add(table, name);
+        jt_row_set(row, JT_RING_THREAD_LOOKUPS, counts->races);
+        jt_row_set(row, JT_RING_THREAD_LOST, counts->lost);
+        jt_row_set_text(row, JT_RING_THREAD_NAME, name);
     }
-    jt_row_add_child(row, threads);
+    return table;
 }
+
+static void add_rings(void *state, G_GNUC_UNUSED JtRingScope scope, JtRings *rings, G_GNUC_UNUSED GError **error)
+{
+    const Log *log = state;
+    if (log->all.races == 0 && !log->ended)
+        return;
+    JtRing *ring = jt_rings_add(rings, "matsa", "history", "MaTSa history", JT_OVERWRITE_RING);
+    ring->lookups = log->all.races;
+    ring->lost = log->all.lost;
+    if (g_hash_table_size(log->threads) > 0)
+        ring->details = describe_threads(log);
+    rings->basis.caveat =
+        "MaTSa's log tells only how many races lost their earlier stack; a probe gives rates and sizes";
+}
+
+const JtRuntime jt_matsa_runtime = {
+    .name = "matsa",
+    .open = open_log,
+    .close = close_log,
+    .read_line = read_line,
+    .lines_answer = JT_ASKS_RINGS,
+    .answers = {.rings = add_rings},
+};

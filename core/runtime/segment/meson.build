@@ -1,4 +1,5 @@
 core_sources += files(
-  'jobs.c',
   'reader.c',
+  'records.c',
+  'segment.c',
 )

@@ -14,8 +14,6 @@
 /* A record that changes through this many tries keeps its former copy. The reader never waits. */
 #define TRIES 200
 #define LARGEST_SEGMENT ((size_t)(JT_MAX_RECORDS + 1) * JT_RECORD_BYTES)
-/* File times are coarse, so a directory counts as changed for a while after it was. */
-#define SETTLING_US G_USEC_PER_SEC
 
 static _Thread_local sigjmp_buf *volatile escape;
 
@@ -39,19 +37,6 @@ static bool guarded(void (*touch)(void *data), void *data)
     touch(data);
     escape = NULL;
     return true;
-}
-
-bool jt_segment_may_be_new(pid_t pid, gint64 *stamp)
-{
-    char path[64];
-    struct stat about;
-    g_snprintf(path, sizeof path, "/proc/%d/root" JT_PROBE_DIRECTORY, pid);
-    if (stat(path, &about) < 0)
-        return false;
-    gint64 changed = about.st_mtim.tv_sec * G_USEC_PER_SEC + about.st_mtim.tv_nsec / 1000;
-    bool fresh = changed != *stamp;
-    *stamp = llabs(g_get_real_time() - changed) < SETTLING_US ? 0 : changed;
-    return fresh;
 }
 
 static bool has_entry(int directory, const char *prefix)

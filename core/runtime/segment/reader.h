@@ -19,9 +19,6 @@ typedef struct {
     size_t mapped;
 } JtSegment;
 
-/* Whether the process's /dev/shm has changed since *stamp. If not, it has made no new segment. */
-bool jt_segment_may_be_new(pid_t pid, gint64 *stamp);
-
 /* The segment that this process made and maps, or NULL. */
 JtSegment *jt_segment_find(const JtProcess *process);
 /* Takes over `fd`, and reads it once. */

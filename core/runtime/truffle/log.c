@@ -8,6 +8,14 @@
 #define DIGITS "0123456789"
 #define STARTS(text, word) (strncmp(text, word, strlen(word)) == 0)
 
+static const JtOrigin origin = {
+    .route = "log",
+    .runtime = JT_TRUFFLE,
+    .timing = JT_TIMED_BY_LINE,
+    .guest = true,
+    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED),
+};
+
 void jt_truffle_log_init(JtTruffleLog *log)
 {
     *log = (JtTruffleLog){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
@@ -57,6 +65,7 @@ static const char *read_refusal(const char *text, JtJitEvent *event)
         if (!STARTS(text, reasons[i]))
             continue;
         event->reason = reasons[i];
+        event->cause = i == 0 ? JT_CAUSE_BUDGET : JT_CAUSE_OTHER;
         text += strlen(reasons[i]);
         text = skip_blanks(text + strspn(text, ".:"));
         const char *sign = text + strspn(text, DIGITS);
@@ -67,8 +76,7 @@ static const char *read_refusal(const char *text, JtJitEvent *event)
 
 static void read_split(JtTruffleLog *log, const char *text, const JtJitSink *sink)
 {
-    JtJitEvent event =
-        jt_jit_event(STARTS(text, "failed ") ? JT_JIT_SPLIT_REFUSED : JT_JIT_SPLIT, JT_FROM_TRUFFLE, NAN);
+    JtJitEvent event = jt_jit_event(STARTS(text, "failed ") ? JT_JIT_SPLIT_REFUSED : JT_JIT_SPLIT, &origin, NAN);
     if (event.kind == JT_JIT_SPLIT_REFUSED) {
         text = read_refusal(skip_blanks(text + strlen("failed ")), &event);
     } else if (isnan(event.id = jt_leading_number(text))) {
@@ -138,20 +146,28 @@ static const char *read_target(JtTruffleLog *log, const char *text, JtJitEvent *
     return fields;
 }
 
+/* JT_JIT_KINDS for a verb that is of no interest. */
+static JtJitKind kind_of(const char *verb)
+{
+    if (STARTS(verb, "done "))
+        return JT_JIT_COMPILED;
+    if (STARTS(verb, "deopt "))
+        return JT_JIT_TRAPPED;
+    if (STARTS(verb, "inv"))
+        return JT_JIT_INVALIDATED;
+    return STARTS(verb, "fail") ? JT_JIT_FAILED : JT_JIT_KINDS;
+}
+
 static void read_opt(JtTruffleLog *log, const char *verb, const JtJitSink *sink)
 {
-    JtJitKind kind = STARTS(verb, "done ")    ? JT_JIT_COMPILED
-                     : STARTS(verb, "deopt ") ? JT_JIT_TRAPPED
-                     : STARTS(verb, "inv")    ? JT_JIT_INVALIDATED
-                     : STARTS(verb, "fail")   ? JT_JIT_FAILED
-                                              : JT_JIT_KINDS;
+    JtJitKind kind = kind_of(verb);
     if (kind == JT_JIT_KINDS)
         return;
-    JtJitEvent event = jt_jit_event(kind, JT_FROM_TRUFFLE, NAN);
+    JtJitEvent event = jt_jit_event(kind, &origin, NAN);
     const char *fields = read_target(log, skip_blanks(strchrnul(verb, ' ')), &event);
     if (!*fields)
         return;
-    event.compiler = "truffle";
+    event.compiler = JT_GUEST_COMPILER;
     event.time = read_clock(log, fields);
     event.tier = jt_leading_number(jt_after(fields, "|Tier "));
     event.code_size = kind == JT_JIT_COMPILED ? jt_leading_number(jt_after(fields, "|CodeSize ")) : NAN;
@@ -175,7 +191,7 @@ bool jt_truffle_log_line(JtTruffleLog *log, const char *line, const JtJitSink *s
     const char *text = STARTS(line, "[engine] ") ? line + strlen("[engine] ") : jt_after(bracket, "[engine] ");
     text = text ? text : jt_after(bracket, "[truffle] ");
     if (log->awaits_cause && !text) {
-        JtJitEvent event = jt_jit_event(JT_JIT_BARRED, JT_FROM_TRUFFLE, NAN);
+        JtJitEvent event = jt_jit_event(JT_JIT_BARRED, &origin, NAN);
         event.method = log->name->str;
         event.instance = log->instance->str;
         event.reason = line;

@@ -3,6 +3,8 @@
 
 #include "core/runtime/jit_event.h"
 
+#define JT_TRUFFLE "truffle"
+
 typedef struct {
     GString *name, *instance, *reason;
     GString *failed;   /* the target of the latest failure */

@@ -1,3 +1,5 @@
 core_sources += files(
   'log.c',
+  'log_file.c',
+  'truffle.c',
 )

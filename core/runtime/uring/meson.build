@@ -1,3 +1,4 @@
 core_sources += files(
   'fdinfo.c',
+  'uring.c',
 )

@@ -1,12 +1,16 @@
-/* Fills the ledger from a target: the JVM's table, the compiles pane's estimates, or the lines of a file. */
+/* Fills the ledger from a target: the JVM's table, the growth of running compiles, or the lines of a file. */
 #pragma once
 
-#include "core/runtime/hotspot/commands/pacer.h"
 #include "core/runtime/hotspot/compile_memory/reader.h"
-#include "core/runtime/memory_ledger.h"
-#include "plugins/memstat/memstat.h"
+#include "core/runtime/hotspot/compiles/running.h"
+#include "core/runtime/hotspot/events/own_files.h"
 
 typedef struct {
+    JtLink *link;
+    JtRunningCompiles *running;
+    JtOwnFiles *files;
+    JtCompileMemory answer;
+    char *caveat;
     JtLedger *ledger;
     JtMemoryReader reader;
     bool armed;
@@ -18,14 +22,18 @@ typedef struct {
     double whole_table_cost; /* seconds */
     JtPacer pacer;
     bool had_large;    /* a running compile, at the last look */
+    bool awaits_exact; /* there was one at the look before, so the table is read whatever it costs */
     guint64 phases_at; /* the ledger's count of changes when phases were last fetched */
 } JtMemoryFeed;
 
-void jt_memory_feed_init(JtMemoryFeed *feed);
+/* Borrows all three. */
+void jt_memory_feed_init(JtMemoryFeed *feed, JtLink *link, JtRunningCompiles *running, JtOwnFiles *files);
 void jt_memory_feed_clear(JtMemoryFeed *feed);
-bool jt_memory_feed_line(JtMemoryFeed *feed, JtSample *sample, const JtLine *line);
-void jt_memory_feed_event(JtMemoryFeed *feed, const JtSample *sample, const JtJitEvent *event);
-bool jt_memory_feed_poll(JtMemoryFeed *feed, JtSample *sample, GError **error);
 
-/* Says what the feed leaves out, and why there may be no rows. */
-void jt_memory_feed_explain(const JtMemoryFeed *feed, const JtSample *sample, JtTable *table);
+/* Whether a file's line is about compiler memory. */
+bool jt_memory_feed_line(JtMemoryFeed *feed, const JtLine *line);
+
+/* Takes a compile that has ended, whether well or not. */
+void jt_memory_feed_event(JtMemoryFeed *feed, const JtJitEvent *event);
+
+const JtCompileMemory *jt_memory_feed_read(JtMemoryFeed *feed, GError **error);

@@ -1,4 +1,5 @@
 core_sources += files(
   'compile_memory.c',
   'reader.c',
+  'table.c',
 )

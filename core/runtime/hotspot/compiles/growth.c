@@ -67,25 +67,27 @@ static gboolean runs_on(G_GNUC_UNUSED void *id, void *track, void *thread)
 }
 
 /* The JVM times the compiles that it finishes. What C1's threads did not use of that may have been this thread's. */
-static double doubt_about_gap(const JtGrowth *growth, const JtLook *look, const JtThread *thread, double gap_cpu)
+static double doubt_about_gap(const JtGrowth *growth, const JtGrowthReading *reading, const JtThread *thread,
+                              double gap_cpu)
 {
     if (g_hash_table_find(growth->tracks, runs_on, (void *)thread))
         return INFINITY;
-    if (look->bailouts != growth->bailouts) /* some versions do not time a compile that fails */
+    if (reading->bailouts != growth->bailouts) /* some versions do not time a compile that fails */
         return gap_cpu;
-    double finished = look->compile_time - growth->compile_time;
-    for (guint i = 0; i < look->threads->len; i++) {
-        const JtThread *other = &g_array_index(look->threads, JtThread, i);
+    double finished = reading->compile_time - growth->compile_time;
+    for (guint i = 0; i < reading->threads->len; i++) {
+        const JtThread *other = &g_array_index(reading->threads, JtThread, i);
         if (g_str_has_prefix(other->stat.name, "C1") && !g_str_equal(other->stat.name, thread->stat.name))
             finished -= since_last_look(growth, other).cpu;
     }
     return finished < 0 ? 0 : fmin(finished, gap_cpu);
 }
 
-static void follow(const JtGrowth *growth, const JtLook *look, const JtThread *thread, bool first, Track *track)
+static void follow(const JtGrowth *growth, const JtGrowthReading *reading, const JtThread *thread, bool first,
+                   Track *track)
 {
     JtStat change = since_last_look(growth, thread);
-    double bytes = jt_paging_bytes(&look->paging, (double)change.minor_faults);
+    double bytes = jt_paging_bytes(&reading->paging, (double)change.minor_faults);
     if (track->thread == thread->id) {
         track->growth = fmax(track->growth, 0) + bytes;
         track->cpu += change.cpu;
@@ -97,40 +99,40 @@ static void follow(const JtGrowth *growth, const JtLook *look, const JtThread *t
     track->gap_growth = bytes;
     track->gap_cpu = change.cpu;
     /* A compile cannot change threads, so if it seems to, the join by name was wrong. */
-    track->doubt = first ? doubt_about_gap(growth, look, thread, change.cpu) : INFINITY;
+    track->doubt = first ? doubt_about_gap(growth, reading, thread, change.cpu) : INFINITY;
 }
 
-static void report(const Track *track, const JtLook *look, JtCompile *compile)
+static void report(const Track *track, const JtGrowthReading *reading, JtQueueEntry *compile)
 {
     double own_gap = track->gap_cpu - track->doubt;
     bool owns_gap = track->thread && own_gap + track->cpu > PROOF_RATIO * track->doubt;
-    compile->age = look->seconds - track->first_seen + (owns_gap ? own_gap : 0);
+    compile->age = reading->seconds - track->first_seen + (owns_gap ? own_gap : 0);
     compile->growth = !track->thread ? NAN : owns_gap ? fmax(track->growth, 0) + track->gap_growth : track->growth;
     compile->growth = floor(compile->growth);
 }
 
-void jt_growth_update(JtGrowth *growth, const JtLook *look, GArray *compiles)
+void jt_growth_update(JtGrowth *growth, const JtGrowthReading *reading, GArray *compiles)
 {
     GHashTable *tracks = new_tracks();
     for (guint i = 0; i < compiles->len; i++) {
-        JtCompile *compile = &g_array_index(compiles, JtCompile, i);
+        JtQueueEntry *compile = &g_array_index(compiles, JtQueueEntry, i);
         gint64 id = compile->id < 0x1p62 ? (gint64)compile->id : -1;
         const Track *earlier = g_hash_table_lookup(growth->tracks, &id);
         bool first = !earlier || earlier->running != compile->running;
         Track *track = g_new(Track, 1);
-        *track = first ? (Track){.id = id, .first_seen = look->seconds, .running = compile->running} : *earlier;
-        if (compile->thread && look->threads)
-            follow(growth, look, compile->thread, first, track);
+        *track = first ? (Track){.id = id, .first_seen = reading->seconds, .running = compile->running} : *earlier;
+        if (compile->thread && reading->threads)
+            follow(growth, reading, compile->thread, first, track);
         else
             track->thread = 0;
-        report(track, look, compile);
+        report(track, reading, compile);
         g_hash_table_replace(tracks, &track->id, track);
     }
     g_hash_table_unref(growth->tracks);
     growth->tracks = tracks;
     g_array_set_size(growth->threads, 0);
-    if (look->threads)
-        g_array_append_vals(growth->threads, look->threads->data, look->threads->len);
-    growth->compile_time = look->compile_time;
-    growth->bailouts = look->bailouts;
+    if (reading->threads)
+        g_array_append_vals(growth->threads, reading->threads->data, reading->threads->len);
+    growth->compile_time = reading->compile_time;
+    growth->bailouts = reading->bailouts;
 }

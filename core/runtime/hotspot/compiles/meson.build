@@ -2,4 +2,5 @@ core_sources += files(
   'growth.c',
   'huge_pages.c',
   'queue.c',
+  'running.c',
 )

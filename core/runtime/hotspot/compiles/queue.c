@@ -13,7 +13,7 @@
 
 static void clear_compile(void *data)
 {
-    JtCompile *compile = data;
+    JtQueueEntry *compile = data;
     g_free(compile->method);
     g_free(compile->compiler);
     g_free(compile->thread_name);
@@ -21,7 +21,7 @@ static void clear_compile(void *data)
 
 static GArray *new_compiles(void)
 {
-    GArray *compiles = g_array_new(FALSE, FALSE, sizeof(JtCompile));
+    GArray *compiles = g_array_new(FALSE, FALSE, sizeof(JtQueueEntry));
     g_array_set_clear_func(compiles, clear_compile);
     return compiles;
 }
@@ -47,7 +47,7 @@ GArray *jt_queue_parse(const char *reply, GError **error)
         if (g_str_has_suffix(line, " compile queue:")) {
             queue = line;
         } else if (text && jt_compile_task_parse(text, &task)) {
-            JtCompile compile = {
+            JtQueueEntry compile = {
                 .id = task.id,
                 .tier = task.tier,
                 .bytecodes = task.bytecodes,
@@ -75,7 +75,7 @@ GArray *jt_queue_from_counters(const JtPerfData *counters, const GArray *threads
         const char *method = jt_perfdata_text(counters, method_key);
         if (!method || !*method)
             continue;
-        JtCompile compile = {
+        JtQueueEntry compile = {
             .id = jt_perfdata_number(counters, count_key) * MAX_THREADS + i,
             .tier = NAN,
             .bytecodes = NAN,

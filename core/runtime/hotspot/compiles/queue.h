@@ -14,9 +14,9 @@ typedef struct {
     char *thread_name;      /* of a running compile */
     const JtThread *thread; /* that thread in /proc, or NULL */
     double age, growth;     /* filled in by jt_growth_update */
-} JtCompile;
+} JtQueueEntry;
 
-/* Both return an array of JtCompile. */
+/* Both return an array of JtQueueEntry. */
 GArray *jt_queue_parse(const char *reply, GError **error);
 /* NULL if these counters do not name the running compiles. */
 GArray *jt_queue_from_counters(const JtPerfData *counters, const GArray *threads);

@@ -1,3 +1,6 @@
 core_sources += files(
+  'coverage.c',
+  'feed.c',
+  'own_files.c',
   'ring_sampler.c',
 )

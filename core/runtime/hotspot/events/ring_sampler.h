@@ -2,8 +2,7 @@
  * method in its counters. An event weighs as much as those that it stands for. */
 #pragma once
 
-#include "core/collect/plugin.h"
-#include "core/runtime/hotspot/replies/event_rings.h"
+#include "core/runtime/hotspot/commands/link.h"
 #include "core/runtime/jit_event.h"
 
 /* Starts zeroed. */
@@ -11,12 +10,10 @@ typedef struct {
     bool saw_compiles, saw_traps;
     bool ringless; /* the JVM answers, but keeps no rings: -XX:-LogEvents */
     double last_id, last_trap, traps_at, total;
-} JtGlimpses;
+} JtRingSampler;
 
-void jt_glimpse_compiles(JtGlimpses *glimpses, const JtEvents *events, const JtJitSink *sink);
-void jt_glimpse_traps(JtGlimpses *glimpses, const JtEvents *events, double seconds, const JtJitSink *sink);
 /* A number that rises as the JVM compiles: its count of compiles or, without hsperfdata, the newest id in its ring.
  * NAN where it has neither. */
-double jt_glimpse_progress(JtSample *sample);
+double jt_compile_progress(JtLink *link);
 /* Takes the best look that the target allows, at the `kinds` of COMPILED and TRAPPED. Fails if it allows none. */
-bool jt_glimpse(JtGlimpses *glimpses, JtSample *sample, unsigned kinds, const JtJitSink *sink, GError **error);
+bool jt_ring_sampler_read(JtRingSampler *sampler, JtLink *link, unsigned kinds, const JtJitSink *sink, GError **error);

@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/jfr/events.h"
 
 #include "core/model/text.h"
+#include "core/runtime/hotspot/origins/origins.h"
 
 #include <string.h>
 
@@ -188,7 +189,7 @@ bool jt_jfr_events_wanted(const JtJfrEvents *events, int binding, const JtJitSin
 void jt_jfr_events_read(JtJfrEvents *events, int binding, JtJfrPools *pools, const JtJfrRecord *record, double time,
                         const JtJitSink *sink)
 {
-    JtJitEvent event = jt_jit_event(bindings[binding].kind, JT_FROM_JFR, time);
+    JtJitEvent event = jt_jit_event(bindings[binding].kind, &jt_from_jfr, time);
     events->pools = pools;
     events->record = record;
     if (bindings[binding].read(events, &event))

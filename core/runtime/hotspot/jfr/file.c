@@ -1,8 +1,10 @@
-/* A Flight Recorder file, chunk by chunk. A stretch is read twice: first for its metadata and constants, which follow
+/* A stretch is read twice: first for its metadata and constants, which follow
  * the events that use them, and then for the events. Only one chunk's constants are held. */
+#include "core/runtime/hotspot/jfr/file.h"
+
 #include "core/model/text.h"
 #include "core/runtime/hotspot/jfr/events.h"
-#include "core/runtime/jit_reader.h"
+#include "core/runtime/hotspot/origins/origins.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -234,7 +236,7 @@ static void read_file(JtJitReader *reader, const JtDeadline *deadline, const JtJ
             return;
         }
         if (jfr->types && jfr->next < jfr->scanned) {
-            JtJitEvent beginning = jt_jit_event(JT_JIT_LAUNCH, JT_FROM_JFR, jfr->start);
+            JtJitEvent beginning = jt_jit_event(JT_JIT_LAUNCH, &jt_from_jfr, jfr->start);
             if (jfr->next ==
                 HEADER_SIZE) /* events come out of order, so the first does not tell when the recording began */
                 jt_jit_emit(sink, &beginning);

@@ -1,7 +1,8 @@
-/* A JVM's Flight Recorder repository: a directory of chunks, named by the time at which each began. */
+#include "core/runtime/hotspot/jfr/repository.h"
+
 #include "core/model/text.h"
 #include "core/os/sandbox.h"
-#include "core/runtime/jit_reader.h"
+#include "core/runtime/hotspot/jfr/file.h"
 
 #include <fcntl.h>
 #include <string.h>

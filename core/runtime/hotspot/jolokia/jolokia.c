@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/jolokia/jolokia.h"
 
 #include "core/model/text.h"
+#include "core/runtime/hotspot/commands/distant_jvm.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,13 +9,11 @@
 enum { RUNTIME, COMPILATION, MAIN_CLASS };
 
 typedef struct {
-    JtSource source;
+    JtDistantJvm jvm;
     JtHttp *http;
     char *route;
     double timeout;
-    JtVitals vitals;
-    GPtrArray *expected; /* the commands that go with the next refresh */
-    GHashTable *items;   /* their replies, by command, each until it is taken */
+    GHashTable *items; /* the replies that came with the refresh, by command, each until it is taken */
 } Jolokia;
 
 bool jt_jolokia_recognise(const json_t *reply)
@@ -113,20 +112,14 @@ static gint64 start_time(const json_t *runtime)
     return milliseconds > 0 && milliseconds < 1e14 ? (gint64)milliseconds * 1000 : 0;
 }
 
-static void expect(JtSource *source, GPtrArray *commands)
+static bool refresh(JtDistantJvm *jvm, const GPtrArray *expected, GError **error)
 {
-    Jolokia *jolokia = (Jolokia *)source;
-    g_ptr_array_unref(jolokia->expected);
-    jolokia->expected = g_ptr_array_ref(commands);
-}
-
-static bool refresh(JtSource *source, GError **error)
-{
-    Jolokia *jolokia = (Jolokia *)source;
+    Jolokia *jolokia = (Jolokia *)jvm;
+    const JtSource *source = &jvm->source;
     g_autoptr(json_t) requests = vitals_requests();
     json_array_remove(requests, MAIN_CLASS);
-    for (guint i = 0; i < jolokia->expected->len; i++)
-        json_array_append_new(requests, jt_jolokia_request(jolokia->expected->pdata[i]));
+    for (guint i = 0; i < expected->len; i++)
+        json_array_append_new(requests, jt_jolokia_request(expected->pdata[i]));
     JtDeadline deadline = jt_deadline(jolokia->timeout, source->cancelled);
     g_hash_table_remove_all(jolokia->items);
     g_autoptr(json_t) items = bulk(jolokia, requests, &deadline, error);
@@ -136,17 +129,17 @@ static bool refresh(JtSource *source, GError **error)
     if (start_time(runtime) != source->identity.started)
         return jt_fail(error, JT_ERROR_GONE, "another JVM now answers at %s", jt_http_base(jolokia->http));
     const json_t *compilation = value_of(json_array_get(items, COMPILATION), NULL);
-    jolokia->vitals.uptime = number_of(json_object_get(runtime, "Uptime")) / 1000;
-    jolokia->vitals.jit_seconds = number_of(json_object_get(compilation, "TotalCompilationTime")) / 1000;
-    for (guint i = 0; i < jolokia->expected->len && MAIN_CLASS + i < json_array_size(items); i++)
-        g_hash_table_insert(jolokia->items, g_strdup(jolokia->expected->pdata[i]),
+    jvm->uptime = number_of(json_object_get(runtime, "Uptime")) / 1000;
+    jvm->compile_seconds = number_of(json_object_get(compilation, "TotalCompilationTime")) / 1000;
+    for (guint i = 0; i < expected->len && MAIN_CLASS + i < json_array_size(items); i++)
+        g_hash_table_insert(jolokia->items, g_strdup(expected->pdata[i]),
                             json_incref(json_array_get(items, MAIN_CLASS + i)));
     return true;
 }
 
-static char *command(JtSource *source, const char *text, const JtDeadline *deadline, GError **error)
+static char *command(JtDistantJvm *jvm, const char *text, const JtDeadline *deadline, GError **error)
 {
-    Jolokia *jolokia = (Jolokia *)source;
+    Jolokia *jolokia = (Jolokia *)jvm;
     g_autoptr(json_t) item = json_incref(g_hash_table_lookup(jolokia->items, text));
     if (g_hash_table_remove(jolokia->items, text))
         return jt_jolokia_text(item, error);
@@ -158,7 +151,7 @@ static char *command(JtSource *source, const char *text, const JtDeadline *deadl
 static void free_jolokia(JtSource *source)
 {
     Jolokia *jolokia = (Jolokia *)source;
-    g_ptr_array_unref(jolokia->expected);
+
     g_hash_table_unref(jolokia->items);
     g_free(jolokia->route);
     g_free(jolokia);
@@ -173,13 +166,13 @@ static void identify(Jolokia *jolokia, const json_t *runtime, const char *main_c
         version = specification;
     g_autofree char *word = main_class && *main_class ? g_strndup(main_class, strcspn(main_class, " ")) : NULL;
     g_autofree char *unique = g_strdup_printf("jolokia %s %" G_GINT64_FORMAT, name ? name : "", start_time(runtime));
-    jolokia->source.identity = (JtIdentity){
+    jolokia->jvm.source.identity = (JtIdentity){
         .id = jt_identity_digest(unique),
         .host = g_strdup(jt_after(name, "@") ? jt_after(name, "@") : jt_http_host(jolokia->http)),
         .pid = jt_leading_number(name) < G_MAXINT ? (int)jt_leading_number(name) : 0,
         .started = start_time(runtime),
         .name = word ? g_path_get_basename(word) : g_strdup(jt_http_host(jolokia->http)),
-        .runtime = g_strdup("hotspot"),
+        .runtime = g_strdup(JT_HOTSPOT),
         .version = version ? g_strndup(version, strcspn(version, "+-")) : NULL,
         .address = g_strconcat(jt_http_base(jolokia->http), jolokia->route, NULL),
     };
@@ -190,20 +183,29 @@ static void unref_json(void *value)
     json_decref(value);
 }
 
-JtSource *jt_jolokia_open(JtHttp *http, const char *route, double timeout, const JtDeadline *deadline, GError **error)
+static JtSource *open_jolokia(JtHttp *http, const char *route, double timeout, const JtDeadline *deadline,
+                              GError **error)
 {
-    static const JtSourceOps ops = {.refresh = refresh, .command = command, .expect = expect, .free = free_jolokia};
+    static const JtSourceOps ops = {.runtime = JT_HOTSPOT, .free = free_jolokia};
     Jolokia *jolokia = g_new(Jolokia, 1);
     *jolokia = (Jolokia){
-        .source = {.ops = &ops, .vitals = &jolokia->vitals, .has_mbeans = true, .cancelled = deadline->cancelled},
+        .jvm =
+            {
+                .source = {.ops = &ops, .cancelled = deadline->cancelled},
+                .route = "jolokia",
+                .has_mbeans = true,
+                .refresh = refresh,
+                .command = command,
+                .uptime = NAN,
+                .compile_seconds = NAN,
+            },
         .http = http,
         .route = g_strconcat(route, "/", NULL),
         .timeout = timeout,
-        .vitals = {"jolokia", NAN, NAN, NAN},
-        .expected = g_ptr_array_new(),
+
         .items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_json),
     };
-    g_autoptr(JtSource) source = &jolokia->source;
+    g_autoptr(JtSource) source = &jolokia->jvm.source;
     g_autoptr(json_t) requests = vitals_requests();
     g_autoptr(json_t) items = bulk(jolokia, requests, deadline, error);
     const json_t *runtime = items ? value_of(json_array_get(items, RUNTIME), error) : NULL;
@@ -212,3 +214,26 @@ JtSource *jt_jolokia_open(JtHttp *http, const char *route, double timeout, const
     identify(jolokia, runtime, json_string_value(value_of(json_array_get(items, MAIN_CLASS), NULL)));
     return g_steal_pointer(&source);
 }
+
+/* Its answer to a route of jittop's may already give it away. */
+static const char *find_agent(JtHttp *http, const JtHttpReply *first, const JtDeadline *deadline, GError **error)
+{
+    static const char *const routes[] = {"", "/jolokia"};
+    if (jt_jolokia_recognise(first->json))
+        return routes[0];
+    for (size_t i = 0; first->status != 401 && i < G_N_ELEMENTS(routes); i++) {
+        g_autofree char *route = g_strconcat(routes[i], "/version", NULL);
+        g_auto(JtHttpReply) reply = {0};
+        if (!jt_http_call(http, route, NULL, deadline, &reply, NULL))
+            break;
+        if (reply.status == 401) {
+            jt_http_reject(http, &reply, error);
+            break;
+        }
+        if (jt_jolokia_recognise(reply.json))
+            return routes[i];
+    }
+    return NULL;
+}
+
+const JtAgent jt_jolokia_agent = {.find = find_agent, .open = open_jolokia};

@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/launch/jdks.h"
 
 #include "core/model/text.h"
+#include "core/runtime/hotspot/compile_memory/table.h"
 #include "core/runtime/hotspot/jvm/jvm.h"
 
 #include <glob.h>
@@ -53,7 +54,7 @@ static void consider_homes(Best *best, const char *base, const char *homes)
     globfree(&found);
 }
 
-char *jt_find_java(int *release)
+static Best find_best(void)
 {
     Best best = {0};
     if (g_getenv("JITTOP_JAVA_HOME")) {
@@ -67,6 +68,19 @@ char *jt_find_java(int *release)
         consider_homes(&best, g_get_home_dir(), ".sdkman/candidates/java/*");
         consider_homes(&best, g_get_user_cache_dir(), "jittop/jdk/*");
     }
-    *release = best.release;
-    return best.java;
+    return best;
+}
+
+GPtrArray *jt_find_launcher(char **description)
+{
+    Best best = find_best();
+    if (!best.java)
+        return NULL;
+    *description = g_strdup_printf("JDK %d (%s)", best.release, best.java);
+    GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(command, best.java);
+    g_ptr_array_add(command, g_strdup("-XX:CompileCommand=quiet"));
+    g_ptr_array_add(command,
+                    g_strdup(best.release >= JT_FIRST_ARMED_RELEASE ? JT_ARMING_FLAG : "-XX:+TieredCompilation"));
+    return command;
 }

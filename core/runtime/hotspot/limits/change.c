@@ -2,12 +2,12 @@
 
 #include "core/model/text.h"
 #include "core/os/sandbox.h"
+#include "core/runtime/hotspot/compile_memory/table.h"
 #include "core/runtime/hotspot/limits/explain.h"
 #include "core/runtime/hotspot/limits/install.h"
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/limits/plan.h"
-#include "plugins/memstat/memstat.h"
-#include "plugins/registry.h"
+#include "core/runtime/hotspot/limits/reading.h"
 
 /* Long enough for many jittops that change one JVM at once to take their turns. */
 #define LOCK_TIMEOUTS 4
@@ -15,11 +15,11 @@
 static bool check_armed(const JtChange *change, GError **error)
 {
     bool armed = false;
-    if (!jt_memstat_is_armed(change->sample, &armed, error))
+    if (!jt_is_armed(change->link, &armed, error))
         return false;
     if (armed)
         return true;
-    const JtIdentity *identity = &change->sample->source->identity;
+    const JtIdentity *identity = jt_link_identity(change->link);
     g_autofree char *pattern = jt_pattern_display(jt_change_edit(change, 0)->pattern);
     g_autofree char *quoted = jt_shell_word(pattern);
     bool has_option = json_object_get(change->directives->fallback->options[JT_C2], "MemLimit");
@@ -74,21 +74,20 @@ static bool is_buried(const JtChange *change, const JtCeiling *like)
  * any that are running. A wide pattern's queued compiles are left out, since hundreds would hide as many hits. */
 static double bailouts_before(const JtChange *change, const JtCeiling *edit)
 {
-    double bailouts = jt_perfdata_number(jt_sample_counters(change->sample), "sun.ci.totalBailouts");
-    const JtTable *compiles = edit->kind == JT_NODES ? jt_sample_pane(change->sample, &jt_compiles_plugin) : NULL;
+    double bailouts = jt_link_total_bailouts(change->link);
+    const JtCompiles *compiles = edit->kind == JT_NODES ? jt_running_compiles_read(change->running, NULL) : NULL;
     bool queued_too = jt_change_misses_queued(change, edit) && !jt_pattern_is_wide(edit->pattern);
     int escaping = 0;
     int others = 0;
-    for (guint i = 0; i < jt_table_length(compiles); i++) {
-        const JtRow *row = jt_table_row(compiles, i);
-        g_autoptr(JtPattern) method = jt_pattern_from_jvm(jt_row_name(row));
-        bool running = g_strcmp0(jt_row_text(row, "state"), "running") == 0;
-        if (g_strcmp0(jt_row_text(row, "compiler"), "c1") == 0)
+    for (guint i = 0; compiles && i < compiles->list->len; i++) {
+        const JtCompile *compile = &g_array_index(compiles->list, JtCompile, i);
+        g_autoptr(JtPattern) method = jt_pattern_from_jvm(compile->method);
+        if (g_str_equal(compile->compiler, jt_compiler_names[JT_C1]))
             continue;
         if (jt_pattern_matches(edit->pattern, method))
-            escaping += running || queued_too;
+            escaping += compile->running || queued_too;
         else
-            others += running;
+            others += compile->running;
     }
     return escaping ? bailouts + escaping + others : bailouts;
 }
@@ -119,16 +118,16 @@ static GArray *apply_edits(const JtChange *change)
 static void roll_back(const JtChange *change, GError **error)
 {
     g_auto(JtOutcome) ignored = {0};
-    g_autoptr(JtDirectives) now = jt_install_read(change->sample, NULL);
+    g_autoptr(JtDirectives) now = jt_directives_read_now(change->link, NULL);
     g_autoptr(json_t) plan = now ? jt_plan_directives(change->before, now, &ignored, NULL) : NULL;
-    bool restored = plan && jt_install_plan(change->sample, now, plan, NULL);
+    bool restored = plan && jt_install_plan(change->link, now, plan, NULL);
     g_autoptr(GError) cause = error ? g_steal_pointer(error) : NULL;
     if (cause)
         g_set_error(error, JT_ERROR, cause->code, "%s; %s", cause->message,
                     restored ? "the ceilings are as they were" : "`jittop ceiling list` shows what is in force");
 }
 
-static bool make_change(const JtChange *change, bool dry_run, GError **error)
+static bool make_change(const JtChange *change, GError **error)
 {
     if (!check_has_effect(change, error))
         return false;
@@ -142,7 +141,7 @@ static bool make_change(const JtChange *change, bool dry_run, GError **error)
             change->outcome,
             "jittop's directives lie on top of the others, so `Compiler.directives_remove` takes them first.");
     g_autoptr(GError) cause = NULL;
-    if (dry_run || jt_install_plan(change->sample, change->directives, plan, &cause))
+    if (change->mode == JT_DRY_RUN || jt_install_plan(change->link, change->directives, plan, &cause))
         return true;
     if (jt_error_is(cause, JT_ERROR_REFUSED))
         roll_back(change, &cause);
@@ -150,30 +149,42 @@ static bool make_change(const JtChange *change, bool dry_run, GError **error)
     return false;
 }
 
-bool jt_ceilings_change(JtSample *sample, JtEditor editor, const json_t *arguments, bool dry_run, JtOutcome *outcome,
-                        GError **error)
+bool jt_ceilings_change(JtLink *link, JtRunningCompiles *running, JtEditor editor, const JtRequest *request,
+                        JtOutcome *outcome, GError **error)
 {
-    if (sample->source->has_mbeans)
+    bool dry_run = request->mode == JT_DRY_RUN;
+    if (jt_link_has_mbeans(link))
         return jt_fail(error, JT_ERROR_REFUSED,
                        "the JVM reads a ceiling from a file on its own host, which Jolokia cannot write. Run "
                        "`jittop serve --allow-changes` there, and use its URL");
     /* Read once before locking, so that a target that cannot be attached to gets no file in its /tmp. */
-    g_autoptr(JtDirectives) directives = jt_ceilings_read(sample, error);
+    g_autoptr(JtDirectives) directives = jt_directives_read(link, error);
     if (!directives)
         return false;
     g_autoptr(JtTargetFile) lock = NULL;
     if (!dry_run) {
-        JtDeadline deadline = jt_deadline(LOCK_TIMEOUTS * sample->settings->timeout, NULL);
-        lock = jt_target_file_lock(sample->source->process, JT_CEILINGS_LOCK, &deadline, error);
+        JtDeadline deadline = jt_deadline(LOCK_TIMEOUTS * link->context->policy.timeout, NULL);
+        lock = jt_target_file_lock(jt_link_process(link), JT_CEILINGS_LOCK, &deadline, error);
+        if (!lock)
+            return false;
         jt_directives_free(directives);
-        if (!(directives = lock ? jt_install_read(sample, error) : NULL))
+        directives = jt_directives_read_now(link, error);
+        if (!directives)
             return false;
     }
     g_autoptr(GArray) before = jt_directives_ceilings(directives);
     g_autoptr(GArray) edits = jt_ceilings_new();
-    if (!editor(arguments, before, edits, error))
+    if (!editor(jt_request_arguments(request), before, edits, error))
         return false;
-    JtChange change = {sample, outcome, directives, before, edits};
+    JtChange change = {
+        .link = link,
+        .running = running,
+        .mode = request->mode,
+        .outcome = outcome,
+        .directives = directives,
+        .before = before,
+        .edits = edits,
+    };
     g_autoptr(GError) stuck = NULL;
     for (guint i = edits->len; i-- > 0;) {
         if (!isnan(jt_change_edit(&change, i)->value) || !is_buried(&change, jt_change_edit(&change, i)))
@@ -184,7 +195,7 @@ bool jt_ceilings_change(JtSample *sample, JtEditor editor, const json_t *argumen
     if (edits->len == 0 && !stuck)
         outcome->summary = g_strdup(before->len ? "change nothing: that ceiling is gone already"
                                                 : "change nothing: jittop has no ceiling in this JVM");
-    if (edits->len && !make_change(&change, dry_run, error))
+    if (edits->len && !make_change(&change, error))
         return false;
     return !stuck || jt_fail(error, JT_ERROR_REFUSED, "%s%s", stuck->message,
                              edits->len && !dry_run ? ". The rest was done" : "");

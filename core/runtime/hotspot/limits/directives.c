@@ -207,16 +207,3 @@ char *jt_directive_describe(const JtDirective *directive)
     }
     return g_string_free(text, FALSE);
 }
-
-char *jt_limits_describe(const JtLimits *limits)
-{
-    bool memory = limits->memory > 0;
-    bool nodes = !isnan(limits->nodes);
-    if (limits->exclude)
-        return g_strdup("exclude");
-    if (!memory && !nodes)
-        return NULL;
-    return g_strdup_printf("%s%s%s%s", memory ? jt_format(JT_BYTES, limits->memory).text : "",
-                           memory && nodes ? " " : "", nodes ? jt_format(JT_ID, limits->nodes).text : "",
-                           nodes ? "n" : "");
-}

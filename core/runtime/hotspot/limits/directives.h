@@ -3,9 +3,10 @@
 
 #include "core/model/json.h"
 #include "core/runtime/hotspot/limits/flags.h"
+#include "core/runtime/limits.h"
 
 /* HotSpot holds 50 unless a diagnostic flag raises that; a reply with more than this is refused. */
-#define JT_MAX_DIRECTIVES 1000
+#define JT_MAX_DIRECTIVES JT_MOST_LIMITS
 
 typedef struct {
     GPtrArray *patterns;                /* of JtPattern, in the order of its file, without jittop's marks */
@@ -26,12 +27,6 @@ typedef struct {
     bool graal; /* it is the top tier, so no limit for C2 binds anything */
 } JtDirectives;
 
-/* What holds for a method; NAN where nothing does. */
-typedef struct {
-    double memory, nodes;
-    bool exclude;
-} JtLimits;
-
 JtDirectives *jt_directives_parse(const char *reply, GError **error);
 void jt_directives_free(JtDirectives *directives);
 
@@ -46,8 +41,5 @@ JtLimits jt_directives_limits(const JtDirectives *directives, const char *method
 double jt_directive_limit(const JtDirective *directive, JtCompiler compiler, JtKind kind);
 /* Its patterns, for people. */
 char *jt_directive_describe(const JtDirective *directive);
-
-/* Such as "20M", "20M 15000n" or "exclude"; NULL for none. */
-char *jt_limits_describe(const JtLimits *limits);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtDirectives, jt_directives_free)

@@ -13,7 +13,7 @@
 
 bool jt_change_misses_queued(const JtChange *change, const JtCeiling *edit)
 {
-    int release = jt_java_release(change->sample->source->identity.version);
+    int release = jt_link_release(change->link);
     return edit->kind == JT_EXCLUDE || !release || release > LAST_LATE_BINDING;
 }
 
@@ -22,8 +22,8 @@ static void explain_match(const JtChange *change, const JtPattern *pattern)
 {
     if (!*pattern->class.text && !*pattern->method.text)
         return;
-    g_autofree char *list = jt_sample_run(change->sample, "Compiler.codelist", NULL);
-    JtCode code;
+    g_autofree char *list = jt_link_run(change->link, "Compiler.codelist", NULL);
+    JtCodelistEntry code;
     for (char *cursor = list; jt_codelist_next(&cursor, &code);) {
         g_autoptr(JtPattern) method = jt_pattern_from_jvm(code.name);
         if (jt_pattern_matches(pattern, method))

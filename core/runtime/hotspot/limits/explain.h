@@ -1,10 +1,13 @@
 /* What the user is told of a change to the ceilings, before it is confirmed. */
 #pragma once
 
-#include "plugins/ceilings/ceilings.h"
+#include "core/runtime/hotspot/compiles/running.h"
+#include "core/runtime/hotspot/limits/directives.h"
 
 typedef struct {
-    JtSample *sample;
+    JtLink *link;
+    JtRunningCompiles *running;
+    JtRequestMode mode;
     JtOutcome *outcome;
     const JtDirectives *directives;
     const GArray *before; /* jittop's ceilings */

@@ -4,32 +4,26 @@
 #include "core/runtime/hotspot/attach/attach.h"
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/limits/plan.h"
-#include "plugins/ceilings/ceilings.h"
+#include "core/runtime/hotspot/limits/reading.h"
 
 #include <string.h>
 
 #define POP "Compiler.directives_remove\n"
 
-JtDirectives *jt_install_read(JtSample *sample, GError **error)
-{
-    g_autofree char *reply = jt_sample_run(sample, "Compiler.directives_print", error);
-    return reply ? jt_ceilings_parse(sample, reply, error) : NULL;
-}
-
-static JtTargetFile *write_directives(const JtSample *sample, const json_t *plan, size_t count, GError **error)
+static JtTargetFile *write_directives(const JtLink *link, const json_t *plan, size_t count, GError **error)
 {
     g_autoptr(json_t) top = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append(top, json_array_get(plan, i));
     char *text = json_dumps(top, JSON_INDENT(1));
-    JtTargetFile *file = jt_target_file_new(sample->source->process, JT_DIRECTIVES_FILE, text, error);
+    JtTargetFile *file = jt_target_file_new(jt_link_process(link), JT_DIRECTIVES_FILE, text, error);
     free(text);
     return file;
 }
 
 /* Pops and pushes in one request, so that nothing can come between them and leave the JVM without its ceilings.
  * Only the pops that do not fit in one request go first. */
-static char *pop_and_push(JtSample *sample, guint pops, const JtTargetFile *file, GError **error)
+static char *pop_and_push(JtLink *link, guint pops, const JtTargetFile *file, GError **error)
 {
     g_autofree char *push = file ? g_strconcat("Compiler.directives_add ", file->path, NULL) : g_strdup("");
     guint fitting = (guint)((JT_ATTACH_MAX_COMMAND - strlen(push)) / strlen(POP));
@@ -40,7 +34,7 @@ static char *pop_and_push(JtSample *sample, guint pops, const JtTargetFile *file
             g_string_append(request, POP);
         pops -= count;
         g_string_append(request, pops ? "" : push);
-        char *reply = jt_sample_run(sample, g_strchomp(request->str), error);
+        char *reply = jt_link_run(link, g_strchomp(request->str), error);
         if (!reply || !pops)
             return reply;
         g_free(reply);
@@ -59,19 +53,19 @@ static char *complaint_in(const char *reply)
     return *start ? g_strndup(start, MIN(strcspn(start, "\n"), 200)) : g_strdup("no reason given");
 }
 
-bool jt_install_plan(JtSample *sample, const JtDirectives *current, const json_t *plan, GError **error)
+bool jt_install_plan(JtLink *link, const JtDirectives *current, const json_t *plan, GError **error)
 {
     guint kept = jt_plan_in_place(plan, current);
     guint pops = current->movable - kept;
     size_t pushes = json_array_size(plan) - kept;
     if (!pops && !pushes)
         return true;
-    g_autoptr(JtTargetFile) file = pushes ? write_directives(sample, plan, pushes, error) : NULL;
+    g_autoptr(JtTargetFile) file = pushes ? write_directives(link, plan, pushes, error) : NULL;
     if (pushes && !file)
         return false;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *reply = pop_and_push(sample, pops, file, &cause);
-    g_autoptr(JtDirectives) result = reply ? jt_install_read(sample, &cause) : NULL;
+    g_autofree char *reply = pop_and_push(link, pops, file, &cause);
+    g_autoptr(JtDirectives) result = reply ? jt_directives_read_now(link, &cause) : NULL;
     if (!result) {
         /* A JVM that wakes up later still runs the request, and must then find what replaces the popped ones. */
         if (file && !reply)

@@ -5,5 +5,7 @@ core_sources += files(
   'flags.c',
   'install.c',
   'leftovers.c',
+  'listing.c',
   'plan.c',
+  'reading.c',
 )

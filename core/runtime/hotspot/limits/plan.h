@@ -2,7 +2,7 @@
  * wherever patterns overlap, jittop's or somebody else's, one directive has to say it all. */
 #pragma once
 
-#include "core/collect/plugin.h"
+#include "core/model/request.h"
 #include "core/runtime/hotspot/limits/directives.h"
 
 /* The directives to put on top of those that jittop cannot move, as the JSON array that HotSpot reads.

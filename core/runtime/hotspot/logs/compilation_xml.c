@@ -2,6 +2,7 @@
 
 #include "core/model/method.h"
 #include "core/model/text.h"
+#include "core/runtime/hotspot/origins/origins.h"
 
 #include <string.h>
 
@@ -196,7 +197,7 @@ static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reaso
     const Named *callee = g_hash_table_lookup(xml->identifiers, key_of(xml->call.callee));
     if (!callee || !xml->task)
         return;
-    JtJitEvent event = jt_jit_event(JT_JIT_CALL, JT_FROM_XML, NAN);
+    JtJitEvent event = jt_jit_event(JT_JIT_CALL, &jt_from_xml, NAN);
     event.method = callee->name;
     event.bytecodes = callee->bytecodes;
     event.caller =
@@ -247,7 +248,7 @@ static void read_failure(JtCompilationXml *xml, const char **attributes, G_GNUC_
 
 static void read_task_end(JtCompilationXml *xml, const char **attributes, const JtJitSink *sink)
 {
-    JtJitEvent event = jt_jit_event(JT_JIT_FAILED, JT_FROM_XML, NAN);
+    JtJitEvent event = jt_jit_event(JT_JIT_FAILED, &jt_from_xml, NAN);
     event.method = xml->task;
     event.id = xml->task_id;
     event.tier = xml->task_tier;
@@ -259,7 +260,7 @@ static void read_task_end(JtCompilationXml *xml, const char **attributes, const 
 
 static JtJitEvent code_event(JtJitKind kind, const char **attributes)
 {
-    JtJitEvent event = jt_jit_event(kind, JT_FROM_XML, number(attributes, "stamp"));
+    JtJitEvent event = jt_jit_event(kind, &jt_from_xml, number(attributes, "stamp"));
     event.id = number(attributes, "compile_id");
     event.tier = number(attributes, "level");
     event.compiler = jt_compiler_of_tier(event.tier);
@@ -321,7 +322,7 @@ static void read_place(JtCompilationXml *xml, const char **attributes, const JtJ
     xml->in_trap = xml->in_late_inline = false;
     if (!method)
         return;
-    JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, JT_FROM_XML, xml->trap_time);
+    JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, &jt_from_xml, xml->trap_time);
     event.method = method;
     event.bci = number(attributes, "bci");
     event.reason = xml->trap_reason;
@@ -381,7 +382,7 @@ void jt_compilation_xml_close(JtCompilationXml *xml, const char *element, const 
     if (!xml->wants_text)
         return;
     xml->wants_text = false;
-    JtJitEvent event = jt_jit_event(JT_JIT_LAUNCH, JT_FROM_XML, NAN);
+    JtJitEvent event = jt_jit_event(JT_JIT_LAUNCH, &jt_from_xml, NAN);
     event.action = jt_after(xml->text->str, "JRE (");
     event.method = g_str_equal(element, "command") ? g_strstrip(xml->text->str) : NULL;
     jt_jit_emit(sink, &event);

@@ -3,6 +3,7 @@
 #include "core/model/method.h"
 #include "core/model/text.h"
 #include "core/model/units.h"
+#include "core/runtime/hotspot/origins/origins.h"
 #include "core/runtime/hotspot/replies/compile_task.h"
 
 #include <string.h>
@@ -141,7 +142,7 @@ static const char *find_id(const char *line, const char *name, double *time)
 
 static bool read_compile(JtHotspotLog *log, const char *line, const char *name, const JtJitSink *sink)
 {
-    JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, JT_FROM_LOG, NAN);
+    JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_log, NAN);
     const char *id = find_id(line, name, &event.time);
     JtCompileTask task;
     if (!id || !jt_compile_task_parse(id, &task))
@@ -190,7 +191,7 @@ static bool read_call(JtHotspotLog *log, const char *line, const char *name, con
         return false;
     Decorations decorations = read_decorations(line, bci);
     Thread *thread = thread_of(log, decorations.thread);
-    JtJitEvent event = jt_jit_event(JT_JIT_CALL, JT_FROM_LOG, decorations.time);
+    JtJitEvent event = jt_jit_event(JT_JIT_CALL, &jt_from_log, decorations.time);
     message += 1 + strspn(message + 1, " ");
     const char *refusal = jt_after(message, "failed to inline: ");
     pop_calls(thread, bci - decorations.message);
@@ -218,7 +219,7 @@ static bool read_barring(JtHotspotLog *log, const char *line, const char *name, 
     const char *reason = jt_after(size, ")");
     if (!reason)
         return false;
-    JtJitEvent event = jt_jit_event(JT_JIT_BARRED, JT_FROM_LOG, NAN);
+    JtJitEvent event = jt_jit_event(JT_JIT_BARRED, &jt_from_log, NAN);
     event.method = keep_name(log, name, size - name, true);
     event.reason = *reason ? reason + strspn(reason, " ") : "made not compilable";
     jt_jit_emit(sink, &event);
@@ -232,7 +233,7 @@ static bool read_trap(JtHotspotLog *log, const char *line, const JtJitSink *sink
     const char *blank = mark ? memrchr(line, ' ', mark - line) : NULL;
     if (!blank || !strstr(line, "cid="))
         return false;
-    JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, JT_FROM_LOG, read_decorations(line, blank).time);
+    JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, &jt_from_log, read_decorations(line, blank).time);
     event.method = keep_name(log, blank + 1, mark - blank - 1, false);
     event.bci = jt_leading_number(mark + strlen(" trap_bci="));
     const char *word = mark + 1;

@@ -1,8 +1,8 @@
-/* The files of -XX:+LogCompilation. Until the JVM exits, each compiler thread's tasks are in a file of their own. */
+#include "core/runtime/hotspot/logs/logcompilation.h"
+
 #include "core/model/text.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/logs/compilation_xml.h"
-#include "core/runtime/jit_reader.h"
 
 #include <expat.h>
 #include <fcntl.h>

@@ -2,51 +2,13 @@
 
 #include "core/model/text.h"
 #include "core/os/sandbox.h"
+#include "core/runtime/hotspot/logs/logcompilation.h"
 #include "core/runtime/java_launch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #define MOST_LOGS 256
-
-char *jt_truffle_log_path(const JtProcess *process)
-{
-    g_autoptr(GPtrArray) options = jt_launch_options(process, NULL);
-    const char *path = NULL;
-    bool traces = false;
-    for (guint i = 0; options && i < options->len; i++) {
-        const char *option = options->pdata[i];
-        const char *own = g_str_has_prefix(option, "--") ? option + 2 : jt_after(option, "Dpolyglot.");
-        const char *through_vm = jt_after(own, "vm.Dpolyglot.");
-        own = through_vm ? through_vm : own ? own : "";
-        traces |= g_str_has_prefix(own, "engine.TraceSplitting") || g_str_has_prefix(own, "engine.TraceCompilation");
-        if (g_str_has_prefix(own, "log.file="))
-            path = own + strlen("log.file=");
-    }
-    /* An embedder can ask for the traces in its code, and leave only the file to the command line. */
-    return path ? g_strdup(path) : traces ? g_strdup("") : NULL;
-}
-
-static int open_owned(const JtProcess *process, int handle)
-{
-    g_auto(JtFd) fd = jt_sandbox_reopen(handle, O_RDONLY);
-    struct stat about;
-    return fd >= 0 && fstat(fd, &about) == 0 && about.st_uid == process->status.uid ? g_steal_fd(&fd) : -1;
-}
-
-static int open_descriptor(const JtProcess *process, int descriptor)
-{
-    g_autofree char *link = g_strdup_printf("fd/%d", descriptor);
-    return jt_sandbox_reopen(openat(process->directory, link, O_PATH | O_CLOEXEC), O_RDONLY);
-}
-
-int jt_truffle_log_open(const JtProcess *process, const char *path)
-{
-    if (!*path)
-        return open_descriptor(process, STDERR_FILENO);
-    g_autofree char *whole = jt_sandbox_absolute(process, path);
-    return open_owned(process, jt_sandbox_resolve(process, whole));
-}
 
 bool jt_recorder_runs(const JtProcess *process)
 {
@@ -87,7 +49,7 @@ GPtrArray *jt_own_compilation_logs_open(const JtProcess *process, const GPtrArra
     for (guint i = 0; i < files->len && readers->len < MOST_LOGS; i++) {
         g_autofree char *link = g_strdup_printf("fd/%d", g_array_index(files, int, i));
         g_autofree char *path = jt_process_link(process, link);
-        g_auto(JtFd) fd = open_descriptor(process, g_array_index(files, int, i));
+        g_auto(JtFd) fd = jt_sandbox_open_descriptor(process, g_array_index(files, int, i));
         char start[JT_TELLING_BYTES];
         ssize_t count = fd < 0 ? -1 : pread(fd, start, sizeof start, 0);
         /* A thread's file is empty until its buffer first fills. */

@@ -4,11 +4,6 @@
 #include "core/os/process.h"
 #include "core/runtime/jit_reader.h"
 
-/* The file that its Truffle traces go to; "" for standard error, and NULL if its launch asks for none. */
-char *jt_truffle_log_path(const JtProcess *process);
-/* Opens that for reading, if it is a regular file of the process's own user. */
-int jt_truffle_log_open(const JtProcess *process, const char *path);
-
 /* Whether Flight Recorder has ever been started in it. Asking the JVM would start it. */
 bool jt_recorder_runs(const JtProcess *process);
 bool jt_records_on_disk(const JtProcess *process);

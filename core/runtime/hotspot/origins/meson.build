@@ -1,3 +1,4 @@
 core_sources += files(
   'inlining_reasons.c',
+  'origins.c',
 )

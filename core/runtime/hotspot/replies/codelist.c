@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* `12 4 0 a.B.c(I)V [0x10, 0x20 - 0x30]`: id, tier, state, and where its header and its code lie. */
-bool jt_codelist_next(char **cursor, JtCode *code)
+bool jt_codelist_next(char **cursor, JtCodelistEntry *code)
 {
     for (char *line = NULL; (line = jt_next_line(cursor));) {
         char *addresses = g_strrstr(line, " [0x");

@@ -1,6 +1,7 @@
-/* Log4j2's async rings and queues, from its MBeans. They have no sequence counter, so there is no rate. */
+#include "core/runtime/hotspot/rings/log4j.h"
+
+#include "core/model/json.h"
 #include "core/model/text.h"
-#include "plugins/rings/pane.h"
 
 #include <string.h>
 
@@ -21,26 +22,24 @@ static double figure(const json_t *attributes, const char *name)
     return text ? jt_leading_number(text) : jt_json_get_number(attributes, name);
 }
 
-static void add_ring(JtRingTable *rings, size_t kind, const char *mbean, const json_t *attributes)
+static void add_ring(JtRings *rings, size_t kind, const char *mbean, const json_t *attributes)
 {
     const char *own = jt_after(mbean, "name=");
     g_autofree char *name =
         g_strdup_printf("log4j %s %.*s", kinds[kind].label, own ? (int)strcspn(own, ",") : 0, own ? own : "");
-    JtRow *row = jt_rings_add(rings, "log4j", mbean, g_strchomp(name), true);
-    if (!row)
-        return;
-    jt_row_set(row, CAPACITY, figure(attributes, kinds[kind].size));
-    jt_row_set(row, USED, figure(attributes, kinds[kind].size) - figure(attributes, kinds[kind].remaining));
+    JtRing *ring = jt_rings_add(rings, "log4j", mbean, g_strchomp(name), JT_QUEUE);
+    ring->capacity = figure(attributes, kinds[kind].size);
+    ring->used = ring->capacity - figure(attributes, kinds[kind].remaining);
 }
 
-void jt_rings_add_log4j(JtRingTable *rings, JtSample *sample)
+void jt_log4j_add_rings(JtLink *link, JtRings *rings)
 {
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autofree char *command =
             g_strjoin(" ", JT_READ_MBEANS, kinds[kind].pattern, kinds[kind].size, kinds[kind].remaining, NULL);
-        g_autofree char *reply = jt_sample_query(sample, command, 0, NULL);
+        g_autofree char *reply = jt_link_query(link, command, 0, NULL);
         g_autoptr(json_t) mbeans = reply ? jt_json_parse(reply, strlen(reply), NULL) : NULL;
-        for (void *each = json_object_iter(mbeans); each && rings->table->rows->len < MOST_RINGS;
+        for (void *each = json_object_iter(mbeans); each && rings->list->len < MOST_RINGS;
              each = json_object_iter_next(mbeans, each))
             add_ring(rings, kind, json_object_iter_key(each), json_object_iter_value(each));
     }

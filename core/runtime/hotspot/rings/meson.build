@@ -1,3 +1,4 @@
 core_sources += files(
+  'event_history.c',
   'log4j.c',
 )

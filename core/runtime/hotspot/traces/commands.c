@@ -26,49 +26,49 @@
     "+jdk.Compilation#enabled=true +jdk.Compilation#threshold=0ms +jdk.CompilationFailure#enabled=true "               \
     "+jdk.Deoptimization#enabled=true +jdk.Deoptimization#stackTrace=false"
 
-const JtTapKind jt_tap_kinds[JT_TAP_COUNT] = {
-    [JT_TAP_COMPILES] = {.what = "the trace of compiles", .file = "compiles.log", .least_room = 24 * MIB},
-    [JT_TAP_INLINING] = {.what = "the trace of inlining", .file = "inlining.log", .least_room = 24 * MIB},
-    [JT_TAP_RECORDING] = {.what = "a flight recording", .file = "recording", .least_room = 48 * MIB},
+const JtTraceKind jt_trace_kinds[JT_TRACE_COUNT] = {
+    [JT_TRACE_COMPILES] = {.file = "compiles.log", .least_room = 24 * MIB},
+    [JT_TRACE_INLINING] = {.file = "inlining.log", .least_room = 24 * MIB},
+    [JT_TRACE_RECORDING] = {.file = "recording", .least_room = 48 * MIB},
 };
 
-double jt_tap_size(JtTap tap, double room)
+double jt_trace_size(JtTrace trace, double room)
 {
-    double largest = tap == JT_TAP_RECORDING ? LARGEST_RECORDING : LARGEST_LOG;
+    double largest = trace == JT_TRACE_RECORDING ? LARGEST_RECORDING : LARGEST_LOG;
     return fmin(largest, floor(room * SHARE_OF_ROOM / MIB) * MIB);
 }
 
-static char *G_GNUC_PRINTF(4, 5) send(const JtTapLine *line, int timeouts, GError **error, const char *format, ...)
+static char *G_GNUC_PRINTF(4, 5) send(const JtTraceLine *line, int timeouts, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *command = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     JtDeadline deadline = jt_deadline(timeouts * line->timeout, NULL);
-    return line->source->ops->command(line->source, command, &deadline, error);
+    return jt_attach_command(line->attach, line->jvm, command, &deadline, error);
 }
 
-char *jt_tap_start_log(const JtTapLine *line, JtTap tap, double size, bool *traps, GError **error)
+char *jt_trace_start_log(const JtTraceLine *line, JtTrace trace, double size, bool *traps, GError **error)
 {
     g_autofree char *listed = send(line, 1, error, "VM.log list");
     if (!listed)
         return NULL;
-    *traps = tap == JT_TAP_COMPILES && strstr(listed, " deoptimization,"); /* one unknown tag fails the command */
+    *traps = trace == JT_TRACE_COMPILES && strstr(listed, " deoptimization,"); /* one unknown tag fails the command */
     const char *more_tags = "";
-    if (tap == JT_TAP_INLINING)
+    if (trace == JT_TRACE_INLINING)
         more_tags = ",jit+inlining=debug";
     else if (*traps)
         more_tags = ",deoptimization=debug";
     return send(line, 1, error,
                 "VM.log output=file=%s/%s output_options=filecount=%d,filesize=%.0f what=jit+compilation=debug%s "
                 "decorators=uptime,tid",
-                line->lease->path, jt_tap_kinds[tap].file, LOG_FILES - 1, floor(size / LOG_FILES), more_tags);
+                line->lease->path, jt_trace_kinds[trace].file, LOG_FILES - 1, floor(size / LOG_FILES), more_tags);
 }
 
 /* `VM.log disable` would end the owner's logging too, so the one output is emptied, which removes it. */
-static bool stop_log(const JtTapLine *line, JtTap tap, GError **error)
+static bool stop_log(const JtTraceLine *line, JtTrace trace, GError **error)
 {
-    g_autofree char *output = g_strdup_printf("file=%s/%s ", line->lease->path, jt_tap_kinds[tap].file);
+    g_autofree char *output = g_strdup_printf("file=%s/%s ", line->lease->path, jt_trace_kinds[trace].file);
     g_autofree char *listed = send(line, 1, error, "VM.log list");
     if (!listed || !strstr(listed, output))
         return listed != NULL;
@@ -76,14 +76,14 @@ static bool stop_log(const JtTapLine *line, JtTap tap, GError **error)
     return reply != NULL;
 }
 
-bool jt_tap_start_recording(const JtTapLine *line, double size, GError **error)
+bool jt_trace_start_recording(const JtTraceLine *line, double size, GError **error)
 {
-    const JtProcess *process = line->source->process;
+    const JtProcess *process = line->jvm->process;
     JtDeadline deadline = jt_deadline(RECORDING_TIMEOUTS * line->timeout, NULL);
     g_autoptr(JtTargetFile) lock = jt_target_file_lock(process, RECORDING_LOCK, &deadline, error);
     if (!lock)
         return false;
-    g_auto(JtFd) marker = jt_sandbox_create(process, line->lease->directory, jt_tap_kinds[JT_TAP_RECORDING].file);
+    g_auto(JtFd) marker = jt_sandbox_create(process, line->lease->directory, jt_trace_kinds[JT_TRACE_RECORDING].file);
     if (marker < 0)
         return jt_fail(error, JT_ERROR_FAILED, "cannot write in the JVM's %s: %s", line->lease->path,
                        g_strerror(errno));
@@ -109,9 +109,9 @@ static void remove_empty_repository(const JtProcess *process, const char *path)
 }
 
 /* Any JFR command starts Flight Recorder, which before JDK 23 throws compiled code away. */
-static bool stop_recording(const JtTapLine *line, GError **error)
+static bool stop_recording(const JtTraceLine *line, GError **error)
 {
-    const JtProcess *process = line->source->process;
+    const JtProcess *process = line->jvm->process;
     /* The JVM takes requests in order, so after this answer no start that timed out can still be waiting. */
     g_autofree char *answer = send(line, RECORDING_TIMEOUTS, error, "VM.version");
     if (!answer)
@@ -128,10 +128,10 @@ static bool stop_recording(const JtTapLine *line, GError **error)
     return true;
 }
 
-bool jt_tap_stop(const JtTapLine *line, JtTap tap, GError **error)
+bool jt_trace_stop(const JtTraceLine *line, JtTrace trace, GError **error)
 {
-    bool stopped = tap == JT_TAP_RECORDING ? stop_recording(line, error) : stop_log(line, tap, error);
+    bool stopped = trace == JT_TRACE_RECORDING ? stop_recording(line, error) : stop_log(line, trace, error);
     if (stopped)
-        jt_lease_remove_files(line->lease, jt_tap_kinds[tap].file);
+        jt_lease_remove_files(line->lease, jt_trace_kinds[trace].file);
     return stopped;
 }

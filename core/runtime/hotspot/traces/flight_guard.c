@@ -1,6 +1,5 @@
 #include "core/runtime/hotspot/traces/flight_guard.h"
 
-#include "core/collect/sample.h"
 #include "core/model/text.h"
 #include "core/os/cgroup.h"
 #include "core/runtime/hotspot/logs/own_logs.h"
@@ -46,13 +45,13 @@ static bool check_ample(const char *what, double left, double least, const char 
                    what, jt_format(JT_BYTES, left).text, jt_format(JT_BYTES, least).text, way_out);
 }
 
-static bool check_heap(JtSample *sample, const char *flags, GError **error)
+static bool check_heap(JtLink *link, const char *flags, GError **error)
 {
     double left = 0;
     for (int look = 0; look < HEAP_LOOKS && left < LEAST_HEAP; look++) {
         if (look > 0)
             g_usleep(HEAP_LOOK_US);
-        g_autofree char *heap = jt_sample_run(sample, "GC.heap_info", error);
+        g_autofree char *heap = jt_link_run(link, "GC.heap_info", error);
         if (!heap)
             return false;
         left = jt_heap_free(flags, heap);
@@ -60,9 +59,9 @@ static bool check_heap(JtSample *sample, const char *flags, GError **error)
     return check_ample("heap", left, LEAST_HEAP, "Try again after a collection, or raise -Xmx", error);
 }
 
-static bool check_metaspace(JtSample *sample, const char *flags, GError **error)
+static bool check_metaspace(JtLink *link, const char *flags, GError **error)
 {
-    g_autofree char *reply = jt_sample_run(sample, "VM.metaspace basic scale=1", error);
+    g_autofree char *reply = jt_link_run(link, "VM.metaspace basic scale=1", error);
     if (!reply)
         return false;
     double limit = jt_leading_number(jt_after(flags, "-XX:MaxMetaspaceSize="));
@@ -80,11 +79,11 @@ static bool check_cgroup(const JtProcess *process, GError **error)
     return isnan(headroom) || check_ample("cgroup", headroom, LEAST_HEADROOM, "Raise its memory limit", error);
 }
 
-bool jt_flight_check_memory(JtSample *sample, GError **error)
+bool jt_flight_check_memory(JtLink *link, GError **error)
 {
-    g_autofree char *flags = jt_sample_query(sample, "VM.flags", INFINITY, error);
-    return flags && check_cgroup(sample->source->process, error) && check_metaspace(sample, flags, error) &&
-           check_heap(sample, flags, error);
+    g_autofree char *flags = jt_link_query(link, "VM.flags", INFINITY, error);
+    return flags && check_cgroup(jt_link_process(link), error) && check_metaspace(link, flags, error) &&
+           check_heap(link, flags, error);
 }
 
 static char *repository_option(const char *flags)
@@ -96,10 +95,10 @@ static char *repository_option(const char *flags)
     return path ? g_strstrip(g_strndup(path, strcspn(path, ",\n"))) : NULL;
 }
 
-char *jt_flight_find_folder(JtSample *sample, GError **error)
+char *jt_flight_find_folder(JtLink *link, GError **error)
 {
-    g_autofree char *flags = jt_sample_query(sample, "VM.flags", INFINITY, error);
-    g_autofree char *properties = flags ? jt_sample_run(sample, "VM.system_properties", error) : NULL;
+    g_autofree char *flags = jt_link_query(link, "VM.flags", INFINITY, error);
+    g_autofree char *properties = flags ? jt_link_run(link, "VM.system_properties", error) : NULL;
     if (!properties)
         return NULL;
     char *folder = jt_system_property(properties, "jdk.jfr.repository");

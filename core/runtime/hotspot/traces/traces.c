@@ -1,9 +1,9 @@
 #include "core/runtime/hotspot/traces/traces.h"
 
-#include "core/collect/settings.h"
 #include "core/os/room_watch.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/logs/own_logs.h"
+#include "core/runtime/hotspot/origins/origins.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -18,243 +18,259 @@ typedef enum {
 } State;
 
 typedef struct {
-    JtTaps *taps;
-    JtTap id;
+    JtTraces *traces;
+    JtTrace id;
     State state;
     JtTail *lines;
     JtRoomWatch *watch;
     double silent_since; /* the count of compiles when its log fell silent, or NAN */
     char *ending;
-} Tap;
+} Trace;
 
-struct JtTaps {
-    JtSource *source;
-    const JtSettings *settings;
+struct JtTraces {
+    JtLink *link;
     JtLease *lease;
-    bool swept, logs_traps;
-    int fresh_recordings;
-    Tap each[JT_TAP_COUNT];
+    bool swept, logs_traps, started_recorder;
+    Trace each[JT_TRACE_COUNT];
 };
 
-JtTaps *jt_taps_new(JtSource *source, const JtSettings *settings)
+JtTraces *jt_traces_new(JtLink *link)
 {
-    JtTaps *taps = g_new(JtTaps, 1);
-    *taps = (JtTaps){.source = source, .settings = settings};
-    for (JtTap id = 0; id < JT_TAP_COUNT; id++)
-        taps->each[id] = (Tap){.taps = taps, .id = id};
-    return taps;
+    JtTraces *traces = g_new(JtTraces, 1);
+    *traces = (JtTraces){.link = link};
+    for (JtTrace id = 0; id < JT_TRACE_COUNT; id++)
+        traces->each[id] = (Trace){.traces = traces, .id = id};
+    return traces;
 }
 
-bool jt_taps_is_on(const JtTaps *taps, JtTap tap)
+bool jt_traces_is_on(const JtTraces *traces, JtTrace trace)
 {
-    return taps->each[tap].state == ON;
+    return traces->each[trace].state == ON;
 }
 
-const char *jt_taps_ending(const JtTaps *taps, JtTap tap)
+const char *jt_traces_ending(const JtTraces *traces, JtTrace trace)
 {
-    return taps->each[tap].ending;
+    return traces->each[trace].ending;
 }
 
-bool jt_taps_log_traps(const JtTaps *taps)
+bool jt_traces_log_traps(const JtTraces *traces)
 {
-    return jt_taps_is_on(taps, JT_TAP_COMPILES) && taps->logs_traps;
+    return jt_traces_is_on(traces, JT_TRACE_COMPILES) && traces->logs_traps;
 }
 
-int jt_taps_fresh_recordings(const JtTaps *taps)
+bool jt_traces_have_started_recorder(const JtTraces *traces)
 {
-    return taps->fresh_recordings;
+    return traces->started_recorder;
 }
 
-JtTail *jt_taps_lines(const JtTaps *taps, JtTap tap)
+JtTail *jt_traces_lines(const JtTraces *traces, JtTrace trace)
 {
-    return taps->each[tap].lines;
+    return traces->each[trace].lines;
 }
 
-static JtTapLine line_of(const JtTaps *taps, const JtLease *lease)
+static JtTraceLine line_of(const JtTraces *traces, const JtLease *lease)
 {
-    return (JtTapLine){taps->source, taps->settings->timeout, lease};
+    JtLink *link = traces->link;
+    return (JtTraceLine){
+        .jvm = link->jvm, .attach = &link->attach, .timeout = link->context->policy.timeout, .lease = lease};
 }
 
-static void mark_off(Tap *tap)
+static void mark_off(Trace *trace)
 {
-    g_clear_pointer(&tap->watch, jt_room_watch_free);
-    g_clear_pointer(&tap->lines, jt_tail_free);
-    tap->state = OFF;
+    g_clear_pointer(&trace->watch, jt_room_watch_free);
+    g_clear_pointer(&trace->lines, jt_tail_free);
+    trace->state = OFF;
 }
 
-bool jt_taps_switch_off(JtTaps *taps, JtTap tap, GError **error)
+bool jt_traces_switch_off(JtTraces *traces, JtTrace trace, GError **error)
 {
-    JtTapLine line = line_of(taps, taps->lease);
-    if (taps->each[tap].state != OFF && !jt_tap_stop(&line, tap, error))
+    JtTraceLine line = line_of(traces, traces->lease);
+    if (traces->each[trace].state != OFF && !jt_trace_stop(&line, trace, error))
         return false;
-    mark_off(&taps->each[tap]);
+    mark_off(&traces->each[trace]);
     return true;
 }
 
 /* Takes over the cause. */
-static void note_ending(Tap *tap, char *cause)
+static void note_ending(Trace *trace, char *cause)
 {
-    g_free(tap->ending);
-    tap->ending = g_strdup_printf("jittop ended %s, since %s", jt_tap_kinds[tap->id].what, cause);
+    g_free(trace->ending);
+    trace->ending = g_strdup_printf("jittop ended %s, since %s", jt_trace_name(trace->id), cause);
     g_free(cause);
-    g_autofree char *who = jt_identity_describe(&tap->taps->source->identity);
-    jt_settings_notify(tap->taps->settings, JT_NOTICE_ENDED, "%s: %s", who, tap->ending);
+    g_autofree char *who = jt_identity_describe(jt_link_identity(trace->traces->link));
+    jt_policy_notify(&trace->traces->link->context->policy, JT_NOTICE_ENDED, "%s: %s", who, trace->ending);
 }
 
-void jt_taps_review(JtTaps *taps)
+void jt_traces_review(JtTraces *traces)
 {
-    for (Tap *tap = taps->each; tap < taps->each + JT_TAP_COUNT; tap++) {
-        const char *shortage = tap->watch ? jt_room_watch_shortage(tap->watch) : NULL;
+    for (Trace *trace = traces->each; trace < traces->each + JT_TRACE_COUNT; trace++) {
+        const char *shortage = trace->watch ? jt_room_watch_shortage(trace->watch) : NULL;
         if (shortage) {
-            note_ending(tap, g_strdup(shortage));
-            mark_off(tap);
+            note_ending(trace, g_strdup(shortage));
+            mark_off(trace);
         }
     }
 }
 
-void jt_taps_check_flow(JtTaps *taps, JtTap id, bool had_lines, double compiles)
+void jt_traces_check_flow(JtTraces *traces, JtTrace id, bool had_lines, double compiles)
 {
-    Tap *tap = &taps->each[id];
+    Trace *trace = &traces->each[id];
     if (had_lines)
-        tap->silent_since = NAN;
-    else if (isnan(tap->silent_since))
-        tap->silent_since = compiles;
-    double unlogged = compiles - tap->silent_since;
-    if (unlogged > SILENT_COMPILES + taps->source->jvm->compilers->threads->len && jt_taps_switch_off(taps, id, NULL))
-        note_ending(tap, g_strdup("the JVM went on compiling and wrote nothing to it"));
+        trace->silent_since = NAN;
+    else if (isnan(trace->silent_since))
+        trace->silent_since = compiles;
+    double unlogged = compiles - trace->silent_since;
+    if (unlogged > SILENT_COMPILES + traces->link->jvm->compilers->threads->len &&
+        jt_traces_switch_off(traces, id, NULL))
+        note_ending(trace, g_strdup("the JVM went on compiling and wrote nothing to it"));
 }
 
 /* After a failure the JVM is not asked again, and the lease stays behind for the next jittop. */
-static void end_own_lease(JtTaps *taps)
+static void end_own_lease(JtTraces *traces)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) left_on = g_string_new(NULL);
-    for (JtTap tap = 0; tap < JT_TAP_COUNT; tap++) {
+    for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++) {
         if (!error)
-            jt_taps_switch_off(taps, tap, &error);
-        if (taps->each[tap].state != OFF)
-            g_string_append_printf(left_on, "%s%s", left_on->len ? " and " : "", jt_tap_kinds[tap].what);
-        mark_off(&taps->each[tap]);
+            jt_traces_switch_off(traces, trace, &error);
+        if (traces->each[trace].state != OFF)
+            g_string_append_printf(left_on, "%s%s", left_on->len ? " and " : "", jt_trace_name(trace));
+        mark_off(&traces->each[trace]);
     }
-    bool stays = error && jt_process_refresh(taps->source->process, NULL);
-    g_autofree char *who = jt_identity_describe(&taps->source->identity);
+    bool stays = error && jt_process_refresh(jt_link_process(traces->link), NULL);
+    g_autofree char *who = jt_identity_describe(jt_link_identity(traces->link));
     if (stays)
-        jt_settings_notify(taps->settings, JT_NOTICE_LEFT_ON,
-                           "cannot switch off %s in %s: %s.\n  Once it answers:   jittop snapshot %d", left_on->str,
-                           who, error->message, taps->source->identity.pid);
-    jt_lease_free(taps->lease, !stays);
+        jt_policy_notify(&traces->link->context->policy, JT_NOTICE_LEFT_ON,
+                         "cannot switch off %s in %s: %s.\n  Once it answers:   jittop snapshot %d", left_on->str, who,
+                         error->message, jt_link_identity(traces->link)->pid);
+    jt_lease_free(traces->lease, !stays);
 }
 
-void jt_taps_free(JtTaps *taps)
+void jt_traces_free(JtTraces *traces)
 {
-    jt_taps_review(taps);
-    if (taps->lease)
-        end_own_lease(taps);
-    for (JtTap tap = 0; tap < JT_TAP_COUNT; tap++)
-        g_free(taps->each[tap].ending);
-    g_free(taps);
+    jt_traces_review(traces);
+    if (traces->lease)
+        end_own_lease(traces);
+    for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++)
+        g_free(traces->each[trace].ending);
+    g_free(traces);
 }
 
 /* Returns whether the JVM answered. */
-static bool end_abandoned_lease(const JtTaps *taps, JtLease *lease)
+static bool end_abandoned_lease(const JtTraces *traces, JtLease *lease)
 {
-    JtTapLine line = line_of(taps, lease);
-    bool recorded = faccessat(lease->directory, jt_tap_kinds[JT_TAP_RECORDING].file, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
-    bool stopped = jt_tap_stop(&line, JT_TAP_COMPILES, NULL) && jt_tap_stop(&line, JT_TAP_INLINING, NULL) &&
-                   (!recorded || jt_tap_stop(&line, JT_TAP_RECORDING, NULL));
-    jt_lease_free(lease, stopped || !jt_process_refresh(taps->source->process, NULL));
+    JtTraceLine line = line_of(traces, lease);
+    bool recorded =
+        faccessat(lease->directory, jt_trace_kinds[JT_TRACE_RECORDING].file, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+    bool stopped = jt_trace_stop(&line, JT_TRACE_COMPILES, NULL) && jt_trace_stop(&line, JT_TRACE_INLINING, NULL) &&
+                   (!recorded || jt_trace_stop(&line, JT_TRACE_RECORDING, NULL));
+    jt_lease_free(lease, stopped || !jt_process_refresh(jt_link_process(traces->link), NULL));
     return stopped;
 }
 
-void jt_taps_sweep(JtTaps *taps)
+void jt_traces_sweep(JtTraces *traces)
 {
-    for (JtTap tap = 0; tap < JT_TAP_COUNT; tap++)
-        if (taps->each[tap].state == IN_DOUBT && !jt_taps_switch_off(taps, tap, NULL))
+    for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++)
+        if (traces->each[trace].state == IN_DOUBT && !jt_traces_switch_off(traces, trace, NULL))
             return;
-    for (int slot = 0; !taps->swept && slot < JT_LEASE_SLOTS; slot++) {
-        JtLease *abandoned = jt_lease_adopt(taps->source->process, slot);
-        if (abandoned && !end_abandoned_lease(taps, abandoned))
+    for (int slot = 0; !traces->swept && slot < JT_LEASE_SLOTS; slot++) {
+        JtLease *abandoned = jt_lease_adopt(jt_link_process(traces->link), slot);
+        if (abandoned && !end_abandoned_lease(traces, abandoned))
             return;
     }
-    taps->swept = true;
+    traces->swept = true;
 }
 
-/* On the thread of the room's watch. A source serves one thread, so this opens another. */
+/* On the thread of the room's watch. A link serves one thread, so this opens the JVM again. */
 static bool stop_for_lack_of_room(void *data)
 {
-    const Tap *tap = data;
-    const JtTaps *taps = tap->taps;
-    g_autoptr(JtSource) source = jt_local_source_open(taps->source->identity.pid, true, NULL);
-    if (!source || !source->jvm || !g_str_equal(source->identity.id, taps->source->identity.id))
+    const Trace *trace = data;
+    const JtIdentity *identity = jt_link_identity(trace->traces->link);
+    g_autoptr(JtProcess) process = jt_process_open(identity->pid, NULL);
+    if (!process)
         return false;
-    return jt_tap_stop(&(JtTapLine){source, taps->settings->timeout, taps->lease}, tap->id, NULL);
+    g_autofree char *unique = jt_process_unique(process);
+    g_autofree char *id = jt_identity_digest(unique);
+    JtTraceLine line = line_of(trace->traces, trace->traces->lease);
+    line.attach = &(JtAttach){0};
+    line.jvm = g_str_equal(id, identity->id) ? jt_jvm_open(process) : NULL;
+    if (!line.jvm)
+        return false;
+    jt_jvm_refresh_counters(line.jvm);
+    bool stopped = jt_trace_stop(&line, trace->id, NULL);
+    jt_jvm_free(line.jvm);
+    return stopped;
 }
 
-static bool watch_room(Tap *tap, const char *folder, const char *files, GError **error)
+static bool watch_room(Trace *trace, const char *folder, const char *files, GError **error)
 {
-    JtRoom *room = jt_room_new(tap->taps->source->process, folder, error);
+    JtRoom *room = jt_room_new(jt_link_process(trace->traces->link), folder, error);
     if (room)
-        tap->watch = jt_room_watch_new(room, files, stop_for_lack_of_room, tap);
+        trace->watch = jt_room_watch_new(room, files, stop_for_lack_of_room, trace);
     return room != NULL;
 }
 
 static int open_log(void *data)
 {
-    const Tap *tap = data;
-    const JtTaps *taps = tap->taps;
-    return jt_sandbox_reopen(
-        jt_sandbox_entry(taps->source->process, taps->lease->directory, jt_tap_kinds[tap->id].file, S_IFREG), O_RDONLY);
+    const Trace *trace = data;
+    const JtTraces *traces = trace->traces;
+    return jt_sandbox_reopen(jt_sandbox_entry(jt_link_process(traces->link), traces->lease->directory,
+                                              jt_trace_kinds[trace->id].file, S_IFREG),
+                             O_RDONLY);
 }
 
-static bool start_log(Tap *tap, double size, GError **error)
+static bool start_log(Trace *trace, double size, GError **error)
 {
-    JtTaps *taps = tap->taps;
-    JtTapLine line = line_of(taps, taps->lease);
+    JtTraces *traces = trace->traces;
+    JtTraceLine line = line_of(traces, traces->lease);
     bool traps = false;
-    g_autofree char *reply = jt_tap_start_log(&line, tap->id, size, &traps, error);
+    g_autofree char *reply = jt_trace_start_log(&line, trace->id, size, &traps, error);
     if (!reply)
         return false;
-    int fd = open_log(tap);
+    int fd = open_log(trace);
     if (fd < 0)
         return jt_fail(error, JT_ERROR_REFUSED, "the JVM did not open the log: %.200s", g_strstrip(reply));
-    taps->logs_traps |= traps;
-    tap->lines = jt_tail_new(fd, open_log, tap);
-    tap->silent_since = NAN;
-    return watch_room(tap, taps->lease->path, jt_tap_kinds[tap->id].file, error);
+    traces->logs_traps |= traps;
+    trace->lines = jt_tail_new(fd, open_log, trace);
+    trace->silent_since = NAN;
+    return watch_room(trace, traces->lease->path, jt_trace_kinds[trace->id].file, error);
 }
 
-static bool start_recording(Tap *tap, double size, GError **error)
+static bool start_recording(Trace *trace, double size, GError **error)
 {
-    JtTaps *taps = tap->taps;
-    JtTapLine line = line_of(taps, taps->lease);
-    taps->fresh_recordings += !jt_records_on_disk(taps->source->process);
-    if (!jt_tap_start_recording(&line, size, error))
+    JtTraces *traces = trace->traces;
+    JtTraceLine line = line_of(traces, traces->lease);
+    if (!jt_records_on_disk(jt_link_process(traces->link))) {
+        traces->started_recorder = true;
+        jt_event_merger_announce(traces->link->context->events, JT_JIT_NEW_RECORDING, &jt_from_jfr);
+    }
+    if (!jt_trace_start_recording(&line, size, error))
         return false;
     g_autofree char *repository = NULL;
-    g_auto(JtFd) folder = jt_own_repository_open(taps->source->process, &repository);
+    g_auto(JtFd) folder = jt_own_repository_open(jt_link_process(traces->link), &repository);
     if (folder < 0)
         return jt_fail(error, JT_ERROR_REFUSED, "cannot find the folder in which the JVM records, to watch its room");
-    return watch_room(tap, repository, "*.jfr", error);
+    return watch_room(trace, repository, "*.jfr", error);
 }
 
-bool jt_taps_switch_on(JtTaps *taps, JtTap id, double size, GError **error)
+bool jt_traces_switch_on(JtTraces *traces, JtTrace id, double size, GError **error)
 {
-    Tap *tap = &taps->each[id];
-    if (tap->state == ON)
+    Trace *trace = &traces->each[id];
+    if (trace->state == ON)
         return true;
-    if (!jt_taps_switch_off(taps, id, error))
+    if (!jt_traces_switch_off(traces, id, error))
         return false;
-    jt_taps_sweep(taps);
-    if (!taps->lease)
-        taps->lease = jt_lease_new(taps->source->process, error);
-    if (!taps->lease)
+    jt_traces_sweep(traces);
+    if (!traces->lease)
+        traces->lease = jt_lease_new(jt_link_process(traces->link), error);
+    if (!traces->lease)
         return false;
-    g_clear_pointer(&tap->ending, g_free);
-    bool started = id == JT_TAP_RECORDING ? start_recording(tap, size, error) : start_log(tap, size, error);
-    tap->state = started ? ON : IN_DOUBT;
+    g_clear_pointer(&trace->ending, g_free);
+    bool started = id == JT_TRACE_RECORDING ? start_recording(trace, size, error) : start_log(trace, size, error);
+    trace->state = started ? ON : IN_DOUBT;
     if (!started) {
-        g_clear_pointer(&tap->lines, jt_tail_free);
-        jt_taps_switch_off(taps, id, NULL);
+        g_clear_pointer(&trace->lines, jt_tail_free);
+        jt_traces_switch_off(traces, id, NULL);
     }
     return started;
 }

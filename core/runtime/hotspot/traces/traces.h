@@ -1,34 +1,34 @@
 /* Streams that jittop switches on in a JVM, and switches off again: two outputs of VM.log, and a flight recording. */
 #pragma once
 
-#include "core/collect/plugin.h"
 #include "core/os/tail.h"
+#include "core/runtime/hotspot/commands/link.h"
 #include "core/runtime/hotspot/traces/commands.h"
 
-typedef struct JtTaps JtTaps;
+typedef struct JtTraces JtTraces;
 
-JtTaps *jt_taps_new(JtSource *source, const struct JtSettings *settings);
+JtTraces *jt_traces_new(JtLink *link);
 /* Switches off all that is on, and gives notice of what it cannot. */
-void jt_taps_free(JtTaps *taps);
+void jt_traces_free(JtTraces *traces);
 
-/* `size` is from jt_tap_size. tap_action.h has the guards that come first. */
-bool jt_taps_switch_on(JtTaps *taps, JtTap tap, double size, GError **error);
-bool jt_taps_switch_off(JtTaps *taps, JtTap tap, GError **error);
+/* `size` is from jt_trace_size. switch.h has the guards that come first. */
+bool jt_traces_switch_on(JtTraces *traces, JtTrace trace, double size, GError **error);
+bool jt_traces_switch_off(JtTraces *traces, JtTrace trace, GError **error);
 /* Switches off what a killed jittop left on, and what the JVM may have started after a request had timed out.
  * It attaches only if it finds something. */
-void jt_taps_sweep(JtTaps *taps);
+void jt_traces_sweep(JtTraces *traces);
 
-/* Once a sample: takes note of the taps that have been stopped for lack of room. */
-void jt_taps_review(JtTaps *taps);
+/* Once a look: takes note of the traces that have been stopped for lack of room. */
+void jt_traces_review(JtTraces *traces);
 /* Ends a log that stays empty while the JVM's count of `compiles` rises, since it would pass for a quiet compiler. */
-void jt_taps_check_flow(JtTaps *taps, JtTap tap, bool had_lines, double compiles);
+void jt_traces_check_flow(JtTraces *traces, JtTrace trace, bool had_lines, double compiles);
 
-bool jt_taps_is_on(const JtTaps *taps, JtTap tap);
+bool jt_traces_is_on(const JtTraces *traces, JtTrace trace);
 /* Why jittop ended it unasked, as a clause; or NULL. */
-const char *jt_taps_ending(const JtTaps *taps, JtTap tap);
+const char *jt_traces_ending(const JtTraces *traces, JtTrace trace);
 /* Whether the log of compiles has traps too, as it does from JDK 21. */
-bool jt_taps_log_traps(const JtTaps *taps);
-/* How many recordings it has started while no other was running. */
-int jt_taps_fresh_recordings(const JtTaps *taps);
+bool jt_traces_log_traps(const JtTraces *traces);
+/* Whether it has ever started a recording while no other was running. */
+bool jt_traces_have_started_recorder(const JtTraces *traces);
 /* The lines of a log that is on, or NULL. */
-JtTail *jt_taps_lines(const JtTaps *taps, JtTap tap);
+JtTail *jt_traces_lines(const JtTraces *traces, JtTrace trace);

@@ -1,0 +1,4 @@
+core_sources += files(
+  'heaps.c',
+  'methods.c',
+)
