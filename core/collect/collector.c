@@ -23,7 +23,7 @@ JtCollector *jt_collector_new(JtSubject *subject, const JtSettings *settings)
     collector->count = count;
     for (int i = 0; i < count; i++) {
         const JtPlugin *plugin = settings->plugins[i];
-        collector->slots[i] = (JtSlot){.plugin = plugin, .state = g_malloc0(plugin->state_size)};
+        collector->slots[i] = (JtSlot){.plugin = plugin, .state = g_malloc0(plugin->state.size)};
     }
     return collector;
 }
@@ -32,8 +32,8 @@ void jt_collector_free(JtCollector *collector)
 {
     for (int i = 0; i < collector->count; i++) {
         JtSlot *slot = &collector->slots[i];
-        if (slot->plugin->clear)
-            slot->plugin->clear(slot->state);
+        if (slot->plugin->state.clear)
+            slot->plugin->state.clear(slot->state);
         g_free(slot->state);
         g_clear_pointer(&slot->table, jt_table_unref);
         g_clear_pointer(&slot->plain, jt_table_unref);

@@ -12,7 +12,7 @@ int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **err
 {
     for (int i = 0; plugins[i]; i++)
         if (g_ascii_strcasecmp(plugins[i]->schema->id, id) == 0 ||
-            (plugins[i]->tab && g_ascii_strcasecmp(plugins[i]->tab, id) == 0))
+            (plugins[i]->tab.label && g_ascii_strcasecmp(plugins[i]->tab.label, id) == 0))
             return i;
     g_autoptr(GString) ids = g_string_new(NULL);
     for (int i = 0; plugins[i]; i++)
@@ -56,7 +56,7 @@ GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool 
 {
     *panes = 0;
     for (int i = 0; !(names && *names) && plugins[i]; i++)
-        *panes |= plugins[i]->on_request ? 0 : JT_PANE_BIT(i);
+        *panes |= jt_plugin_is(plugins[i], JT_ON_REQUEST) ? 0 : JT_PANE_BIT(i);
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, *panes);
     g_autofree char *joined = *panes ? NULL : g_strjoinv(",", names);
     g_auto(GStrv) words = joined ? g_strsplit(*joined ? joined : " ", ",", -1) : NULL;

@@ -64,57 +64,84 @@ typedef struct {
         __VA_ARGS__, NULL                                                                                              \
     }
 
+typedef struct {
+    const char *key;   /* its default key */
+    const char *label; /* where that is not the pane's id */
+    int appeal;        /* the console starts on the available pane that has the most */
+} JtTab;
+
+typedef enum {
+    JT_CONTINUOUS = 1 << 0,  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
+    JT_ALWAYS_SEEN = 1 << 1, /* polled in full there too, and sent by a server, since its rows are always wanted */
+    JT_FLEET_WIDE = 1 << 2,  /* the console shows all targets' rows together, so their keys differ across targets */
+    JT_NEEDS_RATES = 1 << 3, /* a one-off snapshot looks twice */
+    JT_ON_REQUEST = 1 << 4,  /* it has no tab, and is printed only when it is named */
+    JT_LISTS_PATTERNS = 1 << 5, /* a row names many methods, so it does not open the view of one */
+} JtTrait;
+
+/* Private to one target, and to that target's worker. Zeroed at first. */
+typedef struct {
+    size_t size;
+    void (*clear)(void *state); /* optional */
+} JtStateKind;
+
+/* Each is optional. */
+typedef struct {
+    void (*header)(JtPen *pen, const JtScene *scene);  /* one line at the top of the screen, from the first row */
+    void (*summary)(JtPen *pen, const JtScene *scene); /* above the rows */
+    void (*detail)(JtPen *pen, const JtScene *scene);  /* below them, and in the detail view */
+} JtDrawing;
+
+/* For a pane that can have exact figures at some cost to the target. */
+typedef struct {
+    const char *action;
+    const char *(*label)(const JtSnapshot *snapshot); /* in the footer; NULL where the action does not apply */
+    bool lasts; /* it stays on until jittop ends, so `--exact` runs it only for a pane that was named */
+} JtExact;
+
+/* For a pane of things that the user sets. Each is optional. */
+typedef struct {
+    const JtControl *control;
+    /* A row in words. A recording marks when those change. */
+    char *(*describe)(const JtRow *row);
+    /* For the view of one method: whether a row bears on it. */
+    bool (*covers)(const JtRow *row, const char *method);
+    /* Fills a row for one of the user's thresholds. The console lists them in the pane that has this. */
+    void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit, double level);
+    /* What the console says on exit about a running target, or NULL. */
+    char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
+} JtEditing;
+
+/* Only `schema` and `collect` are required. */
 typedef struct JtPlugin {
     const JtSchema *schema;
-    const char *key;  /* the default key of its tab */
-    const char *tab;  /* its label, where that is not the pane's id */
-    bool continuous;  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
-    bool fleet_wide;  /* the console shows all targets' rows together, so their keys differ across targets */
-    bool needs_rates; /* a one-off snapshot looks twice */
-    bool on_request;  /* it has no tab, and is printed only when it is named */
-    int appeal;       /* the console starts on the available pane that has the most */
+    JtTab tab;
+    unsigned traits; /* JtTraits */
     JtNeeds needs;
-
-    /* Private to one target, and to that target's worker. Zeroed at first. */
-    size_t state_size;
-
-    void (*clear)(void *state);
+    JtStateKind state;
 
     /* Sees each event of the kinds that it needs, from whatever origin. */
     void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event);
-
     /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
-    /* Optional. Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
+    /* Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
     void (*refit)(JtTable *pane, const struct JtSettings *settings);
-
-    /* All are optional. The header is one line at the top of the screen, drawn from the pane's first row.
-     * The summary stands above the rows, and the detail below them and in the detail view. */
-    void (*draw_header)(JtPen *pen, const JtScene *scene);
-    void (*draw_summary)(JtPen *pen, const JtScene *scene);
-    void (*draw_detail)(JtPen *pen, const JtScene *scene);
-
-    /* For the method view: whether a row that does not name a method bears on it all the same. */
-    bool (*concerns)(const JtRow *row, const char *method);
-    /* Set by the pane in which the console lists the user's thresholds: it fills a row for one. */
-    void (*describe_threshold)(JtRow *row, const char *name, bool below, JtUnit unit, double level);
     /* Appends a sentence on how a process ended, from the pane as it last was. Any text so far ends in a full stop. */
     void (*describe_ending)(void *state, const JtTable *pane, GString *text);
-    /* For a pane of things that the user sets: a row in words. A recording marks when those change. */
-    char *(*describe_setting)(const JtRow *row);
-    /* What the console says on exit about a running target, or NULL. */
-    char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
 
-    /* The lists end with an empty entry. */
-    const JtAction *actions;
-    const JtRule *rules;
-    const JtControl *control;
-    const char *exact_action; /* the action that gets this pane exact figures at some cost to the target, or NULL */
-    const char *(*exact_label)(const JtSnapshot *snapshot); /* in the footer; NULL where it does not apply */
-    bool exact_lasts; /* it stays on until jittop ends, so `--exact` runs it only for a pane that was named */
+    JtDrawing draw;
+    const JtRule *rules;     /* ends with an empty entry */
+    const JtAction *actions; /* so does this */
+    JtExact exact;
+    JtEditing editing;
 } JtPlugin;
 
 #define JT_PANE_BIT(index) (1U << (index))
+
+static inline bool jt_plugin_is(const JtPlugin *plugin, JtTrait trait)
+{
+    return plugin->traits & trait;
+}
 
 /* Lists of plugins end with NULL, and the first is the one-row pane that describes a target. */
 int jt_plugins_count(const JtPlugin *const *plugins);

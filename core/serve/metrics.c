@@ -215,7 +215,7 @@ GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *pl
         }
     }
     for (int i = 0; plugins[i]; i++)
-        if (plugins[i]->continuous && !plugins[i]->schema->fleeting)
+        if (jt_plugin_is(plugins[i], JT_CONTINUOUS) && !plugins[i]->schema->fleeting)
             add_pane(&family, snapshots, plugins[i]->schema, i == 0 ? BY_TARGET : BY_ROW, top);
     g_hash_table_unref(family.series);
     g_free(family.name);

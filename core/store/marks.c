@@ -68,15 +68,15 @@ static void add_settings(JtDatabase *database, const JtPlugin *plugin, const JtS
         return;
     for (guint i = 0; i < jt_table_length(old); i++) {
         const JtRow *row = jt_table_row(old, i);
-        g_autofree char *setting = plugin->describe_setting(row);
+        g_autofree char *setting = plugin->editing.describe(row);
         if (!jt_table_find(new, row->key))
             add_setting(database, snapshot, time, "removed", setting);
     }
     for (guint i = 0; i < jt_table_length(new); i++) {
         const JtRow *row = jt_table_row(new, i);
         const JtRow *earlier = jt_table_find(old, row->key);
-        g_autofree char *setting = plugin->describe_setting(row);
-        g_autofree char *earlier_setting = earlier ? plugin->describe_setting(earlier) : NULL;
+        g_autofree char *setting = plugin->editing.describe(row);
+        g_autofree char *earlier_setting = earlier ? plugin->editing.describe(earlier) : NULL;
         if (!earlier || !g_str_equal(setting, earlier_setting))
             add_setting(database, snapshot, time, "set", setting);
     }
@@ -89,7 +89,7 @@ void jt_marks_add(JtDatabase *database, const JtPlugin *const *plugins, const Jt
         return;
     add_alerts(database, snapshot, before, time);
     for (; *plugins; plugins++)
-        if ((*plugins)->describe_setting)
+        if ((*plugins)->editing.describe)
             add_settings(database, *plugins, snapshot, before, time);
     if (snapshot->state == JT_TARGET_GONE) {
         g_autofree char *who = jt_identity_describe(&snapshot->identity);

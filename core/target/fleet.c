@@ -50,7 +50,7 @@ static void merge_all(JtFleet *fleet)
         return;
     for (int pane = 0; fleet->settings->plugins[pane]; pane++) {
         g_clear_pointer(&fleet->merged[pane], jt_table_unref);
-        if (fleet->settings->plugins[pane]->fleet_wide)
+        if (jt_plugin_is(fleet->settings->plugins[pane], JT_FLEET_WIDE))
             fleet->merged[pane] = merge(fleet, pane);
     }
 }

@@ -19,7 +19,7 @@ JtDemand jt_closed_demand(const JtFleetPlan *plan)
 static bool is_always_read(const JtPlugin *plugin, const JtSettings *settings)
 {
     g_autoptr(GArray) thresholds = jt_thresholds_list(settings->thresholds, plugin->schema);
-    return thresholds->len || plugin->farewell;
+    return thresholds->len || jt_plugin_is(plugin, JT_ALWAYS_SEEN);
 }
 
 JtDemand jt_open_demand(const JtFleetPlan *plan, const JtSettings *settings)
@@ -31,11 +31,11 @@ JtDemand jt_open_demand(const JtFleetPlan *plan, const JtSettings *settings)
         guint32 pane = JT_PANE_BIT(i);
         if (is_always_read(plugin, settings)) {
             demand.panes |= pane;
-        } else if (plugin->continuous) {
+        } else if (jt_plugin_is(plugin, JT_CONTINUOUS)) {
             demand.panes |= pane;
             if (!records_every_pane(plan))
                 demand.unseen |= pane;
-        } else if (records_every_pane(plan) && !plugin->on_request) {
+        } else if (records_every_pane(plan) && !jt_plugin_is(plugin, JT_ON_REQUEST)) {
             demand.panes |= pane;
             demand.slow |= pane;
         }

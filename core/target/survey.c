@@ -143,7 +143,7 @@ static bool needs_second_look(const JtSurvey *survey, const GPtrArray *first)
     const JtPlugin *const *plugins = survey->settings->plugins;
     bool needs_rates = false;
     for (int i = 0; plugins[i]; i++)
-        if (survey->demand.panes & JT_PANE_BIT(i) && plugins[i]->needs_rates)
+        if (survey->demand.panes & JT_PANE_BIT(i) && jt_plugin_is(plugins[i], JT_NEEDS_RATES))
             needs_rates = true;
     if (!needs_rates || !jt_snapshots_any(first, JT_TARGET_LIVE))
         return false;

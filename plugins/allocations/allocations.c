@@ -1,6 +1,7 @@
 /* The allocations pane: what is allocated where, from Flight Recorder's samples. */
 #include "core/model/tally.h"
 #include "core/model/text.h"
+#include "plugins/exact.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
 
@@ -118,14 +119,11 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 
 const JtPlugin jt_allocations_plugin = {
     .schema = &schema,
-    .key = "A",
-    .state_size = sizeof(State),
-    .clear = clear,
-    .read_event = read_event,
+    .tab = {.key = "A"},
     .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(ALLOCATION) | JT_JIT(NEW_RECORDING)},
+    .state = {.size = sizeof(State), .clear = clear},
+    .read_event = read_event,
     .collect = collect,
-    .draw_detail = draw_detail,
-    .exact_action = JT_RECORD_ACTION,
-    .exact_label = jt_profile_exact_label,
-    .exact_lasts = true,
+    .draw = {.detail = draw_detail},
+    .exact = JT_EXACT_BY_RECORDING,
 };

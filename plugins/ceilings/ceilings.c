@@ -157,7 +157,7 @@ static char *describe_setting(const JtRow *row)
         jt_row_name(row), jt_row_display(row, COMPILER, &scratch));
 }
 
-static bool concerns(const JtRow *row, const char *name)
+static bool covers(const JtRow *row, const char *name)
 {
     g_autoptr(JtPattern) method = jt_pattern_from_jvm(name);
     g_auto(GStrv) patterns = g_strsplit(jt_row_name(row), ", ", -1);
@@ -205,17 +205,19 @@ static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
 
 const JtPlugin jt_ceilings_plugin = {
     .schema = &schema,
-    .key = "0",
-    .tab = "limits",
-    .continuous = true,
+    .tab = {.key = "0", .label = "limits"},
+    .traits = JT_CONTINUOUS | JT_ALWAYS_SEEN | JT_LISTS_PATTERNS,
     .needs = {.questions = JT_ASKS_LIMITS, JT_PANES(&jt_memstat_plugin)},
     .collect = collect,
-    .draw_detail = draw_detail,
-    .concerns = concerns,
-    .describe_setting = describe_setting,
-    .describe_threshold = describe_threshold,
-    .farewell = farewell,
-    .actions = jt_ceiling_actions,
+    .draw = {.detail = draw_detail},
     .rules = rules,
-    .control = &jt_ceiling_control,
+    .actions = jt_ceiling_actions,
+    .editing =
+        {
+            .control = &jt_ceiling_control,
+            .describe = describe_setting,
+            .covers = covers,
+            .describe_threshold = describe_threshold,
+            .farewell = farewell,
+        },
 };

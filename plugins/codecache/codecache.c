@@ -112,11 +112,10 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_codecache_plugin = {
     .schema = &schema,
-    .key = "C",
-    .continuous = true,
+    .tab = {.key = "C"},
+    .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_CODE_HEAPS},
     .collect = collect,
-    .draw_summary = draw_summary,
-    .draw_detail = draw_detail,
+    .draw = {.summary = draw_summary, .detail = draw_detail},
     .rules = rules,
 };

@@ -103,13 +103,11 @@ static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GStr
 
 const JtPlugin jt_compiles_plugin = {
     .schema = &schema,
-    .key = "3",
-    .continuous = true,
-    .needs_rates = true,
-    .state_size = sizeof(State),
-    .clear = clear,
+    .tab = {.key = "3"},
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_COMPILES},
+    .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
-    .draw_detail = draw_detail,
     .describe_ending = describe_ending,
+    .draw = {.detail = draw_detail},
 };

@@ -6,8 +6,8 @@
 #include "core/model/text.h"
 #include "core/runtime/changes.h"
 #include "plugins/deopts/method.h"
+#include "plugins/exact.h"
 #include "plugins/registry.h"
-#include "plugins/trace_labels.h"
 
 #include <string.h>
 
@@ -288,19 +288,14 @@ static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
 
 const JtPlugin jt_deopts_plugin = {
     .schema = &schema,
-    .key = "4",
-    .continuous = true,
-    .needs_rates = true,
-    .appeal = 1,
-    .state_size = sizeof(State),
-    .clear = clear,
-    .read_event = read_event,
+    .tab = {.key = "4", .appeal = 1},
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_EVENTS, .events = JT_DEOPT_KINDS, JT_PANES(&jt_memstat_plugin)},
+    .state = {.size = sizeof(State), .clear = clear},
+    .read_event = read_event,
     .collect = collect,
-    .draw_detail = draw_detail,
-    .actions = actions,
+    .draw = {.detail = draw_detail},
     .rules = rules,
-    .exact_action = TRACE_ACTION,
-    .exact_label = jt_trace_label,
-    .exact_lasts = true,
+    .actions = actions,
+    .exact = JT_EXACT_BY_TRACE(TRACE_ACTION),
 };

@@ -3,9 +3,9 @@
 #include "core/model/tally.h"
 #include "core/model/text.h"
 #include "core/runtime/changes.h"
+#include "plugins/exact.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
-#include "plugins/trace_labels.h"
 
 #include <string.h>
 
@@ -214,17 +214,12 @@ static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
 
 const JtPlugin jt_inlining_plugin = {
     .schema = &schema,
-    .key = "9",
-    .appeal = 2,
-    .state_size = sizeof(State),
-    .clear = clear,
-    .read_event = read_event,
+    .tab = {.key = "9", .appeal = 2},
     .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(CALL), JT_PANES(&jt_profile_plugin)},
+    .state = {.size = sizeof(State), .clear = clear},
+    .read_event = read_event,
     .collect = collect,
-    .draw_summary = draw_summary,
-    .draw_detail = draw_detail,
+    .draw = {.summary = draw_summary, .detail = draw_detail},
     .actions = actions,
-    .exact_action = TRACE_ACTION,
-    .exact_label = jt_trace_label,
-    .exact_lasts = true,
+    .exact = JT_EXACT_BY_TRACE(TRACE_ACTION),
 };

@@ -132,12 +132,11 @@ static const JtAction actions[] = {{"knob.set", run_set}, {0}};
 
 const JtPlugin jt_knobs_plugin = {
     .schema = &schema,
-    .key = "K",
-    .continuous = true,
+    .tab = {.key = "K"},
+    .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_KNOBS},
     .collect = collect,
-    .draw_detail = draw_detail,
-    .describe_setting = describe_setting,
+    .draw = {.detail = draw_detail},
     .actions = actions,
-    .control = &jt_knob_control,
+    .editing = {.control = &jt_knob_control, .describe = describe_setting},
 };

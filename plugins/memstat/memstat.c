@@ -252,14 +252,11 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_memstat_plugin = {
     .schema = &schema,
-    .key = "2",
-    .continuous = true,
-    .needs_rates = true,
-    .appeal = 4,
-    .state_size = sizeof(State),
-    .clear = clear,
+    .tab = {.key = "2", .appeal = 4},
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_COMPILE_MEMORY | JT_ASKS_JOBS | JT_ASKS_LIMITS, JT_PANES(&jt_compiles_plugin)},
+    .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
-    .draw_detail = draw_detail,
+    .draw = {.detail = draw_detail},
     .rules = rules,
 };

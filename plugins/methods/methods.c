@@ -243,10 +243,9 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 
 const JtPlugin jt_methods_plugin = {
     .schema = &schema,
-    .key = "M",
-    .state_size = sizeof(State),
-    .clear = clear,
-    .read_event = read_event,
+    .tab = {.key = "M"},
     .needs = {.questions = JT_ASKS_EVENTS | JT_ASKS_METHODS, .events = EVENTS},
+    .state = {.size = sizeof(State), .clear = clear},
+    .read_event = read_event,
     .collect = collect,
 };

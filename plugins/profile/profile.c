@@ -2,6 +2,7 @@
 #include "plugins/profile/profile.h"
 
 #include "core/runtime/changes.h"
+#include "plugins/exact.h"
 #include "plugins/profile/calls.h"
 #include "plugins/registry.h"
 
@@ -144,25 +145,16 @@ static bool run_record(JtSample *sample, const JtRequest *request, JtOutcome *ou
     return jt_switch_trace(sample->subject, JT_TRACE_RECORDING, request, outcome, error);
 }
 
-const char *jt_profile_exact_label(const JtSnapshot *snapshot)
-{
-    return jt_snapshot_is_hotspot(snapshot) ? "record" : NULL;
-}
-
 static const JtAction actions[] = {{JT_RECORD_ACTION, run_record}, {0}};
 
 const JtPlugin jt_profile_plugin = {
     .schema = &schema,
-    .key = "8",
-    .appeal = 5,
-    .state_size = sizeof(State),
-    .clear = clear,
-    .read_event = read_event,
+    .tab = {.key = "8", .appeal = 5},
     .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(SAMPLE) | JT_JIT(NEW_RECORDING)},
+    .state = {.size = sizeof(State), .clear = clear},
+    .read_event = read_event,
     .collect = collect,
-    .draw_detail = draw_detail,
+    .draw = {.detail = draw_detail},
     .actions = actions,
-    .exact_action = JT_RECORD_ACTION,
-    .exact_label = jt_profile_exact_label,
-    .exact_lasts = true,
+    .exact = JT_EXACT_BY_RECORDING,
 };

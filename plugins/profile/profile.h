@@ -4,10 +4,7 @@
 #include "core/collect/sample.h"
 #include "plugins/profile/samples.h"
 
-#define JT_RECORD_ACTION "profile.record"
-
 /* For a plugin that needs this one. */
 JtSamples *jt_profile_samples(JtSample *sample);
 /* Takes over a table of samples, and marks it stale once a running JVM has stopped recording. */
 JtTable *jt_profile_stale_if_ended(const JtCoverage *coverage, JtTable *taken);
-const char *jt_profile_exact_label(const JtSnapshot *snapshot);

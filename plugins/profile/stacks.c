@@ -1,5 +1,6 @@
 /* The stacks pane: the profile's samples as collapsed stacks, for flame graphs. */
 #include "core/model/method.h"
+#include "plugins/exact.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
 
@@ -47,9 +48,8 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
 
 const JtPlugin jt_stacks_plugin = {
     .schema = &schema,
-    .on_request = true,
+    .traits = JT_ON_REQUEST,
     .needs = {.questions = JT_ASKS_EVENTS, JT_PANES(&jt_profile_plugin)},
     .collect = collect,
-    .exact_action = JT_RECORD_ACTION,
-    .exact_lasts = true,
+    .exact = JT_EXACT_BY_RECORDING,
 };

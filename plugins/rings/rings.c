@@ -220,15 +220,12 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_rings_plugin = {
     .schema = &schema,
-    .key = "6",
-    .continuous = true,
-    .needs_rates = true,
-    .state_size = sizeof(State),
-    .clear = clear,
+    .tab = {.key = "6"},
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_RINGS},
+    .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
     .refit = refit,
-    .draw_summary = jt_rings_draw_summary,
-    .draw_detail = jt_rings_draw_detail,
+    .draw = {.summary = jt_rings_draw_summary, .detail = jt_rings_draw_detail},
     .rules = rules,
 };

@@ -282,17 +282,13 @@ static const JtAction actions[] = {{"savers.dump", run_dump}, {0}};
 
 const JtPlugin jt_savers_plugin = {
     .schema = &schema,
-    .key = "7",
-    .continuous = true,
-    .fleet_wide = true,
-    .needs_rates = true,
-    .state_size = sizeof(State),
-    .clear = clear,
+    .tab = {.key = "7"},
+    .traits = JT_CONTINUOUS | JT_FLEET_WIDE | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_SAVERS},
+    .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
-    .draw_detail = draw_detail,
-    .actions = actions,
+    .draw = {.detail = draw_detail},
     .rules = rules,
-    .exact_action = "savers.dump",
-    .exact_label = exact_label,
+    .actions = actions,
+    .exact = {.action = "savers.dump", .label = exact_label},
 };

@@ -242,14 +242,12 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_splits_plugin = {
     .schema = &schema,
-    .key = "5",
-    .continuous = true,
-    .appeal = 3,
-    .state_size = sizeof(State),
-    .clear = clear,
-    .read_event = read_event,
+    .tab = {.key = "5", .appeal = 3},
+    .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_EVENTS, .events = EVENTS},
+    .state = {.size = sizeof(State), .clear = clear},
+    .read_event = read_event,
     .collect = collect,
-    .draw_detail = draw_detail,
+    .draw = {.detail = draw_detail},
     .rules = rules,
 };

@@ -245,16 +245,12 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_targets_plugin = {
     .schema = &schema,
-    .key = "1",
-    .continuous = true,
-    .fleet_wide = true,
-    .needs_rates = true,
-    .state_size = sizeof(State),
-    .clear = clear,
+    .tab = {.key = "1"},
+    .traits = JT_CONTINUOUS | JT_FLEET_WIDE | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_THREADS, JT_PANES(&jt_compiles_plugin, &jt_codecache_plugin)},
+    .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
-    .draw_header = draw_vitals,
-    .draw_detail = draw_detail,
     .describe_ending = describe_ending,
+    .draw = {.header = draw_vitals, .detail = draw_detail},
     .rules = rules,
 };

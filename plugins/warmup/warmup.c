@@ -1,7 +1,8 @@
 /* The warmup pane: compiles and the interpreted share of samples, window by window. */
+#include "core/collect/sample.h"
 #include "core/model/activity.h"
 #include "core/model/query.h"
-#include "plugins/profile/profile.h"
+#include "plugins/exact.h"
 #include "plugins/registry.h"
 
 #define WINDOWS 60
@@ -229,13 +230,11 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
 
 const JtPlugin jt_warmup_plugin = {
     .schema = &schema,
-    .key = "W",
-    .state_size = sizeof(State),
-    .read_event = read_event,
+    .tab = {.key = "W"},
     .needs = {.questions = JT_ASKS_EVENTS, .events = EVENTS},
+    .state = {.size = sizeof(State)},
+    .read_event = read_event,
     .collect = collect,
-    .draw_summary = draw_summary,
-    .exact_action = JT_RECORD_ACTION,
-    .exact_label = jt_profile_exact_label,
-    .exact_lasts = true,
+    .draw = {.summary = draw_summary},
+    .exact = JT_EXACT_BY_RECORDING,
 };

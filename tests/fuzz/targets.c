@@ -44,7 +44,7 @@ static void draw(const JtPlugin *plugin, const JtSnapshot *snapshot, const JtHis
         return;
     JtPen pen = jt_pen(canvas, (JtRect){0, 0, 90, 12});
     JtScene scene = {snapshot, history, pane, rows->pdata[0]};
-    void (*parts[])(JtPen *, const JtScene *) = {plugin->draw_header, plugin->draw_summary, plugin->draw_detail};
+    void (*parts[])(JtPen *, const JtScene *) = {plugin->draw.header, plugin->draw.summary, plugin->draw.detail};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i])
             parts[i](&pen, &scene);

@@ -23,7 +23,7 @@ static guint32 alerting_panes(const JtSettings *settings)
     guint32 panes = 0;
     for (int i = 0; settings->plugins[i]; i++) {
         g_autoptr(GArray) thresholds = jt_thresholds_list(settings->thresholds, settings->plugins[i]->schema);
-        if (settings->plugins[i]->continuous || thresholds->len)
+        if (jt_plugin_is(settings->plugins[i], JT_CONTINUOUS) || thresholds->len)
             panes |= JT_PANE_BIT(i);
     }
     return panes;

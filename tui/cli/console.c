@@ -23,7 +23,7 @@ static bool run(JtApp *app, GError **error)
         const JtPlugin *tracer = jt_tracer(app, error);
         if (!tracer)
             return false;
-        start.opening = tracer->exact_action;
+        start.opening = tracer->exact.action;
     }
     if (app->format != JT_FORMAT_TEXT)
         return jt_fail(error, JT_ERROR_USAGE, "the console has no --format; `jittop snapshot TARGET` has");

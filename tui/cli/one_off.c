@@ -42,7 +42,7 @@ void jt_one_off_catch_signals(JtSurvey *survey)
 
 bool jt_one_off_get_exact(JtSurvey *survey, const JtPlugin *plugin, GError **error)
 {
-    if (plugin->exact_lasts)
+    if (plugin->exact.lasts)
         jt_one_off_catch_signals(survey);
-    return jt_survey_get_exact(survey, plugin->exact_action, jt_say_outcome, error);
+    return jt_survey_get_exact(survey, plugin->exact.action, jt_say_outcome, error);
 }

@@ -35,7 +35,7 @@ static const GOptionEntry options[] = {
 
 static bool wants_exact(const JtPlugin *plugin)
 {
-    return given.exact && plugin->exact_action && (given.panes || !plugin->exact_lasts);
+    return given.exact && plugin->exact.action && (given.panes || !plugin->exact.lasts);
 }
 
 /* Several panes share one action, which is run once. */
@@ -48,9 +48,9 @@ static bool get_exact(const JtApp *app, JtSurvey *survey, guint32 panes, GError 
     for (int i = 0; app->settings->plugins[i]; i++) {
         const JtPlugin *plugin = app->settings->plugins[i];
         bool asked = plugin == tracer || (panes & JT_PANE_BIT(i) && wants_exact(plugin));
-        if (!asked || g_hash_table_contains(done, plugin->exact_action))
+        if (!asked || g_hash_table_contains(done, plugin->exact.action))
             continue;
-        g_hash_table_add(done, (void *)plugin->exact_action);
+        g_hash_table_add(done, (void *)plugin->exact.action);
         if (!jt_one_off_get_exact(survey, plugin, error))
             return false;
     }

@@ -211,7 +211,7 @@ static void begin_change(JtChanges *changes, JtIntent intent)
 
 static void begin_exact(JtChanges *changes)
 {
-    const char *action = jt_focus_plugin(changes->focus)->exact_action;
+    const char *action = jt_focus_plugin(changes->focus)->exact.action;
     JtMember *member = changes->focus->member;
     if (!action || !member)
         jt_status_say(changes->status, JT_STYLE_PLAIN, "This pane has nothing more exact to fetch.");

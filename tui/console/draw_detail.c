@@ -69,7 +69,7 @@ static GPtrArray *find_mentions(const JtPlugin *plugin, const JtTable *pane, int
         const char *named = row->cells[column].text;
         if (!named)
             continue;
-        bool mentions = plugin->concerns ? plugin->concerns(row, method) : jt_method_same(named, method);
+        bool mentions = plugin->editing.covers ? plugin->editing.covers(row, method) : jt_method_same(named, method);
         if (mentions)
             g_ptr_array_add(rows, (void *)row);
     }
@@ -154,11 +154,11 @@ void jt_draw_detail(const JtFocus *focus, JtPen *pen)
         jt_pen_paragraph(pen, JT_STYLE_BAD, scene.pane->reason);
     }
     draw_fields(pen, scene.row);
-    if (plugin->draw_detail) {
+    if (plugin->draw.detail) {
         JtPen inset = {.canvas = pen->canvas, .box = pen->box, .y = pen->y};
         inset.box.x += INDENT;
         inset.box.width -= INDENT;
-        plugin->draw_detail(&inset, &scene);
+        plugin->draw.detail(&inset, &scene);
         pen->y = inset.y;
     }
     draw_children(pen, scene.row, MOST_CHILD_ROWS);

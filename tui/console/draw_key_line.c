@@ -47,7 +47,7 @@ static void add_setting_prompts(Prompts *prompts, const JtFocus *focus)
     if (control)
         add(prompts, JT_DO_CEILING, control->label, 8);
     const JtPlugin *plugin = jt_focus_plugin(focus);
-    const char *exact = plugin->exact_label ? plugin->exact_label(focus->member->snapshot) : NULL;
+    const char *exact = plugin->exact.label ? plugin->exact.label(focus->member->snapshot) : NULL;
     if (exact)
         add(prompts, JT_DO_EXACT, exact, 7);
 }
@@ -61,7 +61,7 @@ static void add_adjusting_prompts(Prompts *prompts, const JtFocus *focus)
     if (changeable && jt_focus_control(focus, JT_INTENT_EXCLUDE))
         add(prompts, JT_DO_EXCLUDE, "exclude", 3);
     if (on_threshold || (changeable && jt_focus_control(focus, JT_INTENT_REMOVE))) {
-        bool pane_lists_settings = jt_focus_plugin(focus)->control != NULL;
+        bool pane_lists_settings = jt_focus_plugin(focus)->editing.control != NULL;
         add(prompts, JT_DO_REMOVE, "remove", pane_lists_settings ? 7 : 1);
     }
 }
@@ -83,7 +83,7 @@ static Prompts choose_prompts(const JtScreen *screen)
     }
     if (can_change_target(focus))
         add_setting_prompts(&prompts, focus);
-    if (!jt_focus_plugin(focus)->fleet_wide && focus->views[JT_LIST_PANE].rows->len > 1)
+    if (!jt_plugin_is(jt_focus_plugin(focus), JT_FLEET_WIDE) && focus->views[JT_LIST_PANE].rows->len > 1)
         add(&prompts, JT_DO_NEXT_TARGET, "next target", 6);
     add_adjusting_prompts(&prompts, focus);
     if (on_panes)

@@ -32,7 +32,7 @@ static void draw_unavailable(const JtFocus *focus, const JtKeys *keys, int pane,
     const JtTable *table = focus->views[pane].table;
     const JtPlugin *plugin = focus->settings->plugins[pane];
     draw_sentence(pen, table->failed ? JT_STYLE_BAD : JT_STYLE_WARNING, "Unavailable: ", table->reason);
-    if (advises_exact(table) && plugin->exact_label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
+    if (advises_exact(table) && plugin->exact.label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
         JtFigure key = jt_keys_first(keys, JT_DO_EXACT);
         jt_pen_printf(pen, JT_STYLE_STRONG, " Here, %s does that, once you confirm.", key.text);
     }
@@ -72,12 +72,12 @@ static void draw_notes(const JtFocus *focus, int pane, JtPen *pen)
         return;
     if (view->table->partial)
         draw_sentence(pen, JT_STYLE_DIM, "", view->table->partial);
-    if (plugin->draw_summary && view->rows->len) {
+    if (plugin->draw.summary && view->rows->len) {
         JtScene scene = jt_focus_scene(focus, pane);
         JtPen inset = {.canvas = pen->canvas, .box = pen->box, .y = pen->y};
         inset.box.x++;
         inset.box.width--;
-        plugin->draw_summary(&inset, &scene);
+        plugin->draw.summary(&inset, &scene);
         pen->y = inset.y;
     }
 }
@@ -98,7 +98,7 @@ static void draw_filter_and_thresholds(const JtView *view, const GArray *thresho
 
 static bool has_strip(const JtPlugin *plugin, JtRect box)
 {
-    return box.height >= STRIP_NEEDS_HEIGHT && (plugin->draw_detail || jt_schema_names_methods(plugin->schema));
+    return box.height >= STRIP_NEEDS_HEIGHT && (plugin->draw.detail || jt_schema_names_methods(plugin->schema));
 }
 
 /* In the last lines of the pane's box. */
@@ -110,8 +110,8 @@ static void draw_strip(const JtFocus *focus, int pane, JtCanvas *canvas, JtRect 
     JtPen rule = jt_pen(canvas, (JtRect){box.x, top, box.width, 1});
     jt_draw_rule(&rule, jt_row_name(scene.row));
     JtPen detail = jt_pen(canvas, (JtRect){box.x + 2, rule.box.y + 1, box.width - 2, STRIP_LINES - 1});
-    if (plugin->draw_detail)
-        plugin->draw_detail(&detail, &scene);
+    if (plugin->draw.detail)
+        plugin->draw.detail(&detail, &scene);
 }
 
 static void erase_lines(JtPen pen, int count)

@@ -26,7 +26,8 @@ static const Fit fits[] = {
 /* Whether the selected target is known to lack the pane. */
 static bool is_lacking(const JtFocus *focus, const JtPlugin *plugin)
 {
-    if (!plugin->continuous || plugin->fleet_wide || plugin->describe_threshold)
+    if (!jt_plugin_is(plugin, JT_CONTINUOUS) || jt_plugin_is(plugin, JT_FLEET_WIDE) ||
+        plugin->editing.describe_threshold)
         return false;
     const JtTable *pane = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema->id);
     return pane && pane->state == JT_PANE_UNAVAILABLE && !pane->failed;
@@ -35,7 +36,7 @@ static bool is_lacking(const JtFocus *focus, const JtPlugin *plugin)
 /* What follows the key. */
 static char *label_of(const JtPlugin *plugin, const char *key, int longest)
 {
-    const char *name = plugin->tab ? plugin->tab : plugin->schema->id;
+    const char *name = plugin->tab.label ? plugin->tab.label : plugin->schema->id;
     const char *gap = *key && longest > 0 ? " " : "";
     return g_strdup_printf("%s%.*s", gap, longest, name);
 }
@@ -44,7 +45,7 @@ static void draw_tab(const JtFocus *focus, const JtKeys *keys, int pane, Fit fit
 {
     const JtPlugin *plugin = focus->settings->plugins[pane];
     bool shown = jt_focus_shows(focus, pane);
-    if (!shown && plugin->on_request)
+    if (!shown && jt_plugin_is(plugin, JT_ON_REQUEST))
         return;
     JtFigure key = jt_keys_first(keys, JT_DO_PANE + pane);
     g_autofree char *label = label_of(plugin, key.text, shown ? G_MAXINT : fit.longest);

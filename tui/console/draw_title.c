@@ -108,7 +108,7 @@ void jt_draw_vitals(const JtFocus *focus, JtPen *pen)
             .pane = jt_snapshot_pane(member->snapshot, plugin->schema->id),
             .row = jt_snapshot_first_row(member->snapshot, plugin->schema->id),
         };
-        if (plugin->draw_header && scene.row)
-            plugin->draw_header(pen, &scene);
+        if (plugin->draw.header && scene.row)
+            plugin->draw.header(pen, &scene);
     }
 }

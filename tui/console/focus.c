@@ -115,7 +115,7 @@ const char *jt_focus_method(const JtFocus *focus)
     const JtRow *row = jt_view_row(view);
     if (focus->page != JT_PAGE_DETAIL || !row)
         return NULL;
-    if (!jt_schema_names_methods(view->schema) || jt_focus_plugin(focus)->concerns)
+    if (!jt_schema_names_methods(view->schema) || jt_plugin_is(jt_focus_plugin(focus), JT_LISTS_PATTERNS))
         return NULL;
     return jt_row_name(row);
 }
@@ -132,7 +132,7 @@ const JtControl *jt_focus_control(const JtFocus *focus, JtIntent intent)
     if (!scene.snapshot || !scene.pane || jt_focus_is_on_threshold(focus))
         return NULL;
     for (int i = 0; i < focus->pane_count; i++) {
-        const JtControl *control = focus->settings->plugins[i]->control;
+        const JtControl *control = focus->settings->plugins[i]->editing.control;
         if (control && control->applies(&scene, intent))
             return control;
     }

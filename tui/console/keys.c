@@ -102,7 +102,7 @@ JtKeys *jt_keys_new(const JtPlugin *const *plugins)
     for (int i = 0; plugins[i]; i++)
         g_ptr_array_add(keys->pane_actions, g_strconcat("pane-", plugins[i]->schema->id, NULL));
     for (int action = 0; action < jt_keys_action_count(keys); action++) {
-        const char *list = action < JT_DO_PANE ? actions[action].keys : plugins[action - JT_DO_PANE]->key;
+        const char *list = action < JT_DO_PANE ? actions[action].keys : plugins[action - JT_DO_PANE]->tab.key;
         jt_keys_bind(keys, jt_keys_action_name(keys, action), list ? list : "none", NULL);
     }
     return keys;

@@ -43,7 +43,7 @@ const JtTable *jt_limits_table(JtLimitsTable *limits, const JtSettings *settings
         const char *name = key + sizeof KEY_PREFIX - 1;
         JtUnit unit = threshold->schema->columns[threshold->column].unit;
         JtRow *row = jt_table_add(limits->table, key);
-        plugin->describe_threshold(row, name, threshold->below, unit, threshold->level);
+        plugin->editing.describe_threshold(row, name, threshold->below, unit, threshold->level);
     }
     return limits->table;
 }

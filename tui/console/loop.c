@@ -136,9 +136,9 @@ static void say_farewells_to(const JtSnapshot *snapshot, const JtPlugin *const *
 {
     for (int i = 0; plugins[i]; i++) {
         const JtTable *pane = jt_snapshot_pane(snapshot, plugins[i]->schema->id);
-        if (!pane || !plugins[i]->farewell)
+        if (!pane || !plugins[i]->editing.farewell)
             continue;
-        g_autofree char *farewell = plugins[i]->farewell(snapshot, pane);
+        g_autofree char *farewell = plugins[i]->editing.farewell(snapshot, pane);
         if (farewell)
             jt_say("%s", farewell);
     }

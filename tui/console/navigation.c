@@ -31,7 +31,7 @@ static void cycle_pane(JtFocus *focus, int direction)
     int pane = jt_focus_pane(focus);
     do
         pane = (pane + direction + focus->pane_count) % focus->pane_count;
-    while (pane == jt_focus_other_pane(focus) || focus->settings->plugins[pane]->on_request);
+    while (pane == jt_focus_other_pane(focus) || jt_plugin_is(focus->settings->plugins[pane], JT_ON_REQUEST));
     jt_focus_show_pane(focus, pane);
 }
 
@@ -39,7 +39,7 @@ static void toggle_split(JtFocus *focus)
 {
     int current = jt_focus_pane(focus);
     int next = (current + 1) % focus->pane_count;
-    if (focus->settings->plugins[next]->on_request)
+    if (jt_plugin_is(focus->settings->plugins[next], JT_ON_REQUEST))
         next = (next + 1) % focus->pane_count;
     focus->shown[1] = jt_focus_is_split(focus) ? JT_NO_PANE : next;
     focus->shown[0] = current;

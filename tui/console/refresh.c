@@ -12,7 +12,7 @@ static const JtTable *table_for(JtFocus *focus, int pane)
         return merged;
     const JtPlugin *plugin = focus->settings->plugins[pane];
     const JtTable *own = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema->id);
-    if (plugin->describe_threshold)
+    if (plugin->editing.describe_threshold)
         return jt_limits_table(&focus->limits, focus->settings, plugin, own);
     return own;
 }
@@ -53,7 +53,7 @@ static bool is_plain_file(const JtSnapshot *snapshot)
 /* Choosing a pane must cost a running target nothing more. */
 static bool is_candidate(const JtPlugin *plugin, const JtSnapshot *snapshot)
 {
-    return plugin->continuous || (is_plain_file(snapshot) && !plugin->on_request);
+    return jt_plugin_is(plugin, JT_CONTINUOUS) || (is_plain_file(snapshot) && !jt_plugin_is(plugin, JT_ON_REQUEST));
 }
 
 /* JT_NO_PANE while a candidate has yet to come, or none is available. Among a file's, those with rows come first. */
@@ -71,7 +71,7 @@ static int most_appealing_pane(const JtFocus *focus)
             return JT_NO_PANE;
         if (!table || (table->state == JT_PANE_UNAVAILABLE && !table->failed))
             continue;
-        int appeal = plugin->appeal;
+        int appeal = plugin->tab.appeal;
         if (is_plain_file(snapshot) && table->rows->len)
             appeal += APPEAL_OF_ROWS;
         if (appeal > best_appeal) {
@@ -113,7 +113,7 @@ void jt_refresh_focus(JtFocus *focus, JtUnlisted unlisted)
 static bool is_wanted(const JtFocus *focus, int pane)
 {
     const JtPlugin *plugin = focus->settings->plugins[pane];
-    if (jt_focus_shows(focus, pane) || plugin->control)
+    if (jt_focus_shows(focus, pane) || plugin->editing.control)
         return true;
     if (focus->pane_undecided && focus->member && is_candidate(plugin, focus->member->snapshot))
         return true;
@@ -127,7 +127,7 @@ void jt_refresh_demand(JtFleet *fleet, const JtFocus *focus)
     for (int pane = JT_LIST_PANE + 1; pane < focus->pane_count; pane++) {
         if (is_wanted(focus, pane))
             of_selected |= JT_PANE_BIT(pane);
-        if (jt_focus_shows(focus, pane) && focus->settings->plugins[pane]->fleet_wide)
+        if (jt_focus_shows(focus, pane) && jt_plugin_is(focus->settings->plugins[pane], JT_FLEET_WIDE))
             of_all |= JT_PANE_BIT(pane);
     }
     for (guint i = 0; i < fleet->members->len; i++) {
