@@ -85,8 +85,8 @@ void jt_rule_report(JtRuleRun *run, const char *subject, const char *format, ...
 
 static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *schema)
 {
-    const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
-    return pane && pane->schema == schema && pane->state == JT_PANE_OK ? pane : NULL;
+    const JtTable *pane = jt_snapshot_pane(snapshot, schema);
+    return pane && pane->state == JT_PANE_OK ? pane : NULL;
 }
 
 static void run_rules(JtAlerter *alerter, const JtSnapshot *snapshot, const JtPlugin *plugin)
@@ -128,7 +128,7 @@ static void resolve_quiet(JtAlerter *alerter, const JtSnapshot *snapshot)
 {
     for (guint i = 0; i < alerter->firing->len;) {
         Entry *entry = alerter->firing->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(snapshot, entry->pane->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, entry->pane);
         entry->last_reported = MIN(entry->last_reported, snapshot->time); /* the clock may have been set back */
         /* Stale data is no sign of recovery. */
         if ((pane && pane->state == JT_PANE_STALE) ||

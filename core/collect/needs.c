@@ -5,17 +5,6 @@ bool jt_plugin_needs_pane(const JtPlugin *plugin, const JtPlugin *other)
     return plugin->needs.panes && jt_plugins_index(plugin->needs.panes, other) >= 0;
 }
 
-static guint32 directly_needed(const JtPlugin *const *plugins, const JtPlugin *plugin)
-{
-    guint32 panes = 0;
-    for (const JtPlugin *const *needed = plugin->needs.panes; needed && *needed; needed++) {
-        int index = jt_plugins_index(plugins, *needed);
-        if (index >= 0)
-            panes |= JT_PANE_BIT(index);
-    }
-    return panes;
-}
-
 guint32 jt_needed_panes(const JtPlugin *const *plugins, guint32 panes)
 {
     guint32 before = 0;
@@ -23,14 +12,14 @@ guint32 jt_needed_panes(const JtPlugin *const *plugins, guint32 panes)
         before = panes;
         for (int i = 0; plugins[i]; i++)
             if (before & JT_PANE_BIT(i))
-                panes |= directly_needed(plugins, plugins[i]);
+                panes |= jt_plugins_set(plugins, plugins[i]->needs.panes);
     }
     return panes;
 }
 
 static bool leads_to(const JtPlugin *const *plugins, int from, int to)
 {
-    return jt_needed_panes(plugins, directly_needed(plugins, plugins[from])) & JT_PANE_BIT(to);
+    return jt_needed_panes(plugins, jt_plugins_set(plugins, plugins[from]->needs.panes)) & JT_PANE_BIT(to);
 }
 
 static bool fail_circle(const JtPlugin *const *plugins, int member, GError **error)

@@ -29,6 +29,17 @@ int jt_plugins_index(const JtPlugin *const *plugins, const JtPlugin *plugin)
     return -1;
 }
 
+guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *chosen)
+{
+    guint32 panes = 0;
+    for (; chosen && *chosen; chosen++) {
+        int index = jt_plugins_index(plugins, *chosen);
+        if (index >= 0)
+            panes |= JT_PANE_BIT(index);
+    }
+    return panes;
+}
+
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id)
 {
     for (; *plugins; plugins++)

@@ -122,7 +122,8 @@ typedef struct JtPlugin {
 
     /* Sees each event of the kinds that it needs, from whatever origin. */
     void (*read_event)(void *state, const JtSample *sample, const JtJitEvent *event);
-    /* JT_ERROR_UNSUPPORTED makes the pane unavailable; after any other error its last rows stay, marked stale. */
+    /* JT_ERROR_UNSUPPORTED and JT_ERROR_SWITCHED_OFF make the pane unavailable. After any other error its last rows
+     * stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
     /* Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
     void (*refit)(JtTable *pane, const struct JtSettings *settings);
@@ -149,6 +150,9 @@ int jt_plugins_count(const JtPlugin *const *plugins);
 int jt_plugins_find(const JtPlugin *const *plugins, const char *id, GError **error);
 /* The index of a plugin, or -1. */
 int jt_plugins_index(const JtPlugin *const *plugins, const JtPlugin *plugin);
+
+/* The set of panes, one bit each, of a list that may be NULL. */
+guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *chosen);
 
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
 /* *pane is the index of the plugin that has it. `id` may be NULL. */

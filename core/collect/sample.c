@@ -65,9 +65,11 @@ static JtTable *run_plugin(JtSample *sample, const JtSlot *slot, GError **error)
 
 static JtTable *table_for_error(const JtSlot *slot, const GError *error)
 {
-    bool lacking = jt_error_is(error, JT_ERROR_UNSUPPORTED);
+    bool switched_off = jt_error_is(error, JT_ERROR_SWITCHED_OFF);
+    bool lacking = switched_off || jt_error_is(error, JT_ERROR_UNSUPPORTED);
     JtTable *table = jt_table_new_without_data(slot->plugin->schema, lacking ? NULL : slot->table, error->message);
     table->failed = !lacking;
+    table->switched_off = switched_off;
     return table;
 }
 

@@ -131,11 +131,11 @@ bool jt_judged_is_outdated(const JtJudged *judged, const JtClock *clock)
     return !judged->at_rest && !isnan(clock->now) && judged->at != clock->now;
 }
 
-bool jt_verdict_alarms(const JtRow *row)
+bool jt_verdict_alarms(const char *verdict, bool is_final)
 {
-    const char *verdict = jt_row_text(row, "verdict");
-    return g_strcmp0(verdict, jt_verdicts[JT_STORM].text) == 0 ||
-           (g_strcmp0(verdict, jt_verdicts[JT_SUSPECT].text) == 0 && jt_row_number(row, "final") > 0);
+    if (g_strcmp0(verdict, jt_verdicts[JT_SUSPECT].text) == 0)
+        return is_final;
+    return g_strcmp0(verdict, jt_verdicts[JT_STORM].text) == 0;
 }
 
 void jt_activity_draw(JtPen *pen, const char *timeline)

@@ -57,5 +57,5 @@ typedef struct {
 JtJudged jt_judged(const JtClock *clock, bool at_rest);
 bool jt_judged_is_outdated(const JtJudged *judged, const JtClock *clock);
 
-/* Whether a row's `verdict` deserves an alert: a storm, or a suspect that is `final`. */
-bool jt_verdict_alarms(const JtRow *row);
+/* Whether a verdict, by its word, deserves an alert: a storm, or a suspect in a log that has ended. */
+bool jt_verdict_alarms(const char *verdict, bool is_final);

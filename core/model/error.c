@@ -28,6 +28,7 @@ const char *jt_error_code_name(JtErrorCode code)
         [JT_ERROR_USAGE] = "usage",
         [JT_ERROR_NOT_FOUND] = "not_found",
         [JT_ERROR_UNSUPPORTED] = "unsupported",
+        [JT_ERROR_SWITCHED_OFF] = "switched_off",
         [JT_ERROR_PERMISSION] = "permission",
         [JT_ERROR_REFUSED] = "refused",
         [JT_ERROR_TIMEOUT] = "timeout",

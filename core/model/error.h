@@ -7,9 +7,10 @@
 #define JT_ERROR (jt_error_quark())
 
 typedef enum {
-    JT_ERROR_USAGE,       /* the user's input is wrong */
-    JT_ERROR_NOT_FOUND,   /* no such target, pane or ceiling */
-    JT_ERROR_UNSUPPORTED, /* this target cannot give that; asking again will not help */
+    JT_ERROR_USAGE,        /* the user's input is wrong */
+    JT_ERROR_NOT_FOUND,    /* no such target, pane or ceiling */
+    JT_ERROR_UNSUPPORTED,  /* this target cannot give that; asking again will not help */
+    JT_ERROR_SWITCHED_OFF, /* it could, if the pane's action for exact figures were run */
     JT_ERROR_PERMISSION,
     JT_ERROR_REFUSED, /* a guard stopped a change */
     JT_ERROR_TIMEOUT,

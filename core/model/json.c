@@ -73,6 +73,8 @@ json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail)
         json_object_set_new(object, "reason", jt_json_text(table->reason));
     if (table->failed)
         json_object_set_new(object, "failed", json_true());
+    if (table->switched_off)
+        json_object_set_new(object, "switched_off", json_true());
     if (table->partial)
         json_object_set_new(object, "partial", jt_json_text(table->partial));
     json_object_set_new(object, "total_rows", json_integer(table->rows->len));
@@ -120,7 +122,7 @@ json_t *jt_json_snapshot(const JtSnapshot *snapshot, const JtSelection *selectio
     json_t *panes = json_object();
     for (guint i = 0; selection && i < selection->schemas->len; i++) {
         const JtSchema *schema = selection->schemas->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema);
         if (pane)
             json_object_set_new(panes, schema->id, jt_json_table(pane, &selection->query, selection->detail));
     }

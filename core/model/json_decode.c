@@ -57,6 +57,7 @@ JtTable *jt_json_decode_table(const json_t *object, const JtSchema *schema)
     table->reason = g_strdup(jt_json_get_text(object, "reason"));
     if (table->state != JT_PANE_OK) {
         table->failed = json_is_true(json_object_get(object, "failed"));
+        table->switched_off = json_is_true(json_object_get(object, "switched_off"));
         if (!table->reason)
             table->reason = g_strdup("no reason was given");
     }

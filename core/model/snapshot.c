@@ -124,11 +124,11 @@ void jt_snapshot_unref(JtSnapshot *snapshot)
     g_atomic_rc_box_release_full(snapshot, clear_snapshot);
 }
 
-const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id)
+const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const JtSchema *schema)
 {
     for (guint i = 0; snapshot && i < snapshot->panes->len; i++) {
         const JtTable *pane = snapshot->panes->pdata[i];
-        if (g_str_equal(pane->schema->id, id))
+        if (pane->schema == schema)
             return pane;
     }
     return NULL;
@@ -143,7 +143,7 @@ void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history)
 void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, JtGap gap)
 {
     for (guint i = 0; i < schemas->len; i++) {
-        if (jt_snapshot_pane(snapshot, ((const JtSchema *)schemas->pdata[i])->id))
+        if (jt_snapshot_pane(snapshot, schemas->pdata[i]))
             continue;
         JtTable *pane = jt_table_new_without_data(schemas->pdata[i], NULL, reason);
         pane->failed = gap == JT_GAP_FAILED;
@@ -151,9 +151,9 @@ void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const
     }
 }
 
-const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id)
+const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const JtSchema *schema)
 {
-    const JtTable *pane = jt_snapshot_pane(snapshot, id);
+    const JtTable *pane = jt_snapshot_pane(snapshot, schema);
     return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
 }
 

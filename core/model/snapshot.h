@@ -75,13 +75,13 @@ JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot);
 JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot);
 void jt_snapshot_unref(JtSnapshot *snapshot);
 /* NULL if the pane was not collected, or `snapshot` is NULL. */
-const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const char *id);
+const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const JtSchema *schema);
 /* A target that has ended adds nothing, since its panes only repeat its last data. */
 void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history);
 /* Adds an unavailable pane for each of these JtSchemas that it lacks. */
 void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, JtGap gap);
 /* The first row of a pane, or NULL. */
-const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const char *id);
+const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const JtSchema *schema);
 bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot);
 const char *jt_target_state_name(JtTargetState state);
 /* Live for a name that it does not know. */

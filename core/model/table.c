@@ -13,6 +13,14 @@ int jt_schema_find(const JtSchema *schema, const char *name)
     return -1;
 }
 
+int jt_schema_role(const JtSchema *schema, JtColumnRole role)
+{
+    for (int column = 0; column < schema->width; column++)
+        if (schema->columns[column].role == role)
+            return column;
+    return -1;
+}
+
 int jt_schema_require(const JtSchema *schema, const char *name, GError **error)
 {
     int column = jt_schema_find(schema, name);
@@ -102,15 +110,15 @@ bool jt_row_is_null(const JtRow *row, int column)
 bool jt_row_is_estimate(const JtRow *row, int column)
 {
     const JtColumn *declared = &row->schema->columns[column];
-    return declared->precision == JT_ESTIMATED ||
-           (declared->precision == JT_ESTIMATED_IF_FLAGGED &&
-            jt_row_number(row, declared->flagged_by ? declared->flagged_by : "estimated") > 0);
+    if (declared->precision == JT_ESTIMATED_IF_FLAGGED)
+        return jt_row_cell(row, declared->flagged_by).number > 0;
+    return declared->precision == JT_ESTIMATED;
 }
 
 JtUnit jt_row_unit(const JtRow *row, int column)
 {
     const JtColumn *declared = &row->schema->columns[column];
-    const char *name = declared->unit_by ? jt_row_text(row, declared->unit_by) : NULL;
+    const char *name = declared->unit_by ? jt_row_cell(row, declared->unit_by).text : NULL;
     for (JtUnit unit = JT_COUNT; name && unit <= JT_SHARE; unit++)
         if (g_str_equal(name, jt_unit_name(unit)))
             return unit;
@@ -123,23 +131,31 @@ const char *jt_row_name(const JtRow *row)
     return name ? name : "-";
 }
 
-double jt_row_number(const JtRow *row, const char *id)
+double jt_row_number(const JtRow *row, int column)
 {
-    int column = row ? jt_schema_find(row->schema, id) : -1;
-    return column >= 0 && !holds_text(row, column) ? row->cells[column].number : NAN;
+    return row && column >= 0 ? row->cells[column].number : NAN;
 }
 
-const char *jt_row_text(const JtRow *row, const char *id)
+const char *jt_row_text(const JtRow *row, int column)
 {
-    int column = row ? jt_schema_find(row->schema, id) : -1;
-    return column >= 0 && holds_text(row, column) ? row->cells[column].text : NULL;
+    return row && column >= 0 ? row->cells[column].text : NULL;
 }
 
-const JtTable *jt_row_child(const JtRow *row, const char *id)
+double jt_role_number(const JtRow *row, JtColumnRole role)
+{
+    return row ? jt_row_number(row, jt_schema_role(row->schema, role)) : NAN;
+}
+
+const char *jt_role_text(const JtRow *row, JtColumnRole role)
+{
+    return row ? jt_row_text(row, jt_schema_role(row->schema, role)) : NULL;
+}
+
+const JtTable *jt_row_child(const JtRow *row, const JtSchema *schema)
 {
     for (guint i = 0; row && row->children && i < row->children->len; i++) {
         const JtTable *child = row->children->pdata[i];
-        if (g_str_equal(child->schema->id, id))
+        if (child->schema == schema)
             return child;
     }
     return NULL;

@@ -10,7 +10,7 @@
 typedef enum {
     JT_EXACT,
     JT_ESTIMATED,
-    JT_ESTIMATED_IF_FLAGGED, /* in rows whose `estimated` column, or the one named by `flagged_by`, is true */
+    JT_ESTIMATED_IF_FLAGGED, /* in rows whose `flagged_by` column is true */
 } JtPrecision;
 
 /* A value of a text column that deserves a colour. */
@@ -19,8 +19,20 @@ typedef struct {
     JtStyle style;
 } JtWord;
 
+/* What a column means to code that works on any pane. A pane has each role once at most. */
+typedef enum {
+    JT_NO_ROLE,
+    JT_ROLE_METHOD,   /* the method that a ceiling set on the row would bind */
+    JT_ROLE_COMPILER, /* that compiles it */
+    JT_ROLE_LIMIT,    /* the limits in force on it, in words */
+    JT_ROLE_PEAK,     /* the memory from which a ceiling is suggested */
+    JT_ROLE_KNOB,     /* the name of the knob that governs the row */
+    JT_ROLE_NEEDED,   /* the value that this knob would need */
+    JT_ROLE_NOTE,     /* printed after the row */
+} JtColumnRole;
+
 /* One declaration drives a column's display, sorting, filtering, thresholds, output and help. */
-typedef struct {
+typedef struct JtColumn {
     const char *id;
     const char *title;
     JtUnit unit;
@@ -30,15 +42,20 @@ typedef struct {
     bool optional;   /* few sources fill it, so it is shown only where some row has a value */
     bool low_is_bad; /* a threshold on it is a floor, unless it says otherwise */
     JtPrecision precision;
-    const char *flagged_by;
-    const char *limit;    /* the column whose value is marked on the bar */
-    const char *alarming; /* a share that is bad when high only in rows of this `kind` */
-    const char *unit_by;  /* the column that names this one's unit, where that differs by row */
-    const JtWord *words;  /* ends with an empty entry */
-    bool label;           /* with the name, it tells a row's metrics from another's */
-    const char *metric;   /* its metric's name after the pane's, if not from its id: a counter's ends in _total */
+    JtColumnRole role;
+    /* These point at other columns of the same array. */
+    const struct JtColumn *flagged_by;
+    const struct JtColumn *limit;   /* its value is marked on the bar */
+    const struct JtColumn *unit_by; /* it names this one's unit, where that differs by row */
+    const struct JtColumn *kind_by; /* for a share that is bad when high only in rows where that is `alarming_kind` */
+    const char *alarming_kind;
+    const JtWord *words; /* ends with an empty entry */
+    bool label;          /* with the name, it tells a row's metrics from another's */
+    const char *metric;  /* its metric's name after the pane's, if not from its id: a counter's ends in _total */
     const char *help;
 } JtColumn;
+
+#define JT_ESTIMATED_IF(flag) .precision = JT_ESTIMATED_IF_FLAGGED, .flagged_by = &(flag)
 
 typedef struct JtSchema {
     const char *id;
@@ -78,17 +95,21 @@ typedef enum { JT_PANE_OK, JT_PANE_STALE, JT_PANE_UNAVAILABLE } JtPaneState;
 typedef struct {
     const JtSchema *schema;
     JtPaneState state;
-    bool failed;   /* not ok because a read failed, rather than because the target has no such data */
-    char *reason;  /* why it is not ok; when ok and empty, what would fill it */
-    char *partial; /* what the source leaves out */
+    bool failed;       /* not ok because a read failed, rather than because the target has no such data */
+    bool switched_off; /* unavailable until its action for exact figures is run */
+    char *reason;      /* why it is not ok; when ok and empty, what would fill it */
+    char *partial;     /* what the source leaves out */
     GPtrArray *rows;
 } JtTable;
 
-/* The column with this id or title, in any letter case, or -1. */
+/* For what a user types or a file holds: the column with this id or title, in any letter case, or -1. */
 int jt_schema_find(const JtSchema *schema, const char *name);
 
 /* The same, with an error that lists the columns. */
 int jt_schema_require(const JtSchema *schema, const char *name, GError **error);
+
+/* The column with this role, or -1. */
+int jt_schema_role(const JtSchema *schema, JtColumnRole role);
 
 static inline bool jt_schema_names_methods(const JtSchema *schema)
 {
@@ -111,10 +132,22 @@ bool jt_row_is_estimate(const JtRow *row, int column);
 JtUnit jt_row_unit(const JtRow *row, int column);
 const char *jt_row_name(const JtRow *row);
 
-/* Reading by column id, for a row of another pane. A NULL row or a missing column reads as unknown. */
-double jt_row_number(const JtRow *row, const char *id);
-const char *jt_row_text(const JtRow *row, const char *id);
-const JtTable *jt_row_child(const JtRow *row, const char *id);
+/* A NULL row, and the column -1, read as unknown. */
+double jt_row_number(const JtRow *row, int column);
+const char *jt_row_text(const JtRow *row, int column);
+
+/* The same by role, for a row of any pane. */
+double jt_role_number(const JtRow *row, JtColumnRole role);
+const char *jt_role_text(const JtRow *row, JtColumnRole role);
+
+/* The cell of a column that another one points at. */
+static inline JtValue jt_row_cell(const JtRow *row, const JtColumn *column)
+{
+    return row->cells[column - row->schema->columns];
+}
+
+/* NULL if it has none. */
+const JtTable *jt_row_child(const JtRow *row, const JtSchema *schema);
 
 /* A cell as people read it: "-" when unknown, "~" before an estimate. `scratch` holds it if it is a number. */
 const char *jt_row_display(const JtRow *row, int column, JtFigure *scratch);

@@ -181,8 +181,8 @@ void jt_top_describe(const JtTop *top, const JtSchema *schema, JtRow *row)
     JtTable *table = jt_table_new(schema);
     for (int i = 0; i < JT_TOP_SLOTS && top->slots[i].text; i++) {
         JtRow *child = jt_table_add(table, top->slots[i].text);
-        jt_row_set(child, 0, top->slots[i].count);
-        jt_row_set_text(child, 1, top->slots[i].text);
+        jt_row_set(child, JT_TOP_COUNT, top->slots[i].count);
+        jt_row_set_text(child, JT_TOP_TEXT, top->slots[i].text);
     }
     jt_row_add_child(row, table);
 }

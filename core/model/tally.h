@@ -58,6 +58,8 @@ typedef struct {
 /* These take a NULL top as an empty one. */
 void jt_top_add(JtTop **top, const char *text, double count);
 const char *jt_top_first(const JtTop *top);
-/* Adds a child table whose schema has a count and then the text. */
+enum { JT_TOP_COUNT, JT_TOP_TEXT };
+
+/* Adds a child table, whose schema has those two columns. */
 void jt_top_describe(const JtTop *top, const JtSchema *schema, JtRow *row);
 void jt_top_free(JtTop *top);

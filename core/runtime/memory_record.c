@@ -7,8 +7,13 @@ static const JtColumn arena_columns[] = {
     [JT_ARENA_NAME] = {"arena", "ARENA", JT_TEXT, .keep = 9, .help = "The kind of arena"},
 };
 
-const JtSchema jt_arena_schema = {"arenas", "The peak by arena", JT_COLUMNS(arena_columns), JT_ARENA_NAME,
-                                  .sort = JT_ARENA_BYTES};
+const JtSchema jt_arena_schema = {
+    .id = "arenas",
+    .help = "The peak by arena",
+    JT_COLUMNS(arena_columns),
+    .name = JT_ARENA_NAME,
+    .sort = JT_ARENA_BYTES,
+};
 
 static const JtColumn phase_columns[] = {
     [JT_PHASE_BYTES] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .help = "What it held at the peak"},
@@ -17,8 +22,13 @@ static const JtColumn phase_columns[] = {
     [JT_PHASE_NAME] = {"phase", "PHASE", JT_TEXT, .keep = 9, .help = "The C2 phase that allocated it"},
 };
 
-const JtSchema jt_phase_schema = {"phases", "The peak by compiler phase", JT_COLUMNS(phase_columns), JT_PHASE_NAME,
-                                  .sort = JT_PHASE_BYTES};
+const JtSchema jt_phase_schema = {
+    .id = "phases",
+    .help = "The peak by compiler phase",
+    JT_COLUMNS(phase_columns),
+    .name = JT_PHASE_NAME,
+    .sort = JT_PHASE_BYTES,
+};
 
 JtMemoryRecord jt_memory_record(JtRecordKind kind)
 {

@@ -1,7 +1,8 @@
 /* What a plugin can ask of a target. The first runtime that can answer does so, by the best route that is open.
  *
  * An answer is borrowed, and lasts until the same question is asked again or the look ends. Without one, the error
- * gives the reason: JT_ERROR_UNSUPPORTED if this target cannot tell, and another code if reading it has failed.
+ * gives the reason: JT_ERROR_UNSUPPORTED if this target cannot tell, JT_ERROR_SWITCHED_OFF if it would after a
+ * change, and another code if reading it has failed.
  * A plugin must list each question that it asks in its `needs`. */
 #pragma once
 

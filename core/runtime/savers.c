@@ -1,7 +1,7 @@
 #include "core/runtime/savers.h"
 
 static const JtColumn figure_columns[] = {
-    [JT_FIGURE_VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit",
+    [JT_FIGURE_VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = &figure_columns[JT_FIGURE_UNIT],
                          .help = "ART rounds sizes down to its unit"},
     [JT_FIGURE_UNIT] = {"unit", "UNIT", JT_TEXT, .help = "bytes or count"},
     [JT_FIGURE_NAME] = {"name", "FIGURE", JT_TEXT, .keep = 9, .help = "What it measures"},

@@ -84,7 +84,7 @@ static char *metric_name(const JtSchema *schema, const JtColumn *column)
 
 static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *schema)
 {
-    const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+    const JtTable *pane = jt_snapshot_pane(snapshot, schema);
     if (!pane || pane->state != JT_PANE_OK || snapshot->state == JT_TARGET_GONE)
         return NULL;
     return pane;

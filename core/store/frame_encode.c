@@ -160,7 +160,7 @@ GString *jt_frame_encode(const GPtrArray *snapshots, const GPtrArray *before)
         put_number(out, snapshot->panes->len);
         for (guint k = 0; k < snapshot->panes->len; k++) {
             const JtTable *pane = snapshot->panes->pdata[k];
-            put_pane(out, pane, jt_snapshot_pane(earlier, pane->schema->id));
+            put_pane(out, pane, jt_snapshot_pane(earlier, pane->schema));
         }
     }
     return out;

@@ -62,8 +62,8 @@ static void add_setting(JtDatabase *database, const JtSnapshot *snapshot, gint64
 static void add_settings(JtDatabase *database, const JtPlugin *plugin, const JtSnapshot *snapshot,
                          const JtSnapshot *before, gint64 time)
 {
-    const JtTable *old = jt_snapshot_pane(before, plugin->schema->id);
-    const JtTable *new = jt_snapshot_pane(snapshot, plugin->schema->id);
+    const JtTable *old = jt_snapshot_pane(before, plugin->schema);
+    const JtTable *new = jt_snapshot_pane(snapshot, plugin->schema);
     if (!old || !new || old->state == JT_PANE_UNAVAILABLE || new->state != JT_PANE_OK)
         return;
     for (guint i = 0; i < jt_table_length(old); i++) {

@@ -297,7 +297,7 @@ JtMember *jt_fleet_owner(const JtFleet *fleet, const JtRow *row)
         return by_key;
     for (guint i = 0; i < fleet->members->len; i++) {
         JtMember *member = fleet->members->pdata[i];
-        if (jt_table_find(jt_snapshot_pane(member->snapshot, row->schema->id), row->key))
+        if (jt_table_find(jt_snapshot_pane(member->snapshot, row->schema), row->key))
             return member;
     }
     return NULL;

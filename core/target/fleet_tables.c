@@ -1,5 +1,7 @@
 #include "core/target/fleet_tables.h"
 
+#include "core/model/targets_pane.h"
+
 /* `pane` is NULL before the first sample. */
 static const char *access_without_data(const JtSnapshot *snapshot, const JtTable *pane)
 {
@@ -11,17 +13,17 @@ static const char *access_without_data(const JtSnapshot *snapshot, const JtTable
 static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
 {
     const JtSchema *schema = overview->schema;
-    const JtRow *row = jt_snapshot_first_row(snapshot, schema->id);
-    const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+    const JtRow *row = jt_snapshot_first_row(snapshot, schema);
+    const JtTable *pane = jt_snapshot_pane(snapshot, schema);
     if (row && pane->state == JT_PANE_OK) {
         jt_table_share(overview, row);
         return;
     }
     g_autoptr(JtRow) made = row ? jt_row_copy(row) : jt_row_new(schema, snapshot->identity.id);
     jt_row_set_text(made, schema->name, snapshot->identity.name);
-    jt_row_set(made, jt_schema_find(schema, "pid"), snapshot->identity.pid ? (double)snapshot->identity.pid : NAN);
-    jt_row_set_text(made, jt_schema_find(schema, "access"), access_without_data(snapshot, pane));
-    jt_row_set_text(made, jt_schema_find(schema, "note"), pane ? pane->reason : NULL);
+    jt_row_set(made, JT_TARGETS_PID, snapshot->identity.pid ? (double)snapshot->identity.pid : NAN);
+    jt_row_set_text(made, JT_TARGETS_ACCESS, access_without_data(snapshot, pane));
+    jt_row_set_text(made, JT_TARGETS_NOTE, pane ? pane->reason : NULL);
     jt_table_share(overview, made);
 }
 
@@ -43,7 +45,7 @@ JtTable *jt_merge_panes(const GPtrArray *members, const JtSchema *schema)
         const JtMember *member = members->pdata[i];
         if (!member->listed)
             continue;
-        const JtTable *pane = jt_snapshot_pane(member->snapshot, schema->id);
+        const JtTable *pane = jt_snapshot_pane(member->snapshot, schema);
         for (guint k = 0; k < jt_table_length(pane); k++)
             jt_table_share(merged, jt_table_row(pane, k));
     }

@@ -118,7 +118,7 @@ static JtSnapshot *without_news(const Remote *remote, const JtSnapshot *last, gu
     snapshot->closed = last && last->closed;
     const JtPlugin *const *plugins = remote->target.settings->plugins;
     for (int i = 0; plugins[i]; i++) {
-        const JtTable *previous = jt_snapshot_pane(last, plugins[i]->schema->id);
+        const JtTable *previous = jt_snapshot_pane(last, plugins[i]->schema);
         if (!previous && i > 0 && !(panes & JT_PANE_BIT(i)))
             continue;
         JtTable *pane = jt_table_new_without_data(plugins[i]->schema, previous, remote->failure->message);

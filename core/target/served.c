@@ -1,6 +1,7 @@
 #include "core/target/served.h"
 
 #include "core/model/json_decode.h"
+#include "core/model/targets_pane.h"
 #include "core/model/text.h"
 
 #include <string.h>
@@ -38,7 +39,7 @@ static bool check_reply(const JtServed *served, const JtHttpReply *reply, GError
 static void adopt(const JtServed *served, JtSnapshot *snapshot)
 {
     JtIdentity *who = &snapshot->identity;
-    const JtTable *overview = jt_snapshot_pane(snapshot, served->settings->plugins[0]->schema->id);
+    const JtTable *overview = jt_snapshot_pane(snapshot, served->settings->plugins[0]->schema);
     g_autofree char *id = g_uri_escape_string(who->id, NULL, FALSE);
     who->address = g_strconcat(jt_http_base(served->http), "#", who->pid ? jt_format(JT_ID, who->pid).text : id, NULL);
     if (!who->host)
@@ -46,10 +47,10 @@ static void adopt(const JtServed *served, JtSnapshot *snapshot)
     if (jt_table_length(overview)) {
         JtRow *row = overview->rows->pdata[0];
         jt_set_text(&row->key, who->id); /* a list of targets goes by their ids */
-        jt_row_set_text(row, jt_schema_find(row->schema, "host"), who->host);
+        jt_row_set_text(row, JT_TARGETS_HOST, who->host);
     }
     for (const JtPlugin *const *plugin = served->settings->plugins; *plugin; plugin++) {
-        const JtTable *pane = (*plugin)->refit ? jt_snapshot_pane(snapshot, (*plugin)->schema->id) : NULL;
+        const JtTable *pane = (*plugin)->refit ? jt_snapshot_pane(snapshot, (*plugin)->schema) : NULL;
         if (pane)
             (*plugin)->refit((JtTable *)pane, served->settings);
     }

@@ -15,8 +15,8 @@ static JtSnapshot *copy_with_panes(const JtSnapshot *snapshot, const JtSnapshot 
     JtSnapshot *copy = jt_snapshot_copy(snapshot);
     for (guint i = 0; i < schemas->len; i++) {
         const JtSchema *schema = schemas->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(earlier, schema->id);
-        if (pane && !jt_snapshot_pane(snapshot, schema->id))
+        const JtTable *pane = jt_snapshot_pane(earlier, schema);
+        if (pane && !jt_snapshot_pane(snapshot, schema))
             g_ptr_array_add(copy->panes, jt_table_ref(pane));
     }
     return copy;

@@ -47,7 +47,7 @@ static bool check_read(const JtSnapshot *snapshot, const GPtrArray *schemas, GEr
         return true; /* a recorded failure is data */
     for (guint i = 0; i < schemas->len; i++) {
         const JtSchema *schema = schemas->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema);
         if (!pane || !pane->failed)
             continue;
         if (snapshot->state != JT_TARGET_LIVE)

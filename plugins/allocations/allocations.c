@@ -18,18 +18,31 @@ static const JtColumn columns[] = {
     [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .help = "Allocations that were sampled there"},
     [CLASS] = {"class", "CLASS", JT_TEXT, .keep = 8, .help = "What was allocated"},
     [LINE] = {"line", "LINE", JT_ID, .keep = 3, .help = "Its line in the source"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method that allocates it"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
+                .help = "The method that allocates it"},
 };
 
 static const JtColumn caller_columns[] = {
-    {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED,
-     .help = "Allocated for it, at least"},
-    {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The caller"},
+    [JT_TOP_COUNT] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED,
+                      .help = "Allocated for it, at least"},
+    [JT_TOP_TEXT] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The caller"},
 };
 
-static const JtSchema caller_schema = {"callers", "Its commonest callers", JT_COLUMNS(caller_columns), 1, .sort = 0};
-static const JtSchema schema = {"allocations", "Allocation by site and class", JT_COLUMNS(columns), METHOD,
-                                .sort = BYTES, JT_DETAILS(&caller_schema)};
+static const JtSchema caller_schema = {
+    .id = "callers",
+    .help = "Its commonest callers",
+    JT_COLUMNS(caller_columns),
+    .name = JT_TOP_TEXT,
+    .sort = JT_TOP_COUNT,
+};
+static const JtSchema schema = {
+    .id = "allocations",
+    .help = "Allocation by site and class",
+    JT_COLUMNS(columns),
+    .name = METHOD,
+    .sort = BYTES,
+    JT_DETAILS(&caller_schema),
+};
 
 typedef struct {
     JtEntry entry; /* its key is the line, class and method, a line each */
@@ -78,7 +91,15 @@ static JtRow *describe(void *data, const void *state)
     return row;
 }
 
-static const JtTallyKind kind = {&schema, sizeof(Site), MOST_SITES, worth, clear_site, is_outdated, describe};
+static const JtTallyKind kind = {
+    .schema = &schema,
+    .size = sizeof(Site),
+    .limit = MOST_SITES,
+    .worth = worth,
+    .clear = clear_site,
+    .is_outdated = is_outdated,
+    .describe = describe,
+};
 
 static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
 {

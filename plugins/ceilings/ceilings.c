@@ -5,6 +5,7 @@
 #include "plugins/ceilings/actions.h"
 #include "plugins/ceilings/control.h"
 #include "plugins/ceilings/pane.h"
+#include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 
 #define THRESHOLD "threshold"
@@ -26,25 +27,32 @@ static const JtWord state_words[] = {
 };
 
 static const JtColumn columns[] = {
-    [KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 8,
-              .help = "memory, nodes, exclude, or other for a directive with no limit"},
-    [VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit", .help = "The limit, in bytes or nodes"},
-    [UNIT] = {"unit", "UNIT", JT_TEXT, .help = "The value's unit"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .label = true, .keep = 5,
-                  .help = "The compiler that it binds: c2, c1 or all"},
-    [HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .keep = 7,
-              .help = "Compiles seen to hit it: a lower bound"},
-    [OWNER] = {"owner", "OWNER", JT_TEXT, .label = true, .keep = 6, .words = owner_words,
-               .help = "jittop, flag for a launch flag, or other"},
-    [STATE] = {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
-               .help = "active; buried under somebody else's directive, so it cannot be removed; hidden or partly "
-                       "hidden by one; or ineffective, under Graal"},
-    [SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .help = "All that somebody else's directive sets"},
-    [PATTERN] = {"pattern", "PATTERN", JT_METHOD, .keep = 9, .help = "The methods that it covers"},
+    [JT_CEILINGS_KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 8,
+                          .help = "memory, nodes, exclude, or other for a directive with no limit"},
+    [JT_CEILINGS_VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = &columns[JT_CEILINGS_UNIT],
+                           .help = "The limit, in bytes or nodes"},
+    [JT_CEILINGS_UNIT] = {"unit", "UNIT", JT_TEXT, .help = "The value's unit"},
+    [JT_CEILINGS_COMPILER] = {"compiler", "JIT", JT_TEXT, .label = true, .keep = 5,
+                              .help = "The compiler that it binds: c2, c1 or all"},
+    [JT_CEILINGS_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .keep = 7,
+                          .help = "Compiles seen to hit it: a lower bound"},
+    [JT_CEILINGS_OWNER] = {"owner", "OWNER", JT_TEXT, .label = true, .keep = 6, .words = owner_words,
+                           .help = "jittop, flag for a launch flag, or other"},
+    [JT_CEILINGS_STATE] =
+        {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
+         .help = "active; buried under somebody else's directive, so it cannot be removed; hidden or partly "
+                 "hidden by one; or ineffective, under Graal"},
+    [JT_CEILINGS_SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .help = "All that somebody else's directive sets"},
+    [JT_CEILINGS_PATTERN] = {"pattern", "PATTERN", JT_METHOD, .keep = 9, .help = "The methods that it covers"},
 };
 
-static const JtSchema schema = {"ceilings", "Limits that the JVM enforces", JT_COLUMNS(columns), PATTERN,
-                                .sort = JT_UNSORTED};
+static const JtSchema schema = {
+    .id = "ceilings",
+    .help = "Limits that the JVM enforces",
+    JT_COLUMNS(columns),
+    .name = JT_CEILINGS_PATTERN,
+    .sort = JT_UNSORTED,
+};
 
 static JtRow *add_row(JtTable *table, const JtLimit *limit)
 {
@@ -54,17 +62,17 @@ static JtRow *add_row(JtTable *table, const JtLimit *limit)
     g_autofree char *key = g_strjoin(" ", limit->owner == JT_SET_BY_OTHER ? place.text : owner, kind, limit->compiler,
                                      limit->pattern, NULL);
     JtRow *row = jt_table_add(table, key);
-    jt_row_set_text(row, KIND, kind);
+    jt_row_set_text(row, JT_CEILINGS_KIND, kind);
     if (limit->kind == JT_MEMORY || limit->kind == JT_NODES) {
-        jt_row_set(row, VALUE, limit->value);
-        jt_row_set_text(row, UNIT, jt_unit_name(jt_kinds[limit->kind].unit));
+        jt_row_set(row, JT_CEILINGS_VALUE, limit->value);
+        jt_row_set_text(row, JT_CEILINGS_UNIT, jt_unit_name(jt_kinds[limit->kind].unit));
     }
-    jt_row_set_text(row, COMPILER, limit->compiler);
-    jt_row_set(row, HITS, limit->hits);
-    jt_row_set_text(row, OWNER, owner);
-    jt_row_set_text(row, STATE, state_words[limit->state].text);
-    jt_row_set_text(row, SETTINGS, limit->settings);
-    jt_row_set_text(row, PATTERN, limit->pattern);
+    jt_row_set_text(row, JT_CEILINGS_COMPILER, limit->compiler);
+    jt_row_set(row, JT_CEILINGS_HITS, limit->hits);
+    jt_row_set_text(row, JT_CEILINGS_OWNER, owner);
+    jt_row_set_text(row, JT_CEILINGS_STATE, state_words[limit->state].text);
+    jt_row_set_text(row, JT_CEILINGS_SETTINGS, limit->settings);
+    jt_row_set_text(row, JT_CEILINGS_PATTERN, limit->pattern);
     return row;
 }
 
@@ -84,14 +92,16 @@ static double memory_hits(JtSample *sample, const GArray *ceilings, const JtLimi
     const JtCeiling *ceiling = limit->ceiling;
     bool both = g_str_equal(limit->compiler, JT_ALL_COMPILERS);
     const JtTable *pane = jt_sample_pane(sample, &jt_memstat_plugin);
-    int column = jt_schema_find(pane->schema, "hits");
+
     double hits = pane->state == JT_PANE_OK ? 0 : NAN;
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (row->cells[column].number > 0 && jt_row_number(row, "ceiling") == ceiling->value &&
-            decides(ceilings, ceiling, jt_row_name(row)) &&
-            (both || g_strcmp0(jt_row_text(row, "compiler"), jt_compiler_names[ceiling->compiler]) == 0))
-            hits += row->cells[column].number;
+        const JtValue *cells = row->cells;
+        if (!(cells[JT_MEMSTAT_HITS].number > 0) || cells[JT_MEMSTAT_CEILING].number != ceiling->value)
+            continue;
+        bool binds = both || g_strcmp0(cells[JT_MEMSTAT_COMPILER].text, limit->compiler) == 0;
+        if (binds && decides(ceilings, ceiling, jt_row_name(row)))
+            hits += cells[JT_MEMSTAT_HITS].number;
     }
     return hits;
 }
@@ -106,7 +116,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
         const JtLimit *limit = &g_array_index(limits->list, JtLimit, i);
         JtRow *row = add_row(table, limit);
         if (limit->ceiling && limit->kind == JT_MEMORY && limit->state != JT_LIMIT_INEFFECTIVE)
-            jt_row_set(row, HITS, memory_hits(sample, limits->ceilings, limit));
+            jt_row_set(row, JT_CEILINGS_HITS, memory_hits(sample, limits->ceilings, limit));
     }
     jt_table_explain(table, &limits->basis);
     return table;
@@ -114,7 +124,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
 
 static bool has_state(const JtRow *row, JtLimitState state)
 {
-    return g_strcmp0(row->cells[STATE].text, state_words[state].text) == 0;
+    return g_strcmp0(row->cells[JT_CEILINGS_STATE].text, state_words[state].text) == 0;
 }
 
 static bool is_hidden(const JtRow *row)
@@ -129,32 +139,41 @@ static void check_hidden(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapsho
         if (jt_rule_passed(run, jt_row_name(row), is_hidden(row)))
             jt_rule_report(run, jt_row_name(row),
                            "the ceiling on %s is %s by a directive that somebody added later; set it again",
-                           jt_row_name(row), row->cells[STATE].text);
+                           jt_row_name(row), row->cells[JT_CEILINGS_STATE].text);
     }
 }
 
 static const JtRule rules[] = {
-    {"ceiling-hidden", JT_WARNING, JT_COUNT, 0, false, "Somebody else's directive overrides a ceiling", check_hidden},
+    {
+        .id = "ceiling-hidden",
+        .severity = JT_WARNING,
+        .unit = JT_COUNT,
+        .level = 0,
+        .help = "Somebody else's directive overrides a ceiling",
+        .check = check_hidden,
+    },
     {0},
 };
 
 static void describe_threshold(JtRow *row, const char *name, bool below, JtUnit unit, double level)
 {
-    jt_row_set_text(row, KIND, THRESHOLD);
-    jt_row_set(row, VALUE, level);
-    jt_row_set_text(row, UNIT, jt_unit_name(unit));
-    jt_row_set_text(row, OWNER, "you");
-    jt_row_set_text(row, STATE, below ? "alerts under" : "alerts over");
-    jt_row_set_text(row, PATTERN, name);
+    jt_row_set_text(row, JT_CEILINGS_KIND, THRESHOLD);
+    jt_row_set(row, JT_CEILINGS_VALUE, level);
+    jt_row_set_text(row, JT_CEILINGS_UNIT, jt_unit_name(unit));
+    jt_row_set_text(row, JT_CEILINGS_OWNER, "you");
+    jt_row_set_text(row, JT_CEILINGS_STATE, below ? "alerts under" : "alerts over");
+    jt_row_set_text(row, JT_CEILINGS_PATTERN, name);
 }
 
 static char *describe_setting(const JtRow *row)
 {
     JtFigure scratch;
-    return g_strdup_printf(
-        "%s%s%s on %s (%s)", jt_row_display(row, KIND, &scratch), jt_row_is_null(row, VALUE) ? "" : " ",
-        jt_row_is_null(row, VALUE) ? "" : jt_format_exact(jt_row_unit(row, VALUE), row->cells[VALUE].number).text,
-        jt_row_name(row), jt_row_display(row, COMPILER, &scratch));
+    GString *text = g_string_new(jt_row_display(row, JT_CEILINGS_KIND, &scratch));
+    double value = row->cells[JT_CEILINGS_VALUE].number;
+    if (!isnan(value))
+        g_string_append_printf(text, " %s", jt_format_exact(jt_row_unit(row, JT_CEILINGS_VALUE), value).text);
+    g_string_append_printf(text, " on %s (%s)", jt_row_name(row), jt_row_display(row, JT_CEILINGS_COMPILER, &scratch));
+    return g_string_free(text, FALSE);
 }
 
 static bool covers(const JtRow *row, const char *name)
@@ -174,11 +193,11 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     const JtValue *cells = scene->row->cells;
     if (jt_ceiling_row_is_ineffective(scene->row))
         jt_pen_paragraph(pen, JT_STYLE_BAD, JT_GRAAL_IGNORES ".");
-    else if (cells[SETTINGS].text)
-        jt_pen_paragraph(pen, JT_STYLE_PLAIN, cells[SETTINGS].text);
-    else if (g_strcmp0(cells[KIND].text, THRESHOLD) == 0)
+    else if (cells[JT_CEILINGS_SETTINGS].text)
+        jt_pen_paragraph(pen, JT_STYLE_PLAIN, cells[JT_CEILINGS_SETTINGS].text);
+    else if (g_strcmp0(cells[JT_CEILINGS_KIND].text, THRESHOLD) == 0)
         jt_pen_paragraph(pen, JT_STYLE_DIM, "jittop's own, for every target: it marks rows and raises an alert.");
-    else if (g_strcmp0(cells[OWNER].text, owner_words[JT_SET_BY_FLAG].text) == 0)
+    else if (g_strcmp0(cells[JT_CEILINGS_OWNER].text, owner_words[JT_SET_BY_FLAG].text) == 0)
         jt_pen_paragraph(pen, JT_STYLE_DIM,
                          "From a CompileCommand at launch. A ceiling can lower it, but not raise it.");
     else if (is_hidden(scene->row))
@@ -194,13 +213,14 @@ static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
         const JtRow *row = jt_table_row(pane, i);
         count += jt_ceiling_row_is_ours(row) && !jt_ceiling_row_is_ineffective(row);
     }
+    if (count == 0)
+        return NULL;
     const JtIdentity *identity = &snapshot->identity;
     g_autofree char *who = jt_identity_describe(identity);
     g_autofree char *word = jt_shell_word(identity->address ? identity->address : jt_format(JT_ID, identity->pid).text);
-    return count ? g_strdup_printf("%d %s in force in %s.\n  Lift:   jittop ceiling clear %s\n"
-                                   "  Keep:   jittop ceiling export %s",
-                                   count, count == 1 ? "ceiling stays" : "ceilings stay", who, word, word)
-                 : NULL;
+    return g_strdup_printf("%d %s in force in %s.\n  Lift:   jittop ceiling clear %s\n"
+                           "  Keep:   jittop ceiling export %s",
+                           count, count == 1 ? "ceiling stays" : "ceilings stay", who, word, word);
 }
 
 const JtPlugin jt_ceilings_plugin = {

@@ -1,7 +1,10 @@
 #include "plugins/ceilings/control.h"
 
+#include "core/model/targets_pane.h"
 #include "core/model/text.h"
 #include "plugins/ceilings/pane.h"
+#include "plugins/memstat/pane.h"
+#include "plugins/registry.h"
 
 #include <string.h>
 
@@ -10,41 +13,45 @@
 
 static bool in_own_pane(const JtScene *scene)
 {
-    return jt_schema_find(scene->pane->schema, "pattern") >= 0;
-}
-
-static bool is_ours(const JtRow *row)
-{
-    return g_strcmp0(jt_row_text(row, "owner"), JT_OWNER_JITTOP) == 0;
+    return scene->pane->schema == jt_ceilings_plugin.schema;
 }
 
 /* Without a row, a ceiling is for everything. */
 static char *pattern_of(const JtScene *scene)
 {
-    const char *method = jt_row_text(scene->row, "method");
-    const char *pattern = jt_row_text(scene->row, "pattern");
+    const char *method = jt_role_text(scene->row, JT_ROLE_METHOD);
     if (method)
         return jt_pattern_text_for_method(method);
-    return pattern ? g_strndup(pattern, strcspn(pattern, ",")) : g_strdup("*::*");
+    const char *patterns = in_own_pane(scene) ? jt_row_text(scene->row, JT_CEILINGS_PATTERN) : NULL;
+    return patterns ? g_strndup(patterns, strcspn(patterns, ",")) : g_strdup("*::*");
 }
 
-/* The row of the ceilings pane that the selected row is, or stands under. The pane lists narrow ones first. */
-static const JtRow *ceiling_of(const JtScene *scene, bool adjustable)
+static bool binds(const JtRow *ceiling, const JtPattern *method, const char *compiler)
+{
+    const char *own_compiler = jt_row_text(ceiling, JT_CEILINGS_COMPILER);
+    if (g_strcmp0(own_compiler, JT_ALL_COMPILERS) != 0 && g_strcmp0(own_compiler, compiler) != 0)
+        return false;
+    g_autoptr(JtPattern) pattern = jt_pattern_from_jvm(jt_row_name(ceiling));
+    return jt_pattern_matches(pattern, method);
+}
+
+/* The row of the ceilings pane that the selected row is, or stands under. The pane lists narrow ones first.
+ * Only a removal can use one that has no value. */
+static const JtRow *ceiling_of(const JtScene *scene, JtIntent intent)
 {
     if (in_own_pane(scene))
         return scene->row;
-    if (jt_schema_find(scene->pane->schema, "limit") >= 0 && !jt_row_text(scene->row, "limit"))
+    const char *name = jt_role_text(scene->row, JT_ROLE_METHOD);
+    int limit_column = jt_schema_role(scene->pane->schema, JT_ROLE_LIMIT);
+    if (!name || (limit_column >= 0 && jt_row_is_null(scene->row, limit_column)))
         return NULL;
-    const char *name = jt_row_text(scene->row, "method");
-    const char *compiler = jt_row_text(scene->row, "compiler");
-    const JtTable *pane = jt_snapshot_pane(scene->snapshot, "ceilings");
-    g_autoptr(JtPattern) method = name ? jt_pattern_from_jvm(name) : NULL;
-    for (guint i = 0; method && i < jt_table_length(pane); i++) {
+    const char *compiler = jt_role_text(scene->row, JT_ROLE_COMPILER);
+    const JtTable *pane = jt_snapshot_pane(scene->snapshot, jt_ceilings_plugin.schema);
+    g_autoptr(JtPattern) method = jt_pattern_from_jvm(name);
+    for (guint i = 0; i < jt_table_length(pane); i++) {
         const JtRow *row = jt_table_row(pane, i);
-        const char *binds = jt_row_text(row, "compiler");
-        g_autoptr(JtPattern) pattern = jt_pattern_from_jvm(jt_row_name(row));
-        if (is_ours(row) && jt_pattern_matches(pattern, method) && (!adjustable || jt_row_number(row, "value") > 0) &&
-            (g_strcmp0(binds, "all") == 0 || g_strcmp0(binds, compiler ? compiler : "c2") == 0))
+        bool usable = intent == JT_INTENT_REMOVE || jt_row_number(row, JT_CEILINGS_VALUE) > 0;
+        if (usable && jt_ceiling_row_is_ours(row) && binds(row, method, compiler ? compiler : jt_compiler_names[JT_C2]))
             return row;
     }
     return NULL;
@@ -52,28 +59,47 @@ static const JtRow *ceiling_of(const JtScene *scene, bool adjustable)
 
 static bool applies(const JtScene *scene, JtIntent intent)
 {
-    if (!jt_snapshot_is_hotspot(scene->snapshot) || g_strcmp0(jt_row_text(scene->row, "compiler"), "truffle") == 0 ||
-        g_strcmp0(jt_row_text(scene->row, "compiler"), "job") == 0 ||
-        (!in_own_pane(scene) && jt_schema_find(scene->pane->schema, "method") < 0))
+    const char *compiler = jt_role_text(scene->row, JT_ROLE_COMPILER);
+    bool is_no_java_method = g_strcmp0(compiler, JT_GUEST_COMPILER) == 0 || g_strcmp0(compiler, JT_JOB_COMPILER) == 0;
+    if (!jt_snapshot_is_hotspot(scene->snapshot) || is_no_java_method)
+        return false;
+    if (!in_own_pane(scene) && jt_schema_role(scene->pane->schema, JT_ROLE_METHOD) < 0)
         return false;
     if (intent == JT_INTENT_SET)
         return true;
-    return intent == JT_INTENT_EXCLUDE ? scene->row != NULL : ceiling_of(scene, intent != JT_INTENT_REMOVE) != NULL;
+    if (intent == JT_INTENT_EXCLUDE)
+        return scene->row != NULL;
+    return ceiling_of(scene, intent) != NULL;
+}
+
+/* `in_force` is the kind of the row's ceiling, or -1. */
+static JtKind suggest_kind(const JtScene *scene, int in_force)
+{
+    if (in_own_pane(scene) && (in_force == JT_MEMORY || in_force == JT_NODES))
+        return in_force;
+    const JtRow *target = jt_snapshot_first_row(scene->snapshot, jt_targets_plugin.schema);
+    return jt_row_number(target, JT_TARGETS_ARMED) > 0 ? JT_MEMORY : JT_NODES;
 }
 
 /* An eighth of the peak, but never so low that ordinary compiles would hit it. */
+static double suggest_memory(double peak)
+{
+    if (!(peak > 0))
+        return HIGHEST_SUGGESTION;
+    return CLAMP(exp2(round(log2(peak / 8))), LOWEST_SUGGESTION, HIGHEST_SUGGESTION);
+}
+
 static char *suggest(const JtScene *scene)
 {
-    const JtRow *ceiling = ceiling_of(scene, true);
-    int in_force = jt_kind_find(jt_row_text(ceiling, "kind"));
-    bool armed = jt_row_number(jt_snapshot_first_row(scene->snapshot, "targets"), "armed") > 0;
-    int kind = in_own_pane(scene) && in_force >= 0 && in_force != JT_EXCLUDE ? in_force : armed ? JT_MEMORY : JT_NODES;
-    double peak = fmax(jt_row_number(scene->row, "peak"), jt_row_number(scene->row, "growth"));
-    double value = kind == JT_NODES ? JT_USUAL_NODE_CEILING
-                   : peak > 0       ? CLAMP(exp2(round(log2(peak / 8))), LOWEST_SUGGESTION, HIGHEST_SUGGESTION)
-                                    : HIGHEST_SUGGESTION;
-    if (kind == in_force && jt_row_number(ceiling, "value") <= value)
-        value = jt_step(jt_kinds[kind].unit, jt_row_number(ceiling, "value"), -1);
+    const JtRow *ceiling = ceiling_of(scene, JT_INTENT_SET);
+    int kind_in_force = jt_kind_find(jt_row_text(ceiling, JT_CEILINGS_KIND));
+    double value_in_force = jt_row_number(ceiling, JT_CEILINGS_VALUE);
+    JtKind kind = suggest_kind(scene, kind_in_force);
+    double value = JT_USUAL_NODE_CEILING;
+    if (kind == JT_MEMORY)
+        value = suggest_memory(jt_role_number(scene->row, JT_ROLE_PEAK));
+    if ((int)kind == kind_in_force && value_in_force <= value)
+        value = jt_step(jt_kinds[kind].unit, value_in_force, -1);
     return g_strconcat(jt_format_exact(jt_kinds[kind].unit, value).text, kind == JT_NODES ? "n" : "", NULL);
 }
 
@@ -103,7 +129,8 @@ static json_t *typed_request(const JtScene *scene, const char *typed, GError **e
     g_autofree char *pattern = pattern_of(scene);
     g_autofree char *words = g_strdup(typed);
     g_autoptr(GString) value = g_string_new(NULL);
-    const char *compiler = in_own_pane(scene) && is_ours(scene->row) ? jt_row_text(scene->row, "compiler") : NULL;
+    const char *compiler =
+        in_own_pane(scene) && jt_ceiling_row_is_ours(scene->row) ? jt_row_text(scene->row, JT_CEILINGS_COMPILER) : NULL;
     for (char *cursor = words, *word = NULL; (word = jt_next_word(&cursor));) {
         if (looks_like_pattern(word))
             jt_set_text(&pattern, word);
@@ -140,16 +167,22 @@ static json_t *request(const JtScene *scene, JtIntent intent, const char *typed,
     g_autofree char *pattern = pattern_of(scene);
     if (intent == JT_INTENT_EXCLUDE)
         return jt_ceiling_set_request(pattern, JT_EXCLUDE, 1, NULL);
-    const JtRow *row = ceiling_of(scene, intent != JT_INTENT_REMOVE);
-    int kind = jt_kind_find(jt_row_text(row, "kind"));
-    if (!is_ours(row) || kind < 0)
+    const JtRow *row = ceiling_of(scene, intent);
+    int kind = jt_kind_find(jt_row_text(row, JT_CEILINGS_KIND));
+    if (!jt_ceiling_row_is_ours(row) || kind < 0)
         return jt_fail_null(error, JT_ERROR_REFUSED, "this directive is somebody else's, and jittop leaves it alone");
     if (intent == JT_INTENT_REMOVE)
-        return remove_request(jt_row_name(row), jt_kinds[kind].name, jt_row_text(row, "compiler"));
+        return remove_request(jt_row_name(row), jt_kinds[kind].name, jt_row_text(row, JT_CEILINGS_COMPILER));
     if (kind == JT_EXCLUDE)
         return jt_fail_null(error, JT_ERROR_USAGE, "an exclusion has no value to adjust");
-    double value = jt_step(jt_kinds[kind].unit, jt_row_number(row, "value"), intent == JT_INTENT_RAISE ? 1 : -1);
-    return jt_ceiling_set_request(jt_row_name(row), kind, value, jt_row_text(row, "compiler"));
+    double value =
+        jt_step(jt_kinds[kind].unit, jt_row_number(row, JT_CEILINGS_VALUE), intent == JT_INTENT_RAISE ? 1 : -1);
+    return jt_ceiling_set_request(jt_row_name(row), kind, value, jt_row_text(row, JT_CEILINGS_COMPILER));
 }
 
-const JtControl jt_ceiling_control = {"ceiling", applies, question, request};
+const JtControl jt_ceiling_control = {
+    .label = "ceiling",
+    .applies = applies,
+    .question = question,
+    .request = request,
+};

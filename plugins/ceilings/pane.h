@@ -3,7 +3,17 @@
 
 #include "core/runtime/limits.h"
 
-enum { KIND, VALUE, UNIT, COMPILER, HITS, OWNER, STATE, SETTINGS, PATTERN };
+enum {
+    JT_CEILINGS_KIND,
+    JT_CEILINGS_VALUE,
+    JT_CEILINGS_UNIT,
+    JT_CEILINGS_COMPILER,
+    JT_CEILINGS_HITS,
+    JT_CEILINGS_OWNER,
+    JT_CEILINGS_STATE,
+    JT_CEILINGS_SETTINGS,
+    JT_CEILINGS_PATTERN,
+};
 
 #define JT_OWNER_JITTOP "jittop"
 /* The state of a limit for C2 where Graal is the top tier. */
@@ -11,10 +21,10 @@ enum { KIND, VALUE, UNIT, COMPILER, HITS, OWNER, STATE, SETTINGS, PATTERN };
 
 static inline bool jt_ceiling_row_is_ours(const JtRow *row)
 {
-    return row && g_strcmp0(row->cells[OWNER].text, JT_OWNER_JITTOP) == 0;
+    return row && g_strcmp0(row->cells[JT_CEILINGS_OWNER].text, JT_OWNER_JITTOP) == 0;
 }
 
 static inline bool jt_ceiling_row_is_ineffective(const JtRow *row)
 {
-    return g_strcmp0(row->cells[STATE].text, JT_INEFFECTIVE) == 0;
+    return g_strcmp0(row->cells[JT_CEILINGS_STATE].text, JT_INEFFECTIVE) == 0;
 }

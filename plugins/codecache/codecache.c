@@ -2,9 +2,8 @@
 
 #include "core/collect/alerts.h"
 #include "core/collect/sample.h"
+#include "plugins/codecache/pane.h"
 #include "plugins/registry.h"
-
-enum { OCCUPANCY, USED, PEAK, SIZE, FREE, COMPILER, FULL_COUNT, STOPPED_COUNT, HEAP };
 
 static const JtWord compiler_words[] = {
     [JT_COMPILER_ENABLED] = {"enabled", JT_STYLE_GOOD},
@@ -14,35 +13,42 @@ static const JtWord compiler_words[] = {
 };
 
 static const JtColumn columns[] = {
-    [OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 9, .bar = true, .trend = true,
-                   .help = "Share of the heap in use"},
-    [USED] = {"used", "USED", JT_BYTES, .keep = 8, .help = "Bytes in use"},
-    [PEAK] = {"max_used", "MAX USED", JT_BYTES, .keep = 3, .help = "The most that was ever in use"},
-    [SIZE] = {"size", "SIZE", JT_BYTES, .keep = 7, .help = "Bytes reserved; -XX:ReservedCodeCacheSize sets their sum"},
-    [FREE] = {"free", "FREE", JT_BYTES, .keep = 2, .help = "Bytes left"},
-    [COMPILER] = {"compilation", "COMPILER", JT_TEXT, .keep = 6, .words = compiler_words,
-                  .help = "enabled, stopped for lack of space, or off by a flag"},
-    [FULL_COUNT] = {"full_count", "TIMES FULL", JT_COUNT, .metric = "full_total",
-                    .help = "How often the code cache has been full"},
-    [STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total",
-                       .help = "How often the compiler was stopped"},
-    [HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},
+    [JT_CODECACHE_OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 9, .bar = true, .trend = true,
+                                .help = "Share of the heap in use"},
+    [JT_CODECACHE_USED] = {"used", "USED", JT_BYTES, .keep = 8, .help = "Bytes in use"},
+    [JT_CODECACHE_PEAK] = {"max_used", "MAX USED", JT_BYTES, .keep = 3, .help = "The most that was ever in use"},
+    [JT_CODECACHE_SIZE] = {"size", "SIZE", JT_BYTES, .keep = 7,
+                           .help = "Bytes reserved; -XX:ReservedCodeCacheSize sets their sum"},
+    [JT_CODECACHE_FREE] = {"free", "FREE", JT_BYTES, .keep = 2, .help = "Bytes left"},
+    [JT_CODECACHE_COMPILER] = {"compilation", "COMPILER", JT_TEXT, .keep = 6, .words = compiler_words,
+                               .help = "enabled, stopped for lack of space, or off by a flag"},
+    [JT_CODECACHE_FULL_COUNT] = {"full_count", "TIMES FULL", JT_COUNT, .metric = "full_total",
+                                 .help = "How often the code cache has been full"},
+    [JT_CODECACHE_STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total",
+                                    .help = "How often the compiler was stopped"},
+    [JT_CODECACHE_HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},
 };
 
-static const JtSchema schema = {"codecache", "Where compiled code lives", JT_COLUMNS(columns), HEAP, .sort = OCCUPANCY};
+static const JtSchema schema = {
+    .id = "codecache",
+    .help = "Where compiled code lives",
+    JT_COLUMNS(columns),
+    .name = JT_CODECACHE_HEAP,
+    .sort = JT_CODECACHE_OCCUPANCY,
+};
 
 static void add_row(JtTable *table, const JtCodeHeap *heap, const JtCodeHeaps *heaps)
 {
     JtRow *row = jt_table_add(table, heap->name);
-    jt_row_set(row, OCCUPANCY, heap->used / heap->size);
-    jt_row_set(row, USED, heap->used);
-    jt_row_set(row, PEAK, heap->most_used);
-    jt_row_set(row, SIZE, heap->size);
-    jt_row_set(row, FREE, heap->free);
-    jt_row_set_text(row, COMPILER, compiler_words[heaps->compiler].text);
-    jt_row_set(row, FULL_COUNT, heaps->times_full);
-    jt_row_set(row, STOPPED_COUNT, heaps->times_stopped);
-    jt_row_set_text(row, HEAP, heap->name);
+    jt_row_set(row, JT_CODECACHE_OCCUPANCY, heap->used / heap->size);
+    jt_row_set(row, JT_CODECACHE_USED, heap->used);
+    jt_row_set(row, JT_CODECACHE_PEAK, heap->most_used);
+    jt_row_set(row, JT_CODECACHE_SIZE, heap->size);
+    jt_row_set(row, JT_CODECACHE_FREE, heap->free);
+    jt_row_set_text(row, JT_CODECACHE_COMPILER, compiler_words[heaps->compiler].text);
+    jt_row_set(row, JT_CODECACHE_FULL_COUNT, heaps->times_full);
+    jt_row_set(row, JT_CODECACHE_STOPPED_COUNT, heaps->times_stopped);
+    jt_row_set_text(row, JT_CODECACHE_HEAP, heap->name);
 }
 
 static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **error)
@@ -59,8 +65,8 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
 
 static bool has_stopped(const JtTable *pane)
 {
-    return pane->rows->len &&
-           g_strcmp0(jt_table_row(pane, 0)->cells[COMPILER].text, compiler_words[JT_COMPILER_STOPPED].text) == 0;
+    return pane->rows->len && g_strcmp0(jt_table_row(pane, 0)->cells[JT_CODECACHE_COMPILER].text,
+                                        compiler_words[JT_COMPILER_STOPPED].text) == 0;
 }
 
 static void draw_summary(JtPen *pen, const JtScene *scene)
@@ -73,12 +79,12 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    const JtSeries *series = jt_history_series(scene->history, scene->row, OCCUPANCY);
+    const JtSeries *series = jt_history_series(scene->history, scene->row, JT_CODECACHE_OCCUPANCY);
     jt_pen_text(pen, JT_STYLE_DIM, "in use ");
     jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, 1, 20);
     jt_pen_printf(pen, JT_STYLE_PLAIN, "  cache full %s times, compiler stopped %s times",
-                  jt_format(JT_COUNT, cells[FULL_COUNT].number).text,
-                  jt_format(JT_COUNT, cells[STOPPED_COUNT].number).text);
+                  jt_format(JT_COUNT, cells[JT_CODECACHE_FULL_COUNT].number).text,
+                  jt_format(JT_COUNT, cells[JT_CODECACHE_STOPPED_COUNT].number).text);
     jt_pen_newline(pen);
 }
 
@@ -86,13 +92,13 @@ static void check_occupancy(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snap
 {
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (jt_rule_passed(run, jt_row_name(row), row->cells[OCCUPANCY].number))
+        if (jt_rule_passed(run, jt_row_name(row), row->cells[JT_CODECACHE_OCCUPANCY].number))
             jt_rule_report(run, jt_row_name(row),
                            "'%s' is %s full (%s of %s), and the compiler stops when the cache fills; "
                            "raise -XX:ReservedCodeCacheSize at the next launch",
-                           jt_row_name(row), jt_format(JT_SHARE, row->cells[OCCUPANCY].number).text,
-                           jt_format(JT_BYTES, row->cells[USED].number).text,
-                           jt_format(JT_BYTES, row->cells[SIZE].number).text);
+                           jt_row_name(row), jt_format(JT_SHARE, row->cells[JT_CODECACHE_OCCUPANCY].number).text,
+                           jt_format(JT_BYTES, row->cells[JT_CODECACHE_USED].number).text,
+                           jt_format(JT_BYTES, row->cells[JT_CODECACHE_SIZE].number).text);
     }
 }
 
@@ -105,8 +111,22 @@ static void check_stopped(JtRuleRun *run, const JtSnapshot *snapshot, const JtTa
 }
 
 static const JtRule rules[] = {
-    {"code-cache", JT_WARNING, JT_SHARE, 0.9, false, "Share of a code heap in use", check_occupancy},
-    {"compiler-stopped", JT_CRITICAL, JT_COUNT, 0, false, "The compiler has stopped for lack of space", check_stopped},
+    {
+        .id = "code-cache",
+        .severity = JT_WARNING,
+        .unit = JT_SHARE,
+        .level = 0.9,
+        .help = "Share of a code heap in use",
+        .check = check_occupancy,
+    },
+    {
+        .id = "compiler-stopped",
+        .severity = JT_CRITICAL,
+        .unit = JT_COUNT,
+        .level = 0,
+        .help = "The compiler has stopped for lack of space",
+        .check = check_stopped,
+    },
     {0},
 };
 

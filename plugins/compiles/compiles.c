@@ -1,30 +1,39 @@
 /* The compiles pane: what is being compiled now, and how fast it takes memory. */
 #include "core/collect/sample.h"
 #include "core/model/query.h"
+#include "plugins/compiles/pane.h"
 #include "plugins/registry.h"
 
-enum { GROWTH, AGE, STATE, COMPILER, TIER, BYTECODES, ID, OSR, THREAD, METHOD };
-
-static const JtWord state_words[] = {{"running", JT_STYLE_ACCENT}, {"queued", JT_STYLE_DIM}, {0}};
+static const JtWord state_words[] = {{JT_RUNNING, JT_STYLE_ACCENT}, {JT_QUEUED, JT_STYLE_DIM}, {0}};
 
 static const JtColumn columns[] = {
-    [GROWTH] = {"growth", "GROWTH", JT_BYTES, .keep = 9, .bar = true, .trend = true, .precision = JT_ESTIMATED,
-                .help =
-                    "Fresh memory that its thread has touched: a lower bound, and unknown while the owner is in doubt"},
-    [AGE] = {"age", "AGE", JT_SECONDS, .keep = 7, .precision = JT_ESTIMATED,
-             .help = "How long it has been running or queued, at least"},
-    [STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .help = "running or queued"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 6, .help = "Which compiler"},
-    [TIER] = {"tier", "TIER", JT_ID, .keep = 2, .help = "1 to 3 are C1, and 4 is C2"},
-    [BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 3, .help = "Length of the method's own bytecode"},
-    [ID] = {"id", "ID", JT_ID, .keep = 1, .help = "The JVM's number for this compile"},
-    [OSR] = {"osr", "OSR", JT_FLAG, .help = "Compiled to replace a running loop"},
-    [THREAD] = {"thread", "THREAD", JT_ID, .help = "The compiler thread's id on the host"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method; the JVM gives no signature here"},
+    [JT_COMPILES_GROWTH] =
+        {"growth", "GROWTH", JT_BYTES, .role = JT_ROLE_PEAK, .keep = 9, .bar = true, .trend = true,
+         .precision = JT_ESTIMATED,
+         .help = "Fresh memory that its thread has touched: a lower bound, and unknown while the owner is in doubt"},
+    [JT_COMPILES_AGE] = {"age", "AGE", JT_SECONDS, .keep = 7, .precision = JT_ESTIMATED,
+                         .help = "How long it has been running or queued, at least"},
+    [JT_COMPILES_STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .help = "running or queued"},
+    [JT_COMPILES_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 6,
+                              .help = "Which compiler"},
+    [JT_COMPILES_TIER] = {"tier", "TIER", JT_ID, .keep = 2, .help = "1 to 3 are C1, and 4 is C2"},
+    [JT_COMPILES_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 3,
+                               .help = "Length of the method's own bytecode"},
+    [JT_COMPILES_ID] = {"id", "ID", JT_ID, .keep = 1, .help = "The JVM's number for this compile"},
+    [JT_COMPILES_OSR] = {"osr", "OSR", JT_FLAG, .help = "Compiled to replace a running loop"},
+    [JT_COMPILES_THREAD] = {"thread", "THREAD", JT_ID, .help = "The compiler thread's id on the host"},
+    [JT_COMPILES_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
+                            .help = "The method; the JVM gives no signature here"},
 };
 
 static const JtSchema schema = {
-    "compiles", "Running and queued compiles", JT_COLUMNS(columns), METHOD, .sort = GROWTH, .fleeting = true};
+    .id = "compiles",
+    .help = "Running and queued compiles",
+    JT_COLUMNS(columns),
+    .name = JT_COMPILES_METHOD,
+    .sort = JT_COMPILES_GROWTH,
+    .fleeting = true,
+};
 
 typedef struct {
     JtTable *table; /* reused while the answer is the same */
@@ -41,16 +50,16 @@ static void clear(void *data)
 static void add_row(JtTable *table, const JtCompile *compile)
 {
     JtRow *row = jt_table_add(table, jt_format(JT_ID, compile->key).text);
-    jt_row_set(row, GROWTH, compile->growth);
-    jt_row_set(row, AGE, round(compile->age * 1000) / 1000);
-    jt_row_set_text(row, STATE, compile->running ? "running" : "queued");
-    jt_row_set_text(row, COMPILER, compile->compiler);
-    jt_row_set(row, TIER, compile->tier);
-    jt_row_set(row, BYTECODES, compile->bytecodes);
-    jt_row_set(row, ID, compile->id);
-    jt_row_set(row, OSR, compile->osr);
-    jt_row_set(row, THREAD, compile->thread);
-    jt_row_set_text(row, METHOD, compile->method);
+    jt_row_set(row, JT_COMPILES_GROWTH, compile->growth);
+    jt_row_set(row, JT_COMPILES_AGE, round(compile->age * 1000) / 1000);
+    jt_row_set_text(row, JT_COMPILES_STATE, compile->running ? JT_RUNNING : JT_QUEUED);
+    jt_row_set_text(row, JT_COMPILES_COMPILER, compile->compiler);
+    jt_row_set(row, JT_COMPILES_TIER, compile->tier);
+    jt_row_set(row, JT_COMPILES_BYTECODES, compile->bytecodes);
+    jt_row_set(row, JT_COMPILES_ID, compile->id);
+    jt_row_set(row, JT_COMPILES_OSR, compile->osr);
+    jt_row_set(row, JT_COMPILES_THREAD, compile->thread);
+    jt_row_set_text(row, JT_COMPILES_METHOD, compile->method);
 }
 
 static JtTable *collect(void *data, JtSample *sample, GError **error)
@@ -70,13 +79,18 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return jt_table_ref(state->table);
 }
 
+static bool is_running(const JtRow *row)
+{
+    return g_strcmp0(row->cells[JT_COMPILES_STATE].text, JT_RUNNING) == 0;
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    const JtSeries *series = jt_history_series(scene->history, scene->row, GROWTH);
-    if (g_strcmp0(scene->row->cells[STATE].text, "running") != 0)
+    const JtSeries *series = jt_history_series(scene->history, scene->row, JT_COMPILES_GROWTH);
+    if (!is_running(scene->row))
         return;
     jt_pen_text(pen, JT_STYLE_DIM, "growth ");
-    if (jt_row_is_null(scene->row, GROWTH))
+    if (jt_row_is_null(scene->row, JT_COMPILES_GROWTH))
         jt_pen_text(pen, JT_STYLE_DIM, "is unknown: the thread's page faults cannot be tied to this compile yet");
     else
         jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, 0, MIN(series->length, 60));
@@ -85,7 +99,11 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 
 static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GString *text)
 {
-    g_autoptr(GPtrArray) running = jt_query_run(&(JtQuery){.filter = "state=running"}, pane);
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
+    for (guint i = 0; i < pane->rows->len; i++)
+        if (is_running(jt_table_row(pane, i)))
+            g_ptr_array_add(running, pane->rows->pdata[i]);
+    jt_rows_sort(running, JT_COMPILES_GROWTH, false);
     const JtRow *row = running->len ? running->pdata[0] : NULL;
     JtFigure scratch;
     if (!row) {
@@ -93,9 +111,9 @@ static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GStr
         return;
     }
     g_string_append_printf(text, " It was compiling %s", jt_row_name(row));
-    if (!jt_row_is_null(row, GROWTH))
-        g_string_append_printf(text, ", which had grown by %s in %s", jt_row_display(row, GROWTH, &scratch),
-                               jt_format(JT_SECONDS, row->cells[AGE].number).text);
+    if (!jt_row_is_null(row, JT_COMPILES_GROWTH))
+        g_string_append_printf(text, ", which had grown by %s in %s", jt_row_display(row, JT_COMPILES_GROWTH, &scratch),
+                               jt_format(JT_SECONDS, row->cells[JT_COMPILES_AGE].number).text);
     if (running->len > 1)
         g_string_append_printf(text, ", and %u more", running->len - 1);
     g_string_append_c(text, '.');

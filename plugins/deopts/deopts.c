@@ -6,7 +6,9 @@
 #include "core/model/text.h"
 #include "core/runtime/changes.h"
 #include "plugins/deopts/method.h"
+#include "plugins/deopts/pane.h"
 #include "plugins/exact.h"
+#include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -16,71 +18,64 @@
 #define TRUFFLE_CAP 100
 #define TRACE_ACTION "deopts.trace"
 
-enum {
-    DEOPTS,
-    COUNT,
-    TRAPS,
-    RATE,
-    VERDICT,
-    TIMELINE,
-    REASON,
-    BCI,
-    COMPILES,
-    CAP,
-    INVALIDATIONS,
-    FAILURES,
-    STORM,
-    COMPILER,
-    INSTANCE,
-    ESTIMATED,
-    FINAL,
-    METHOD
-};
-
 static const JtColumn columns[] = {
-    [DEOPTS] = {"deopts", "DEOPTS", JT_COUNT, .keep = 8, .precision = JT_ESTIMATED_IF_FLAGGED,
-                .help = "Its recompiles or, on HotSpot, its traps if those are more"},
-    [COUNT] = {"count", "RECOMPILES", JT_COUNT, .keep = 6, .precision = JT_ESTIMATED_IF_FLAGGED,
-               .metric = "recompiles_total",
-               .help = "Compiles at a tier that it had reached before; promotion is none"},
-    [TRAPS] = {"traps", "TRAPS", JT_COUNT, .keep = 5, .precision = JT_ESTIMATED_IF_FLAGGED, .metric = "traps_total",
-               .help = "Falls from compiled code to the interpreter"},
-    [RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .precision = JT_ESTIMATED_IF_FLAGGED,
-              .help = "Recompiles a second or, if more, traps that bring no recompile"},
-    [VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts,
-                 .help = "warming, converged (30 s quiet), capped (compiled no more), suspect or storm"},
-    [TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true,
-                  .help = "That rate, five seconds a cell"},
-    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true,
-                .help = "The commonest reason that the runtime gave"},
-    [BCI] = {"bci", "BCI", JT_ID, .keep = 2, .optional = true, .help = "The bytecode index of its latest trap"},
-    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 1, .precision = JT_ESTIMATED_IF_FLAGGED,
-                  .metric = "compiles_total", .help = "All its compiles"},
-    [CAP] = {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true,
-             .help = "Compiles after which Truffle 24.2 and later gives up on a target, by default"},
-    [INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .metric = "invalidations_total",
-                       .help = "Times that its code was thrown away; only logs tell"},
-    [FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total",
-                  .help = "Compiles that gave up; only logs and recordings tell"},
-    [STORM] = {"storm", "STORM", JT_TEXT, .help = "What never ends: recompiles or traps"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT,
-                  .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
-    [INSTANCE] = {"instance", "INSTANCE", JT_TEXT, .label = true,
-                  .help = "Truffle's engine and id, which tell targets of one name apart"},
-    [ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "Some of its counts come from samples"},
-    [FINAL] = {"final", "FINAL", JT_FLAG, .help = "The log has ended, so the verdict stands"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9,
-                .help = "The method with its overloads, or a Truffle call target"},
+    [JT_DEOPTS_DEOPTS] = {"deopts", "DEOPTS", JT_COUNT, .keep = 8, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+                          .help = "Its recompiles or, on HotSpot, its traps if those are more"},
+    [JT_DEOPTS_COUNT] = {"count", "RECOMPILES", JT_COUNT, .keep = 6, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+                         .metric = "recompiles_total",
+                         .help = "Compiles at a tier that it had reached before; promotion is none"},
+    [JT_DEOPTS_TRAPS] = {"traps", "TRAPS", JT_COUNT, .keep = 5, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+                         .metric = "traps_total", .help = "Falls from compiled code to the interpreter"},
+    [JT_DEOPTS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+                        .help = "Recompiles a second or, if more, traps that bring no recompile"},
+    [JT_DEOPTS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts,
+                           .help = "warming, converged (30 s quiet), capped (compiled no more), suspect or storm"},
+    [JT_DEOPTS_TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true,
+                            .help = "That rate, five seconds a cell"},
+    [JT_DEOPTS_REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true,
+                          .help = "The commonest reason that the runtime gave"},
+    [JT_DEOPTS_BCI] = {"bci", "BCI", JT_ID, .keep = 2, .optional = true,
+                       .help = "The bytecode index of its latest trap"},
+    [JT_DEOPTS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 1, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+                            .metric = "compiles_total", .help = "All its compiles"},
+    [JT_DEOPTS_CAP] = {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true,
+                       .help = "Compiles after which Truffle 24.2 and later gives up on a target, by default"},
+    [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .metric = "invalidations_total",
+                                 .help = "Times that its code was thrown away; only logs tell"},
+    [JT_DEOPTS_FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total",
+                            .help = "Compiles that gave up; only logs and recordings tell"},
+    [JT_DEOPTS_STORM] = {"storm", "STORM", JT_TEXT, .help = "What never ends: recompiles or traps"},
+    [JT_DEOPTS_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER,
+                            .help =
+                                "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
+    [JT_DEOPTS_INSTANCE] = {"instance", "INSTANCE", JT_TEXT, .label = true,
+                            .help = "Truffle's engine and id, which tell targets of one name apart"},
+    [JT_DEOPTS_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "Some of its counts come from samples"},
+    [JT_DEOPTS_FINAL] = {"final", "FINAL", JT_FLAG, .help = "The log has ended, so the verdict stands"},
+    [JT_DEOPTS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
+                          .help = "The method with its overloads, or a Truffle call target"},
 };
 
 static const JtColumn reason_columns[] = {
-    {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Times that it was given"},
-    {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In the runtime's words"},
+    [JT_TOP_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Times that it was given"},
+    [JT_TOP_TEXT] = {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In the runtime's words"},
 };
 
-static const JtSchema reason_schema = {"reasons", "Its commonest reasons", JT_COLUMNS(reason_columns), 1, .sort = 0};
-static const JtSchema schema = {"deopts",       "Recompiles and traps by method", JT_COLUMNS(columns), METHOD,
-                                .sort = DEOPTS, JT_DETAILS(&reason_schema)};
+static const JtSchema reason_schema = {
+    .id = "reasons",
+    .help = "Its commonest reasons",
+    JT_COLUMNS(reason_columns),
+    .name = JT_TOP_TEXT,
+    .sort = JT_TOP_COUNT,
+};
+static const JtSchema schema = {
+    .id = "deopts",
+    .help = "Recompiles and traps by method",
+    JT_COLUMNS(columns),
+    .name = JT_DEOPTS_METHOD,
+    .sort = JT_DEOPTS_DEOPTS,
+    JT_DETAILS(&reason_schema),
+};
 
 typedef struct {
     JtTally methods;
@@ -116,13 +111,14 @@ static void describe_pace(JtRow *row, JtDeoptMethod *method, const State *state)
     JtVerdict verdict = jt_deopt_judge(method, clock, state->level);
     bool traps = jt_activity_sum(method->stuck, clock, JT_BINS) > jt_activity_sum(method->recompiling, clock, JT_BINS);
     g_autofree char *timeline = jt_activity_timeline(traps ? method->stuck : method->recompiling, clock);
-    jt_row_set(row, RATE, fmax(jt_activity_rate(method->recompiling, clock), jt_activity_rate(method->stuck, clock)));
-    jt_row_set_text(row, VERDICT, jt_verdicts[verdict].text);
-    jt_row_set_text(row, TIMELINE, timeline);
+    jt_row_set(row, JT_DEOPTS_RATE,
+               fmax(jt_activity_rate(method->recompiling, clock), jt_activity_rate(method->stuck, clock)));
+    jt_row_set_text(row, JT_DEOPTS_VERDICT, jt_verdicts[verdict].text);
+    jt_row_set_text(row, JT_DEOPTS_TIMELINE, timeline);
     bool of_recompiles = method->recompile_storm || method->worst_episode > state->level;
     if (verdict >= JT_SUSPECT)
-        jt_row_set_text(row, STORM, of_recompiles && !method->trap_storm ? "recompiles" : "traps");
-    jt_row_set(row, FINAL, clock->finished);
+        jt_row_set_text(row, JT_DEOPTS_STORM, of_recompiles && !method->trap_storm ? "recompiles" : "traps");
+    jt_row_set(row, JT_DEOPTS_FINAL, clock->finished);
     method->judged = jt_judged(clock, !timeline && (verdict == JT_CONVERGED || verdict == JT_CAPPED));
 }
 
@@ -137,26 +133,33 @@ static JtRow *describe(void *data, const void *context)
     g_autofree char *name = g_strndup(method->entry.key, instance - method->entry.key);
     unsigned vouched = state->heard->vouched;
     bool traps_known = (state->heard->kinds | vouched) & JT_JIT(TRAPPED) || method->truffle;
-    jt_row_set(row, DEOPTS, round(worth(method)));
-    jt_row_set(row, COUNT, round(jt_deopt_recompiles(method)));
-    jt_row_set(row, TRAPS, traps_known ? round(method->traps) : NAN);
-    jt_row_set_text(row, REASON, jt_top_first(method->reasons));
-    jt_row_set(row, BCI, method->traps > 0 ? method->bci : NAN);
-    jt_row_set(row, COMPILES, round(fmax(method->compiles, method->reported)));
-    jt_row_set(row, CAP, method->truffle ? TRUFFLE_CAP : NAN);
-    jt_row_set(row, INVALIDATIONS, vouched & JT_JIT(INVALIDATED) ? method->invalidations : NAN);
-    jt_row_set(row, FAILURES, vouched & JT_JIT(FAILED) || method->failures > 0 ? method->failures : NAN);
-    jt_row_set_text(row, COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
-    jt_row_set_text(row, INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
-    jt_row_set(row, ESTIMATED, method->estimated);
-    jt_row_set_text(row, METHOD, name);
+    jt_row_set(row, JT_DEOPTS_DEOPTS, round(worth(method)));
+    jt_row_set(row, JT_DEOPTS_COUNT, round(jt_deopt_recompiles(method)));
+    jt_row_set(row, JT_DEOPTS_TRAPS, traps_known ? round(method->traps) : NAN);
+    jt_row_set_text(row, JT_DEOPTS_REASON, jt_top_first(method->reasons));
+    jt_row_set(row, JT_DEOPTS_BCI, method->traps > 0 ? method->bci : NAN);
+    jt_row_set(row, JT_DEOPTS_COMPILES, round(fmax(method->compiles, method->reported)));
+    jt_row_set(row, JT_DEOPTS_CAP, method->truffle ? TRUFFLE_CAP : NAN);
+    jt_row_set(row, JT_DEOPTS_INVALIDATIONS, vouched & JT_JIT(INVALIDATED) ? method->invalidations : NAN);
+    jt_row_set(row, JT_DEOPTS_FAILURES, vouched & JT_JIT(FAILED) || method->failures > 0 ? method->failures : NAN);
+    jt_row_set_text(row, JT_DEOPTS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
+    jt_row_set_text(row, JT_DEOPTS_INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
+    jt_row_set(row, JT_DEOPTS_ESTIMATED, method->estimated);
+    jt_row_set_text(row, JT_DEOPTS_METHOD, name);
     describe_pace(row, method, state);
     jt_top_describe(method->reasons, &reason_schema, row);
     return row;
 }
 
-static const JtTallyKind kind = {&schema,        sizeof(JtDeoptMethod), MOST_METHODS, worth,
-                                 jt_deopt_clear, is_outdated,           describe};
+static const JtTallyKind kind = {
+    .schema = &schema,
+    .size = sizeof(JtDeoptMethod),
+    .limit = MOST_METHODS,
+    .worth = worth,
+    .clear = jt_deopt_clear,
+    .is_outdated = is_outdated,
+    .describe = describe,
+};
 
 static void prepare(State *state, const JtSample *sample)
 {
@@ -190,11 +193,11 @@ static void take_reported_counts(State *state, JtSample *sample)
         return;
     g_clear_pointer(&state->memstat, jt_table_unref);
     state->memstat = jt_table_ref(memstat);
-    int column = jt_schema_find(memstat->schema, "count");
+
     for (guint i = 0; i < memstat->rows->len; i++) {
         const JtRow *row = jt_table_row(memstat, i);
-        double recompiles = row->cells[column].number - 1;
-        if (!(recompiles >= 2) || g_strcmp0(jt_row_text(row, "compiler"), "c2") != 0)
+        double recompiles = row->cells[JT_MEMSTAT_COUNT].number - 1;
+        if (!(recompiles >= 2) || g_strcmp0(jt_row_text(row, JT_MEMSTAT_COMPILER), "c2") != 0)
             continue;
         size_t length = jt_method_bare_length(jt_row_name(row));
         const JtDeoptMethod *known = jt_tally_find(&state->methods, jt_row_name(row), length);
@@ -219,22 +222,23 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    jt_activity_draw(pen, cells[TIMELINE].text);
-    if (!isnan(cells[CAP].number))
-        jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ", cells[COMPILES].number,
-                      cells[CAP].number);
-    jt_pen_text(pen, JT_STYLE_PLAIN, cells[REASON].text ? cells[REASON].text : "no reason was given");
-    if (!isnan(cells[BCI].number))
-        jt_pen_printf(pen, JT_STYLE_PLAIN, " at bci %.0f", cells[BCI].number);
+    jt_activity_draw(pen, cells[JT_DEOPTS_TIMELINE].text);
+    if (!isnan(cells[JT_DEOPTS_CAP].number))
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ", cells[JT_DEOPTS_COMPILES].number,
+                      cells[JT_DEOPTS_CAP].number);
+    jt_pen_text(pen, JT_STYLE_PLAIN,
+                cells[JT_DEOPTS_REASON].text ? cells[JT_DEOPTS_REASON].text : "no reason was given");
+    if (!isnan(cells[JT_DEOPTS_BCI].number))
+        jt_pen_printf(pen, JT_STYLE_PLAIN, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
     jt_pen_newline(pen);
 }
 
 static const char *advise(const JtRow *row)
 {
     const JtValue *cells = row->cells;
-    if (cells[COMPILER].text)
+    if (cells[JT_DEOPTS_COMPILER].text)
         return "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter";
-    if (cells[TRAPS].number * 4 >= cells[COUNT].number)
+    if (cells[JT_DEOPTS_TRAPS].number * 4 >= cells[JT_DEOPTS_COUNT].number)
         return "exclude it from C2, or steady the code that traps";
     return "look for a call site or class that keeps changing under it";
 }
@@ -242,16 +246,16 @@ static const char *advise(const JtRow *row)
 static void report(JtRuleRun *run, const JtRow *row)
 {
     const JtValue *cells = row->cells;
-    bool traps = g_strcmp0(cells[STORM].text, "traps") == 0;
+    bool traps = g_strcmp0(cells[JT_DEOPTS_STORM].text, "traps") == 0;
     JtFigure figure;
-    g_autoptr(GString) evidence = g_string_new(jt_row_display(row, traps ? TRAPS : COUNT, &figure));
+    g_autoptr(GString) evidence = g_string_new(jt_row_display(row, traps ? JT_DEOPTS_TRAPS : JT_DEOPTS_COUNT, &figure));
     g_string_append(evidence, " times");
-    if (cells[RATE].number > 0)
-        g_string_append_printf(evidence, ", %s", jt_row_display(row, RATE, &figure));
-    if (cells[REASON].text)
-        g_string_append_printf(evidence, ", reason: %.80s", cells[REASON].text);
-    if (!isnan(cells[BCI].number))
-        g_string_append_printf(evidence, " at bci %.0f", cells[BCI].number);
+    if (cells[JT_DEOPTS_RATE].number > 0)
+        g_string_append_printf(evidence, ", %s", jt_row_display(row, JT_DEOPTS_RATE, &figure));
+    if (cells[JT_DEOPTS_REASON].text)
+        g_string_append_printf(evidence, ", reason: %.80s", cells[JT_DEOPTS_REASON].text);
+    if (!isnan(cells[JT_DEOPTS_BCI].number))
+        g_string_append_printf(evidence, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
 
     jt_rule_report(run, jt_row_name(row), "%s %s (%s); %s", jt_row_name(row),
                    traps ? "keeps trapping with no recompile" : "keeps being recompiled", evidence->str, advise(row));
@@ -262,20 +266,28 @@ static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
+        const char *verdict = row->cells[JT_DEOPTS_VERDICT].text;
+        bool is_final = row->cells[JT_DEOPTS_FINAL].number > 0;
         /* A loop that ran into the runtime's cap is over, but whoever checks its log wants to know. */
-        bool past = row->cells[FINAL].number > 0 && row->cells[COUNT].number > jt_rule_level(run) &&
-                    g_strcmp0(row->cells[VERDICT].text, jt_verdicts[JT_CAPPED].text) == 0;
-        if (past || (row->cells[STORM].text && jt_verdict_alarms(row)))
+        bool past = is_final && row->cells[JT_DEOPTS_COUNT].number > jt_rule_level(run) &&
+                    g_strcmp0(verdict, jt_verdicts[JT_CAPPED].text) == 0;
+        if (past || (row->cells[JT_DEOPTS_STORM].text && jt_verdict_alarms(verdict, is_final)))
             g_ptr_array_add(rows, (void *)row);
     }
-    jt_rows_sort(rows, DEOPTS, false);
+    jt_rows_sort(rows, JT_DEOPTS_DEOPTS, false);
     for (guint i = 0; i < MIN(rows->len, JT_ALERTS_A_RULE); i++)
         report(run, rows->pdata[i]);
 }
 
 static const JtRule rules[] = {
-    {"deopt-storm", JT_WARNING, JT_COUNT, DEFAULT_LEVEL, false,
-     "Recompiles of a method that does not let up, or ten times as many traps a minute", check_storm},
+    {
+        .id = "deopt-storm",
+        .severity = JT_WARNING,
+        .unit = JT_COUNT,
+        .level = DEFAULT_LEVEL,
+        .help = "Recompiles of a method that does not let up, or ten times as many traps a minute",
+        .check = check_storm,
+    },
     {0},
 };
 

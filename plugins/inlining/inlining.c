@@ -39,7 +39,13 @@ static const JtColumn columns[] = {
     [CALLEE] = {"callee", "CALLEE", JT_METHOD, .keep = 9, .help = "The method that is called"},
 };
 
-static const JtSchema schema = {"inlining", "Inlining by call site", JT_COLUMNS(columns), CALLEE, .sort = HEAT};
+static const JtSchema schema = {
+    .id = "inlining",
+    .help = "Inlining by call site",
+    JT_COLUMNS(columns),
+    .name = CALLEE,
+    .sort = HEAT,
+};
 
 /* Its texts are shared with other sites, as GRefStrings. */
 typedef struct {
@@ -123,7 +129,15 @@ static JtRow *describe(void *data, const void *state)
     return row;
 }
 
-static const JtTallyKind kind = {&schema, sizeof(Site), MOST_SITES, worth, clear_site, is_outdated, describe};
+static const JtTallyKind kind = {
+    .schema = &schema,
+    .size = sizeof(Site),
+    .limit = MOST_SITES,
+    .worth = worth,
+    .clear = clear_site,
+    .is_outdated = is_outdated,
+    .describe = describe,
+};
 
 static char *shared(const char *text)
 {

@@ -3,25 +3,34 @@
 
 #include "core/collect/sample.h"
 #include "core/runtime/changes.h"
+#include "plugins/knobs/pane.h"
 #include "plugins/registry.h"
-
-enum { VALUE, REQUESTED, MINIMUM, MAXIMUM, UNIT, STATE, HELP, NAME };
 
 static const JtWord state_words[] = {{"pending", JT_STYLE_WARNING}, {"applied", JT_STYLE_GOOD}, {0}};
 
 static const JtColumn columns[] = {
-    [VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = "unit", .help = "What the program has acknowledged"},
-    [REQUESTED] = {"requested", "ASKED", JT_COUNT, .keep = 6, .unit_by = "unit", .help = "What it was last asked for"},
-    [MINIMUM] = {"minimum", "MIN", JT_COUNT, .keep = 4, .unit_by = "unit", .help = "The least that it takes"},
-    [MAXIMUM] = {"maximum", "MAX", JT_COUNT, .keep = 4, .unit_by = "unit", .help = "The most that it takes"},
-    [UNIT] = {"unit", "UNIT", JT_TEXT, .label = true, .help = "count, bytes or seconds"},
-    [STATE] = {"state", "STATE", JT_TEXT, .keep = 7, .words = state_words, .help = "pending until the program answers"},
-    [HELP] = {"help", "HELP", JT_TEXT, .help = "The program's own description"},
-    [NAME] = {"name", "KNOB", JT_TEXT, .keep = 9, .help = "Its name"},
+    [JT_KNOBS_VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = &columns[JT_KNOBS_UNIT],
+                        .help = "What the program has acknowledged"},
+    [JT_KNOBS_REQUESTED] = {"requested", "ASKED", JT_COUNT, .keep = 6, .unit_by = &columns[JT_KNOBS_UNIT],
+                            .help = "What it was last asked for"},
+    [JT_KNOBS_MINIMUM] = {"minimum", "MIN", JT_COUNT, .keep = 4, .unit_by = &columns[JT_KNOBS_UNIT],
+                          .help = "The least that it takes"},
+    [JT_KNOBS_MAXIMUM] = {"maximum", "MAX", JT_COUNT, .keep = 4, .unit_by = &columns[JT_KNOBS_UNIT],
+                          .help = "The most that it takes"},
+    [JT_KNOBS_UNIT] = {"unit", "UNIT", JT_TEXT, .label = true, .help = "count, bytes or seconds"},
+    [JT_KNOBS_STATE] = {"state", "STATE", JT_TEXT, .keep = 7, .words = state_words,
+                        .help = "pending until the program answers"},
+    [JT_KNOBS_HELP] = {"help", "HELP", JT_TEXT, .help = "The program's own description"},
+    [JT_KNOBS_NAME] = {"name", "KNOB", JT_TEXT, .keep = 9, .help = "Its name"},
 };
 
-static const JtSchema schema = {"knobs", "Values that a program lets you change", JT_COLUMNS(columns), NAME,
-                                .sort = JT_UNSORTED};
+static const JtSchema schema = {
+    .id = "knobs",
+    .help = "Values that a program lets you change",
+    JT_COLUMNS(columns),
+    .name = JT_KNOBS_NAME,
+    .sort = JT_UNSORTED,
+};
 
 static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **error)
 {
@@ -32,14 +41,14 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
     for (guint i = 0; i < knobs->list->len; i++) {
         const JtKnob *knob = &g_array_index(knobs->list, JtKnob, i);
         JtRow *row = jt_table_add(table, jt_format(JT_ID, i).text);
-        jt_row_set(row, VALUE, knob->value);
-        jt_row_set(row, REQUESTED, knob->requested);
-        jt_row_set(row, MINIMUM, knob->minimum);
-        jt_row_set(row, MAXIMUM, knob->maximum);
-        jt_row_set_text(row, UNIT, jt_unit_name(knob->unit));
-        jt_row_set_text(row, STATE, knob->pending ? "pending" : "applied");
-        jt_row_set_text(row, HELP, knob->help);
-        jt_row_set_text(row, NAME, knob->name);
+        jt_row_set(row, JT_KNOBS_VALUE, knob->value);
+        jt_row_set(row, JT_KNOBS_REQUESTED, knob->requested);
+        jt_row_set(row, JT_KNOBS_MINIMUM, knob->minimum);
+        jt_row_set(row, JT_KNOBS_MAXIMUM, knob->maximum);
+        jt_row_set_text(row, JT_KNOBS_UNIT, jt_unit_name(knob->unit));
+        jt_row_set_text(row, JT_KNOBS_STATE, knob->pending ? "pending" : "applied");
+        jt_row_set_text(row, JT_KNOBS_HELP, knob->help);
+        jt_row_set_text(row, JT_KNOBS_NAME, knob->name);
     }
     jt_table_explain(table, &knobs->basis);
     return table;
@@ -118,14 +127,14 @@ static bool run_set(JtSample *sample, const JtRequest *request, JtOutcome *outco
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    if (scene->row->cells[HELP].text)
-        jt_pen_paragraph(pen, JT_STYLE_PLAIN, scene->row->cells[HELP].text);
+    if (scene->row->cells[JT_KNOBS_HELP].text)
+        jt_pen_paragraph(pen, JT_STYLE_PLAIN, scene->row->cells[JT_KNOBS_HELP].text);
 }
 
 static char *describe_setting(const JtRow *row)
 {
     return g_strdup_printf("%s to %s", jt_row_name(row),
-                           jt_format_exact(jt_row_unit(row, VALUE), row->cells[VALUE].number).text);
+                           jt_format_exact(jt_row_unit(row, JT_KNOBS_VALUE), row->cells[JT_KNOBS_VALUE].number).text);
 }
 
 static const JtAction actions[] = {{"knob.set", run_set}, {0}};

@@ -4,7 +4,7 @@
 
 static void set_peak(JtRow *row, const JtJob *job)
 {
-    jt_row_set(row, PEAK, job->peak);
+    jt_row_set(row, JT_MEMSTAT_PEAK, job->peak);
     g_clear_pointer(&row->children, g_ptr_array_unref);
     if (job->arenas)
         jt_row_add_child(row, jt_table_ref(job->arenas));
@@ -13,18 +13,18 @@ static void set_peak(JtRow *row, const JtJob *job)
 static void add_job(JtRow *row, const JtJob *job)
 {
     const JtValue *cells = row->cells;
-    if (!(cells[PEAK].number >= job->peak))
+    if (!(cells[JT_MEMSTAT_PEAK].number >= job->peak))
         set_peak(row, job);
-    jt_row_set(row, LAST, job->bytes);
-    jt_row_set_text(row, COMPILER, JT_JOB_COMPILER);
-    jt_row_set_text(row, RESULT, job->result);
-    jt_row_set(row, COUNT, fmax(cells[COUNT].number, 0) + job->count);
-    jt_row_set(row, HITS, fmax(cells[HITS].number, 0) + job->hits);
-    jt_row_set(row, CEILING, job->ceiling);
-    jt_row_set_text(row, LIMIT, isnan(job->ceiling) ? NULL : jt_format(JT_BYTES, job->ceiling).text);
-    jt_row_set(row, ESTIMATED, false);
-    jt_row_set_text(row, KNOB, job->knob);
-    jt_row_set_text(row, METHOD, job->name);
+    jt_row_set(row, JT_MEMSTAT_LAST, job->bytes);
+    jt_row_set_text(row, JT_MEMSTAT_COMPILER, JT_JOB_COMPILER);
+    jt_row_set_text(row, JT_MEMSTAT_RESULT, job->result);
+    jt_row_set(row, JT_MEMSTAT_COUNT, fmax(cells[JT_MEMSTAT_COUNT].number, 0) + job->count);
+    jt_row_set(row, JT_MEMSTAT_HITS, fmax(cells[JT_MEMSTAT_HITS].number, 0) + job->hits);
+    jt_row_set(row, JT_MEMSTAT_CEILING, job->ceiling);
+    jt_row_set_text(row, JT_MEMSTAT_LIMIT, isnan(job->ceiling) ? NULL : jt_format(JT_BYTES, job->ceiling).text);
+    jt_row_set(row, JT_MEMSTAT_ESTIMATED, false);
+    jt_row_set_text(row, JT_MEMSTAT_KNOB, job->knob);
+    jt_row_set_text(row, JT_MEMSTAT_METHOD, job->name);
 }
 
 void jt_memstat_add_jobs(JtTable *table, const JtJobs *jobs)

@@ -3,6 +3,7 @@
 #include "core/collect/sample.h"
 #include "core/model/method.h"
 #include "core/model/query.h"
+#include "core/model/targets_pane.h"
 #include "plugins/memstat/jobs.h"
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
@@ -14,23 +15,31 @@ static const JtWord result_words[] = {
 };
 
 static const JtColumn columns[] = {
-    [PEAK] = {"peak", "PEAK", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED_IF_FLAGGED,
-              .limit = "ceiling", .help = "Most arena memory that one compile used"},
-    [LAST] = {"last", "LAST", JT_BYTES, .keep = 5, .precision = JT_ESTIMATED_IF_FLAGGED,
-              .help = "What the latest compile used"},
-    [NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .help = "Live C2 nodes at the peak"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 8, .label = true,
-                  .help = "Which compiler, or job for what a probe reports"},
-    [RESULT] = {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words,
-                .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
-    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total", .help = "Compiles of the method"},
-    [HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .help = "Compiles seen to reach a memory ceiling"},
-    [LIMIT] = {"limit", "CEILING", JT_TEXT, .keep = 7, .help = "What is in force: a size, a node count (n) or exclude"},
-    [CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .help = "The memory ceiling in force"},
-    [NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .help = "The node ceiling in force"},
-    [ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "The sizes come from page faults, and are lower bounds"},
-    [KNOB] = {"knob", "KNOB", JT_TEXT, .help = "For a probe's job, the knob that holds its ceiling"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method, with all that was inlined into it"},
+    [JT_MEMSTAT_PEAK] = {"peak", "PEAK", JT_BYTES, .role = JT_ROLE_PEAK, .keep = 9, .bar = true,
+                         JT_ESTIMATED_IF(columns[JT_MEMSTAT_ESTIMATED]), .limit = &columns[JT_MEMSTAT_CEILING],
+                         .help = "Most arena memory that one compile used"},
+    [JT_MEMSTAT_LAST] = {"last", "LAST", JT_BYTES, .keep = 5, JT_ESTIMATED_IF(columns[JT_MEMSTAT_ESTIMATED]),
+                         .help = "What the latest compile used"},
+    [JT_MEMSTAT_NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .help = "Live C2 nodes at the peak"},
+    [JT_MEMSTAT_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 8, .label = true,
+                             .help = "Which compiler, or job for what a probe reports"},
+    [JT_MEMSTAT_RESULT] =
+        {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words,
+         .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
+    [JT_MEMSTAT_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total",
+                          .help = "Compiles of the method"},
+    [JT_MEMSTAT_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total",
+                         .help = "Compiles seen to reach a memory ceiling"},
+    [JT_MEMSTAT_LIMIT] = {"limit", "CEILING", JT_TEXT, .role = JT_ROLE_LIMIT, .keep = 7,
+                          .help = "What is in force: a size, a node count (n) or exclude"},
+    [JT_MEMSTAT_CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .help = "The memory ceiling in force"},
+    [JT_MEMSTAT_NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .help = "The node ceiling in force"},
+    [JT_MEMSTAT_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG,
+                              .help = "The sizes come from page faults, and are lower bounds"},
+    [JT_MEMSTAT_KNOB] = {"knob", "KNOB", JT_TEXT, .role = JT_ROLE_KNOB,
+                         .help = "For a probe's job, the knob that holds its ceiling"},
+    [JT_MEMSTAT_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
+                           .help = "The method, with all that was inlined into it"},
 };
 
 static const JtColumn past_columns[] = {
@@ -40,12 +49,22 @@ static const JtColumn past_columns[] = {
     [PAST_RESULT] = {"result", "RESULT", JT_TEXT, .keep = 9, .words = result_words, .help = "How it ended"},
 };
 
-static const JtSchema past_schema = {"compiles", "Its latest compiles, oldest first", JT_COLUMNS(past_columns),
-                                     PAST_RESULT, .sort = JT_UNSORTED};
+static const JtSchema past_schema = {
+    .id = "compiles",
+    .help = "Its latest compiles, oldest first",
+    JT_COLUMNS(past_columns),
+    .name = PAST_RESULT,
+    .sort = JT_UNSORTED,
+};
 
-static const JtSchema schema = {"memstat",           "Compiler memory by method",
-                                JT_COLUMNS(columns), METHOD,
-                                .sort = PEAK,        JT_DETAILS(&jt_arena_schema, &jt_phase_schema, &past_schema)};
+static const JtSchema schema = {
+    .id = "memstat",
+    .help = "Compiler memory by method",
+    JT_COLUMNS(columns),
+    .name = JT_MEMSTAT_METHOD,
+    .sort = JT_MEMSTAT_PEAK,
+    JT_DETAILS(&jt_arena_schema, &jt_phase_schema, &past_schema),
+};
 
 typedef struct {
 
@@ -82,18 +101,18 @@ static JtRow *make_row(const JtLedgerEntry *entry, const JtLimitLookup *lookup)
     if (lookup)
         limits = lookup->find(lookup, entry->method, entry->compiler);
     g_autofree char *limit = jt_limits_describe(&limits);
-    jt_row_set(row, PEAK, entry->peak);
-    jt_row_set(row, LAST, jt_ledger_last(entry)->total);
-    jt_row_set(row, NODES, entry->nodes);
-    jt_row_set_text(row, COMPILER, entry->compiler);
-    jt_row_set_text(row, RESULT, entry->running ? "running" : jt_ledger_last(entry)->result);
-    jt_row_set(row, COUNT, entry->count);
-    jt_row_set(row, HITS, entry->estimated ? NAN : entry->hits);
-    jt_row_set_text(row, LIMIT, limit);
-    jt_row_set(row, CEILING, limits.memory);
-    jt_row_set(row, NODE_CEILING, limits.nodes);
-    jt_row_set(row, ESTIMATED, entry->estimated);
-    jt_row_set_text(row, METHOD, entry->method);
+    jt_row_set(row, JT_MEMSTAT_PEAK, entry->peak);
+    jt_row_set(row, JT_MEMSTAT_LAST, jt_ledger_last(entry)->total);
+    jt_row_set(row, JT_MEMSTAT_NODES, entry->nodes);
+    jt_row_set_text(row, JT_MEMSTAT_COMPILER, entry->compiler);
+    jt_row_set_text(row, JT_MEMSTAT_RESULT, entry->running ? "running" : jt_ledger_last(entry)->result);
+    jt_row_set(row, JT_MEMSTAT_COUNT, entry->count);
+    jt_row_set(row, JT_MEMSTAT_HITS, entry->estimated ? NAN : entry->hits);
+    jt_row_set_text(row, JT_MEMSTAT_LIMIT, limit);
+    jt_row_set(row, JT_MEMSTAT_CEILING, limits.memory);
+    jt_row_set(row, JT_MEMSTAT_NODE_CEILING, limits.nodes);
+    jt_row_set(row, JT_MEMSTAT_ESTIMATED, entry->estimated);
+    jt_row_set_text(row, JT_MEMSTAT_METHOD, entry->method);
     if (entry->arenas)
         jt_row_add_child(row, jt_table_ref(entry->arenas));
     if (entry->phases)
@@ -170,11 +189,11 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 static void draw_arenas(JtPen *pen, const JtRow *row, int reserved)
 {
     const int bar_cells = 16;
-    const JtTable *arenas = jt_row_child(row, "arenas");
+    const JtTable *arenas = jt_row_child(row, &jt_arena_schema);
     g_autoptr(GPtrArray) rows = arenas ? jt_query_run(&(JtQuery){.top = 3}, arenas) : g_ptr_array_new();
     for (guint i = 0; i < rows->len; i++) {
-        double bytes = jt_row_number(rows->pdata[i], "bytes");
-        double share = bytes / row->cells[PEAK].number;
+        double bytes = jt_row_number(rows->pdata[i], JT_ARENA_BYTES);
+        double share = bytes / row->cells[JT_MEMSTAT_PEAK].number;
         int cells = share > 0 && share <= 1 ? (int)ceil(share * bar_cells) : 1;
         if (jt_pen_room(pen) - reserved < cells + 18)
             break;
@@ -182,18 +201,18 @@ static void draw_arenas(JtPen *pen, const JtRow *row, int reserved)
         jt_pen_bar(pen, JT_STYLE_ACCENT, share * bar_cells / cells, NAN, cells);
         jt_pen_printf(pen, JT_STYLE_PLAIN, " %s   ", jt_format(JT_BYTES, bytes).text);
     }
-    if (row->cells[ESTIMATED].number > 0)
+    if (row->cells[JT_MEMSTAT_ESTIMATED].number > 0)
         jt_pen_text(pen, JT_STYLE_DIM, "estimated from page faults: a lower bound   ");
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    const JtTable *past = jt_row_child(scene->row, "compiles");
+    const JtTable *past = jt_row_child(scene->row, &past_schema);
     double totals[JT_LEDGER_RECENT];
     int count = (int)MIN(jt_table_length(past), G_N_ELEMENTS(totals));
     for (int i = 0; i < count; i++)
-        totals[i] = jt_row_number(jt_table_row(past, i), "bytes");
-    if (g_strcmp0(scene->row->cells[RESULT].text, "err") == 0)
+        totals[i] = jt_row_number(jt_table_row(past, i), PAST_BYTES);
+    if (g_strcmp0(scene->row->cells[JT_MEMSTAT_RESULT].text, "err") == 0)
         jt_pen_text(pen, JT_STYLE_WARNING, "err: the JIT gave up   ");
     draw_arenas(pen, scene->row, count ? 16 : 0);
     if (count) {
@@ -205,7 +224,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 
 static bool has_result(const JtRow *row, const char *result)
 {
-    return g_strcmp0(row->cells[RESULT].text, result) == 0;
+    return g_strcmp0(row->cells[JT_MEMSTAT_RESULT].text, result) == 0;
 }
 
 static void report_crash(JtRuleRun *run, const JtRow *row)
@@ -218,7 +237,7 @@ static void report_crash(JtRuleRun *run, const JtRow *row)
 
 static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
-    double headroom = jt_row_number(jt_snapshot_first_row(snapshot, "targets"), "headroom");
+    double headroom = jt_row_number(jt_snapshot_first_row(snapshot, jt_targets_plugin.schema), JT_TARGETS_HEADROOM);
     g_autofree char *left = isnan(headroom)
                                 ? g_strdup("")
                                 : g_strdup_printf(", and %s remain in the cgroup", jt_format(JT_BYTES, headroom).text);
@@ -226,27 +245,33 @@ static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, con
     for (guint i = 0; i < pane->rows->len; i++)
         if (has_result(jt_table_row(pane, i), "crash"))
             report_crash(run, jt_table_row(pane, i));
-        else if (jt_table_row(pane, i)->cells[LAST].number >= jt_rule_level(run) * (1 - JT_ALERT_MARGIN))
+        else if (jt_table_row(pane, i)->cells[JT_MEMSTAT_LAST].number >= jt_rule_level(run) * (1 - JT_ALERT_MARGIN))
             g_ptr_array_add(large, pane->rows->pdata[i]);
-    jt_rows_sort(large, LAST, false);
+    jt_rows_sort(large, JT_MEMSTAT_LAST, false);
     for (guint i = 0; i < large->len; i++) {
         const JtRow *row = large->pdata[i];
         g_autofree char *subject = jt_method_without_signature(jt_row_name(row));
         bool running = has_result(row, "running");
-        bool capped = row->cells[LIMIT].text && snapshot->state != JT_TARGET_FILE;
+        bool capped = row->cells[JT_MEMSTAT_LIMIT].text && snapshot->state != JT_TARGET_FILE;
         JtFigure size;
-        if ((running || !capped) && jt_rule_passed(run, subject, row->cells[LAST].number))
+        if ((running || !capped) && jt_rule_passed(run, subject, row->cells[JT_MEMSTAT_LAST].number))
             jt_rule_report(
                 run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
-                jt_row_display(row, LAST, &size), left,
+                jt_row_display(row, JT_MEMSTAT_LAST, &size), left,
                 capped ? "its ceiling binds only compiles queued since it was set; if those grow too, exclude it"
                        : "set a ceiling on it");
     }
 }
 
 static const JtRule rules[] = {
-    {"compile-memory", JT_WARNING, JT_BYTES, 128 << 20, false, "Memory of a method's running or latest compile",
-     check_compile_memory},
+    {
+        .id = "compile-memory",
+        .severity = JT_WARNING,
+        .unit = JT_BYTES,
+        .level = 128 << 20,
+        .help = "Memory of a method's running or latest compile",
+        .check = check_compile_memory,
+    },
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
+#include "plugins/methods/pane.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -11,23 +12,24 @@
 #define MOST_VERSIONS 16
 #define EVENTS (JT_JIT(COMPILED) | JT_JIT(FAILED))
 
-enum { CODE_SIZE, TIER, COMPILES, FAILURES, BYTECODES, FAILURE, COMPILER, METHOD };
 enum { VERSION_SIZE, VERSION_TIER, VERSION_ID, VERSION_SIGNATURE };
 
 static const JtColumn columns[] = {
-    [CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true,
-                   .help = "Its machine code in use; in a file, that of each overload's latest compile"},
-    [TIER] = {"tier", "TIER", JT_ID, .keep = 8, .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2"},
-    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 7,
-                  .help = "Compiles that jittop has heard of, at all tiers"},
-    [FAILURES] = {"failures", "FAILED", JT_COUNT, .keep = 3, .optional = true, .help = "Those that gave up"},
-    [BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 4, .optional = true,
-                   .help = "Length of its own bytecode"},
-    [FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true, .help = "Why the latest of those gave up"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT,
-                  .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9,
-                .help = "The method with its overloads, or a Truffle call target"},
+    [JT_METHODS_CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true,
+                              .help = "Its machine code in use; in a file, that of each overload's latest compile"},
+    [JT_METHODS_TIER] = {"tier", "TIER", JT_ID, .keep = 8, .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2"},
+    [JT_METHODS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 7,
+                             .help = "Compiles that jittop has heard of, at all tiers"},
+    [JT_METHODS_FAILURES] = {"failures", "FAILED", JT_COUNT, .keep = 3, .optional = true, .help = "Those that gave up"},
+    [JT_METHODS_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 4, .optional = true,
+                              .help = "Length of its own bytecode"},
+    [JT_METHODS_FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true,
+                            .help = "Why the latest of those gave up"},
+    [JT_METHODS_COMPILER] =
+        {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER,
+         .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
+    [JT_METHODS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
+                           .help = "The method with its overloads, or a Truffle call target"},
 };
 
 static const JtColumn version_columns[] = {
@@ -37,10 +39,21 @@ static const JtColumn version_columns[] = {
     [VERSION_SIGNATURE] = {"signature", "SIGNATURE", JT_TEXT, .keep = 9, .help = "The overload"},
 };
 
-static const JtSchema version_schema = {"versions", "Its compiled versions", JT_COLUMNS(version_columns),
-                                        VERSION_SIGNATURE, .sort = VERSION_ID};
-static const JtSchema schema = {"methods", "Compiled methods", JT_COLUMNS(columns),
-                                METHOD,    .sort = CODE_SIZE,  JT_DETAILS(&version_schema)};
+static const JtSchema version_schema = {
+    .id = "versions",
+    .help = "Its compiled versions",
+    JT_COLUMNS(version_columns),
+    .name = VERSION_SIGNATURE,
+    .sort = VERSION_ID,
+};
+static const JtSchema schema = {
+    .id = "methods",
+    .help = "Compiled methods",
+    JT_COLUMNS(columns),
+    .name = JT_METHODS_METHOD,
+    .sort = JT_METHODS_CODE_SIZE,
+    JT_DETAILS(&version_schema),
+};
 
 typedef struct {
     double size, tier, id;
@@ -115,20 +128,27 @@ static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
 {
     const Method *method = data;
     JtRow *row = jt_row_new(&schema, method->entry.key);
-    jt_row_set(row, CODE_SIZE, code_size(method));
-    jt_row_set(row, TIER, method->tier);
-    jt_row_set(row, COMPILES, fmax(method->compiles, method->version_count));
-    jt_row_set(row, FAILURES, method->failures > 0 ? method->failures : NAN);
-    jt_row_set(row, BYTECODES, method->bytecodes);
-    jt_row_set_text(row, FAILURE, method->failure);
-    jt_row_set_text(row, COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
-    jt_row_set_text(row, METHOD, method->entry.key);
+    jt_row_set(row, JT_METHODS_CODE_SIZE, code_size(method));
+    jt_row_set(row, JT_METHODS_TIER, method->tier);
+    jt_row_set(row, JT_METHODS_COMPILES, fmax(method->compiles, method->version_count));
+    jt_row_set(row, JT_METHODS_FAILURES, method->failures > 0 ? method->failures : NAN);
+    jt_row_set(row, JT_METHODS_BYTECODES, method->bytecodes);
+    jt_row_set_text(row, JT_METHODS_FAILURE, method->failure);
+    jt_row_set_text(row, JT_METHODS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
+    jt_row_set_text(row, JT_METHODS_METHOD, method->entry.key);
     if (method->version_count > 1)
         jt_row_add_child(row, describe_versions(method));
     return row;
 }
 
-static const JtTallyKind kind = {&schema, sizeof(Method), MOST_METHODS, worth, clear_method, NULL, describe};
+static const JtTallyKind kind = {
+    .schema = &schema,
+    .size = sizeof(Method),
+    .limit = MOST_METHODS,
+    .worth = worth,
+    .clear = clear_method,
+    .describe = describe,
+};
 
 static Method *method_named(State *state, const char *name, size_t length)
 {

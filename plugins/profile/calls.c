@@ -11,8 +11,20 @@ static const JtColumn columns[] = {
     [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The other end of the call"},
 };
 
-const JtSchema jt_caller_schema = {"callers", "Its busiest callers", JT_COLUMNS(columns), METHOD, .sort = SAMPLES};
-const JtSchema jt_callee_schema = {"callees", "Its busiest callees", JT_COLUMNS(columns), METHOD, .sort = SAMPLES};
+const JtSchema jt_caller_schema = {
+    .id = "callers",
+    .help = "Its busiest callers",
+    JT_COLUMNS(columns),
+    .name = METHOD,
+    .sort = SAMPLES,
+};
+const JtSchema jt_callee_schema = {
+    .id = "callees",
+    .help = "Its busiest callees",
+    JT_COLUMNS(columns),
+    .name = METHOD,
+    .sort = SAMPLES,
+};
 
 typedef struct {
     guint32 caller, callee;
@@ -64,7 +76,7 @@ static void add_neighbour(const JtSamples *samples, JtTable *table, const JtSche
                           double count)
 {
     JtRow *parent = table->rows->pdata[own];
-    JtTable *child = (JtTable *)jt_row_child(parent, schema->id);
+    JtTable *child = (JtTable *)jt_row_child(parent, schema);
     if (!child)
         jt_row_add_child(parent, child = jt_table_new(schema));
     if (child->rows->len >= MOST_NEIGHBOURS)

@@ -23,11 +23,17 @@ static const JtColumn columns[] = {
                      .help = "Share of its own samples in the interpreter"},
     [COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .help = "Share in its own compiled code"},
     [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .help = "Share where it was inlined into a caller"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method"},
+    [METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9, .help = "The method"},
 };
 
-static const JtSchema schema = {"profile", "Hot methods", JT_COLUMNS(columns),
-                                METHOD,    .sort = SELF,  JT_DETAILS(&jt_caller_schema, &jt_callee_schema)};
+static const JtSchema schema = {
+    .id = "profile",
+    .help = "Hot methods",
+    JT_COLUMNS(columns),
+    .name = METHOD,
+    .sort = SELF,
+    JT_DETAILS(&jt_caller_schema, &jt_callee_schema),
+};
 
 typedef struct {
     JtSamples samples;

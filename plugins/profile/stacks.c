@@ -2,16 +2,22 @@
 #include "core/model/method.h"
 #include "plugins/exact.h"
 #include "plugins/profile/profile.h"
+#include "plugins/profile/stacks_pane.h"
 #include "plugins/registry.h"
 
-enum { SAMPLES, STACK };
-
 static const JtColumn columns[] = {
-    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 9, .help = "Samples with this stack"},
-    [STACK] = {"stack", "STACK", JT_TEXT, .keep = 9, .help = "Its methods from the outermost, parted by semicolons"},
+    [JT_STACKS_SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 9, .help = "Samples with this stack"},
+    [JT_STACKS_STACK] = {"stack", "STACK", JT_TEXT, .keep = 9,
+                         .help = "Its methods from the outermost, parted by semicolons"},
 };
 
-static const JtSchema schema = {"stacks", "Sampled stacks", JT_COLUMNS(columns), STACK, .sort = SAMPLES};
+static const JtSchema schema = {
+    .id = "stacks",
+    .help = "Sampled stacks",
+    JT_COLUMNS(columns),
+    .name = JT_STACKS_STACK,
+    .sort = JT_STACKS_SAMPLES,
+};
 
 static void spell(const JtSamples *samples, const JtSampledStack *stack, GString *text)
 {
@@ -36,8 +42,8 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
         const JtSampledStack *stack = samples->stacks->pdata[i];
         JtRow *row = jt_table_add(table, jt_format(JT_ID, i).text);
         spell(samples, stack, text);
-        jt_row_set(row, SAMPLES, stack->count);
-        jt_row_set_text(row, STACK, text->str);
+        jt_row_set(row, JT_STACKS_SAMPLES, stack->count);
+        jt_row_set_text(row, JT_STACKS_STACK, text->str);
     }
     if (samples->unkept > 0)
         table->partial = g_strdup_printf("%.0f samples are left out, past the limit on stacks", samples->unkept);

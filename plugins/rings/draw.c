@@ -34,7 +34,7 @@ static void draw_parts(JtPen *pen, const JtTable *parts)
     jt_pen_text(pen, JT_STYLE_DIM, "epochs ");
     for (guint i = 0; i < rows->len; i++) {
         bool filling = g_str_equal(jt_row_name(rows->pdata[i]), JT_PART_FILLING);
-        JtFigure epoch = jt_format(JT_ID, jt_row_number(rows->pdata[i], "epoch"));
+        JtFigure epoch = jt_format(JT_ID, jt_row_number(rows->pdata[i], JT_PART_EPOCH));
         if (jt_pen_room(pen) < (int)strlen(epoch.text) + 2) {
             jt_pen_newline(pen);
             pen->x = (int)strlen("epochs ");
@@ -47,7 +47,7 @@ static void draw_parts(JtPen *pen, const JtTable *parts)
 
 void jt_rings_draw_detail(JtPen *pen, const JtScene *scene)
 {
-    const JtTable *parts = jt_row_child(scene->row, "parts");
+    const JtTable *parts = jt_row_child(scene->row, &jt_part_schema);
     if (jt_table_length(parts))
         draw_parts(pen, parts);
     jt_scene_draw_trend(pen, scene, RATE, "rate", 0, 14);

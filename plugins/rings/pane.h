@@ -26,9 +26,11 @@ enum {
     NAME,
 };
 
+#define JT_QUEUE_WORD "queue"
+
 static inline bool jt_ring_row_is_queue(const JtRow *row)
 {
-    return g_strcmp0(row->cells[KIND].text, "queue") == 0;
+    return g_strcmp0(row->cells[KIND].text, JT_QUEUE_WORD) == 0;
 }
 
 /* A JVM's own history of events laps in any warm-up, and is no cause for alarm. */

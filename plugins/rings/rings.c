@@ -17,7 +17,8 @@ static const JtColumn columns[] = {
         {"retention", "RETENTION", JT_SECONDS, .keep = 9, .low_is_bad = true,
          .help =
              "History that an overwrite ring holds: its capacity over its rate. A threshold here is the wanted one"},
-    [OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 8, .bar = true, .trend = true, .alarming = "queue",
+    [OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 8, .bar = true, .trend = true, .kind_by = &columns[KIND],
+                   .alarming_kind = JT_QUEUE_WORD,
                    .help = "Share in use; an overwrite ring stays full after its first lap"},
     [KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 2,
               .help = "queue, which a consumer drains, or overwrite"},
@@ -38,22 +39,24 @@ static const JtColumn columns[] = {
     [PARTS] = {"parts", "PARTS", JT_COUNT, .help = "Parts with an epoch each"},
     [MEMORY] = {"memory", "MEMORY", JT_BYTES, .help = "What its entries take"},
     [WANTED] = {"wanted", "WANTED", JT_SECONDS, .help = "The wanted retention"},
-    [NEEDED] = {"needed", "NEEDED", JT_COUNT,
+    [NEEDED] = {"needed", "NEEDED", JT_COUNT, .role = JT_ROLE_NEEDED,
                 .help = "Entries that would hold it, in the busiest ring of those sized together"},
     [NEEDED_MEMORY] = {"needed_memory", "NEEDED MEMORY", JT_BYTES,
                        .help = "What all of those rings would take at that size"},
     [SOURCE] = {"source", "SOURCE", JT_TEXT, .help = "probe, hotspot, io_uring, log4j or matsa"},
-    [KNOB] = {"knob", "KNOB", JT_TEXT, .help = "The knob that sets its size"},
+    [KNOB] = {"knob", "KNOB", JT_TEXT, .role = JT_ROLE_KNOB, .help = "The knob that sets its size"},
     [NAME] = {"name", "RING", JT_TEXT, .keep = 9, .help = "Its name"},
 };
 
-static const JtSchema schema = {"rings",
-                                "Queues and history rings",
-                                JT_COLUMNS(columns),
-                                NAME,
-                                .sort = RETENTION,
-                                .reverse = true,
-                                JT_DETAILS(&jt_part_schema, &jt_ring_thread_schema)};
+static const JtSchema schema = {
+    .id = "rings",
+    .help = "Queues and history rings",
+    JT_COLUMNS(columns),
+    .name = NAME,
+    .sort = RETENTION,
+    .reverse = true,
+    JT_DETAILS(&jt_part_schema, &jt_ring_thread_schema),
+};
 
 /* What is remembered of a ring from sample to sample. */
 typedef struct {
@@ -89,7 +92,7 @@ static void describe(JtRow *row, const JtRing *ring, Past *past, const JtSample 
     double seconds = sample->look->now.seconds;
     double rate = write_rate(past, ring, seconds);
     jt_row_set(row, OCCUPANCY, ring->used / ring->capacity);
-    jt_row_set_text(row, KIND, ring->kind == JT_QUEUE ? "queue" : "overwrite");
+    jt_row_set_text(row, KIND, ring->kind == JT_QUEUE ? JT_QUEUE_WORD : "overwrite");
     jt_row_set(row, CAPACITY, ring->capacity);
     jt_row_set(row, USED, ring->used);
     jt_row_set(row, RATE, rate);
@@ -212,9 +215,23 @@ static void check_retention(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snap
 }
 
 static const JtRule rules[] = {
-    {"ring-full", JT_WARNING, JT_SHARE, 0.9, false, "Share of a queue in use", check_full},
-    {RETENTION_RULE, JT_WARNING, JT_SECONDS, 1, true, "History that an overwrite ring should hold; --retention sets it",
-     check_retention},
+    {
+        .id = "ring-full",
+        .severity = JT_WARNING,
+        .unit = JT_SHARE,
+        .level = 0.9,
+        .help = "Share of a queue in use",
+        .check = check_full,
+    },
+    {
+        .id = RETENTION_RULE,
+        .severity = JT_WARNING,
+        .unit = JT_SECONDS,
+        .level = 1,
+        .below = true,
+        .help = "History that an overwrite ring should hold; --retention sets it",
+        .check = check_retention,
+    },
     {0},
 };
 

@@ -61,7 +61,7 @@ static const JtColumn columns[] = {
     [PERIOD] = {"period", "PERIOD", JT_SECONDS, .keep = 6, .optional = true, .help = "Its least time between passes"},
     [BASIS] = {"basis", "BASIS", JT_TEXT, .help = "What the rates cover: live, two dumps, or the process's lifetime"},
     [DUMPED] = {"dumped", "DUMPED", JT_TEXT, .help = "The time of the dump that the counters are from"},
-    [KNOB] = {"knob", "KNOB", JT_TEXT, .help = "The knob that sets its period"},
+    [KNOB] = {"knob", "KNOB", JT_TEXT, .role = JT_ROLE_KNOB, .help = "The knob that sets its period"},
     [PID] = {"pid", "PID", JT_ID, .keep = 1, .help = "Its process"},
     [NAME] = {"name", "SAVER", JT_TEXT, .keep = 9, .help = "The saver or, on Android, its process"},
 };
@@ -75,12 +75,22 @@ static const JtColumn dump_columns[] = {
     [DUMP_TIME] = {"time", "TIME", JT_TEXT, .keep = 9, .help = "As the device wrote it"},
 };
 
-static const JtSchema dump_schema = {"dumps", "Its dumps, oldest first", JT_COLUMNS(dump_columns), DUMP_TIME,
-                                     .sort = JT_UNSORTED};
+static const JtSchema dump_schema = {
+    .id = "dumps",
+    .help = "Its dumps, oldest first",
+    JT_COLUMNS(dump_columns),
+    .name = DUMP_TIME,
+    .sort = JT_UNSORTED,
+};
 
 static const JtSchema schema = {
-    "savers",        "Profile savers' wake-ups and writes",          JT_COLUMNS(columns), NAME,
-    .sort = WAKEUPS, JT_DETAILS(&jt_jit_figure_schema, &dump_schema)};
+    .id = "savers",
+    .help = "Profile savers' wake-ups and writes",
+    JT_COLUMNS(columns),
+    .name = NAME,
+    .sort = WAKEUPS,
+    JT_DETAILS(&jt_jit_figure_schema, &dump_schema),
+};
 
 typedef struct {
     JtRate wakeups, writes, waits;
@@ -229,7 +239,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    const JtTable *figures = jt_row_child(scene->row, "jit");
+    const JtTable *figures = jt_row_child(scene->row, &jt_jit_figure_schema);
     if (scene->snapshot->state != JT_TARGET_FILE) {
         jt_scene_draw_trend(pen, scene, ACTIVITY, "activity", 0, TIMELINE_WIDTH);
         jt_scene_draw_trend(pen, scene, WAKEUP_RATE, "waking", 0, TIMELINE_WIDTH);
@@ -240,7 +250,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         const JtRow *figure = jt_table_row(figures, i);
         if ((strstr(jt_row_name(figure), "compiles") || i == 0) && jt_pen_room(pen) > 26) {
             jt_pen_printf(pen, JT_STYLE_DIM, "%s%s ", pen->x > 1 ? "  " : "", jt_row_name(figure));
-            jt_pen_printf(pen, JT_STYLE_PLAIN, "%s", jt_row_display(figure, 0, &scratch));
+            jt_pen_printf(pen, JT_STYLE_PLAIN, "%s", jt_row_display(figure, JT_FIGURE_VALUE, &scratch));
         }
     }
     jt_pen_newline(pen);
@@ -264,7 +274,14 @@ static void check_churn(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot
 }
 
 static const JtRule rules[] = {
-    {"saver-churn", JT_WARNING, JT_SLOW_RATE, 0.1, false, "Wake-ups that write nothing", check_churn},
+    {
+        .id = "saver-churn",
+        .severity = JT_WARNING,
+        .unit = JT_SLOW_RATE,
+        .level = 0.1,
+        .help = "Wake-ups that write nothing",
+        .check = check_churn,
+    },
     {0},
 };
 

@@ -37,18 +37,37 @@ static const JtColumn columns[] = {
 };
 
 static const JtColumn site_columns[] = {
-    {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Splits and refusals there, at least"},
-    {"site", "CALL SITE", JT_TEXT, .keep = 9, .help = "Its source, lines and characters"},
+    [JT_TOP_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true,
+                      .help = "Splits and refusals there, at least"},
+    [JT_TOP_TEXT] = {"site", "CALL SITE", JT_TEXT, .keep = 9, .help = "Its source, lines and characters"},
 };
 static const JtColumn reason_columns[] = {
-    {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Refusals"},
-    {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In Truffle's words"},
+    [JT_TOP_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 9, .bar = true, .help = "Refusals"},
+    [JT_TOP_TEXT] = {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In Truffle's words"},
 };
 
-static const JtSchema site_schema = {"sites", "Its commonest call sites", JT_COLUMNS(site_columns), 1, .sort = 0};
-static const JtSchema reason_schema = {"reasons", "Why splits were refused", JT_COLUMNS(reason_columns), 1, .sort = 0};
-static const JtSchema schema = {"splits",       "Truffle's splits by call target",       JT_COLUMNS(columns), NAME,
-                                .sort = SPLITS, JT_DETAILS(&site_schema, &reason_schema)};
+static const JtSchema site_schema = {
+    .id = "sites",
+    .help = "Its commonest call sites",
+    JT_COLUMNS(site_columns),
+    .name = JT_TOP_TEXT,
+    .sort = JT_TOP_COUNT,
+};
+static const JtSchema reason_schema = {
+    .id = "reasons",
+    .help = "Why splits were refused",
+    JT_COLUMNS(reason_columns),
+    .name = JT_TOP_TEXT,
+    .sort = JT_TOP_COUNT,
+};
+static const JtSchema schema = {
+    .id = "splits",
+    .help = "Truffle's splits by call target",
+    JT_COLUMNS(columns),
+    .name = NAME,
+    .sort = SPLITS,
+    JT_DETAILS(&site_schema, &reason_schema),
+};
 
 typedef struct {
     JtEntry entry;
@@ -142,7 +161,15 @@ static JtRow *describe(void *data, const void *context)
     return row;
 }
 
-static const JtTallyKind kind = {&schema, sizeof(Target), MOST_TARGETS, worth, clear_target, is_outdated, describe};
+static const JtTallyKind kind = {
+    .schema = &schema,
+    .size = sizeof(Target),
+    .limit = MOST_TARGETS,
+    .worth = worth,
+    .clear = clear_target,
+    .is_outdated = is_outdated,
+    .describe = describe,
+};
 
 static void prepare(State *state, const JtSample *sample)
 {
@@ -217,26 +244,43 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
+static void report(JtRuleRun *run, const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    g_autoptr(GString) evidence = g_string_new(NULL);
+    g_string_printf(evidence, "%.0f times", cells[SPLITS].number);
+    if (cells[RATE].number > 0)
+        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[RATE].number).text);
+    if (cells[SITE].text)
+        g_string_append_printf(evidence, ", as at %.120s", cells[SITE].text);
+    jt_rule_report(run, jt_row_name(row),
+                   "%s keeps being split (%s); look for code that makes new callers of it, as eval does, or launch "
+                   "with --engine.Splitting=false",
+                   jt_row_name(row), evidence->str);
+}
+
 static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
 {
-    g_autoptr(GPtrArray) rows =
-        jt_query_run(&(JtQuery){.filter = "verdict=storm|suspect", .top = JT_ALERTS_A_RULE}, pane);
-    for (guint i = 0; i < rows->len; i++) {
-        const JtRow *row = rows->pdata[i];
-        const JtValue *cells = row->cells;
-        if (jt_verdict_alarms(row))
-            jt_rule_report(run, jt_row_name(row),
-                           "%s keeps being split (%.0f times%s%s%s%.120s); look for code that makes new callers of it, "
-                           "as eval does, or launch with --engine.Splitting=false",
-                           jt_row_name(row), cells[SPLITS].number, cells[RATE].number > 0 ? ", " : "",
-                           cells[RATE].number > 0 ? jt_format(JT_RATE, cells[RATE].number).text : "",
-                           cells[SITE].text ? ", as at " : "", cells[SITE].text ? cells[SITE].text : "");
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        if (jt_verdict_alarms(row->cells[VERDICT].text, row->cells[FINAL].number > 0))
+            g_ptr_array_add(rows, (void *)row);
     }
+    jt_rows_sort(rows, SPLITS, false);
+    for (guint i = 0; i < MIN(rows->len, JT_ALERTS_A_RULE); i++)
+        report(run, rows->pdata[i]);
 }
 
 static const JtRule rules[] = {
-    {"split-storm", JT_WARNING, JT_COUNT, DEFAULT_LEVEL, false, "Splits of a call target that does not let up",
-     check_storm},
+    {
+        .id = "split-storm",
+        .severity = JT_WARNING,
+        .unit = JT_COUNT,
+        .level = DEFAULT_LEVEL,
+        .help = "Splits of a call target that does not let up",
+        .check = check_storm,
+    },
     {0},
 };
 

@@ -1,65 +1,56 @@
 /* The targets pane: one row that describes a target, and the header's line of sparklines. */
 #include "core/collect/alerts.h"
 #include "core/collect/sample.h"
+#include "core/model/targets_pane.h"
 #include "core/os/cgroup.h"
+#include "plugins/codecache/pane.h"
+#include "plugins/compiles/pane.h"
 #include "plugins/registry.h"
 
 #define KILLS_SECONDS 5
-
-enum {
-    PID,
-    HOST,
-    USER,
-    VERSION,
-    UPTIME,
-    JIT_CPU,
-    COMPILES,
-    COMPILE_RATE,
-    FAILED,
-    RSS,
-    MEMORY_LIMIT,
-    HEADROOM,
-    CODE_CACHE,
-    QUEUE,
-    ARMED,
-    ACCESS,
-    NOTE,
-    NAME,
-};
 
 static const JtWord access_words[] = {
     {"proc", JT_STYLE_WARNING}, {"counters", JT_STYLE_WARNING}, {"gone", JT_STYLE_BAD}, {"stale", JT_STYLE_BAD}, {0}};
 
 static const JtColumn columns[] = {
-    [PID] = {"pid", "PID", JT_ID, .keep = 9, .help = "Process id on its host"},
-    [HOST] = {"host", "HOST", JT_TEXT, .keep = 7, .optional = true,
-              .help = "Where it runs, if it is reached over HTTP"},
-    [USER] = {"user", "USER", JT_TEXT, .keep = 2, .help = "Who it runs as"},
-    [VERSION] = {"version", "VERSION", JT_TEXT, .keep = 6, .help = "The runtime's version"},
-    [UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .help = "Time since it started"},
-    [JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true,
-                 .help = "CPU used by compiler threads; 100% is one core"},
-    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
-                  .help = "Compiles finished since it started"},
-    [COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true, .help = "Compiles finished a second"},
-    [FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .metric = "failed_compiles_total",
-                .help = "Compiles that bailed out"},
-    [RSS] = {"rss", "RSS", JT_BYTES, .keep = 8, .trend = true, .help = "Resident memory"},
-    [MEMORY_LIMIT] = {"memory_limit", "LIMIT", JT_BYTES, .keep = 5, .help = "The memory limit of its cgroup"},
-    [HEADROOM] = {"headroom", "HEADROOM", JT_BYTES, .help = "What the cgroup has left under that limit"},
-    [CODE_CACHE] = {"code_cache", "CODE CACHE", JT_SHARE, .help = "Share of the code cache in use"},
-    [QUEUE] = {"queue", "QUEUE", JT_COUNT, .help = "Compiles waiting for a thread"},
-    [ARMED] = {"armed", "ARMED", JT_FLAG,
-               .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
-    [ACCESS] = {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
-                .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), probe, "
-                        "jolokia, adb or file"},
-    [NOTE] = {"note", "NOTE", JT_TEXT, .help = "Why the rest cannot be read"},
-    [NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "Main class, jar, program or file"},
+    [JT_TARGETS_PID] = {"pid", "PID", JT_ID, .keep = 9, .help = "Process id on its host"},
+    [JT_TARGETS_HOST] = {"host", "HOST", JT_TEXT, .keep = 7, .optional = true,
+                         .help = "Where it runs, if it is reached over HTTP"},
+    [JT_TARGETS_USER] = {"user", "USER", JT_TEXT, .keep = 2, .help = "Who it runs as"},
+    [JT_TARGETS_VERSION] = {"version", "VERSION", JT_TEXT, .keep = 6, .help = "The runtime's version"},
+    [JT_TARGETS_UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .help = "Time since it started"},
+    [JT_TARGETS_JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true,
+                            .help = "CPU used by compiler threads; 100% is one core"},
+    [JT_TARGETS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
+                             .help = "Compiles finished since it started"},
+    [JT_TARGETS_COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true,
+                                 .help = "Compiles finished a second"},
+    [JT_TARGETS_FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .metric = "failed_compiles_total",
+                           .help = "Compiles that bailed out"},
+    [JT_TARGETS_RSS] = {"rss", "RSS", JT_BYTES, .keep = 8, .trend = true, .help = "Resident memory"},
+    [JT_TARGETS_MEMORY_LIMIT] = {"memory_limit", "LIMIT", JT_BYTES, .keep = 5,
+                                 .help = "The memory limit of its cgroup"},
+    [JT_TARGETS_HEADROOM] = {"headroom", "HEADROOM", JT_BYTES, .help = "What the cgroup has left under that limit"},
+    [JT_TARGETS_CODE_CACHE] = {"code_cache", "CODE CACHE", JT_SHARE, .help = "Share of the code cache in use"},
+    [JT_TARGETS_QUEUE] = {"queue", "QUEUE", JT_COUNT, .help = "Compiles waiting for a thread"},
+    [JT_TARGETS_ARMED] = {"armed", "ARMED", JT_FLAG,
+                          .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
+    [JT_TARGETS_ACCESS] =
+        {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
+         .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), probe, "
+                 "jolokia, adb or file"},
+    [JT_TARGETS_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .help = "Why the rest cannot be read"},
+    [JT_TARGETS_NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "Main class, jar, program or file"},
 };
 
-static const JtSchema schema = {"targets",   "What jittop can watch", JT_COLUMNS(columns), NAME,
-                                .sort = PID, .reverse = true};
+static const JtSchema schema = {
+    .id = "targets",
+    .help = "What jittop can watch",
+    JT_COLUMNS(columns),
+    .name = JT_TARGETS_NAME,
+    .sort = JT_TARGETS_PID,
+    .reverse = true,
+};
 
 typedef struct {
     bool started;
@@ -94,22 +85,22 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
         state->kills_due = sample->look->now.seconds + KILLS_SECONDS;
     }
     JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
-    jt_row_set_text(row, USER, state->user);
-    jt_row_set(row, UPTIME, floor(jt_seconds_since_boot() - process->stat.started));
-    jt_row_set(row, RSS, process->stat.rss);
-    jt_row_set(row, MEMORY_LIMIT, memory.limit);
-    jt_row_set(row, HEADROOM, memory.headroom);
+    jt_row_set_text(row, JT_TARGETS_USER, state->user);
+    jt_row_set(row, JT_TARGETS_UPTIME, floor(jt_seconds_since_boot() - process->stat.started));
+    jt_row_set(row, JT_TARGETS_RSS, process->stat.rss);
+    jt_row_set(row, JT_TARGETS_MEMORY_LIMIT, memory.limit);
+    jt_row_set(row, JT_TARGETS_HEADROOM, memory.headroom);
 }
 
 static void describe_vitals(const JtVitals *vitals, JtRow *row)
 {
-    jt_row_set_text(row, ACCESS, vitals->basis.route);
-    jt_row_set_text(row, NOTE, vitals->basis.caveat);
-    jt_row_set(row, UPTIME, floor(vitals->uptime));
-    jt_row_set(row, RSS, vitals->rss);
-    jt_row_set(row, COMPILES, vitals->compiles);
-    jt_row_set(row, FAILED, vitals->failed_compiles);
-    jt_row_set(row, ARMED, vitals->armed);
+    jt_row_set_text(row, JT_TARGETS_ACCESS, vitals->basis.route);
+    jt_row_set_text(row, JT_TARGETS_NOTE, vitals->basis.caveat);
+    jt_row_set(row, JT_TARGETS_UPTIME, floor(vitals->uptime));
+    jt_row_set(row, JT_TARGETS_RSS, vitals->rss);
+    jt_row_set(row, JT_TARGETS_COMPILES, vitals->compiles);
+    jt_row_set(row, JT_TARGETS_FAILED, vitals->failed_compiles);
+    jt_row_set(row, JT_TARGETS_ARMED, vitals->armed);
 }
 
 static void describe_rates(State *state, const JtSample *sample, JtRow *row)
@@ -117,13 +108,13 @@ static void describe_rates(State *state, const JtSample *sample, JtRow *row)
     const JtThreads *threads = jt_ask_threads(sample->subject, NULL);
     double now = sample->look->now.seconds;
     double elapsed = state->started ? now - state->seconds : NAN;
-    double compiles = row->cells[COMPILES].number;
+    double compiles = row->cells[JT_TARGETS_COMPILES].number;
     double cpu = threads ? threads->compiler_cpu : NAN;
-    jt_row_set(row, COMPILE_RATE, (compiles - state->compiles) / elapsed);
+    jt_row_set(row, JT_TARGETS_COMPILE_RATE, (compiles - state->compiles) / elapsed);
     /* CPU time comes in ticks of 10 ms, which over a short interval can exceed what the threads could use. */
     double share = (cpu - state->cpu) / elapsed;
     if (threads && share >= 0)
-        jt_row_set(row, JIT_CPU, fmin(share, threads->compilers));
+        jt_row_set(row, JT_TARGETS_JIT_CPU, fmin(share, threads->compilers));
     state->seconds = now;
     state->cpu = cpu;
     state->compiles = compiles;
@@ -137,14 +128,14 @@ static void summarise_panes(JtSample *sample, const JtVitals *vitals, JtRow *row
     double used = 0;
     double size = 0;
     for (guint i = 0; i < compiles->rows->len; i++)
-        queued += g_strcmp0(jt_row_text(jt_table_row(compiles, i), "state"), "queued") == 0;
+        queued += g_strcmp0(jt_row_text(jt_table_row(compiles, i), JT_COMPILES_STATE), JT_QUEUED) == 0;
     for (guint i = 0; i < heaps->rows->len; i++) {
-        used += jt_row_number(jt_table_row(heaps, i), "used");
-        size += jt_row_number(jt_table_row(heaps, i), "size");
+        used += jt_row_number(jt_table_row(heaps, i), JT_CODECACHE_USED);
+        size += jt_row_number(jt_table_row(heaps, i), JT_CODECACHE_SIZE);
     }
 
-    jt_row_set(row, QUEUE, compiles->state == JT_PANE_OK && !vitals->hides_queue ? queued : NAN);
-    jt_row_set(row, CODE_CACHE, heaps->state == JT_PANE_OK ? used / size : NAN);
+    jt_row_set(row, JT_TARGETS_QUEUE, compiles->state == JT_PANE_OK && !vitals->hides_queue ? queued : NAN);
+    jt_row_set(row, JT_TARGETS_CODE_CACHE, heaps->state == JT_PANE_OK ? used / size : NAN);
 }
 
 static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **error)
@@ -153,10 +144,10 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
     const JtSource *source = sample->source;
     JtTable *table = jt_table_new(&schema);
     JtRow *row = jt_table_add(table, source->identity.id);
-    jt_row_set(row, PID, source->identity.pid ? (double)source->identity.pid : NAN);
-    jt_row_set_text(row, NAME, source->identity.name);
-    jt_row_set_text(row, HOST, source->identity.address ? source->identity.host : NULL);
-    jt_row_set_text(row, VERSION, source->identity.version);
+    jt_row_set(row, JT_TARGETS_PID, source->identity.pid ? (double)source->identity.pid : NAN);
+    jt_row_set_text(row, JT_TARGETS_NAME, source->identity.name);
+    jt_row_set_text(row, JT_TARGETS_HOST, source->identity.address ? source->identity.host : NULL);
+    jt_row_set_text(row, JT_TARGETS_VERSION, source->identity.version);
     JtVitals vitals = jt_ask_vitals(sample->subject);
     describe_vitals(&vitals, row);
     if (source->process)
@@ -172,38 +163,39 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
 static void draw_vitals(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    if (isnan(cells[RSS].number) && isnan(cells[JIT_CPU].number))
+    if (isnan(cells[JT_TARGETS_RSS].number) && isnan(cells[JT_TARGETS_JIT_CPU].number))
         return;
-    bool limited = !isnan(cells[MEMORY_LIMIT].number);
+    bool limited = !isnan(cells[JT_TARGETS_MEMORY_LIMIT].number);
     int words = limited ? 63 : 55;
     int width = CLAMP((jt_pen_room(pen) - words) * 2 / 5, 4, 40);
-    if (g_strcmp0(cells[ACCESS].text, "probe") != 0 && !jt_scene_draw_trend(pen, scene, JIT_CPU, "JIT cpu", 1, width))
+    if (g_strcmp0(cells[JT_TARGETS_ACCESS].text, "probe") != 0 &&
+        !jt_scene_draw_trend(pen, scene, JT_TARGETS_JIT_CPU, "JIT cpu", 1, width))
         jt_pen_printf(pen, JT_STYLE_DIM, "JIT cpu %*s", width + 5, "-");
     /* Steady memory sits at half height, and a spike keeps its scale after it has scrolled out. */
-    const JtSeries *rss = jt_history_series(scene->history, scene->row, RSS);
+    const JtSeries *rss = jt_history_series(scene->history, scene->row, JT_TARGETS_RSS);
     double lowest = NAN;
     double highest = NAN;
     for (int i = 0; i < rss->length; i++) {
         lowest = fmin(lowest, rss->values[i]);
         highest = fmax(highest, rss->values[i]);
     }
-    jt_scene_draw_trend(pen, scene, RSS, "RSS", fmax(2 * lowest, highest), width);
+    jt_scene_draw_trend(pen, scene, JT_TARGETS_RSS, "RSS", fmax(2 * lowest, highest), width);
     if (limited)
-        jt_pen_printf(pen, JT_STYLE_PLAIN, " of %s", jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
-    if (!isnan(cells[CODE_CACHE].number)) {
+        jt_pen_printf(pen, JT_STYLE_PLAIN, " of %s", jt_format(JT_BYTES, cells[JT_TARGETS_MEMORY_LIMIT].number).text);
+    if (!isnan(cells[JT_TARGETS_CODE_CACHE].number)) {
         jt_pen_text(pen, JT_STYLE_DIM, "  code cache ");
-        jt_pen_gauge(pen, cells[CODE_CACHE].number, MIN(width / 2, 10));
-        jt_pen_printf(pen, JT_STYLE_STRONG, " %s", jt_format(JT_SHARE, cells[CODE_CACHE].number).text);
+        jt_pen_gauge(pen, cells[JT_TARGETS_CODE_CACHE].number, MIN(width / 2, 10));
+        jt_pen_printf(pen, JT_STYLE_STRONG, " %s", jt_format(JT_SHARE, cells[JT_TARGETS_CODE_CACHE].number).text);
     }
-    if (!isnan(cells[QUEUE].number)) {
+    if (!isnan(cells[JT_TARGETS_QUEUE].number)) {
         jt_pen_text(pen, JT_STYLE_DIM, "  queue ");
-        jt_pen_text(pen, JT_STYLE_STRONG, jt_format(JT_COUNT, cells[QUEUE].number).text);
+        jt_pen_text(pen, JT_STYLE_STRONG, jt_format(JT_COUNT, cells[JT_TARGETS_QUEUE].number).text);
     }
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    const char *note = scene->row->cells[NOTE].text;
+    const char *note = scene->row->cells[JT_TARGETS_NOTE].text;
     if (note)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, note);
 }
@@ -213,13 +205,14 @@ static void describe_ending(void *data, const JtTable *pane, GString *text)
     const State *state = data;
     const JtValue *cells = jt_table_row(pane, 0)->cells;
     JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
-    if (!isnan(cells[HEADROOM].number))
-        g_string_append_printf(
-            text, " Its RSS was %s, with %s of the cgroup's %s left.", jt_format(JT_BYTES, cells[RSS].number).text,
-            jt_format(JT_BYTES, cells[HEADROOM].number).text, jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
-    else if (!isnan(cells[RSS].number))
+    if (!isnan(cells[JT_TARGETS_HEADROOM].number))
+        g_string_append_printf(text, " Its RSS was %s, with %s of the cgroup's %s left.",
+                               jt_format(JT_BYTES, cells[JT_TARGETS_RSS].number).text,
+                               jt_format(JT_BYTES, cells[JT_TARGETS_HEADROOM].number).text,
+                               jt_format(JT_BYTES, cells[JT_TARGETS_MEMORY_LIMIT].number).text);
+    else if (!isnan(cells[JT_TARGETS_RSS].number))
         g_string_append_printf(text, " Its RSS was %s, with no known limit.",
-                               jt_format(JT_BYTES, cells[RSS].number).text);
+                               jt_format(JT_BYTES, cells[JT_TARGETS_RSS].number).text);
     if (kills.own > state->kills.own || (isnan(kills.own) && kills.parent > state->kills.parent))
         g_string_append(text, " The cgroup counted an OOM kill.");
     else if (kills.own == state->kills.own)
@@ -229,17 +222,26 @@ static void describe_ending(void *data, const JtTable *pane, GString *text)
 static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
     const JtValue *cells = jt_table_row(pane, 0)->cells;
-    if (jt_rule_passed(run, snapshot->identity.name, cells[HEADROOM].number / cells[MEMORY_LIMIT].number))
+    if (jt_rule_passed(run, snapshot->identity.name,
+                       cells[JT_TARGETS_HEADROOM].number / cells[JT_TARGETS_MEMORY_LIMIT].number))
         jt_rule_report(
             run, snapshot->identity.name,
             "only %s of the cgroup's %s remain, and one large compile could get the process throttled or killed; "
             "see in memstat whether the compiler takes it, and set a ceiling",
-            jt_format(JT_BYTES, cells[HEADROOM].number).text, jt_format(JT_BYTES, cells[MEMORY_LIMIT].number).text);
+            jt_format(JT_BYTES, cells[JT_TARGETS_HEADROOM].number).text,
+            jt_format(JT_BYTES, cells[JT_TARGETS_MEMORY_LIMIT].number).text);
 }
 
 static const JtRule rules[] = {
-    {"memory-headroom", JT_CRITICAL, JT_SHARE, 0.1, true, "Share of the cgroup's memory limit that is left",
-     check_headroom},
+    {
+        .id = "memory-headroom",
+        .severity = JT_CRITICAL,
+        .unit = JT_SHARE,
+        .level = 0.1,
+        .below = true,
+        .help = "Share of the cgroup's memory limit that is left",
+        .check = check_headroom,
+    },
     {0},
 };
 

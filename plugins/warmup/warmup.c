@@ -37,7 +37,13 @@ static const JtColumn columns[] = {
 };
 
 static const JtSchema schema = {
-    "warmup", "Compiles and interpretation over time", JT_COLUMNS(columns), WINDOW, .sort = FROM, .fleeting = true};
+    .id = "warmup",
+    .help = "Compiles and interpretation over time",
+    JT_COLUMNS(columns),
+    .name = WINDOW,
+    .sort = FROM,
+    .fleeting = true,
+};
 
 /* Compiles are told one by one, which may miss some, or as a running total. */
 typedef struct {
@@ -191,7 +197,7 @@ static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char
     int count = (int)MIN(rows->len, WINDOWS);
     double peak = NAN;
     for (int i = 0; i < count; i++)
-        peak = fmax(peak, values[i] = jt_row_number(rows->pdata[count - 1 - i], columns[column].id));
+        peak = fmax(peak, values[i] = jt_row_number(rows->pdata[count - 1 - i], column));
     if (count == 0 || isnan(peak))
         return;
     g_autofree char *figures =
@@ -213,10 +219,10 @@ static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char
 static void draw_summary(JtPen *pen, const JtScene *scene)
 {
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, scene->pane);
-    const char *verdict = rows->len ? jt_row_text(rows->pdata[0], "verdict") : NULL;
+    const char *verdict = rows->len ? jt_row_text(rows->pdata[0], VERDICT) : NULL;
     const JtRow *settled = NULL;
     for (guint i = 0;
-         i < rows->len && g_strcmp0(jt_row_text(rows->pdata[i], "verdict"), jt_verdicts[JT_CONVERGED].text) == 0; i++)
+         i < rows->len && g_strcmp0(jt_row_text(rows->pdata[i], VERDICT), jt_verdicts[JT_CONVERGED].text) == 0; i++)
         settled = rows->pdata[i];
     if (settled)
         jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, settled->cells[FROM].number).text);

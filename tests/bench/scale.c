@@ -88,7 +88,7 @@ static void many_rows(const JtSettings *settings, const char *path)
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     g_ptr_array_add(targets, &still);
     g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
-    JtConsoleStart start = {.targets = targets, .pane = jt_plugins_find(jt_plugins, "memstat", NULL)};
+    JtConsoleStart start = {.targets = targets, .pane = jt_plugins_index(jt_plugins, &jt_memstat_plugin)};
     JtConsole *console = jt_console_new(settings, keys, &start);
     while (!jt_focus_view(jt_console_focus(console))->rows->len)
         jt_console_update(console);
@@ -206,7 +206,8 @@ static void day_of_samples(const char *path)
                    g_rand_int(random));
         g_ptr_array_add(snapshot->panes,
                         with_changes(jt_memstat_plugin.schema,
-                                     jt_snapshot_pane(second ? snapshots->pdata[0] : NULL, "memstat"), random));
+                                     jt_snapshot_pane(second ? snapshots->pdata[0] : NULL, jt_memstat_plugin.schema),
+                                     random));
         g_ptr_array_set_size(snapshots, 0);
         g_ptr_array_add(snapshots, snapshot);
         jt_recording_add(recording, snapshots, snapshot->time, NULL);

@@ -37,7 +37,7 @@ static int file_of(const char *bytes, size_t length)
 
 static void draw(const JtPlugin *plugin, const JtSnapshot *snapshot, const JtHistory *history)
 {
-    const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema->id);
+    const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema);
     g_autoptr(GPtrArray) rows = jt_table_length(pane) ? jt_query_run(&(JtQuery){.top = 3}, pane) : NULL;
     g_autoptr(JtCanvas) canvas = rows ? jt_canvas_new(90, 12, JT_UNICODE) : NULL;
     if (!rows)

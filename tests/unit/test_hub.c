@@ -15,7 +15,7 @@ static void turn(Rig *rig, const char *target, const char *action, Position posi
 /* One that is polled only while somebody asks for it. */
 static int optional_pane(void)
 {
-    return jt_plugins_find(jt_plugins, jt_methods_plugin.schema->id, NULL);
+    return jt_plugins_index(jt_plugins, &jt_methods_plugin);
 }
 
 static JtSnapshot *read_pane(Rig *rig, const char *target, int pane)
@@ -41,7 +41,7 @@ TEST(a_pane_is_polled_for_its_target_until_nobody_has_asked_for_a_while)
     assert_false(is_polled(rig, rig->shop, pane));
 
     g_autoptr(JtSnapshot) snapshot = read_pane(rig, "app-shop", pane);
-    assert_int_equal(jt_snapshot_pane(snapshot, jt_plugins[pane]->schema->id)->state, JT_PANE_OK);
+    assert_int_equal(jt_snapshot_pane(snapshot, jt_plugins[pane]->schema)->state, JT_PANE_OK);
     assert_false(is_polled(rig, rig->till, pane));
     rig_pass(rig, WISH_SECONDS - 1);
     assert_true(is_polled(rig, rig->shop, pane));
@@ -53,16 +53,16 @@ TEST(a_target_that_hangs_gives_a_reason_and_holds_up_no_other)
 {
     g_autoptr(Rig) rig = rig_new();
     int pane = optional_pane();
-    const char *id = jt_plugins[pane]->schema->id;
+    const JtSchema *schema = jt_plugins[pane]->schema;
     stand_in_block(rig->shop, STAND_IN_SAMPLE);
     g_autoptr(JtSnapshot) hanging = read_pane(rig, "app-shop", pane);
-    assert_string_equal(jt_snapshot_pane(hanging, id)->reason, "the target has not answered its server yet");
+    assert_string_equal(jt_snapshot_pane(hanging, schema)->reason, "the target has not answered its server yet");
     g_autoptr(JtSnapshot) other = read_pane(rig, "app-till", pane);
-    assert_int_equal(jt_snapshot_pane(other, id)->state, JT_PANE_OK);
+    assert_int_equal(jt_snapshot_pane(other, schema)->state, JT_PANE_OK);
 
     stand_in_release(rig->shop, STAND_IN_SAMPLE);
     g_autoptr(JtSnapshot) recovered = read_pane(rig, "app-shop", pane);
-    assert_int_equal(jt_snapshot_pane(recovered, id)->state, JT_PANE_OK);
+    assert_int_equal(jt_snapshot_pane(recovered, schema)->state, JT_PANE_OK);
 }
 
 TEST(a_request_reaches_the_one_target_that_it_picks)

@@ -14,7 +14,7 @@ static const JtLedgerEntry *feed(JtLedger *ledger, const char *text, const char 
 
 static double arena(const JtLedgerEntry *entry, const char *name)
 {
-    return jt_row_number(jt_table_find(entry->arenas, name), "bytes");
+    return jt_row_number(jt_table_find(entry->arenas, name), JT_ARENA_BYTES);
 }
 
 TEST(all_four_layouts_read_twice_count_once)

@@ -78,7 +78,7 @@ static void round_trip(int count, double max_size, bool all_stay, int locked_at)
         for (guint k = 0; k < schemas->len; k++) {
             const JtSchema *schema = schemas->pdata[k];
             g_ptr_array_add(snapshot->panes,
-                            next_table(schema, jt_snapshot_pane(i ? written->pdata[i - 1] : NULL, schema->id), random));
+                            next_table(schema, jt_snapshot_pane(i ? written->pdata[i - 1] : NULL, schema), random));
         }
         g_ptr_array_add(written, snapshot);
         if (i == locked_at)

@@ -13,7 +13,7 @@ static int first_verdict(const char *verdict, double rate, int stop)
     FILE *log = fdopen(g_file_open_tmp(NULL, &path, NULL), "w");
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){path, NULL}, settings, NULL);
-    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(jt_plugins, "splits", NULL)), .open = true};
+    JtDemand demand = {JT_PANE_BIT(jt_plugins_index(jt_plugins, &jt_splits_plugin)), .open = true};
     int found = -1;
     for (int second = 0, splits = 0; second < 600 && found < 0; second++) {
         for (; second < stop && splits < second * rate; splits++)
@@ -22,7 +22,9 @@ static int first_verdict(const char *verdict, double rate, int stop)
         g_autoptr(GPtrArray) snapshots = jt_target_sample(
             targets->pdata[0], &demand, (JtMoment){1000 + second, (gint64)(1000 + second) * G_USEC_PER_SEC});
         const JtSnapshot *snapshot = snapshots->pdata[0];
-        if (g_strcmp0(jt_row_text(jt_snapshot_first_row(snapshot, "splits"), "verdict"), verdict) != 0)
+        if (g_strcmp0(jt_row_text(jt_snapshot_first_row(snapshot, jt_splits_plugin.schema),
+                                  jt_schema_find(jt_splits_plugin.schema, "verdict")),
+                      verdict) != 0)
             continue;
         found = second;
         assert_int_equal(snapshot->alerts->len && !((const JtAlert *)snapshot->alerts->pdata[0])->until,

@@ -319,7 +319,7 @@ static JtTable *sample_slow_pane(JtSlowPanes *slow, JtTarget *target, gint64 now
     JtDemand trimmed = jt_slow_panes_trim(slow, demand, now);
     g_autoptr(GPtrArray) snapshots = jt_target_sample(target, &trimmed, (JtMoment){0});
     jt_slow_panes_complete(slow, snapshots, &trimmed, jt_plugins, now);
-    const JtTable *pane = jt_snapshot_pane(snapshots->pdata[0], jt_plugins[1]->schema->id);
+    const JtTable *pane = jt_snapshot_pane(snapshots->pdata[0], jt_plugins[1]->schema);
     assert_non_null(pane);
     return jt_table_ref(pane);
 }

@@ -3,6 +3,7 @@
 #include "core/runtime/runtime.h"
 #include "core/store/new_file.h"
 #include "plugins/ceilings/export.h"
+#include "plugins/registry.h"
 #include "tui/cli/change.h"
 
 #include <stdio.h>
@@ -172,7 +173,7 @@ static bool run(JtApp *app, GError **error)
             return false;
     }
     JtOrder order = {
-        .pane = "ceilings",
+        .pane = &jt_ceilings_plugin,
         .kind = verb->kind,
         .body = body,
         .mode = given.dry_run ? JT_DRY_RUN : JT_FOR_REAL,

@@ -67,13 +67,13 @@ static bool change(const JtApp *app, JtBatch *batch, const JtIdentity *identity,
     }
     if (jt_error_is(cause, JT_ERROR_USAGE))
         return jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
-    return jt_fail(error, cause->code, "cannot change the %s of %s: %s", order.pane,
+    return jt_fail(error, cause->code, "cannot change the %s of %s: %s", order.pane->schema->id,
                    identity->pid ? jt_format(JT_ID, identity->pid).text : identity->name, cause->message);
 }
 
 bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtReadBack *result, GError **error)
 {
-    const char *pane = order.pane;
+    const JtSchema *pane = order.pane->schema;
     g_autoptr(JtBatch) batch = jt_one_off_batch(app, (char *[]){(char *)name, NULL}, error);
     if (!batch)
         return false;
@@ -83,8 +83,8 @@ bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtRea
     if (order.kind != JT_ORDER_READ && !change(app, batch, &match->identity, order, error))
         return false;
 
-    JtDemand demand = {JT_PANE_BIT(jt_plugins_find(app->settings->plugins, pane, NULL)), .open = true,
-                       .one_shot = true};
+    JtDemand demand = {
+        .panes = JT_PANE_BIT(jt_plugins_index(app->settings->plugins, order.pane)), .open = true, .one_shot = true};
     g_strlcpy(demand.server.focus, match->identity.id, sizeof demand.server.focus);
     g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, demand, NULL);
     const JtSnapshot *same = jt_snapshots_find(snapshots, match->identity.id);
@@ -93,7 +93,7 @@ bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtRea
     if (result->pane && result->pane->state == JT_PANE_OK)
         return true;
     const char *reason = result->pane ? result->pane->reason : "it has none";
-    return jt_fail(error, JT_ERROR_FAILED, "cannot read the %s of %s: %s", pane, match->identity.name, reason);
+    return jt_fail(error, JT_ERROR_FAILED, "cannot read the %s of %s: %s", pane->id, match->identity.name, reason);
 }
 
 bool jt_read_back_print(const JtApp *app, const JtReadBack *result, GError **error)

@@ -16,7 +16,7 @@ typedef enum {
 } JtOrderKind;
 
 typedef struct {
-    const char *pane;
+    const JtPlugin *pane;
     JtOrderKind kind;
     json_t *body; /* of the request, for JT_ORDER_CHANGE */
     JtRequestMode mode;

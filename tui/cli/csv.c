@@ -75,7 +75,7 @@ void jt_csv_print_pane(const GPtrArray *snapshots, const JtSelection *selection,
         print_heading(schema);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema);
         if (!pane)
             continue;
         if (!earlier_samples && pane->state != JT_PANE_OK && !pane->failed)

@@ -3,6 +3,7 @@
 #include "core/model/query.h"
 #include "core/runtime/runtime.h"
 #include "core/target/resolve.h"
+#include "plugins/registry.h"
 #include "tui/cli/app.h"
 #include "tui/console/loop.h"
 
@@ -99,12 +100,12 @@ static GPid start_example(GError **error)
 
 static const char *hint(const JtSnapshot *selected)
 {
-    const JtTable *pane = jt_snapshot_pane(selected, "memstat");
+    const JtTable *pane = jt_snapshot_pane(selected, jt_memstat_plugin.schema);
     if (!jt_snapshot_is_hotspot(selected))
         return "Demo: in rings, c enlarges the histories; in savers, c calms the saver.";
     g_autoptr(GPtrArray) top = pane ? jt_query_run(&(JtQuery){.top = 1}, pane) : g_ptr_array_new();
     const JtRow *row = top->len ? top->pdata[0] : NULL;
-    if (g_strcmp0(jt_row_text(row, "compiler"), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::"))
+    if (g_strcmp0(jt_role_text(row, JT_ROLE_COMPILER), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::"))
         return "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y.";
     return "Demo: watch RSS for a few seconds. (n shows the probe's example.)";
 }
@@ -116,7 +117,7 @@ static bool watch(const JtApp *app, GPid jvm, GPid example, GError **error)
     g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){first, second, NULL}, app->settings, error);
     JtConsoleStart start = {
         .targets = targets,
-        .pane = jt_plugins_find(app->settings->plugins, jvm ? "memstat" : "rings", NULL),
+        .pane = jt_plugins_index(app->settings->plugins, jvm ? &jt_memstat_plugin : &jt_rings_plugin),
         .hint = hint,
         .transient = true,
     };

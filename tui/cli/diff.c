@@ -28,9 +28,10 @@ static const GOptionEntry options[] = {
 
 static GPtrArray *read_side(const JtApp *app, char *name, GError **error)
 {
-    JtDemand demand = {.one_shot = true, .replay.every_target = true};
-    g_autoptr(GPtrArray) schemas =
-        jt_plugins_choose(app->settings->plugins, (char **)jt_compared_panes, false, &demand.panes, error);
+    const JtPlugin *const *plugins = app->settings->plugins;
+    JtDemand demand = {
+        .panes = jt_plugins_set(plugins, jt_compared_panes), .one_shot = true, .replay.every_target = true};
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, demand.panes);
     g_autoptr(JtSurvey) survey = jt_one_off_survey(app, (char *[]){name, NULL}, demand, error);
     if (!survey)
         return NULL;

@@ -1,5 +1,6 @@
 /* jittop knob */
 #include "plugins/knobs/knobs.h"
+#include "plugins/registry.h"
 #include "tui/cli/change.h"
 
 static bool run(JtApp *app, GError **error)
@@ -10,7 +11,7 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "write `jittop knob list TARGET` or `jittop knob set TARGET NAME VALUE`");
     g_autoptr(json_t) body = sets ? jt_knob_request(words[2], jt_json_text(words[3])) : NULL;
     JtOrder order = {
-        .pane = "knobs", .kind = sets ? JT_ORDER_CHANGE : JT_ORDER_READ, .body = body, .mode = JT_FOR_REAL};
+        .pane = &jt_knobs_plugin, .kind = sets ? JT_ORDER_CHANGE : JT_ORDER_READ, .body = body, .mode = JT_FOR_REAL};
     g_auto(JtReadBack) result = {0};
     if (!jt_change_and_read(app, words[1], order, &result, error))
         return false;

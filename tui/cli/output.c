@@ -105,7 +105,7 @@ static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
         jt_print_line("%s", snapshot->ending);
     for (guint i = 0; i < output->selection.schemas->len; i++) {
         const JtSchema *schema = output->selection.schemas->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(snapshot, schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, schema);
         if (pane && (!output->brief || pane->state != JT_PANE_UNAVAILABLE))
             print_pane(pane, output);
         else if (pane)
@@ -125,7 +125,7 @@ static void print_listing(const GPtrArray *snapshots, const JtOutput *output)
     const JtSchema *schema = output->selection.schemas->pdata[0];
     g_autoptr(JtTable) all = jt_table_new(schema);
     for (guint i = 0; i < snapshots->len; i++) {
-        const JtTable *pane = jt_snapshot_pane(snapshots->pdata[i], schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshots->pdata[i], schema);
         for (guint k = 0; k < jt_table_length(pane); k++)
             jt_table_share(all, jt_table_row(pane, k));
     }

@@ -1,6 +1,7 @@
 /* jittop stacks */
 #include "core/model/query.h"
 #include "core/model/text.h"
+#include "plugins/profile/stacks_pane.h"
 #include "plugins/registry.h"
 #include "tui/cli/one_off.h"
 #include "tui/cli/options.h"
@@ -27,7 +28,7 @@ static void print_collapsed(const JtTable *pane)
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){.sort = "stack"}, pane);
     for (guint i = 0; i < rows->len; i++) {
         g_autofree char *stack = jt_text_printable(jt_row_name(rows->pdata[i]));
-        printf("%s %.0f\n", stack, jt_row_number(rows->pdata[i], "samples"));
+        printf("%s %.0f\n", stack, jt_row_number(rows->pdata[i], JT_STACKS_SAMPLES));
     }
     if (pane->partial)
         jt_say("%s", pane->partial);
@@ -37,9 +38,9 @@ static bool run(JtApp *app, GError **error)
 {
     if (!app->count)
         return jt_fail(error, JT_ERROR_USAGE, "stacks needs a TARGET: a .jfr file, or a JVM that is recording");
-    JtDemand demand = {.one_shot = true};
-    g_autoptr(GPtrArray) schemas = jt_plugins_choose(
-        app->settings->plugins, (char *[]){(char *)jt_stacks_plugin.schema->id, NULL}, false, &demand.panes, error);
+    const JtPlugin *const *plugins = app->settings->plugins;
+    JtDemand demand = {.panes = JT_PANE_BIT(jt_plugins_index(plugins, &jt_stacks_plugin)), .one_shot = true};
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, demand.panes);
     double seconds = given.exact ? RECORDED_SECONDS : 0;
     if (!jt_parse_duration(given.duration, &seconds, error))
         return false;
@@ -51,7 +52,7 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(GPtrArray) snapshots = jt_survey_follow(survey, seconds, NULL, NULL);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
-        const JtTable *pane = jt_snapshot_pane(snapshot, jt_stacks_plugin.schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, jt_stacks_plugin.schema);
         if (!jt_table_length(pane))
             return jt_fail(error, JT_ERROR_FAILED, "%s has no stacks: %s", snapshot->identity.name,
                            pane && pane->reason ? pane->reason : "it keeps none");

@@ -97,7 +97,7 @@ static void print_row(const JtSchema *schema, const JtRow *row, const GArray *co
         g_autofree char *text = cell_text(row, column.index);
         append_cell(line, schema, column, text);
     }
-    const char *note = jt_row_text(row, "note");
+    const char *note = jt_role_text(row, JT_ROLE_NOTE);
     if (note)
         g_string_append_printf(line, "(%s)", note);
     jt_print_line("%*s%s", indent, "", line->str);

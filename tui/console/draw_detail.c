@@ -126,7 +126,7 @@ static void draw_method(JtPen *pen, const JtPlugin *const *plugins, const JtScen
     g_autoptr(GString) silent = g_string_new(NULL);
     for (int i = 0; plugins[i]; i++) {
         const JtSchema *schema = plugins[i]->schema;
-        const JtTable *pane = jt_snapshot_pane(scene->snapshot, schema->id);
+        const JtTable *pane = jt_snapshot_pane(scene->snapshot, schema);
         if (!pane || !jt_schema_names_methods(schema))
             continue;
         if (!draw_all_mentions(pen, plugins[i], pane, scene->row)) {

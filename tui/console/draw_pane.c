@@ -21,18 +21,12 @@ static void draw_sentence(JtPen *pen, JtStyle style, const char *start, const ch
     jt_pen_paragraph(pen, style, sentence);
 }
 
-/* Whether the reason for an unavailable pane sends the user to an option that the console has a key for. */
-static bool advises_exact(const JtTable *table)
-{
-    return strstr(table->reason, "--exact") != NULL;
-}
-
 static void draw_unavailable(const JtFocus *focus, const JtKeys *keys, int pane, JtPen *pen)
 {
     const JtTable *table = focus->views[pane].table;
     const JtPlugin *plugin = focus->settings->plugins[pane];
     draw_sentence(pen, table->failed ? JT_STYLE_BAD : JT_STYLE_WARNING, "Unavailable: ", table->reason);
-    if (advises_exact(table) && plugin->exact.label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
+    if (table->switched_off && plugin->exact.label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
         JtFigure key = jt_keys_first(keys, JT_DO_EXACT);
         jt_pen_printf(pen, JT_STYLE_STRONG, " Here, %s does that, once you confirm.", key.text);
     }

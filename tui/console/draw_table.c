@@ -103,7 +103,7 @@ static bool is_gauge(const JtColumn *column, const JtRow *row)
 {
     if (column->unit != JT_SHARE)
         return false;
-    return !column->alarming || g_strcmp0(column->alarming, jt_row_text(row, "kind")) == 0;
+    return !column->kind_by || g_strcmp0(jt_row_cell(row, column->kind_by).text, column->alarming_kind) == 0;
 }
 
 static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, const JtPlacement *place, double scale)
@@ -124,7 +124,7 @@ static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, con
         return;
     }
     JtStyle bar_style = style == JT_STYLE_BAD ? JT_STYLE_BAD : JT_STYLE_ACCENT;
-    double tick = column->limit ? jt_row_number(row, column->limit) / scale : NAN;
+    double tick = column->limit ? jt_row_cell(row, column->limit).number / scale : NAN;
     jt_pen_bar(pen, bar_style, share, tick, place->bar_width - 1);
 }
 

@@ -29,7 +29,7 @@ static bool is_lacking(const JtFocus *focus, const JtPlugin *plugin)
     if (!jt_plugin_is(plugin, JT_CONTINUOUS) || jt_plugin_is(plugin, JT_FLEET_WIDE) ||
         plugin->editing.describe_threshold)
         return false;
-    const JtTable *pane = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema->id);
+    const JtTable *pane = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema);
     return pane && pane->state == JT_PANE_UNAVAILABLE && !pane->failed;
 }
 

@@ -1,5 +1,6 @@
 #include "tui/console/draw_title.h"
 
+#include "core/model/targets_pane.h"
 #include "core/model/text.h"
 
 #define PACE_NEEDS_WIDTH 70
@@ -8,7 +9,7 @@
 static bool has_lost_connection(const JtFocus *focus)
 {
     const JtSnapshot *snapshot = focus->member->snapshot;
-    const JtTable *overview = jt_snapshot_pane(snapshot, focus->views[JT_LIST_PANE].schema->id);
+    const JtTable *overview = jt_snapshot_pane(snapshot, focus->views[JT_LIST_PANE].schema);
     return overview && overview->failed && snapshot->identity.address;
 }
 
@@ -72,7 +73,7 @@ static void draw_identity(const JtFocus *focus, JtPen *pen)
         jt_pen_printf(pen, JT_STYLE_PLAIN, "  %s", who->runtime);
     if (who->runtime && who->version)
         jt_pen_printf(pen, JT_STYLE_PLAIN, " %s", who->version);
-    double uptime = jt_row_number(jt_view_row(&focus->views[JT_LIST_PANE]), "uptime");
+    double uptime = jt_row_number(jt_view_row(&focus->views[JT_LIST_PANE]), JT_TARGETS_UPTIME);
     if (!isnan(uptime) && jt_pen_room(pen) >= UPTIME_NEEDS_ROOM)
         jt_pen_printf(pen, JT_STYLE_PLAIN, "  up %s", jt_format(JT_SECONDS, uptime).text);
 }
@@ -105,8 +106,8 @@ void jt_draw_vitals(const JtFocus *focus, JtPen *pen)
         JtScene scene = {
             .snapshot = member->snapshot,
             .history = jt_member_history(member),
-            .pane = jt_snapshot_pane(member->snapshot, plugin->schema->id),
-            .row = jt_snapshot_first_row(member->snapshot, plugin->schema->id),
+            .pane = jt_snapshot_pane(member->snapshot, plugin->schema),
+            .row = jt_snapshot_first_row(member->snapshot, plugin->schema),
         };
         if (plugin->draw.header && scene.row)
             plugin->draw.header(pen, &scene);

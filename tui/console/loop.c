@@ -135,7 +135,7 @@ static void run_loop(Loop *loop)
 static void say_farewells_to(const JtSnapshot *snapshot, const JtPlugin *const *plugins)
 {
     for (int i = 0; plugins[i]; i++) {
-        const JtTable *pane = jt_snapshot_pane(snapshot, plugins[i]->schema->id);
+        const JtTable *pane = jt_snapshot_pane(snapshot, plugins[i]->schema);
         if (!pane || !plugins[i]->editing.farewell)
             continue;
         g_autofree char *farewell = plugins[i]->editing.farewell(snapshot, pane);

@@ -11,7 +11,7 @@ static const JtTable *table_for(JtFocus *focus, int pane)
     if (merged && merged->rows->len && focus->fleet->members->len > 1)
         return merged;
     const JtPlugin *plugin = focus->settings->plugins[pane];
-    const JtTable *own = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema->id);
+    const JtTable *own = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema);
     if (plugin->editing.describe_threshold)
         return jt_limits_table(&focus->limits, focus->settings, plugin, own);
     return own;
@@ -66,7 +66,7 @@ static int most_appealing_pane(const JtFocus *focus)
         const JtPlugin *plugin = focus->settings->plugins[pane];
         if (!is_candidate(plugin, snapshot))
             continue;
-        const JtTable *table = jt_snapshot_pane(snapshot, plugin->schema->id);
+        const JtTable *table = jt_snapshot_pane(snapshot, plugin->schema);
         if (!table && !jt_member_was_asked(focus->member, pane))
             return JT_NO_PANE;
         if (!table || (table->state == JT_PANE_UNAVAILABLE && !table->failed))

@@ -69,7 +69,7 @@ static bool cover_inlining(JtEventFeed *feed, JtCoverage *coverage, GError **err
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s", ending);
     if (!feed->link->jvm)
         return false;
-    return jt_fail(error, JT_ERROR_UNSUPPORTED,
+    return jt_fail(error, JT_ERROR_SWITCHED_OFF,
                    "the JVM tells of inlining only on demand, since that slows its compiles; --exact starts a trace");
 }
 
@@ -87,7 +87,7 @@ static bool fail_unrecorded(const JtEventFeed *feed, const char *what, GError **
                        "%s come from a flight recording, and this JVM is too old for one to be read while it runs; "
                        "open the file of `jcmd PID JFR.start settings=profile duration=30s filename=app.jfr`",
                        what);
-    return jt_fail(error, JT_ERROR_UNSUPPORTED,
+    return jt_fail(error, JT_ERROR_SWITCHED_OFF,
                    "%s come from a flight recording, and this JVM has none running on disk; --exact starts one", what);
 }
 

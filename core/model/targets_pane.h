@@ -1,0 +1,23 @@
+/* The columns of the first pane, whose one row describes a target. A list of targets is made of those rows. */
+#pragma once
+
+enum {
+    JT_TARGETS_PID,
+    JT_TARGETS_HOST,
+    JT_TARGETS_USER,
+    JT_TARGETS_VERSION,
+    JT_TARGETS_UPTIME,
+    JT_TARGETS_JIT_CPU,
+    JT_TARGETS_COMPILES,
+    JT_TARGETS_COMPILE_RATE,
+    JT_TARGETS_FAILED,
+    JT_TARGETS_RSS,
+    JT_TARGETS_MEMORY_LIMIT,
+    JT_TARGETS_HEADROOM,
+    JT_TARGETS_CODE_CACHE,
+    JT_TARGETS_QUEUE,
+    JT_TARGETS_ARMED,
+    JT_TARGETS_ACCESS,
+    JT_TARGETS_NOTE,
+    JT_TARGETS_NAME,
+};

@@ -1,0 +1,13 @@
+/* The methods pane's columns. */
+#pragma once
+
+enum {
+    JT_METHODS_CODE_SIZE,
+    JT_METHODS_TIER,
+    JT_METHODS_COMPILES,
+    JT_METHODS_FAILURES,
+    JT_METHODS_BYTECODES,
+    JT_METHODS_FAILURE,
+    JT_METHODS_COMPILER,
+    JT_METHODS_METHOD,
+};

@@ -1,0 +1,7 @@
+/* The stacks pane's columns. */
+#pragma once
+
+enum {
+    JT_STACKS_SAMPLES,
+    JT_STACKS_STACK,
+};
