@@ -17,6 +17,7 @@ endif
 unit_tests = [
   'alerts',
   'canvas',
+  'event_merger',
   'fleet',
   'fuzz',
   'growth',
@@ -27,6 +28,7 @@ unit_tests = [
   'probe',
   'query',
   'recording',
+  'runtime',
   'screen',
   'sources',
   'storms',
