@@ -128,5 +128,7 @@ bool jt_trace_switch(JtLink *link, JtTraces *traces, JtTrace trace, const JtRequ
     }
     if (request->mode == JT_DRY_RUN)
         return true;
-    return on ? jt_traces_switch_on(traces, trace, place.size, error) : jt_traces_switch_off(traces, trace, error);
+    if (!on)
+        return jt_traces_switch_off(traces, trace, error);
+    return jt_traces_switch_on(traces, trace, jt_request_action(request), place.size, error);
 }

@@ -1,5 +1,6 @@
 #include "core/runtime/hotspot/traces/traces.h"
 
+#include "core/model/undo_log.h"
 #include "core/os/room_watch.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/logs/own_logs.h"
@@ -11,16 +12,11 @@
 /* A compile is logged as it starts and counted as it ends, so each compiler thread may add one without a line. */
 #define SILENT_COMPILES 16
 
-typedef enum {
-    OFF,
-    ON,
-    IN_DOUBT, /* its start failed, and so did the stop after that. Nothing reads it, and the JVM may yet start it */
-} State;
-
 typedef struct {
     JtTraces *traces;
     JtTrace id;
-    State state;
+    bool is_on;
+    json_t *undo; /* its entry in the undo log, from the moment that its start is asked for; otherwise NULL */
     JtTail *lines;
     JtRoomWatch *watch;
     double silent_since; /* the count of compiles when its log fell silent, or NAN */
@@ -30,6 +26,7 @@ typedef struct {
 struct JtTraces {
     JtLink *link;
     JtLease *lease;
+    JtUndoLog *on_exit;
     bool swept, logs_traps, started_recorder;
     Trace each[JT_TRACE_COUNT];
 };
@@ -37,7 +34,7 @@ struct JtTraces {
 JtTraces *jt_traces_new(JtLink *link)
 {
     JtTraces *traces = g_new(JtTraces, 1);
-    *traces = (JtTraces){.link = link};
+    *traces = (JtTraces){.link = link, .on_exit = jt_undo_log_new(NULL)};
     for (JtTrace id = 0; id < JT_TRACE_COUNT; id++)
         traces->each[id] = (Trace){.traces = traces, .id = id};
     return traces;
@@ -45,7 +42,7 @@ JtTraces *jt_traces_new(JtLink *link)
 
 bool jt_traces_is_on(const JtTraces *traces, JtTrace trace)
 {
-    return traces->each[trace].state == ON;
+    return traces->each[trace].is_on;
 }
 
 const char *jt_traces_ending(const JtTraces *traces, JtTrace trace)
@@ -79,13 +76,23 @@ static void mark_off(Trace *trace)
 {
     g_clear_pointer(&trace->watch, jt_room_watch_free);
     g_clear_pointer(&trace->lines, jt_tail_free);
-    trace->state = OFF;
+    trace->is_on = false;
+    JtUndoLog *log = trace->traces->on_exit;
+    if (trace->undo)
+        jt_undo_log_remove(log, jt_undo_log_find(log, trace->undo));
+    trace->undo = NULL;
+}
+
+/* Its start failed, and so did the stop after that. Nothing reads it, and the JVM may yet start it. */
+static bool is_in_doubt(const Trace *trace)
+{
+    return trace->undo && !trace->is_on;
 }
 
 bool jt_traces_switch_off(JtTraces *traces, JtTrace trace, GError **error)
 {
     JtTraceLine line = line_of(traces, traces->lease);
-    if (traces->each[trace].state != OFF && !jt_trace_stop(&line, trace, error))
+    if (traces->each[trace].undo && !jt_trace_stop(&line, trace, error))
         return false;
     mark_off(&traces->each[trace]);
     return true;
@@ -125,18 +132,32 @@ void jt_traces_check_flow(JtTraces *traces, JtTrace id, bool had_lines, double c
         note_ending(trace, g_strdup("the JVM went on compiling and wrote nothing to it"));
 }
 
-/* After a failure the JVM is not asked again, and the lease stays behind for the next jittop. */
+typedef struct {
+    JtTraces *traces;
+    GError *error;
+    GString *left_on; /* their names */
+} Leaving;
+
+/* After a failure the JVM is not asked again. */
+static void run_undo(const JtRequest *undo, void *data)
+{
+    Leaving *leaving = data;
+    Trace *trace = leaving->traces->each;
+    while (trace->undo != undo->body)
+        trace++;
+    if (!leaving->error && jt_traces_switch_off(leaving->traces, trace->id, &leaving->error))
+        return;
+    g_string_append_printf(leaving->left_on, "%s%s", leaving->left_on->len ? " and " : "", jt_trace_name(trace->id));
+    mark_off(trace);
+}
+
+/* If something stays on, the lease stays behind for the next jittop. */
 static void end_own_lease(JtTraces *traces)
 {
-    g_autoptr(GError) error = NULL;
     g_autoptr(GString) left_on = g_string_new(NULL);
-    for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++) {
-        if (!error)
-            jt_traces_switch_off(traces, trace, &error);
-        if (traces->each[trace].state != OFF)
-            g_string_append_printf(left_on, "%s%s", left_on->len ? " and " : "", jt_trace_name(trace));
-        mark_off(&traces->each[trace]);
-    }
+    Leaving leaving = {.traces = traces, .left_on = left_on};
+    jt_undo_log_run(traces->on_exit, run_undo, &leaving);
+    g_autoptr(GError) error = leaving.error;
     bool stays = error && jt_process_refresh(jt_link_process(traces->link), NULL);
     g_autofree char *who = jt_identity_describe(jt_link_identity(traces->link));
     if (stays)
@@ -153,6 +174,7 @@ void jt_traces_free(JtTraces *traces)
         end_own_lease(traces);
     for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++)
         g_free(traces->each[trace].ending);
+    jt_undo_log_free(traces->on_exit);
     g_free(traces);
 }
 
@@ -171,7 +193,7 @@ static bool end_abandoned_lease(const JtTraces *traces, JtLease *lease)
 void jt_traces_sweep(JtTraces *traces)
 {
     for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++)
-        if (traces->each[trace].state == IN_DOUBT && !jt_traces_switch_off(traces, trace, NULL))
+        if (is_in_doubt(&traces->each[trace]) && !jt_traces_switch_off(traces, trace, NULL))
             return;
     for (int slot = 0; !traces->swept && slot < JT_LEASE_SLOTS; slot++) {
         JtLease *abandoned = jt_lease_adopt(jt_link_process(traces->link), slot);
@@ -253,10 +275,10 @@ static bool start_recording(Trace *trace, double size, GError **error)
     return watch_room(trace, repository, "*.jfr", error);
 }
 
-bool jt_traces_switch_on(JtTraces *traces, JtTrace id, double size, GError **error)
+bool jt_traces_switch_on(JtTraces *traces, JtTrace id, const char *action, double size, GError **error)
 {
     Trace *trace = &traces->each[id];
-    if (trace->state == ON)
+    if (trace->is_on)
         return true;
     if (!jt_traces_switch_off(traces, id, error))
         return false;
@@ -266,8 +288,10 @@ bool jt_traces_switch_on(JtTraces *traces, JtTrace id, double size, GError **err
     if (!traces->lease)
         return false;
     g_clear_pointer(&trace->ending, g_free);
+    trace->undo = jt_request_new(action, json_pack("{sb}", "on", false));
+    jt_undo_log_add(traces->on_exit, trace->undo, NULL);
     bool started = id == JT_TRACE_RECORDING ? start_recording(trace, size, error) : start_log(trace, size, error);
-    trace->state = started ? ON : IN_DOUBT;
+    trace->is_on = started;
     if (!started) {
         g_clear_pointer(&trace->lines, jt_tail_free);
         jt_traces_switch_off(traces, id, NULL);

@@ -11,8 +11,8 @@ JtTraces *jt_traces_new(JtLink *link);
 /* Switches off all that is on, and gives notice of what it cannot. */
 void jt_traces_free(JtTraces *traces);
 
-/* `size` is from jt_trace_size. switch.h has the guards that come first. */
-bool jt_traces_switch_on(JtTraces *traces, JtTrace trace, double size, GError **error);
+/* `action` is the one that switches it, and `size` is from jt_trace_size. switch.h has the guards that come first. */
+bool jt_traces_switch_on(JtTraces *traces, JtTrace trace, const char *action, double size, GError **error);
 bool jt_traces_switch_off(JtTraces *traces, JtTrace trace, GError **error);
 /* Switches off what a killed jittop left on, and what the JVM may have started after a request had timed out.
  * It attaches only if it finds something. */
