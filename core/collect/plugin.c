@@ -63,17 +63,29 @@ const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const cha
                         ids->str);
 }
 
-GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes, GError **error)
+static guint32 unnamed_panes(const JtPlugin *const *plugins)
 {
+    guint32 panes = 0;
+    for (int i = 0; plugins[i]; i++)
+        if (!jt_plugin_is(plugins[i], JT_ON_REQUEST))
+            panes |= JT_PANE_BIT(i);
+    return panes;
+}
+
+GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, JtUnknownPane unknown, guint32 *panes,
+                             GError **error)
+{
+    if (!names || !*names) {
+        *panes = unnamed_panes(plugins);
+        return jt_plugins_schemas(plugins, *panes);
+    }
     *panes = 0;
-    for (int i = 0; !(names && *names) && plugins[i]; i++)
-        *panes |= jt_plugin_is(plugins[i], JT_ON_REQUEST) ? 0 : JT_PANE_BIT(i);
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, *panes);
-    g_autofree char *joined = *panes ? NULL : g_strjoinv(",", names);
-    g_auto(GStrv) words = joined ? g_strsplit(*joined ? joined : " ", ",", -1) : NULL;
-    for (char **word = words; word && *word; word++) {
-        int pane = jt_plugins_find(plugins, g_strstrip(*word), lenient ? NULL : error);
-        if (pane < 0 && !lenient)
+    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
+    g_autofree char *joined = g_strjoinv(",", names);
+    g_auto(GStrv) words = g_strsplit(*joined ? joined : " ", ",", -1); /* an empty name is a word too */
+    for (char **word = words; *word; word++) {
+        int pane = jt_plugins_find(plugins, g_strstrip(*word), unknown == JT_UNKNOWN_PANE_FAILS ? error : NULL);
+        if (pane < 0 && unknown == JT_UNKNOWN_PANE_FAILS)
             return NULL;
         if (pane < 0 || *panes & JT_PANE_BIT(pane))
             continue;

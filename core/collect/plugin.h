@@ -157,9 +157,11 @@ guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *ch
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
 /* *pane is the index of the plugin that has it. `id` may be NULL. */
 const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error);
+typedef enum { JT_UNKNOWN_PANE_FAILS, JT_UNKNOWN_PANE_IS_SKIPPED } JtUnknownPane;
+
 /* The JtSchemas of the panes that a user named, in that order, and their bits. Each name may be a list with commas,
- * and no name means all but those on request. With `lenient`, an unknown pane is passed over. */
-GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, bool lenient, guint32 *panes,
+ * and no name means all but those on request.  */
+GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, JtUnknownPane unknown, guint32 *panes,
                              GError **error);
 /* The JtSchemas of a set of panes, one bit each. */
 GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes);

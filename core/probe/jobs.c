@@ -101,9 +101,8 @@ static void summarise(uint64_t *summary, const uint64_t *job, bool succeeded)
     jt_word_set(&summary[JT_JOB_BYTES], job[JT_JOB_PEAK]);
     jt_word_add(&summary[JT_JOB_COUNT], 1);
     jt_word_add(&summary[JT_JOB_HITS], job[JT_JOB_HITS]);
-    jt_word_set(&summary[JT_JOB_RESULT], succeeded          ? JT_JOB_OK
-                                         : job[JT_JOB_HITS] ? JT_JOB_OVER_CEILING
-                                                            : JT_JOB_FAILED);
+    uint64_t failure = job[JT_JOB_HITS] ? JT_JOB_OVER_CEILING : JT_JOB_FAILED;
+    jt_word_set(&summary[JT_JOB_RESULT], succeeded ? JT_JOB_OK : failure);
     if (job[JT_JOB_PEAK] > summary[JT_JOB_PEAK]) {
         jt_word_set(&summary[JT_JOB_PEAK], job[JT_JOB_PEAK]);
         for (int i = JT_EXTRA; i < JT_RECORD_WORDS; i++)

@@ -50,7 +50,11 @@ static bool waiting_request(const uint64_t *knob, uint64_t *request, uint64_t *v
     uint64_t wanted = jt_word_get(&knob[JT_KNOB_REQUESTED]);
     uint64_t minimum = jt_word_get(&knob[JT_KNOB_MINIMUM]);
     uint64_t maximum = jt_word_get(&knob[JT_KNOB_MAXIMUM]);
-    *value = wanted < minimum ? minimum : wanted > maximum ? maximum : wanted;
+    *value = wanted;
+    if (wanted < minimum)
+        *value = minimum;
+    else if (wanted > maximum)
+        *value = maximum;
     return true;
 }
 
@@ -204,11 +208,12 @@ void jittop_saver_wake(jittop_saver *saver, uint64_t slept_nanoseconds)
 
 void jittop_saver_pass(jittop_saver *saver, jittop_save_result result, uint64_t bytes, uint64_t worked_nanoseconds)
 {
-    count(saver,
-          result == JITTOP_WROTE     ? JT_SAVER_WRITES
-          : result == JITTOP_SKIPPED ? JT_SAVER_SKIPPED
-                                     : JT_SAVER_FAILED,
-          1);
+    int counter = JT_SAVER_FAILED;
+    if (result == JITTOP_WROTE)
+        counter = JT_SAVER_WRITES;
+    else if (result == JITTOP_SKIPPED)
+        counter = JT_SAVER_SKIPPED;
+    count(saver, counter, 1);
     count(saver, JT_SAVER_BYTES, bytes);
     count(saver, JT_SAVER_WORK, worked_nanoseconds);
 }

@@ -52,15 +52,15 @@ JtCeiling *jt_ceilings_find(const GArray *ceilings, const JtCeiling *like)
     return NULL;
 }
 
-char *jt_ceiling_mark(const JtCeiling *ceiling)
+char *jt_ceiling_tag(const JtCeiling *ceiling)
 {
     return g_strdup_printf("%s_%.0f_%s", jt_kinds[ceiling->kind].name, ceiling->value,
                            jt_format(JT_ID, ceiling->bailouts).text);
 }
 
-bool jt_ceiling_read_mark(const char *mark, JtCeiling *ceiling)
+bool jt_ceiling_read_tag(const char *tag, JtCeiling *ceiling)
 {
-    g_auto(GStrv) parts = g_strsplit(mark, "_", 4);
+    g_auto(GStrv) parts = g_strsplit(tag, "_", 4);
     int kind = g_strv_length(parts) >= 3 ? jt_kind_find(parts[0]) : -1;
     if (kind < 0)
         return false;

@@ -1,5 +1,5 @@
-/* One of jittop's ceilings, and the mark that it leaves in a directive.
- * The mark is a second pattern that matches no method. The JVM prints it back, so jittop needs no state file. */
+/* One of jittop's ceilings, and the tag that it leaves in a directive.
+ * The tag is a second pattern that matches no method. The JVM prints it back, so jittop needs no state file. */
 #pragma once
 
 #include "core/model/pattern.h"
@@ -12,9 +12,9 @@
 /* Well above ordinary compiles, and a fifth of HotSpot's own limit. */
 #define JT_USUAL_NODE_CEILING 15000
 
-#define JT_MARK_CLASS "jittop/Ceiling"
-/* Marks a directive that only combines others. */
-#define JT_COMBINED_MARK "combined"
+#define JT_TAG_CLASS "jittop/Ceiling"
+/* The tag of a directive that only combines others. */
+#define JT_COMBINED_TAG "combined"
 
 typedef enum { JT_MEMORY, JT_NODES, JT_EXCLUDE, JT_KIND_COUNT } JtKind;
 typedef enum { JT_C1, JT_C2, JT_COMPILER_COUNT } JtCompiler;
@@ -45,10 +45,10 @@ void jt_ceilings_prepend(GArray *ceilings, const JtCeiling *ceiling);
 /* The one with the same pattern, compiler and kind, or NULL. */
 JtCeiling *jt_ceilings_find(const GArray *ceilings, const JtCeiling *like);
 
-/* The mark's method name, such as "memory_20971520_3". */
-char *jt_ceiling_mark(const JtCeiling *ceiling);
+/* The tag's method name, such as "memory_20971520_3". */
+char *jt_ceiling_tag(const JtCeiling *ceiling);
 /* Fills kind, value and bailouts. */
-bool jt_ceiling_read_mark(const char *mark, JtCeiling *ceiling);
+bool jt_ceiling_read_tag(const char *tag, JtCeiling *ceiling);
 
 /* Such as "a memory ceiling of 20M". */
 char *jt_ceiling_describe(JtKind kind, double value);

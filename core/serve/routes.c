@@ -46,8 +46,9 @@ static json_t *snapshot_document(const JtService *service, const JtCall *call, G
         .opens = parameters.attach,
         .detail = parameters.selection.detail == JT_EVERY_ROW,
     };
-    g_autoptr(GPtrArray) schemas = jt_plugins_choose(service->settings->plugins, (char **)parameters.panes->pdata,
-                                                     parameters.lenient, &wish.panes, error);
+    JtUnknownPane unknown = parameters.lenient ? JT_UNKNOWN_PANE_IS_SKIPPED : JT_UNKNOWN_PANE_FAILS;
+    g_autoptr(GPtrArray) schemas =
+        jt_plugins_choose(service->settings->plugins, (char **)parameters.panes->pdata, unknown, &wish.panes, error);
     if (!schemas || !jt_query_check(&parameters.selection.query, schemas, error))
         return NULL;
     parameters.selection.schemas = schemas;

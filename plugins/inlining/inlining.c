@@ -141,8 +141,12 @@ static const JtTallyKind kind = {
 
 static char *shared(const char *text)
 {
-    g_autofree char *cut = text && strlen(text) > JT_TALLY_KEY ? g_strndup(text, JT_TALLY_KEY) : NULL;
-    return text ? g_ref_string_new_intern(cut ? cut : text) : NULL;
+    if (!text)
+        return NULL;
+    if (strlen(text) <= JT_TALLY_KEY)
+        return g_ref_string_new_intern(text);
+    g_autofree char *cut = g_strndup(text, JT_TALLY_KEY);
+    return g_ref_string_new_intern(cut);
 }
 
 static void fill_new_site(Site *site, const JtJitEvent *event, double serial)

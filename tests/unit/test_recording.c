@@ -67,8 +67,8 @@ static void round_trip(int count, double max_size, bool all_stay, int locked_at)
     g_autofree char *directory = g_dir_make_tmp(NULL, NULL);
     g_autofree char *path = g_build_filename(directory, "x", NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
-    g_autoptr(GPtrArray) schemas =
-        jt_plugins_choose(jt_plugins, (char *[]){(char *)"memstat,ceilings", NULL}, false, &(guint32){0}, NULL);
+    g_autoptr(GPtrArray) schemas = jt_plugins_choose(jt_plugins, (char *[]){(char *)"memstat,ceilings", NULL},
+                                                     JT_UNKNOWN_PANE_FAILS, &(guint32){0}, NULL);
     g_autoptr(GPtrArray) written = jt_snapshots_new();
     g_autoptr(JtRecording) recording = jt_recording_new(path, max_size, jt_plugins, NULL);
     GStatBuf about;

@@ -89,7 +89,8 @@ static bool print_samples(JtSurvey *survey, double seconds, JtOutput *output, GE
 static bool run(JtApp *app, GError **error)
 {
     JtDemand demand = {.detail = given.detail, .one_shot = !given.duration};
-    g_autoptr(GPtrArray) schemas = jt_plugins_choose(app->settings->plugins, given.panes, false, &demand.panes, error);
+    g_autoptr(GPtrArray) schemas =
+        jt_plugins_choose(app->settings->plugins, given.panes, JT_UNKNOWN_PANE_FAILS, &demand.panes, error);
     if (!schemas)
         return false;
     if (!app->count)

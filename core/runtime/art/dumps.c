@@ -55,18 +55,18 @@ static void free_process(void *data)
     g_free(process);
 }
 
-static void begin_block(JtArtReader *reader, double pid, bool skipping)
+static void begin_block(JtArtReader *reader, double pid)
 {
     g_clear_pointer(&reader->name, g_free);
     g_clear_pointer(&reader->time_text, g_free);
     reader->pid = pid < G_MAXINT ? (int)pid : 0;
-    reader->skipping = skipping;
+    reader->skipping = false;
     reader->dump = NULL;
 }
 
 void jt_art_reader_clear(JtArtReader *reader)
 {
-    begin_block(reader, 0, false);
+    begin_block(reader, 0);
     g_clear_pointer(&reader->by_name, g_hash_table_unref);
     g_clear_pointer(&reader->processes, g_ptr_array_unref);
 }
@@ -196,14 +196,15 @@ static bool read_frame(JtArtReader *reader, const char *line)
     if (dashes && g_str_has_prefix(dashes, "pid ")) {
         const char *time = jt_after(dashes, " at ");
         const char *end = time ? strstr(time, " -----") : NULL;
-        begin_block(reader, jt_leading_number(dashes + strlen("pid ")), false);
+        begin_block(reader, jt_leading_number(dashes + strlen("pid ")));
         reader->time_text = end ? g_strndup(time, MIN(end - time, 64)) : NULL;
     } else if (dashes && (g_str_has_prefix(dashes, "Waiting Channels") || g_str_has_prefix(dashes, "end "))) {
         if (reader->dump && *dashes == 'e')
             reader->dump->ended = true;
-        begin_block(reader, 0, *dashes == 'W');
+        begin_block(reader, 0);
+        reader->skipping = *dashes == 'W';
     } else if (tombstone && strstr(line, "pid: ")) { /* xCrash writes no header */
-        begin_block(reader, jt_leading_number(jt_after(line, "pid: ")), false);
+        begin_block(reader, jt_leading_number(jt_after(line, "pid: ")));
     } else {
         return false;
     }
@@ -221,7 +222,7 @@ bool jt_art_read_line(JtArtReader *reader, const JtLine *line)
     bool doubtful = line->unterminated && reader->pid;
     if (name) {
         if (reader->name)
-            begin_block(reader, 0, false);
+            begin_block(reader, 0);
         reader->name = g_strndup(name, MIN(strlen(name), 256));
     } else if (counter) {
         read_counter(reader, counter, doubtful);

@@ -203,12 +203,17 @@ bool jt_segment_request(const JtSegment *segment, const JtProbeRecord *knob, uin
 JtUnit jt_knob_unit(const JtProbeRecord *knob)
 {
     uint64_t unit = knob->words[JT_KNOB_UNIT];
-    return unit == JITTOP_BYTES ? JT_BYTES : unit == JITTOP_MILLISECONDS ? JT_SECONDS : JT_COUNT;
+    if (unit == JITTOP_BYTES)
+        return JT_BYTES;
+    return unit == JITTOP_MILLISECONDS ? JT_SECONDS : JT_COUNT;
 }
 
 double jt_knob_figure(const JtProbeRecord *knob, int word)
 {
-    return knob ? jt_record_figure(knob, word) / (jt_knob_unit(knob) == JT_SECONDS ? 1000 : 1) : NAN;
+    if (!knob)
+        return NAN;
+    double figure = jt_record_figure(knob, word);
+    return jt_knob_unit(knob) == JT_SECONDS ? figure / 1000 : figure;
 }
 
 char *jt_record_text(const JtProbeRecord *record, int word, int words)

@@ -107,8 +107,8 @@ static void report(const Track *track, const JtGrowthReading *reading, JtQueueEn
     double own_gap = track->gap_cpu - track->doubt;
     bool owns_gap = track->thread && own_gap + track->cpu > PROOF_RATIO * track->doubt;
     compile->age = reading->seconds - track->first_seen + (owns_gap ? own_gap : 0);
-    compile->growth = !track->thread ? NAN : owns_gap ? fmax(track->growth, 0) + track->gap_growth : track->growth;
-    compile->growth = floor(compile->growth);
+    double growth = owns_gap ? fmax(track->growth, 0) + track->gap_growth : track->growth;
+    compile->growth = track->thread ? floor(growth) : NAN;
 }
 
 void jt_growth_update(JtGrowth *growth, const JtGrowthReading *reading, GArray *compiles)

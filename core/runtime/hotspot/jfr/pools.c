@@ -111,9 +111,11 @@ double jt_jfr_number(const JtJfrRecord *record, const char *name)
 static JtJfrBytes locate(const JtJfrPools *pools, const JtJfrField *field, const JtJfrValue *value)
 {
     const Constant *constant = field->pooled ? find(pools, field->type, value->number) : NULL;
-    return constant                        ? (JtJfrBytes){constant->at, constant->end, false}
-           : field->pooled || field->array ? (JtJfrBytes){.bad = true}
-                                           : value->bytes;
+    if (constant)
+        return (JtJfrBytes){.at = constant->at, .end = constant->end};
+    if (field->pooled || field->array)
+        return (JtJfrBytes){.bad = true};
+    return value->bytes;
 }
 
 void jt_jfr_follow(JtJfrPools *pools, const JtJfrRecord *record, const char *name, JtJfrRecord *into)

@@ -74,7 +74,9 @@ static guint64 read_value(JtJfrBytes *bytes, const JtJfrType *type, JtJfrValue *
         const JtJfrField *field = &g_array_index(type->fields, JtJfrField, i);
         if (values)
             values[i] = (JtJfrValue){0, *bytes};
-        guint64 number = bytes->bad ? 0 : field->array ? read_count(bytes) : read_item(bytes, field, depth);
+        guint64 number = 0;
+        if (!bytes->bad)
+            number = field->array ? read_count(bytes) : read_item(bytes, field, depth);
         for (guint64 k = 0; field->array && k < number && !bytes->bad; k++)
             read_item(bytes, field, depth);
         if (values)
@@ -98,11 +100,13 @@ static JtJfrForm form_of(const char *name)
 {
     if (g_strv_contains((const char *const[]){"long", "int", "short", "char", NULL}, name))
         return JT_JFR_INTEGER;
-    return g_str_equal(name, "boolean") || g_str_equal(name, "byte") ? JT_JFR_BYTE
-           : g_str_equal(name, "float")                              ? JT_JFR_FLOAT
-           : g_str_equal(name, "double")                             ? JT_JFR_DOUBLE
-           : g_str_equal(name, "java.lang.String")                   ? JT_JFR_STRING
-                                                                     : JT_JFR_STRUCT;
+    if (g_str_equal(name, "boolean") || g_str_equal(name, "byte"))
+        return JT_JFR_BYTE;
+    if (g_str_equal(name, "float"))
+        return JT_JFR_FLOAT;
+    if (g_str_equal(name, "double"))
+        return JT_JFR_DOUBLE;
+    return g_str_equal(name, "java.lang.String") ? JT_JFR_STRING : JT_JFR_STRUCT;
 }
 
 static const char *read_word(const JtJfrTypes *types, JtJfrBytes *bytes)

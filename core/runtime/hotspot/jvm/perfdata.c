@@ -85,11 +85,13 @@ void jt_perfdata_free(JtPerfData *counters)
     g_free(counters);
 }
 
-static const char *find(const JtPerfData *counters, const char *name, bool is_text)
+typedef enum { NUMBER, TEXT } Type;
+
+static const char *find(const JtPerfData *counters, const char *name, Type type)
 {
     for (guint i = 0; counters && i < counters->counters->len; i++) {
         const Counter *counter = &g_array_index(counters->counters, Counter, i);
-        if (counter->is_text == is_text && g_str_equal(counter->name, name))
+        if (counter->is_text == (type == TEXT) && g_str_equal(counter->name, name))
             return counter->data;
     }
     return NULL;
@@ -97,7 +99,7 @@ static const char *find(const JtPerfData *counters, const char *name, bool is_te
 
 double jt_perfdata_number(const JtPerfData *counters, const char *name)
 {
-    const char *data = find(counters, name, false);
+    const char *data = find(counters, name, NUMBER);
     gint64 value = 0;
     if (!data)
         return NAN;
@@ -107,5 +109,5 @@ double jt_perfdata_number(const JtPerfData *counters, const char *name)
 
 const char *jt_perfdata_text(const JtPerfData *counters, const char *name)
 {
-    return find(counters, name, true);
+    return find(counters, name, TEXT);
 }

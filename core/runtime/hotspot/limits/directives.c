@@ -8,7 +8,7 @@ static JtDirective *new_directive(void)
 {
     JtDirective *directive = g_new0(JtDirective, 1);
     directive->patterns = g_ptr_array_new_with_free_func((GDestroyNotify)jt_pattern_free);
-    directive->marks = g_ptr_array_new_with_free_func(g_free);
+    directive->tags = g_ptr_array_new_with_free_func(g_free);
     for (int compiler = 0; compiler < JT_COMPILER_COUNT; compiler++) {
         directive->options[compiler] = json_object();
         directive->changes[compiler] = json_object();
@@ -20,7 +20,7 @@ static void free_directive(void *data)
 {
     JtDirective *directive = data;
     g_ptr_array_unref(directive->patterns);
-    g_ptr_array_unref(directive->marks);
+    g_ptr_array_unref(directive->tags);
     for (int compiler = 0; compiler < JT_COMPILER_COUNT; compiler++) {
         json_decref(directive->options[compiler]);
         json_decref(directive->changes[compiler]);
@@ -43,8 +43,8 @@ static void read_patterns(JtDirective *directive, const char *list)
 {
     g_auto(GStrv) items = g_strsplit(list, ", ", -1);
     for (guint i = g_strv_length(items); i-- > 0;) {
-        if (g_str_has_prefix(items[i], JT_MARK_CLASS "."))
-            g_ptr_array_add(directive->marks, g_strdup(items[i] + strlen(JT_MARK_CLASS ".")));
+        if (g_str_has_prefix(items[i], JT_TAG_CLASS "."))
+            g_ptr_array_add(directive->tags, g_strdup(items[i] + strlen(JT_TAG_CLASS ".")));
         else
             g_ptr_array_add(directive->patterns, jt_pattern_from_jvm(items[i]));
     }
@@ -134,7 +134,7 @@ JtDirectives *jt_directives_parse(const char *reply, GError **error)
     for (guint i = 0; i < stack->len; i++)
         find_changes(stack->pdata[i], current);
     directives->fallback = g_ptr_array_steal_index(stack, stack->len - 1);
-    while (directives->movable < stack->len && ((JtDirective *)stack->pdata[directives->movable])->marks->len)
+    while (directives->movable < stack->len && ((JtDirective *)stack->pdata[directives->movable])->tags->len)
         directives->movable++;
     return g_steal_pointer(&directives);
 }
@@ -144,14 +144,13 @@ GArray *jt_directives_ceilings(const JtDirectives *directives)
     GArray *ceilings = jt_ceilings_new();
     for (guint i = 0; i < directives->stack->len; i++) {
         const JtDirective *directive = directives->stack->pdata[i];
-        for (guint mark = 0; directive->patterns->len == 1 && mark < MIN(directive->marks->len, JT_KIND_COUNT);
-             mark++) {
+        for (guint tag = 0; directive->patterns->len == 1 && tag < MIN(directive->tags->len, JT_KIND_COUNT); tag++) {
             JtCeiling ceiling = {
                 .pattern = directive->patterns->pdata[0],
                 .compiler = directive->enabled[JT_C2] ? JT_C2 : JT_C1,
                 .buried = i >= directives->movable,
             };
-            if (jt_ceiling_read_mark(directive->marks->pdata[mark], &ceiling) && !jt_ceilings_find(ceilings, &ceiling))
+            if (jt_ceiling_read_tag(directive->tags->pdata[tag], &ceiling) && !jt_ceilings_find(ceilings, &ceiling))
                 jt_ceilings_append(ceilings, &ceiling);
         }
     }
@@ -172,13 +171,15 @@ const JtDirective *jt_directives_match(const JtDirectives *directives, const JtP
 double jt_directive_limit(const JtDirective *directive, JtCompiler compiler, JtKind kind)
 {
     const char *option = jt_kinds[kind].option;
-    bool marked = false; /* jittop's value may equal the default */
-    for (guint i = 0; i < directive->marks->len; i++)
-        marked |= g_str_has_prefix(directive->marks->pdata[i], jt_kinds[kind].name);
-    const json_t *value = json_object_get((marked ? directive->options : directive->changes)[compiler], option);
+    bool tagged = false; /* jittop's value may equal the default */
+    for (guint i = 0; i < directive->tags->len; i++)
+        tagged |= g_str_has_prefix(directive->tags->pdata[i], jt_kinds[kind].name);
+    const json_t *value = json_object_get((tagged ? directive->options : directive->changes)[compiler], option);
     if (!directive->enabled[compiler] || (kind == JT_NODES && compiler == JT_C1))
         return NAN;
-    return json_is_true(value) ? 1 : json_is_integer(value) ? json_number_value(value) : NAN;
+    if (json_is_true(value))
+        return 1;
+    return json_is_integer(value) ? json_number_value(value) : NAN;
 }
 
 JtLimits jt_directives_limits(const JtDirectives *directives, const char *method, const char *compiler_name)

@@ -9,8 +9,8 @@
 #define JT_MAX_DIRECTIVES JT_MOST_LIMITS
 
 typedef struct {
-    GPtrArray *patterns;                /* of JtPattern, in the order of its file, without jittop's marks */
-    GPtrArray *marks;                   /* of char *; empty in somebody else's directive */
+    GPtrArray *patterns;                /* of JtPattern, in the order of its file, without jittop's tags */
+    GPtrArray *tags;                    /* of char *; empty in somebody else's directive */
     bool enabled[JT_COMPILER_COUNT];    /* the JVM passes over a directive for a compiler that it does not enable */
     json_t *options[JT_COMPILER_COUNT]; /* all that the JVM printed */
     json_t *changes[JT_COMPILER_COUNT]; /* those that differ from the default directive's, and `inline` */

@@ -24,7 +24,9 @@ static void add_command(GArray *flags, const char *command)
     g_auto(GStrv) words = g_regex_split_simple("[,\\s]+", command, G_REGEX_RAW, 0);
     int count = (int)g_strv_length(words);
     bool generic = count >= 5 && g_ascii_strcasecmp(words[0], "option") == 0;
-    int kind = count >= 2 ? kind_of(words[generic ? count - 2 : 0]) : -1;
+    int kind = -1;
+    if (count >= 2)
+        kind = kind_of(words[generic ? count - 2 : 0]);
     int pattern_words = count - 1 - (generic ? 3 : kind != JT_EXCLUDE);
     if (kind < 0 || pattern_words < 1)
         return;

@@ -6,7 +6,7 @@ static JtLimitState buried_state(const JtDirectives *directives, const JtCeiling
     JtLimitState state = JT_LIMIT_BURIED;
     for (guint i = directives->movable; i < directives->stack->len; i++) {
         const JtDirective *directive = directives->stack->pdata[i];
-        bool is_ours = directive->marks->len > 0;
+        bool is_ours = directive->tags->len > 0;
         for (guint k = 0; directive->enabled[ceiling->compiler] && k < directive->patterns->len; k++) {
             const JtPattern *above = directive->patterns->pdata[k];
             g_autoptr(JtPattern) both = NULL;
@@ -175,7 +175,7 @@ const JtLimitList *jt_limit_listing_read(JtLimitListing *listing, JtLink *link, 
         add_own(listing, &g_array_index(answer->ceilings, JtCeiling, i));
     for (guint i = 0; i < directives->stack->len; i++) {
         const JtDirective *directive = directives->stack->pdata[i];
-        if (directive->marks->len == 0)
+        if (directive->tags->len == 0)
             add_foreign(answer->list, directive, directives->stack->len - i);
     }
     add_flags(answer->list, directives->flags);

@@ -114,18 +114,18 @@ static void append_pattern(json_t *match, const JtPattern *pattern)
 }
 
 /* `own` is the region whose ceilings this directive records, or NULL. */
-static void append_marks(const Planner *planner, json_t *match, const Region *own)
+static void append_tags(const Planner *planner, json_t *match, const Region *own)
 {
     size_t patterns = json_array_size(match);
     for (int kind = 0; own && kind < JT_KIND_COUNT; kind++) {
         JtCeiling like = {.pattern = own->pattern, .compiler = own->compiler, .kind = kind};
         const JtCeiling *ceiling = jt_ceilings_find(planner->ceilings, &like);
-        g_autofree char *mark = ceiling && !ceiling->buried ? jt_ceiling_mark(ceiling) : NULL;
-        if (mark)
-            json_array_append_new(match, json_sprintf(JT_MARK_CLASS ".%s", mark));
+        g_autofree char *tag = ceiling && !ceiling->buried ? jt_ceiling_tag(ceiling) : NULL;
+        if (tag)
+            json_array_append_new(match, json_sprintf(JT_TAG_CLASS ".%s", tag));
     }
     if (json_array_size(match) == patterns)
-        json_array_append_new(match, json_string(JT_MARK_CLASS "." JT_COMBINED_MARK));
+        json_array_append_new(match, json_string(JT_TAG_CLASS "." JT_COMBINED_TAG));
 }
 
 /* Limits go inside the compiler's own block: at the top level they would bind C1 too, and leave a method
@@ -134,7 +134,7 @@ static bool add_directive(Planner *planner, const Region *region, json_t *match,
                           GError **error)
 {
     g_autoptr(json_t) options = below ? json_deep_copy(below->changes[region->compiler]) : json_object();
-    bool foreign = below && below->marks->len == 0;
+    bool foreign = below && below->tags->len == 0;
     g_autofree char *theirs = foreign ? jt_directive_describe(below) : NULL;
     if (jt_json_get_number(options, jt_kinds[JT_MEMORY].option) < 0)
         return jt_fail(error, JT_ERROR_REFUSED,
@@ -187,14 +187,14 @@ static bool plan_region(Planner *planner, const Region *region, GError **error)
         if (covered) {
             covering = stack->pdata[i];
         } else if (json_array_size(match)) {
-            append_marks(planner, match, NULL);
+            append_tags(planner, match, NULL);
             if (!add_directive(planner, region, match, stack->pdata[i], error))
                 return false;
         }
     }
     g_autoptr(json_t) match = json_array();
     append_pattern(match, region->pattern);
-    append_marks(planner, match, region);
+    append_tags(planner, match, region);
     return add_directive(planner, region, match, covering, error);
 }
 
@@ -269,8 +269,8 @@ bool jt_plan_is_directive(const json_t *planned, const JtDirective *directive)
     g_autoptr(json_t) match = json_array();
     for (guint i = 0; i < directive->patterns->len; i++)
         append_pattern(match, directive->patterns->pdata[i]);
-    for (guint i = 0; i < directive->marks->len; i++)
-        json_array_append_new(match, json_sprintf(JT_MARK_CLASS ".%s", (const char *)directive->marks->pdata[i]));
+    for (guint i = 0; i < directive->tags->len; i++)
+        json_array_append_new(match, json_sprintf(JT_TAG_CLASS ".%s", (const char *)directive->tags->pdata[i]));
     return json_equal(match, json_object_get(planned, "match")) &&
            has_options(directive, JT_C1, json_object_get(planned, "c1")) &&
            has_options(directive, JT_C2, json_object_get(planned, "c2"));

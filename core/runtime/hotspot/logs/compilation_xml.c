@@ -192,7 +192,9 @@ static void read_call(JtCompilationXml *xml, const char **attributes, G_GNUC_UNU
     jt_set_text(&xml->call.receivers, text->len ? g_strdelimit(text->str, "/", '.') : NULL);
 }
 
-static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reason, const JtJitSink *sink)
+typedef enum { NOT_INLINED, INLINED } Decision;
+
+static void emit_decision(JtCompilationXml *xml, Decision decision, const char *reason, const JtJitSink *sink)
 {
     const Named *callee = g_hash_table_lookup(xml->identifiers, key_of(xml->call.callee));
     if (!callee || !xml->task)
@@ -206,7 +208,7 @@ static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reaso
     event.bci = xml->call.bci;
     event.calls = xml->call.calls;
     event.class = xml->call.receivers;
-    event.inlined = inlined;
+    event.inlined = decision == INLINED;
     xml->call.decided = true;
     event.reason = reason;
     jt_jit_emit(sink, &event);
@@ -214,24 +216,24 @@ static void emit_decision(JtCompilationXml *xml, bool inlined, const char *reaso
 
 static void read_success(JtCompilationXml *xml, const char **attributes, const JtJitSink *sink)
 {
-    emit_decision(xml, true, jt_xml_attribute(attributes, "reason"), sink);
+    emit_decision(xml, INLINED, jt_xml_attribute(attributes, "reason"), sink);
 }
 
 static void read_refusal(JtCompilationXml *xml, const char **attributes, const JtJitSink *sink)
 {
-    emit_decision(xml, false, jt_xml_attribute(attributes, "reason"), sink);
+    emit_decision(xml, NOT_INLINED, jt_xml_attribute(attributes, "reason"), sink);
 }
 
 static void read_intrinsic(JtCompilationXml *xml, G_GNUC_UNUSED const char **attributes, const JtJitSink *sink)
 {
-    emit_decision(xml, true, "intrinsic", sink);
+    emit_decision(xml, INLINED, "intrinsic", sink);
 }
 
 /* JDK 8 gives no reason for one. */
 static void read_virtual_call(JtCompilationXml *xml, G_GNUC_UNUSED const char **attributes, const JtJitSink *sink)
 {
     if (!xml->call.decided)
-        emit_decision(xml, false, "virtual call", sink);
+        emit_decision(xml, NOT_INLINED, "virtual call", sink);
 }
 
 static void read_late_inline(JtCompilationXml *xml, const char **attributes, G_GNUC_UNUSED const JtJitSink *sink)

@@ -84,8 +84,10 @@ static Decorations read_decorations(const char *line, const char *end)
             found.thread = number < G_MAXINT ? (int)number : 0;
         else if (*unit == '-')
             date = open + 1;
-        else if (*unit == 's' || unit[1] == 's')
-            found.time = number / (*unit == 's' ? 1 : *unit == 'm' ? 1e3 : 1e9);
+        else if (*unit == 's')
+            found.time = number;
+        else if (unit[1] == 's')
+            found.time = number / (*unit == 'm' ? 1e3 : 1e9);
     }
     if (isnan(found.time) && date) {
         g_autofree char *text = g_strndup(date, strcspn(date, " ]"));
@@ -95,13 +97,18 @@ static Decorations read_decorations(const char *line, const char *end)
     return found;
 }
 
-static const char *keep_name(JtHotspotLog *log, const char *name, size_t length, bool plain)
+/* For a name in any of HotSpot's spellings. */
+static const char *keep_respelt(JtHotspotLog *log, const char *name, size_t length)
+{
+    g_autofree char *canonical = jt_method_canonical(jt_buffer_set(log->name, name, length));
+    return g_string_assign(log->name, canonical)->str;
+}
+
+/* For a name as compile lines spell it, which is mostly as jittop does. */
+static const char *keep_name(JtHotspotLog *log, const char *name, size_t length)
 {
     const char *text = jt_buffer_set(log->name, name, length);
-    if (plain && !strpbrk(text, "\\+/"))
-        return text;
-    g_autofree char *canonical = jt_method_canonical(text);
-    return g_string_assign(log->name, canonical)->str;
+    return strpbrk(text, "\\+/") ? keep_respelt(log, name, length) : text;
 }
 
 static const char *back_over(const char *line, const char *at, const char *characters)
@@ -157,7 +164,7 @@ static bool read_compile(JtHotspotLog *log, const char *line, const char *name, 
         return true;
     event.time = isnan(event.time) ? decorations.time : event.time;
     event.reason = event.kind == JT_JIT_COMPILED ? NULL : cause;
-    event.method = keep_name(log, task.name, task.name_length, true);
+    event.method = keep_name(log, task.name, task.name_length);
     jt_compile_task_describe(&task, &event);
     if (event.kind == JT_JIT_COMPILED && decorations.thread) {
         Thread *thread = thread_of(log, decorations.thread);
@@ -195,12 +202,13 @@ static bool read_call(JtHotspotLog *log, const char *line, const char *name, con
     message += 1 + strspn(message + 1, " ");
     const char *refusal = jt_after(message, "failed to inline: ");
     pop_calls(thread, bci - decorations.message);
-    event.method = keep_name(log, name, size - name, true);
+    event.method = keep_name(log, name, size - name);
     event.caller = thread->depth ? thread->calls[thread->depth - 1].method : thread->root;
     event.compiler = thread->root ? jt_compiler_of_tier(thread->tier) : NULL;
     event.bci = jt_leading_number(bci);
     event.bytecodes = jt_leading_number(size + 2);
-    event.reason = refusal ? refusal : *message ? message : "inline"; /* JDK 8's C1 says nothing of a success */
+    const char *success = *message ? message : "inline"; /* JDK 8's C1 says nothing of one */
+    event.reason = refusal ? refusal : success;
     event.inlined = !refusal && means_inlined(event.reason);
     jt_jit_emit(sink, &event);
     if (thread->depth < DEEPEST_CALL) {
@@ -220,7 +228,7 @@ static bool read_barring(JtHotspotLog *log, const char *line, const char *name, 
     if (!reason)
         return false;
     JtJitEvent event = jt_jit_event(JT_JIT_BARRED, &jt_from_log, NAN);
-    event.method = keep_name(log, name, size - name, true);
+    event.method = keep_name(log, name, size - name);
     event.reason = *reason ? reason + strspn(reason, " ") : "made not compilable";
     jt_jit_emit(sink, &event);
     return true;
@@ -234,7 +242,7 @@ static bool read_trap(JtHotspotLog *log, const char *line, const JtJitSink *sink
     if (!blank || !strstr(line, "cid="))
         return false;
     JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, &jt_from_log, read_decorations(line, blank).time);
-    event.method = keep_name(log, blank + 1, mark - blank - 1, false);
+    event.method = keep_respelt(log, blank + 1, mark - blank - 1);
     event.bci = jt_leading_number(mark + strlen(" trap_bci="));
     const char *word = mark + 1;
     while (word[strcspn(word, " =")] == '=')
