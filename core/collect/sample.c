@@ -78,7 +78,7 @@ static JtTable *with_note(const JtSample *sample, JtSlot *slot, JtTable *table)
 {
     g_autoptr(JtTable) before = g_steal_pointer(&slot->plain);
     const JtNeeds *needs = &slot->plugin->needs;
-    bool reads_files = needs->events || needs->questions & JT_QUESTIONS_OF_FILES;
+    bool reads_files = needs->events || needs->questions & jt_subject_questions_of_files(sample->subject);
     if (!sample->note || !reads_files)
         return table;
     slot->plain = table;

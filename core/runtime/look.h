@@ -25,8 +25,6 @@ typedef enum {
 } JtQuestion;
 
 #define JT_EVERY_QUESTION (~0U)
-/* Those that a file can answer, so that their answers are incomplete while it has not been read whole. */
-#define JT_QUESTIONS_OF_FILES (JT_ASKS_COMPILE_MEMORY | JT_ASKS_EVENTS | JT_ASKS_RINGS | JT_ASKS_SAVERS)
 
 typedef struct {
     JtMoment now;

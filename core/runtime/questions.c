@@ -44,22 +44,41 @@ static void explain(GError *cause, const char *lacking, GError **error)
         g_set_error_literal(error, JT_ERROR, JT_ERROR_UNSUPPORTED, lacking);
 }
 
+/* Whether a runtime's reason for giving no answer, which may be NULL, is more than that it cannot tell. */
+static bool is_failure(const GError *reason)
+{
+    return reason && !jt_error_is(reason, JT_ERROR_UNSUPPORTED);
+}
+
+/* Keeps the first failure or, while there is none, the first reason. Takes over `reason`, which may be NULL. */
+static void keep_reason(GError **kept, GError *reason)
+{
+    if (is_failure(reason) && !is_failure(*kept))
+        g_clear_error(kept);
+    if (*kept)
+        g_clear_error(&reason);
+    else
+        *kept = reason;
+}
+
 /* Defines jt_ask_NAME, which tries each runtime's answers.NAME until one answers or fails. */
 #define QUESTION(Answer, name, question, lacking)                                                                      \
     Answer *jt_ask_##name(JtSubject *subject, GError **error)                                                          \
     {                                                                                                                  \
         if (!check_declared(subject, question, #question, error))                                                      \
             return NULL;                                                                                               \
-        GError *cause = NULL;                                                                                          \
-        for (int i = 0; i < subject->count && !cause; i++) {                                                           \
+        g_autoptr(GError) cause = NULL;                                                                                \
+        for (int i = 0; i < subject->count && !is_failure(cause); i++) {                                               \
             const JtOpenRuntime *open = &subject->open[i];                                                             \
             if (!open->runtime->answers.name)                                                                          \
                 continue;                                                                                              \
-            Answer *answer = open->runtime->answers.name(open->state, &cause);                                         \
+            GError *reason = NULL;                                                                                     \
+            Answer *answer = open->runtime->answers.name(open->state, &reason);                                        \
             if (answer)                                                                                                \
                 return answer;                                                                                         \
+            keep_reason(&cause, reason);                                                                               \
         }                                                                                                              \
-        explain(cause, lacking, error);                                                                                \
+        explain(g_steal_pointer(&cause), lacking, error);                                                              \
         return NULL;                                                                                                   \
     }
 
@@ -137,8 +156,10 @@ bool jt_ask_rings(JtSubject *subject, JtRingScope scope, JtRings *rings, GError 
         return false;
     for (int i = 0; i < subject->count; i++) {
         const JtOpenRuntime *open = &subject->open[i];
+        GError *reason = NULL;
         if (open->runtime->answers.rings)
-            open->runtime->answers.rings(open->state, scope, rings, rings->failure ? NULL : &rings->failure);
+            open->runtime->answers.rings(open->state, scope, rings, &reason);
+        keep_reason(&rings->failure, reason);
     }
     if (rings->list->len > 0 || (rings->basis.none && !rings->failure))
         return true;
@@ -147,6 +168,14 @@ bool jt_ask_rings(JtSubject *subject, JtRingScope scope, JtRings *rings, GError 
         lacking = "rings come from a probe, a JVM of 11 or later, io_uring or MaTSa's log";
     explain(g_steal_pointer(&rings->failure), lacking, error);
     return false;
+}
+
+unsigned jt_subject_questions_of_files(const JtSubject *subject)
+{
+    unsigned questions = JT_ASKS_EVENTS;
+    for (const JtRuntime *const *runtime = subject->context.policy.runtimes; *runtime; runtime++)
+        questions |= (*runtime)->lines_answer;
+    return questions;
 }
 
 bool jt_subject_has_compiler(const JtSubject *subject)

@@ -32,5 +32,7 @@ const JtHeard *jt_subject_heard(const JtSubject *subject);
 /* The caller clears `rings`, also on failure. It fails if there is no ring, unless the target may yet have one. */
 bool jt_ask_rings(JtSubject *subject, JtRingScope scope, JtRings *rings, GError **error);
 
+/* The JtQuestions that a file can answer, so that their answers are incomplete while it has not been read whole. */
+unsigned jt_subject_questions_of_files(const JtSubject *subject);
 /* Whether the target has a compiler whose memory some runtime could tell of, as a program with only jobs has not. */
 bool jt_subject_has_compiler(const JtSubject *subject);

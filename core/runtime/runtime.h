@@ -10,7 +10,8 @@
 #include "core/runtime/savers.h"
 
 /* A runtime's side of questions.h. A function that returns NULL or false and sets no error leaves the question to the
- * next runtime, as one that is missing does. An answer belongs to the state. */
+ * next runtime, as one that is missing does. So does JT_ERROR_UNSUPPORTED, whose message is shown if none answers.
+ * An answer belongs to the state. */
 typedef struct {
     bool (*vitals)(void *state, JtVitals *vitals); /* they start unknown */
     const JtThreads *(*threads)(void *state, GError **error);
@@ -30,7 +31,7 @@ typedef struct {
     void (*rings)(void *state, JtRingScope scope, JtRings *rings, GError **error);
 } JtRuntimeAnswers;
 
-/* A runtime's side of changes.h. They pass in the same way. */
+/* A runtime's side of changes.h. False with no error leaves the change to the next runtime, and any error ends it. */
 typedef struct {
     bool (*ceilings)(void *state, JtEditor editor, const JtRequest *request, JtOutcome *outcome, GError **error);
     bool (*trace)(void *state, JtTrace trace, const JtRequest *request, JtOutcome *outcome, GError **error);

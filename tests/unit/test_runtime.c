@@ -1,6 +1,7 @@
 /* The plugins on a stand-in runtime, which has compiled one method and has one code heap. */
 #include "core/collect/needs.h"
 #include "core/collect/sample.h"
+#include "core/runtime/file_source.h"
 #include "core/target/target.h"
 #include "plugins/codecache/pane.h"
 #include "plugins/registry.h"
@@ -45,11 +46,18 @@ static const JtCodeHeaps *answer_heaps(G_GNUC_UNUSED void *state, GError **error
     return toy.failure ? jt_fail_again_null(error, toy.failure) : &toy.heaps;
 }
 
+static bool read_line(G_GNUC_UNUSED void *state, const JtLine *line)
+{
+    return g_str_equal(line->text, "toy");
+}
+
 static const JtRuntime toy_runtime = {
     .name = "toy",
     .open = open_toy,
     .close = close_toy,
     .read_events = read_events,
+    .read_line = read_line,
+    .lines_answer = JT_ASKS_CODE_HEAPS,
     .answers = {.code_heaps = answer_heaps},
 };
 
@@ -64,6 +72,13 @@ static const JtCodeHeaps *leave_heaps(G_GNUC_UNUSED void *state, G_GNUC_UNUSED G
 }
 
 static const JtRuntime silent_runtime = {.name = "silent", .open = open_silent, .answers = {.code_heaps = leave_heaps}};
+
+static const JtCodeHeaps *lack_heaps(G_GNUC_UNUSED void *state, GError **error)
+{
+    return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "not one of mine");
+}
+
+static const JtRuntime other_runtime = {.name = "other", .open = open_silent, .answers = {.code_heaps = lack_heaps}};
 
 static const JtColumn columns[] = {{"name", "NAME", JT_TEXT}};
 static const JtSchema schema = {.id = "mine", JT_COLUMNS(columns)};
@@ -101,7 +116,7 @@ static void free_source(JtSource *source)
 static void open_target(const JtPlugin *const *plugins)
 {
     static const JtSourceOps ops = {.free = free_source};
-    static const JtRuntime *const runtimes[] = {&silent_runtime, &toy_runtime, NULL};
+    static const JtRuntime *const runtimes[] = {&silent_runtime, &other_runtime, &toy_runtime, NULL};
     JtSource *source = g_new(JtSource, 1);
     *source = (JtSource){.ops = &ops, .identity = {.id = g_strdup("1"), .name = g_strdup("toy")}};
     settings = jt_settings_new(plugins);
@@ -134,6 +149,37 @@ TEST(a_new_runtime_fills_a_built_in_pane)
     close_target();
 }
 
+static bool read_half(JtSource *source, G_GNUC_UNUSED JtExtent extent, G_GNUC_UNUSED const JtLineSink *lines,
+                      G_GNUC_UNUSED const JtJitSink *events, G_GNUC_UNUSED GError **error)
+{
+    source->reading.unread = 0.5;
+    return true;
+}
+
+TEST(a_runtime_after_the_built_in_ones_answers_for_its_own_log)
+{
+    g_autoptr(GPtrArray) runtimes = g_ptr_array_new();
+    for (int i = 0; jt_runtimes[i]; i++)
+        g_ptr_array_add(runtimes, (void *)jt_runtimes[i]);
+    g_ptr_array_add(runtimes, (void *)&toy_runtime);
+    g_ptr_array_add(runtimes, NULL);
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    assert_true(g_file_set_contents(path, "toy\n", -1, NULL));
+    settings = jt_settings_new(jt_plugins);
+    settings->policy.runtimes = (const JtRuntime *const *)runtimes->pdata;
+    JtSource *source = jt_file_source_open(path, settings->policy.runtimes, NULL);
+    unlink(path);
+    target = jt_target_of_source(source, settings);
+    assert_non_null(jt_table_find(one_off(&jt_codecache_plugin), "only"));
+
+    JtSourceOps stops_half_way = *source->ops;
+    stops_half_way.read = read_half;
+    source->ops = &stops_half_way;
+    assert_contains(one_off(&jt_codecache_plugin)->partial, "only the first 50%");
+    close_target();
+}
+
 TEST(a_question_that_no_runtime_answers_has_a_reason)
 {
     open_target(jt_plugins);
@@ -161,6 +207,7 @@ TEST(a_failed_answer_keeps_the_last_rows_and_a_lacking_one_does_not)
     toy.failure->code = JT_ERROR_UNSUPPORTED;
     pane = one_off(&jt_codecache_plugin);
     assert_true(pane->state == JT_PANE_UNAVAILABLE && !pane->failed && !pane->switched_off && pane->rows->len == 0);
+    assert_string_equal(pane->reason, "not one of mine");
 
     toy.failure->code = JT_ERROR_SWITCHED_OFF;
     pane = one_off(&jt_codecache_plugin);
@@ -250,7 +297,8 @@ TEST(columns_point_at_columns_of_the_right_type_and_share_no_role)
         check_pointers(jt_plugins[i]->schema);
 }
 
-RUN(T(a_new_runtime_fills_a_built_in_pane), T(a_question_that_no_runtime_answers_has_a_reason),
+RUN(T(a_new_runtime_fills_a_built_in_pane), T(a_runtime_after_the_built_in_ones_answers_for_its_own_log),
+    T(a_question_that_no_runtime_answers_has_a_reason),
     T(a_failed_answer_keeps_the_last_rows_and_a_lacking_one_does_not),
     T(a_pane_that_needs_methods_gets_them_in_a_one_off_command), T(a_pane_that_reads_what_it_has_not_declared_says_so),
     T(a_one_off_gathers_only_for_its_panes_and_collects_each_once), T(a_change_that_no_runtime_can_make_is_refused),

@@ -17,11 +17,16 @@ static bool has_heard_recording(const JtEventFeed *feed)
     return jt_event_merger_has_heard_from(feed->link->context->events, &jt_from_jfr);
 }
 
-static void cover_compiles(JtEventFeed *feed, JtCoverage *coverage)
+static bool cover_compiles(JtEventFeed *feed, JtCoverage *coverage, GError **error)
 {
     jt_own_files_read(&feed->files);
     if (has_heard_recording(feed))
         coverage->basis.caveat = "a recording has only the compiles over its threshold";
+    if (has_heard(feed, JT_JIT(COMPILED) | JT_JIT(FAILED)) || jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
+        return true;
+    if (!feed->link->jvm)
+        return false;
+    return jt_fail(error, JT_ERROR_SWITCHED_OFF, "the JVM has told of no compile yet; --trace counts them");
 }
 
 static const char *describe_deopt_route(const JtEventFeed *feed)
@@ -116,8 +121,7 @@ bool jt_event_feed_cover(JtEventFeed *feed, JtTopic topic, JtCoverage *coverage,
 {
     switch (topic) {
     case JT_TOPIC_COMPILES:
-        cover_compiles(feed, coverage);
-        return false; /* it is covered once something has been heard */
+        return cover_compiles(feed, coverage, error);
     case JT_TOPIC_DEOPTS:
         return cover_deopts(feed, coverage, error);
     case JT_TOPIC_INLINING:
