@@ -88,5 +88,19 @@ TEST(a_rebound_key_leaves_its_old_action)
     assert_false(jt_keys_bind(keys, "fly", "f", NULL));
 }
 
+/* A pane whose default key is taken would leave the key's first owner without it. */
+TEST(no_default_key_is_given_twice)
+{
+    g_autoptr(JtKeys) without_panes = jt_keys_new((const JtPlugin *const[]){NULL});
+    g_autoptr(JtKeys) keys = jt_keys_new(jt_plugins);
+    for (int action = 0; action < JT_DO_PANE; action++) {
+        g_autofree char *own = jt_keys_all(without_panes, action);
+        assert_text(jt_keys_all(keys, action), own);
+    }
+    for (int i = 0; jt_plugins[i]; i++)
+        if (jt_plugins[i]->tab.key)
+            assert_text(jt_keys_all(keys, JT_DO_PANE + i), jt_plugins[i]->tab.key);
+}
+
 RUN(T(a_small_screen_keeps_the_peak_and_the_name), T(any_keys_at_any_size_draw_within_bounds),
-    T(a_rebound_key_leaves_its_old_action))
+    T(a_rebound_key_leaves_its_old_action), T(no_default_key_is_given_twice))

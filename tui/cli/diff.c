@@ -55,7 +55,7 @@ static char *describe_side(const GPtrArray *snapshots)
 {
     const JtSnapshot *first = snapshots->pdata[0];
     const JtIdentity *who = &first->identity;
-    return g_strdup_printf("%s %s", who->name, who->version ? who->version : "");
+    return g_strjoin(" ", who->name, who->version, NULL);
 }
 
 /* The comparison is printed as the only pane of a target that is named for both sides. */
