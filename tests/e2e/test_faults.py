@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, Stream, as_root, jittop, pane, refusal, rows, wait_for
+from harness import JITTOP, Stream, as_root, jittop, mishaps, pane, refusal, rows, wait_for
 from harness.java import any_jdk, homes, tool
 from workloads import truffle_lines
 
@@ -175,3 +175,10 @@ def test_two_consoles_change_one_jvm_at_once(jvm, terminal):
         for i, screen in enumerate(screens):
             screen.expect(f"Done: .*m{turn}x{i}")
     assert len(rows(target, "ceilings")) == 8
+
+
+def test_running_compiles_are_read_before_ended_ones(jvm):
+    """Otherwise a compile that ended between the two would be in neither."""
+    target = jvm(any_jdk(), "Idle")
+    sent = jittop("snapshot", target, "--pane", "targets,memstat", env=mishaps(SHOW_REQUESTS="1")).stderr
+    assert sent.index("Compiler.queue") < sent.index("Compiler.memory")

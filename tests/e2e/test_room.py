@@ -228,3 +228,15 @@ def test_a_server_switches_off_what_started_after_it_gave_up(jvm, serve, action,
     target.process.send_signal(signal.SIGCONT)
     wait_for(lambda: not is_on(target), "it to be switched off", timeout=20)
     assert not pane(server.url, "deopts", *server.login)["partial"].startswith("counting")
+
+
+def test_a_recording_that_cannot_be_stopped_does_not_keep_a_later_trace_on(jvm, serve):
+    target = jvm(any_jdk(17), "Idle")
+    server = serve(target, "--allow-changes", "--timeout", "3s", env=frozen_at(target, "JFR.stop"))
+    for action in ("profile.record", "deopts.trace"):
+        server.json("/v1/actions", {"target": str(target.pid), "action": action})
+    server.process.terminate()
+    server.process.wait(60)
+    assert "cannot switch off a flight recording in" in server.output()
+    target.process.send_signal(signal.SIGCONT)
+    assert not is_traced(target)

@@ -2,6 +2,7 @@
  * time that it gives up on a locked database.
  *   DIE_AT=signal, directives or fsync   it is killed just after that
  *   FREEZE_PID=PID FREEZE_AT=TEXT        that JVM is stopped just before a request with that text is sent to it
+ *   SHOW_REQUESTS=1                      each request to a JVM is copied to stderr
  *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
 #include <dlfcn.h>
 #include <signal.h>
@@ -48,6 +49,8 @@ ssize_t send(int fd, const void *request, size_t length, int flags)
     const char *pid = getenv("FREEZE_PID");
     if (freezing && pid && memmem(request, length, freezing, strlen(freezing)))
         kill((pid_t)strtol(pid, NULL, 10), SIGSTOP);
+    if (getenv("SHOW_REQUESTS"))
+        fwrite(request, 1, length, stderr);
     ssize_t sent = syscall(SYS_sendto, fd, request, length, flags, NULL, 0);
     if (memmem(request, length, "directives_add", strlen("directives_add")))
         die_at("directives");

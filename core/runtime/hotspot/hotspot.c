@@ -150,7 +150,7 @@ static bool answer_vitals(void *state, JtVitals *vitals)
     Hotspot *hotspot = state;
     if (!jt_link_is_running(&hotspot->link))
         return false;
-    jt_jvm_read_vitals(&hotspot->link, vitals);
+    jt_jvm_read_vitals(&hotspot->link, &hotspot->running, vitals);
     return true;
 }
 

@@ -28,7 +28,18 @@ static JtBasis best_route(JtLink *link)
     return basis;
 }
 
-void jt_jvm_read_vitals(JtLink *link, JtVitals *vitals)
+/* 1, 0 or NAN. This fetches the table of ended compiles, which the rest of the look shares. So the running ones are
+ * read first, or one that ended in between would be in neither. */
+static double read_arming(JtLink *link, JtRunningCompiles *running)
+{
+    jt_running_compiles_read(running, NULL);
+    bool armed = false;
+    if (!jt_is_armed(link, &armed, NULL))
+        return NAN;
+    return armed;
+}
+
+void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vitals)
 {
     vitals->compiles = jt_link_total_compiles(link);
     vitals->failed_compiles = jt_link_total_bailouts(link);
@@ -36,9 +47,8 @@ void jt_jvm_read_vitals(JtLink *link, JtVitals *vitals)
     vitals->hides_queue = jt_link_release(link) == 8;
     if (link->distant)
         vitals->uptime = link->distant->uptime;
-    bool armed = false;
-    if (vitals->answers && jt_is_armed(link, &armed, NULL))
-        vitals->armed = armed;
+    if (vitals->answers)
+        vitals->armed = read_arming(link, running);
     vitals->basis = best_route(link); /* last, since a command reads the counters again */
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/runtime/answers.h"
-#include "core/runtime/hotspot/commands/link.h"
+#include "core/runtime/hotspot/compiles/running.h"
 
-void jt_jvm_read_vitals(JtLink *link, JtVitals *vitals);
+void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vitals);
 JtThreads jt_jvm_read_threads(const JtLink *link);

@@ -151,11 +151,24 @@ static void run_undo(const JtRequest *undo, void *data)
     mark_off(trace);
 }
 
+/* The logs go first. A recording is slower to stop, and a failure to stop it must not leave them on. */
+static void put_undos_in_order(JtTraces *traces)
+{
+    for (JtTrace trace = 0; trace < JT_TRACE_COUNT; trace++) {
+        json_t *undo = json_incref(traces->each[trace].undo);
+        if (!undo)
+            continue;
+        jt_undo_log_remove(traces->on_exit, jt_undo_log_find(traces->on_exit, undo));
+        jt_undo_log_add(traces->on_exit, undo, NULL);
+    }
+}
+
 /* If something stays on, the lease stays behind for the next jittop. */
 static void end_own_lease(JtTraces *traces)
 {
     g_autoptr(GString) left_on = g_string_new(NULL);
     Leaving leaving = {.traces = traces, .left_on = left_on};
+    put_undos_in_order(traces);
     jt_undo_log_run(traces->on_exit, run_undo, &leaving);
     g_autoptr(GError) error = leaving.error;
     bool stays = error && jt_process_refresh(jt_link_process(traces->link), NULL);
