@@ -47,11 +47,20 @@ void jt_collector_free(JtCollector *collector)
 static void offer_event(JtJitEvent *event, void *data)
 {
     const JtSample *sample = data;
-    for (int i = 0; sample->settings->plugins[i]; i++) {
-        const JtSlot *slot = &sample->slots[i];
-        if (slot->plugin->needs.events & 1U << event->kind && sample->listening & JT_PANE_BIT(i))
-            slot->plugin->read_event(slot->state, sample, event);
+    guint32 waiting = sample->listeners[event->kind];
+    while (waiting) {
+        int index = __builtin_ctz(waiting);
+        const JtSlot *slot = &sample->slots[index];
+        slot->plugin->read_event(slot->state, sample, event);
+        waiting &= ~JT_PANE_BIT(index);
     }
+}
+
+static void add_listener(JtSample *sample, int index, unsigned kinds)
+{
+    for (int kind = 0; kind < JT_JIT_KINDS; kind++)
+        if (kinds & 1U << kind)
+            sample->listeners[kind] |= JT_PANE_BIT(index);
 }
 
 /* Starts a look, in which the runtimes gather for the panes in `sample->listening`. */
@@ -72,6 +81,7 @@ static void begin(JtCollector *collector, JtSample *sample, JtLook look)
         if (sample->listening & JT_PANE_BIT(i)) {
             look.questions |= slot->plugin->needs.questions;
             sink.kinds |= slot->plugin->needs.events;
+            add_listener(sample, i, slot->plugin->needs.events);
         }
     }
 
@@ -113,10 +123,10 @@ static char *describe_ending(const JtCollector *collector, const JtIdentity *ide
 
 JtSnapshot *jt_collector_sample(JtCollector *collector, const JtDemand *demand, JtMoment now)
 {
-    JtSample sample = {
-        .listening = demand->fixed ? jt_needed_panes(collector->settings->plugins, demand->panes) : EVERY_PANE,
-        .unseen = demand->unseen,
-    };
+    const JtSource *source = collector->subject->context.source;
+    JtSample sample = {.listening = EVERY_PANE, .unseen = demand->unseen};
+    if (demand->fixed)
+        sample.listening = jt_needed_panes(collector->settings->plugins, demand->panes, source->state);
     JtLook look = {
         .now = now,
         .open = demand->open,
@@ -130,7 +140,6 @@ JtSnapshot *jt_collector_sample(JtCollector *collector, const JtDemand *demand, 
     sample.end = collector->end;
     sample.note = collector->note;
 
-    const JtSource *source = sample.source;
     bool has_ended = source->state == JT_TARGET_GONE;
     for (int i = 0; i < collector->count; i++)
         if (demand->panes & JT_PANE_BIT(i) || has_ended)

@@ -5,21 +5,25 @@ bool jt_plugin_needs_pane(const JtPlugin *plugin, const JtPlugin *other)
     return plugin->needs.panes && jt_plugins_index(plugin->needs.panes, other) >= 0;
 }
 
-guint32 jt_needed_panes(const JtPlugin *const *plugins, guint32 panes)
+guint32 jt_needed_panes(const JtPlugin *const *plugins, guint32 panes, JtTargetState state)
 {
     guint32 before = 0;
     while (panes != before) {
         before = panes;
-        for (int i = 0; plugins[i]; i++)
-            if (before & JT_PANE_BIT(i))
-                panes |= jt_plugins_set(plugins, plugins[i]->needs.panes);
+        for (int i = 0; plugins[i]; i++) {
+            const JtNeeds *needs = &plugins[i]->needs;
+            bool reads_them = state != JT_TARGET_FILE || !needs->panes_only_if_running;
+            if (before & JT_PANE_BIT(i) && reads_them)
+                panes |= jt_plugins_set(plugins, needs->panes);
+        }
     }
     return panes;
 }
 
 static bool leads_to(const JtPlugin *const *plugins, int from, int to)
 {
-    return jt_needed_panes(plugins, jt_plugins_set(plugins, plugins[from]->needs.panes)) & JT_PANE_BIT(to);
+    guint32 direct = jt_plugins_set(plugins, plugins[from]->needs.panes);
+    return jt_needed_panes(plugins, direct, JT_TARGET_LIVE) & JT_PANE_BIT(to);
 }
 
 static bool fail_circle(const JtPlugin *const *plugins, int member, GError **error)

@@ -3,8 +3,8 @@
 
 #include "core/collect/plugin.h"
 
-/* A set of panes, one bit each, with all that they read. */
-guint32 jt_needed_panes(const JtPlugin *const *plugins, guint32 panes);
+/* A set of panes, one bit each, with all that they read of a target in that state. */
+guint32 jt_needed_panes(const JtPlugin *const *plugins, guint32 panes, JtTargetState state);
 
 /* Whether `other` is in the plugin's own list. */
 bool jt_plugin_needs_pane(const JtPlugin *plugin, const JtPlugin *other);

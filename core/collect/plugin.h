@@ -56,6 +56,7 @@ typedef struct {
     unsigned questions;                  /* the JtQuestions that it asks */
     unsigned events;                     /* the kinds that its `read_event` takes, as JT_JIT bits */
     const struct JtPlugin *const *panes; /* those whose table or state it reads; write it with JT_PANES */
+    bool panes_only_if_running;          /* it never reads those of a file, which is then not searched for them */
 } JtNeeds;
 
 #define JT_PANES(...)                                                                                                  \

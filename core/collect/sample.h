@@ -23,8 +23,9 @@ struct JtSample {
     const JtSettings *settings;
 
     /* The rest is the collector's. Sets of panes are one bit each. */
-    JtSlot *slots;     /* by index */
-    guint32 listening; /* the panes that are collected now, or may be later */
+    JtSlot *slots;                   /* by index */
+    guint32 listening;               /* the panes that are collected now, or may be later */
+    guint32 listeners[JT_JIT_KINDS]; /* those of them that need each kind of event */
     guint32 unseen;
     const GError *end; /* why the target gives no data, or NULL */
     const char *note;  /* of a file that has not been read whole, or NULL */

@@ -227,7 +227,7 @@ const JtPlugin jt_ceilings_plugin = {
     .schema = &schema,
     .tab = {.key = "0", .label = "limits"},
     .traits = JT_CONTINUOUS | JT_ALWAYS_SEEN | JT_LISTS_PATTERNS,
-    .needs = {.questions = JT_ASKS_LIMITS, JT_PANES(&jt_memstat_plugin)},
+    .needs = {.questions = JT_ASKS_LIMITS, JT_PANES(&jt_memstat_plugin), .panes_only_if_running = true},
     .collect = collect,
     .draw = {.detail = draw_detail},
     .rules = rules,

@@ -245,6 +245,14 @@ TEST(a_one_off_gathers_only_for_its_panes_and_collects_each_once)
     close_target();
 }
 
+TEST(a_file_is_not_searched_for_what_only_a_running_target_would_give)
+{
+    guint32 deopts = jt_plugins_set(jt_plugins, LIST(&jt_deopts_plugin));
+    guint32 memstat = jt_plugins_set(jt_plugins, LIST(&jt_memstat_plugin));
+    assert_true(jt_needed_panes(jt_plugins, deopts, JT_TARGET_LIVE) & memstat);
+    assert_int_equal(jt_needed_panes(jt_plugins, deopts, JT_TARGET_FILE), deopts);
+}
+
 TEST(a_change_that_no_runtime_can_make_is_refused)
 {
     open_target(jt_plugins);
@@ -301,6 +309,7 @@ RUN(T(a_new_runtime_fills_a_built_in_pane), T(a_runtime_after_the_built_in_ones_
     T(a_question_that_no_runtime_answers_has_a_reason),
     T(a_failed_answer_keeps_the_last_rows_and_a_lacking_one_does_not),
     T(a_pane_that_needs_methods_gets_them_in_a_one_off_command), T(a_pane_that_reads_what_it_has_not_declared_says_so),
-    T(a_one_off_gathers_only_for_its_panes_and_collects_each_once), T(a_change_that_no_runtime_can_make_is_refused),
-    T(needs_are_checked_for_circles_and_for_missing_panes),
+    T(a_one_off_gathers_only_for_its_panes_and_collects_each_once),
+    T(a_file_is_not_searched_for_what_only_a_running_target_would_give),
+    T(a_change_that_no_runtime_can_make_is_refused), T(needs_are_checked_for_circles_and_for_missing_panes),
     T(columns_point_at_columns_of_the_right_type_and_share_no_role))
