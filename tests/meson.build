@@ -38,15 +38,16 @@ unit_tests = [
   'watch',
 ]
 
-
+fixtures = '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')
+stand_in = static_library('stand_in', 'unit/stand_in.c', c_args: fixtures, dependencies: [tui, cmocka])
 
 foreach name : unit_tests
   program = executable(
     'test_' + name,
     'unit/test_@0@.c'.format(name),
     name == 'fuzz' ? ['fuzz/targets.c'] : [],
-    'unit/stand_in.c',
-    c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+    c_args: fixtures,
+    link_with: stand_in,
     dependencies: [tui, probe, cmocka],
   )
   test(name, program)

@@ -143,6 +143,7 @@ def test_a_killed_recorder_leaves_a_file_that_opens(spawn, record, times):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting needs root")
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_earlier_samples_stay(spawn, tmp_path):
     (tmp_path / "disk").mkdir()
     script = """mount -t tmpfs -o size=128k none disk || exit

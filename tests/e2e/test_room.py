@@ -230,6 +230,7 @@ def test_a_server_switches_off_what_started_after_it_gave_up(jvm, serve, action,
     assert not pane(server.url, "deopts", *server.login)["partial"].startswith("counting")
 
 
+@pytest.mark.slow
 def test_a_recording_that_cannot_be_stopped_does_not_keep_a_later_trace_on(jvm, serve):
     target = jvm(any_jdk(17), "Idle")
     server = serve(target, "--allow-changes", "--timeout", "3s", env=frozen_at(target, "JFR.stop"))

@@ -25,6 +25,7 @@ def ceiling(target, **arguments):
 
 
 @on_jdks(21, 25, quick=25)
+@pytest.mark.slow
 def test_a_ceiling_by_key_through_a_server_halves_hogs_peak_rss(jvm, serve, terminal, jdk):
     flags = ["-XX:+PrintCompilation", *(ARMED if jdk >= 22 else [])]
     free, capped = jvm(jdk, "Hog", *flags), jvm(jdk, "Hog", *flags)
@@ -47,6 +48,7 @@ def test_a_served_target_opens_on_memstat_when_its_ceilings_came_first(jvm, serv
     screen.press("0").expect("No ceiling is in force").press("1", "Enter").expect(r"\[2 memstat\]").quit()
 
 
+@pytest.mark.slow
 def test_a_trace_whose_client_is_gone_is_switched_off(jvm, serve):
     target = jvm(any_jdk(), "Idle")
     server = serve(target, "--allow-changes", "--interval", "100ms")
@@ -277,6 +279,7 @@ def test_tls_is_verified(serve, tmp_path):
 
 
 @on_jdks(25)
+@pytest.mark.slow
 def test_prometheus_scrapes_and_promtool_accepts(jvm, serve, spawn, tmp_path, jdk):
     promtool = program("promtool")
     target = jvm(jdk, "JavacLoop", *ARMED, arguments=[2])
