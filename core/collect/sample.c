@@ -77,9 +77,11 @@ static JtTable *table_for_error(const JtSlot *slot, const GError *error)
 static JtTable *with_note(const JtSample *sample, JtSlot *slot, JtTable *table)
 {
     g_autoptr(JtTable) before = g_steal_pointer(&slot->plain);
+    if (!sample->note)
+        return table;
     const JtNeeds *needs = &slot->plugin->needs;
     bool reads_files = needs->events || needs->questions & jt_subject_questions_of_files(sample->subject);
-    if (!sample->note || !reads_files)
+    if (!reads_files)
         return table;
     slot->plain = table;
     if (table == before && !sample->has_new_note)

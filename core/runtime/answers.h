@@ -4,6 +4,10 @@
 #include "core/model/table.h"
 #include "core/runtime/memory_ledger.h"
 
+/* Why a target gives no answer, or takes no change. */
+#define JT_NEEDS_JVM "this needs a running JVM"
+#define JT_NEEDS_PROBE "this needs a running program that links libjittop-probe"
+
 /* Every answer begins with how it is known. */
 typedef struct {
     const char *route;  /* the way in that gave it, such as "attach", "counters" or "probe" */

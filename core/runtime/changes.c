@@ -17,7 +17,7 @@ bool jt_change_ceilings(JtSubject *subject, JtEditor editor, const JtRequest *re
                         GError **error)
 {
     OFFER(subject, ceilings, error, editor, request, outcome)
-    return jt_fail(error, JT_ERROR_UNSUPPORTED, "this needs a running JVM");
+    return jt_fail(error, JT_ERROR_UNSUPPORTED, JT_NEEDS_JVM);
 }
 
 bool jt_switch_trace(JtSubject *subject, JtTrace trace, const JtRequest *request, JtOutcome *outcome, GError **error)
@@ -39,5 +39,5 @@ bool jt_take_dump(JtSubject *subject, const JtRequest *request, JtOutcome *outco
 bool jt_turn_knob(JtSubject *subject, guint index, double value, double *taken, GError **error)
 {
     OFFER(subject, knob, error, index, value, taken)
-    return jt_fail(error, JT_ERROR_UNSUPPORTED, "this needs a running program that links libjittop-probe");
+    return jt_fail(error, JT_ERROR_UNSUPPORTED, JT_NEEDS_PROBE);
 }

@@ -24,8 +24,9 @@ typedef enum {
 } JtJitKind;
 
 #define JT_JIT(kind) (1U << JT_JIT_##kind)
+#define JT_ENDED_COMPILES (JT_JIT(COMPILED) | JT_JIT(FAILED))
 /* What happens to a method that is compiled again and again. */
-#define JT_DEOPT_KINDS (JT_JIT(COMPILED) | JT_JIT(FAILED) | JT_JIT(INVALIDATED) | JT_JIT(TRAPPED) | JT_JIT(BARRED))
+#define JT_DEOPT_KINDS (JT_ENDED_COMPILES | JT_JIT(INVALIDATED) | JT_JIT(TRAPPED) | JT_JIT(BARRED))
 
 /* The `compiler` of a guest language's call target. */
 #define JT_GUEST_COMPILER "truffle"

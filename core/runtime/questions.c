@@ -1,7 +1,5 @@
 #include "core/runtime/questions.h"
 
-#define NEEDS_JVM "this needs a running JVM"
-#define NEEDS_PROBE "this needs a running program that links libjittop-probe"
 #define FROM_RECORDER                                                                                                  \
     " come from Flight Recorder: a JVM on this host, or a file of "                                                    \
     "`-XX:StartFlightRecording=settings=profile,filename=app.jfr`"
@@ -10,8 +8,7 @@ static const struct {
     unsigned kinds;
     const char *lacking;
 } topics[JT_TOPIC_COUNT] = {
-    [JT_TOPIC_COMPILES] = {JT_JIT(COMPILED) | JT_JIT(FAILED),
-                           "this needs a JVM, a flight recording, or a log of compiles"},
+    [JT_TOPIC_COMPILES] = {JT_ENDED_COMPILES, "this needs a JVM, a flight recording, or a log of compiles"},
     [JT_TOPIC_DEOPTS] = {JT_DEOPT_KINDS,
                          "this needs a JVM, or the output of -XX:+PrintCompilation, "
                          "-Xlog:jit+compilation=debug,deoptimization=debug or --engine.TraceCompilation"},
@@ -82,17 +79,17 @@ static void keep_reason(GError **kept, GError *reason)
         return NULL;                                                                                                   \
     }
 
-QUESTION(const JtThreads, threads, JT_ASKS_THREADS, NEEDS_JVM)
-QUESTION(const JtCompiles, compiles, JT_ASKS_COMPILES, NEEDS_JVM)
-QUESTION(const JtCodeHeaps, code_heaps, JT_ASKS_CODE_HEAPS, NEEDS_JVM)
+QUESTION(const JtThreads, threads, JT_ASKS_THREADS, JT_NEEDS_JVM)
+QUESTION(const JtCompiles, compiles, JT_ASKS_COMPILES, JT_NEEDS_JVM)
+QUESTION(const JtCodeHeaps, code_heaps, JT_ASKS_CODE_HEAPS, JT_NEEDS_JVM)
 QUESTION(JtMethods, methods, JT_ASKS_METHODS,
          "this needs a JVM of 11 or later, a flight recording, or a log of compiles")
-QUESTION(const JtCompileMemory, compile_memory, JT_ASKS_COMPILE_MEMORY, NEEDS_JVM)
-QUESTION(const JtJobs, jobs, JT_ASKS_JOBS, NEEDS_JVM ", or a program that links libjittop-probe")
+QUESTION(const JtCompileMemory, compile_memory, JT_ASKS_COMPILE_MEMORY, JT_NEEDS_JVM)
+QUESTION(const JtJobs, jobs, JT_ASKS_JOBS, JT_NEEDS_JVM ", or a program that links libjittop-probe")
 QUESTION(const JtSavers, savers, JT_ASKS_SAVERS, "savers come from a probe, an Android dump or adb:PACKAGE")
-QUESTION(const JtKnobs, knobs, JT_ASKS_KNOBS, NEEDS_PROBE)
-QUESTION(const JtLimitList, limits, JT_ASKS_LIMITS, NEEDS_JVM)
-QUESTION(const JtLimitLookup, limit_lookup, JT_ASKS_LIMITS, NEEDS_JVM)
+QUESTION(const JtKnobs, knobs, JT_ASKS_KNOBS, JT_NEEDS_PROBE)
+QUESTION(const JtLimitList, limits, JT_ASKS_LIMITS, JT_NEEDS_JVM)
+QUESTION(const JtLimitLookup, limit_lookup, JT_ASKS_LIMITS, JT_NEEDS_JVM)
 
 JtVitals jt_ask_vitals(JtSubject *subject)
 {

@@ -10,7 +10,6 @@
 
 #define MOST_METHODS 50000
 #define MOST_VERSIONS 16
-#define EVENTS (JT_JIT(COMPILED) | JT_JIT(FAILED))
 
 enum { VERSION_SIZE, VERSION_TIER, VERSION_ID, VERSION_SIGNATURE };
 
@@ -243,7 +242,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     State *state = data;
     JtCoverage coverage;
     jt_ask_events(sample->subject, JT_TOPIC_COMPILES, &coverage, NULL);
-    bool heard = sample->heard->kinds & EVENTS;
+    bool heard = sample->heard->kinds & JT_ENDED_COMPILES;
     double now = sample->look->now.seconds;
     if (!state->listed || now > state->listed_at + state->list_lasts) {
         JtMethods *list = jt_ask_methods(sample->subject, heard ? NULL : error);
@@ -264,7 +263,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 const JtPlugin jt_methods_plugin = {
     .schema = &schema,
     .tab = {.key = "M"},
-    .needs = {.questions = JT_ASKS_EVENTS | JT_ASKS_METHODS, .events = EVENTS},
+    .needs = {.questions = JT_ASKS_EVENTS | JT_ASKS_METHODS, .events = JT_ENDED_COMPILES},
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,

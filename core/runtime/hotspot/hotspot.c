@@ -17,8 +17,6 @@
 #include "core/runtime/hotspot/vitals.h"
 #include "core/runtime/runtime.h"
 
-#define ENDED_COMPILES (JT_JIT(COMPILED) | JT_JIT(FAILED))
-
 typedef struct {
     JtLink link;
     JtTraces *traces;
@@ -100,7 +98,7 @@ static bool refresh(void *state, GError **error)
     JtEventMerger *merger = hotspot->link.context->events;
     jt_event_merger_want(merger, JT_JIT(LAUNCH));
     if (tracks_memory(hotspot))
-        jt_event_merger_want(merger, ENDED_COMPILES);
+        jt_event_merger_want(merger, JT_ENDED_COMPILES);
     if (!jt_link_refresh(&hotspot->link, error))
         return false;
     if (hotspot->link.jvm)
@@ -141,7 +139,7 @@ static void on_event(void *state, JtJitEvent *event)
     jt_event_find_cause(event);
     if (event->kind == JT_JIT_LAUNCH)
         jt_event_feed_take_launch(&hotspot->events, event);
-    else if (ENDED_COMPILES & 1U << event->kind && tracks_memory(hotspot))
+    else if (JT_ENDED_COMPILES & 1U << event->kind && tracks_memory(hotspot))
         jt_memory_feed_event(&hotspot->memory, event);
 }
 

@@ -1,5 +1,7 @@
 #include "core/runtime/hotspot/commands/link.h"
 
+#include "core/runtime/answers.h"
+
 /* Even an idle compiler's figures are read again this often. */
 #define MAX_IDLE_SECONDS 10
 
@@ -92,7 +94,7 @@ bool jt_link_refresh(JtLink *link, GError **error)
 bool jt_link_may_send(const JtLink *link, GError **error)
 {
     if (!jt_link_is_running(link))
-        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this needs a running JVM");
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, JT_NEEDS_JVM);
     if (link->context->policy.no_attach)
         return jt_fail(error, JT_ERROR_UNSUPPORTED, JT_NO_ATTACH);
     if (!link->context->look.open)

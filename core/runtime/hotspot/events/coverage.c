@@ -22,7 +22,7 @@ static bool cover_compiles(JtEventFeed *feed, JtCoverage *coverage, GError **err
     jt_own_files_read(&feed->files);
     if (has_heard_recording(feed))
         coverage->basis.caveat = "a recording has only the compiles over its threshold";
-    if (has_heard(feed, JT_JIT(COMPILED) | JT_JIT(FAILED)) || jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
+    if (has_heard(feed, JT_ENDED_COMPILES) || jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
         return true;
     if (!feed->link->jvm)
         return false;
