@@ -30,7 +30,7 @@ static const char targets_help[] =
 static struct {
     char *format, *interval, *timeout, *config, *retention;
     char *token_file, *basic_file, *ca_file, **headers;
-    gboolean readonly, no_attach, version;
+    gboolean readonly, no_attach, no_memory, version;
 } given;
 
 /* G_OPTION_ARG_FILENAME leaves a value's bytes alone, whatever the locale. */
@@ -40,7 +40,8 @@ static const GOptionEntry common_options[] = {
     {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &given.timeout, "How long one call to a target may take (5s)", "TIME"},
     {"retention", 0, 0, G_OPTION_ARG_FILENAME, &given.retention, "History that a ring should hold (1s)", "TIME"},
     {"readonly", 0, 0, G_OPTION_ARG_NONE, &given.readonly, "Change nothing in any target", NULL},
-    {"no-attach", 0, 0, G_OPTION_ARG_NONE, &given.no_attach, "Read only shared memory and /proc", NULL},
+    {"no-attach", 0, 0, G_OPTION_ARG_NONE, &given.no_attach, "Send a target no signal and no command", NULL},
+    {"no-memory", 0, 0, G_OPTION_ARG_NONE, &given.no_memory, "Never read a target's memory", NULL},
     {"token-file", 0, 0, G_OPTION_ARG_FILENAME, &given.token_file, "The bearer token for URLs", "FILE"},
     {"basic-file", 0, 0, G_OPTION_ARG_FILENAME, &given.basic_file, "USER:PASSWORD for URLs", "FILE"},
     {"ca-file", 0, 0, G_OPTION_ARG_FILENAME, &given.ca_file, "The authority that https URLs must prove", "FILE"},
@@ -163,6 +164,7 @@ static bool configure(JtApp *app, GError **error)
         return false;
     settings->policy.readonly |= given.readonly;
     settings->policy.no_attach |= given.no_attach;
+    settings->policy.no_memory |= given.no_memory;
     if (!read_format(&app->format, error) || !read_access(app, error))
         return false;
     if (given.interval && !jt_settings_set_interval(settings, given.interval, error))

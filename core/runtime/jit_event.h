@@ -20,13 +20,15 @@ typedef enum {
     JT_JIT_LAUNCH,     /* `method` is the program, `reason` its JVM's options, `action` its version, and `id` its pid */
     JT_JIT_NEW_RECORDING, /* jittop has begun a flight recording after a pause, so earlier samples are of another time
                            */
+    JT_JIT_OWN_INVALIDATIONS, /* the runtime's own count of the method's invalidations has risen by `weight` */
     JT_JIT_KINDS,
 } JtJitKind;
 
 #define JT_JIT(kind) (1U << JT_JIT_##kind)
 #define JT_ENDED_COMPILES (JT_JIT(COMPILED) | JT_JIT(FAILED))
 /* What happens to a method that is compiled again and again. */
-#define JT_DEOPT_KINDS (JT_ENDED_COMPILES | JT_JIT(INVALIDATED) | JT_JIT(TRAPPED) | JT_JIT(BARRED))
+#define JT_DEOPT_KINDS                                                                                                 \
+    (JT_ENDED_COMPILES | JT_JIT(INVALIDATED) | JT_JIT(OWN_INVALIDATIONS) | JT_JIT(TRAPPED) | JT_JIT(BARRED))
 
 /* The `compiler` of a guest language's call target. */
 #define JT_GUEST_COMPILER "truffle"
@@ -53,6 +55,7 @@ typedef struct {
     JtTiming timing;
     int rank;         /* where several origins tell of one running target, the highest is the most complete */
     bool sampled;     /* it tells of some events only, and weighs them */
+    bool shallow;     /* its samples have the running method, and no callers */
     bool guest;       /* it tells of the call targets of a guest language, as no other origin does */
     unsigned vouches; /* kinds of which it would have told, so that none heard means none */
     /* Optional. NULL for a reason that is not known, or NULL. */
@@ -84,6 +87,8 @@ typedef struct {
     double time;          /* seconds */
     const char *method;   /* in jittop's spelling, with or without a signature; or a Truffle call target */
     const char *instance; /* tells Truffle call targets of one name apart */
+    guint64 identity;     /* tells methods of one name apart, or 0 where the origin cannot */
+    bool newcomer;        /* it is the first event of a method whose class is known to differ from all earlier ones */
     const char *compiler;
     double id, tier, bci, bytecodes, code_size, memory;
     double weight; /* how many such events it stands for */

@@ -14,6 +14,7 @@ typedef struct {
     double interval;                         /* seconds between samples */
     double timeout;                          /* seconds that one call to a target may take */
     bool no_attach;
+    bool no_memory;
     bool readonly;
     /* NULL, or told on any thread of what the user did not ask for just then. */
     void (*notify)(JtNotice kind, const char *text);

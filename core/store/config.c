@@ -39,8 +39,10 @@ static bool set_general(JtSettings *settings, const char *key, const char *value
         return set_switch(&settings->policy.readonly, value, error);
     if (g_str_equal(key, "no-attach"))
         return set_switch(&settings->policy.no_attach, value, error);
-    return jt_fail(error, JT_ERROR_USAGE, "[general] has no '%s'; it has interval, timeout, readonly and no-attach",
-                   key);
+    if (g_str_equal(key, "no-memory"))
+        return set_switch(&settings->policy.no_memory, value, error);
+    return jt_fail(error, JT_ERROR_USAGE,
+                   "[general] has no '%s'; it has interval, timeout, readonly, no-attach and no-memory", key);
 }
 
 static bool set_group(JtGroup *group, const char *key, const char *value, GError **error)

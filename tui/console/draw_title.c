@@ -56,6 +56,8 @@ static char *describe_pace(const JtFocus *focus, gint64 time)
         g_string_append(pace, "read-only  ");
     if (settings->policy.no_attach)
         g_string_append(pace, "no-attach  ");
+    if (settings->policy.no_memory)
+        g_string_append(pace, "no-memory  ");
     g_string_append_printf(pace, "every %s  ", jt_format(JT_SECONDS, settings->policy.interval).text);
     g_string_append_printf(pace, "%s ", jt_format_clock(time).text);
     return g_string_free(pace, FALSE);

@@ -21,11 +21,27 @@ const JtOrigin jt_from_rings = {
     .vouches = JT_JIT(TRAPPED),
 };
 
+const JtOrigin jt_from_perf = {
+    .route = "perf",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_LOOK,
+    .rank = 3,
+    .shallow = true,
+};
+
+const JtOrigin jt_from_memory = {
+    .route = "memory",
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_LOOK,
+    .rank = 4,
+    .vouches = JT_JIT(OWN_INVALIDATIONS),
+};
+
 const JtOrigin jt_from_jfr = {
     .route = "jfr",
     .runtime = JT_HOTSPOT,
     .timing = JT_TIMED_BY_EPOCH,
-    .rank = 3,
+    .rank = 5,
     .explain_call = jt_inlining_reason,
 };
 
@@ -33,7 +49,7 @@ const JtOrigin jt_from_xml = {
     .route = "xml",
     .runtime = JT_HOTSPOT,
     .timing = JT_TIMED_BY_UPTIME,
-    .rank = 4,
+    .rank = 6,
     .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED),
     .explain_call = jt_inlining_reason,
 };
@@ -42,7 +58,7 @@ const JtOrigin jt_from_log = {
     .route = "log",
     .runtime = JT_HOTSPOT,
     .timing = JT_TIMED_BY_LINE,
-    .rank = 5,
+    .rank = 7,
     .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED),
     .explain_call = jt_inlining_reason,
 };

@@ -7,6 +7,8 @@
 
 extern const JtOrigin jt_from_counters; /* hsperfdata's last method and totals */
 extern const JtOrigin jt_from_rings;    /* VM.events */
+extern const JtOrigin jt_from_perf;     /* the kernel's samples of the JVM's threads */
+extern const JtOrigin jt_from_memory;   /* the JVM's own structures */
 extern const JtOrigin jt_from_jfr;
 extern const JtOrigin jt_from_xml; /* -XX:+LogCompilation */
 extern const JtOrigin jt_from_log; /* -XX:+PrintCompilation, -XX:+PrintInlining and -Xlog */
