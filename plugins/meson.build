@@ -10,6 +10,7 @@ plugins_library = static_library(
     'compiles/compiles.c',
     'deopts/deopts.c',
     'deopts/method.c',
+    'deopts/namesakes.c',
     'diff/comparison.c',
     'inlining/inlining.c',
     'knobs/control.c',

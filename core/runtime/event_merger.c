@@ -143,8 +143,6 @@ static bool reconcile(JtEventMerger *merger, Stream *stream, JtJitEvent *event)
     if (event->kind != JT_JIT_COMPILED)
         return !outranked || event->kind == JT_JIT_FAILED;
     event->repeated = mark_told(merger, event->id);
-    if (outranked)
-        event->weight = 1;
     return true;
 }
 

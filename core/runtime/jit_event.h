@@ -54,7 +54,7 @@ typedef struct {
     const char *runtime; /* names a file that holds such events */
     JtTiming timing;
     int rank;         /* where several origins tell of one running target, the highest is the most complete */
-    bool sampled;     /* it tells of some events only, and weighs them */
+    bool sampled;     /* it tells of some events only, so counts of them are lower bounds */
     bool shallow;     /* its samples have the running method, and no callers */
     bool guest;       /* it tells of the call targets of a guest language, as no other origin does */
     unsigned vouches; /* kinds of which it would have told, so that none heard means none */
@@ -67,6 +67,7 @@ typedef enum {
     JT_CAUSE_OTHER,
     JT_CAUSE_PROMOTION, /* code gave way to that of a higher tier */
     JT_CAUSE_TRAP,      /* code was thrown away after a trap */
+    JT_CAUSE_DISCARD,   /* a trap throws its code away, so that code cannot go on trapping */
     JT_CAUSE_BUDGET,    /* a split was refused since the budget for them is spent */
 } JtCause;
 
@@ -89,13 +90,15 @@ typedef struct {
     const char *instance; /* tells Truffle call targets of one name apart */
     guint64 identity;     /* tells methods of one name apart, or 0 where the origin cannot */
     bool newcomer;        /* it is the first event of a method whose class is known to differ from all earlier ones */
+    guint run;            /* how many earlier processes have written to the same log */
     const char *compiler;
     double id, tier, bci, bytecodes, code_size, memory;
-    double weight; /* how many such events it stands for */
+    double weight; /* only for the kinds that say what it is */
     double calls;  /* that the call site's profile has counted */
     bool osr, inlined;
     bool truncated; /* its stack lacks the outer frames */
     bool repeated;  /* another origin has already told of this compile */
+    bool after_gap; /* its sample is known to have missed events of this kind since the last look */
     bool backlog;   /* it was written before jittop looked */
     const char *reason, *action, *site, *caller, *class;
     const JtFrame *frames; /* innermost first */

@@ -16,17 +16,19 @@
 #define MOST_METHODS 20000
 #define DEFAULT_LEVEL 30
 #define TRUFFLE_CAP 100
+/* Fewer classes of one name are a library that is loaded twice, and no news. */
+#define SEVERAL_CLASSES 5
 #define TRACE_ACTION "deopts.trace"
 
 static const JtColumn columns[] = {
-    [JT_DEOPTS_DEOPTS] = {"deopts", "DEOPTS", JT_COUNT, .keep = 8, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+    [JT_DEOPTS_DEOPTS] = {"deopts", "DEOPTS", JT_COUNT, .keep = 8, JT_ESTIMATED_IF(columns[JT_DEOPTS_TRAPS_ESTIMATED]),
                           .help = "Its recompiles or, on HotSpot, its traps if those are more"},
     [JT_DEOPTS_COUNT] = {"count", "RECOMPILES", JT_COUNT, .keep = 6, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
                          .metric = "recompiles_total",
                          .help = "Compiles at a tier that it had reached before; promotion is none"},
-    [JT_DEOPTS_TRAPS] = {"traps", "TRAPS", JT_COUNT, .keep = 5, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+    [JT_DEOPTS_TRAPS] = {"traps", "TRAPS", JT_COUNT, .keep = 5, JT_ESTIMATED_IF(columns[JT_DEOPTS_TRAPS_ESTIMATED]),
                          .metric = "traps_total", .help = "Falls from compiled code to the interpreter"},
-    [JT_DEOPTS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+    [JT_DEOPTS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, JT_ESTIMATED_IF(columns[JT_DEOPTS_TRAPS_ESTIMATED]),
                         .help = "Recompiles a second or, if more, traps that bring no recompile"},
     [JT_DEOPTS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts,
                            .help = "warming, converged (30 s quiet), capped (compiled no more), suspect or storm"},
@@ -41,7 +43,7 @@ static const JtColumn columns[] = {
     [JT_DEOPTS_CAP] = {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true,
                        .help = "Compiles after which Truffle 24.2 and later gives up on a target, by default"},
     [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .metric = "invalidations_total",
-                                 .help = "Times that its code was thrown away; only logs tell"},
+                                 .help = "Times that its code was thrown away; its memory and logs tell"},
     [JT_DEOPTS_FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total",
                             .help = "Compiles that gave up; only logs and recordings tell"},
     [JT_DEOPTS_STORM] = {"storm", "STORM", JT_TEXT, .help = "What never ends: recompiles or traps"},
@@ -50,8 +52,16 @@ static const JtColumn columns[] = {
                                 "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
     [JT_DEOPTS_INSTANCE] = {"instance", "INSTANCE", JT_TEXT, .label = true,
                             .help = "Truffle's engine and id, which tell targets of one name apart"},
-    [JT_DEOPTS_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "Some of its counts come from samples"},
+    [JT_DEOPTS_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG,
+                             .help = "Its compiles were sampled, so their counts are lower bounds"},
     [JT_DEOPTS_FINAL] = {"final", "FINAL", JT_FLAG, .help = "The log has ended, so the verdict stands"},
+    [JT_DEOPTS_TRAPS_ESTIMATED] =
+        {"traps_estimated", "TRAPS ESTIMATED", JT_FLAG,
+         .help = "Its traps or compiles were sampled, so traps, deopts and rate are lower bounds"},
+    [JT_DEOPTS_CLASSES] = {"classes", "CLASSES", JT_COUNT,
+                           .help = "Classes known to share its name, if there are two or more"},
+    [JT_DEOPTS_NOTE] = {"note", "NOTE", JT_TEXT, .keep = 9, .optional = true,
+                        .help = "Says so where the row adds up many classes"},
     [JT_DEOPTS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                           .help = "The method with its overloads, or a Truffle call target"},
 };
@@ -82,7 +92,9 @@ typedef struct {
     GString *key;
     const JtHeard *heard;
     double level;
-    JtTable *memstat; /* the latest whose counts were taken */
+    guint runs;         /* processes that wrote the log */
+    bool has_generated; /* some name has several classes */
+    JtTable *memstat;   /* the latest whose counts were taken */
 } State;
 
 static void clear(void *data)
@@ -94,10 +106,19 @@ static void clear(void *data)
         g_string_free(state->key, TRUE);
 }
 
-static double worth(const void *data)
+static double deopts_of(const JtDeoptMethod *method)
 {
-    const JtDeoptMethod *method = data;
     return fmax(jt_deopt_recompiles(method), method->truffle ? 0 : method->traps);
+}
+
+static bool is_generated(const JtDeoptMethod *method)
+{
+    return jt_namesakes_classes(&method->namesakes) >= SEVERAL_CLASSES;
+}
+
+static double worth(const void *method)
+{
+    return deopts_of(method) + jt_deopt_invalidations(method) + is_generated(method);
 }
 
 static bool is_outdated(const void *method, const void *state)
@@ -115,37 +136,58 @@ static void describe_pace(JtRow *row, JtDeoptMethod *method, const State *state)
                fmax(jt_activity_rate(method->recompiling, clock), jt_activity_rate(method->stuck, clock)));
     jt_row_set_text(row, JT_DEOPTS_VERDICT, jt_verdicts[verdict].text);
     jt_row_set_text(row, JT_DEOPTS_TIMELINE, timeline);
-    bool of_recompiles = method->recompile_storm || method->worst_episode > state->level;
-    if (verdict >= JT_SUSPECT)
-        jt_row_set_text(row, JT_DEOPTS_STORM, of_recompiles && !method->trap_storm ? "recompiles" : "traps");
+    /* A loop that ran into the runtime's cap is over, but whoever checks its log wants to know. */
+    bool was_capped_in_storm = verdict == JT_CAPPED && clock->finished && method->passed_level;
+    if (verdict >= JT_SUSPECT || was_capped_in_storm)
+        jt_row_set_text(row, JT_DEOPTS_STORM, method->passed_level && !method->trap_storm ? "recompiles" : "traps");
     jt_row_set(row, JT_DEOPTS_FINAL, clock->finished);
     method->judged = jt_judged(clock, !timeline && (verdict == JT_CONVERGED || verdict == JT_CAPPED));
+}
+
+static void describe_classes(JtRow *row, const JtDeoptMethod *method)
+{
+    guint classes = jt_namesakes_classes(&method->namesakes);
+    if (classes < 2)
+        return;
+    g_autofree char *note = g_strdup_printf("%u classes", classes);
+    jt_row_set(row, JT_DEOPTS_CLASSES, classes);
+    jt_row_set_text(row, JT_DEOPTS_NOTE, note);
+}
+
+static void describe_precision(JtRow *row, const JtDeoptMethod *method, const JtHeard *heard)
+{
+    const JtOrigin *of_compiles = heard->latest[JT_JIT_COMPILED];
+    bool counts_compiles = of_compiles && !of_compiles->sampled;
+    jt_row_set(row, JT_DEOPTS_ESTIMATED, method->sampled_compiles || (method->sampled_traps && !counts_compiles));
+    jt_row_set(row, JT_DEOPTS_TRAPS_ESTIMATED, method->sampled_compiles || method->sampled_traps);
 }
 
 static JtRow *describe(void *data, const void *context)
 {
     JtDeoptMethod *method = data;
     const State *state = context;
-    if (!method->truffle && !method->barred && worth(method) + method->invalidations == 0)
+    if (!method->truffle && !method->barred && worth(method) == 0)
         return NULL;
     JtRow *row = jt_row_new(&schema, method->entry.key);
     const char *instance = strchrnul(method->entry.key, '\n');
     g_autofree char *name = g_strndup(method->entry.key, instance - method->entry.key);
     unsigned vouched = state->heard->vouched;
     bool traps_known = (state->heard->kinds | vouched) & JT_JIT(TRAPPED) || method->truffle;
-    jt_row_set(row, JT_DEOPTS_DEOPTS, round(worth(method)));
-    jt_row_set(row, JT_DEOPTS_COUNT, round(jt_deopt_recompiles(method)));
-    jt_row_set(row, JT_DEOPTS_TRAPS, traps_known ? round(method->traps) : NAN);
+    bool invalidations_known = vouched & (JT_JIT(INVALIDATED) | JT_JIT(OWN_INVALIDATIONS));
+    jt_row_set(row, JT_DEOPTS_DEOPTS, deopts_of(method));
+    jt_row_set(row, JT_DEOPTS_COUNT, jt_deopt_recompiles(method));
+    jt_row_set(row, JT_DEOPTS_TRAPS, traps_known ? method->traps : NAN);
     jt_row_set_text(row, JT_DEOPTS_REASON, jt_top_first(method->reasons));
     jt_row_set(row, JT_DEOPTS_BCI, method->traps > 0 ? method->bci : NAN);
-    jt_row_set(row, JT_DEOPTS_COMPILES, round(fmax(method->compiles, method->reported)));
+    jt_row_set(row, JT_DEOPTS_COMPILES, fmax(method->compiles, method->reported));
     jt_row_set(row, JT_DEOPTS_CAP, method->truffle ? TRUFFLE_CAP : NAN);
-    jt_row_set(row, JT_DEOPTS_INVALIDATIONS, vouched & JT_JIT(INVALIDATED) ? method->invalidations : NAN);
+    jt_row_set(row, JT_DEOPTS_INVALIDATIONS, invalidations_known ? jt_deopt_invalidations(method) : NAN);
     jt_row_set(row, JT_DEOPTS_FAILURES, vouched & JT_JIT(FAILED) || method->failures > 0 ? method->failures : NAN);
     jt_row_set_text(row, JT_DEOPTS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, JT_DEOPTS_INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
-    jt_row_set(row, JT_DEOPTS_ESTIMATED, method->estimated);
     jt_row_set_text(row, JT_DEOPTS_METHOD, name);
+    describe_classes(row, method);
+    describe_precision(row, method, state->heard);
     describe_pace(row, method, state);
     jt_top_describe(method->reasons, &reason_schema, row);
     return row;
@@ -174,15 +216,16 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
 {
     State *state = data;
     const char *key = event->method;
-    if (event->repeated)
-        return;
     prepare(state, sample);
     if (event->instance) {
         jt_buffer_set(state->key, event->method, strnlen(event->method, JT_TALLY_KEY / 2));
         key = g_string_append(g_string_append_c(state->key, '\n'), event->instance)->str;
     }
     size_t length = event->instance ? state->key->len : jt_method_bare_length(key);
-    jt_deopt_add(jt_tally_touch(&state->methods, &kind, key, length), event, &sample->heard->clock, state->level);
+    JtDeoptMethod *method = jt_tally_touch(&state->methods, &kind, key, length);
+    jt_deopt_add(method, event, &sample->heard->clock, state->level);
+    state->has_generated |= event->newcomer && is_generated(method);
+    state->runs = MAX(state->runs, event->run + 1);
 }
 
 /* For a runtime that counts each method's compiles itself, from its start. */
@@ -206,6 +249,26 @@ static void take_reported_counts(State *state, JtSample *sample)
     }
 }
 
+static void add_note(GString *notes, const char *note)
+{
+    if (notes->len > 0)
+        g_string_append(notes, "; ");
+    g_string_append(notes, note);
+}
+
+/* NULL if there is nothing to say. */
+static char *write_notes(const State *state, const char *caveat)
+{
+    GString *notes = g_string_new(caveat);
+    if (state->runs > 1) {
+        g_autofree char *runs = g_strdup_printf("the log is of %u JVMs, each judged on its own", state->runs);
+        add_note(notes, runs);
+    }
+    if (state->has_generated)
+        add_note(notes, "classes are being generated under one name, which is no storm");
+    return g_string_free(notes, notes->len == 0);
+}
+
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
@@ -215,8 +278,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         return NULL;
     if (coverage.counts_compiles)
         take_reported_counts(state, sample);
-    return jt_tally_table(&state->methods, &kind, state, coverage.basis.caveat,
-                          "no method has been seen to recompile or trap");
+    g_autofree char *notes = write_notes(state, coverage.basis.caveat);
+    return jt_tally_table(&state->methods, &kind, state, notes, "no method has been seen to recompile or trap");
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
@@ -230,6 +293,8 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
                 cells[JT_DEOPTS_REASON].text ? cells[JT_DEOPTS_REASON].text : "no reason was given");
     if (!isnan(cells[JT_DEOPTS_BCI].number))
         jt_pen_printf(pen, JT_STYLE_PLAIN, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
+    if (cells[JT_DEOPTS_TRAPS_ESTIMATED].number > 0)
+        jt_pen_text(pen, JT_STYLE_DIM, "  ~ is a lower bound");
     jt_pen_newline(pen);
 }
 
@@ -243,15 +308,22 @@ static const char *advise(const JtRow *row)
     return "look for a call site or class that keeps changing under it";
 }
 
+static void append_figure(GString *text, const JtRow *row, int column)
+{
+    if (jt_row_is_estimate(row, column))
+        g_string_append(text, "at least ");
+    g_string_append(text, jt_format(columns[column].unit, row->cells[column].number).text);
+}
+
 static void report(JtRuleRun *run, const JtRow *row)
 {
     const JtValue *cells = row->cells;
     bool traps = g_strcmp0(cells[JT_DEOPTS_STORM].text, "traps") == 0;
-    JtFigure figure;
-    g_autoptr(GString) evidence = g_string_new(jt_row_display(row, traps ? JT_DEOPTS_TRAPS : JT_DEOPTS_COUNT, &figure));
+    g_autoptr(GString) evidence = g_string_new(NULL);
+    append_figure(evidence, row, traps ? JT_DEOPTS_TRAPS : JT_DEOPTS_COUNT);
     g_string_append(evidence, " times");
     if (cells[JT_DEOPTS_RATE].number > 0)
-        g_string_append_printf(evidence, ", %s", jt_row_display(row, JT_DEOPTS_RATE, &figure));
+        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_DEOPTS_RATE].number).text);
     if (cells[JT_DEOPTS_REASON].text)
         g_string_append_printf(evidence, ", reason: %.80s", cells[JT_DEOPTS_REASON].text);
     if (!isnan(cells[JT_DEOPTS_BCI].number))
@@ -268,10 +340,8 @@ static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot
         const JtRow *row = jt_table_row(pane, i);
         const char *verdict = row->cells[JT_DEOPTS_VERDICT].text;
         bool is_final = row->cells[JT_DEOPTS_FINAL].number > 0;
-        /* A loop that ran into the runtime's cap is over, but whoever checks its log wants to know. */
-        bool past = is_final && row->cells[JT_DEOPTS_COUNT].number > jt_rule_level(run) &&
-                    g_strcmp0(verdict, jt_verdicts[JT_CAPPED].text) == 0;
-        if (past || (row->cells[JT_DEOPTS_STORM].text && jt_verdict_alarms(verdict, is_final)))
+        bool is_capped = g_strcmp0(verdict, jt_verdicts[JT_CAPPED].text) == 0;
+        if (row->cells[JT_DEOPTS_STORM].text && (is_capped || jt_verdict_alarms(verdict, is_final)))
             g_ptr_array_add(rows, (void *)row);
     }
     jt_rows_sort(rows, JT_DEOPTS_DEOPTS, false);

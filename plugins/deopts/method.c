@@ -1,85 +1,117 @@
 #include "plugins/deopts/method.h"
 
-#include "core/model/text.h"
-
-#include <string.h>
-
-/* A sample stands for many events only once its method has turned up this often, which chance does not do. */
-#define SAMPLES_TO_TRUST 8
 #define TRAPS_TO_A_RECOMPILE 10
-#define MOST_LAG 3
+/* A sample that misses events cannot reach the level in good time, so the level is divided by these. */
+#define GAP_RELIEF_FOR_RECOMPILES 3
+#define GAP_RELIEF_FOR_TRAPS 10
+/* HotSpot lets each site trap a few times before it recompiles. */
+#define ORDINARY_TRAPS 10
+/* Compiles that were under way when the method was barred. */
+#define LATE_RECOMPILES 3
 
 static bool persists(const JtActivity *activity, const JtClock *clock)
 {
     return jt_activity_persists(activity, clock, 1, 5) || jt_activity_persists(activity, clock, 10, 6);
 }
 
-static void look_for_storm(JtDeoptMethod *method, const JtClock *clock, double level)
+/* False where either time is unknown. */
+static bool has_rested_since(double time, const JtClock *clock)
 {
-    method->recompile_storm = (method->episode > level && persists(method->recompiling, clock)) ||
-                              (method->recompile_storm && jt_activity_goes_on(method->recompiling, clock));
-    method->trap_storm = (jt_activity_sum(method->stuck, clock, JT_BINS) > TRAPS_TO_A_RECOMPILE * level &&
-                          persists(method->stuck, clock)) ||
-                         (method->trap_storm && jt_activity_goes_on(method->stuck, clock));
-    method->had_storm |= method->recompile_storm || method->trap_storm;
+    return clock->now - time >= JT_BINS * clock->bin;
 }
 
-/* A deoptimised method climbs through the tiers again, which is one recompile. Truffle counts every compile. */
-static double counted_recompiles(const JtDeoptMethod *method)
+static bool is_past_level(const JtDeoptMethod *method, const JtClock *clock)
 {
-    return method->truffle ? method->repeats[0] + method->repeats[1] : fmax(method->repeats[0], method->repeats[1]);
+    return method->passed_level && !has_rested_since(method->past_level_at, clock);
+}
+
+static bool is_recompile_storm(const JtDeoptMethod *method, const JtClock *clock)
+{
+    if (!is_past_level(method, clock))
+        return false;
+    if (method->recompile_storm && jt_activity_goes_on(method->recompiling, clock))
+        return true;
+    return persists(method->recompiling, clock);
+}
+
+static bool is_trap_storm(const JtDeoptMethod *method, const JtClock *clock, double level)
+{
+    if (method->trap_storm && jt_activity_goes_on(method->stuck, clock))
+        return true;
+    double bar = TRAPS_TO_A_RECOMPILE * level;
+    if (method->missed_traps)
+        bar /= GAP_RELIEF_FOR_TRAPS;
+    return jt_activity_sum(method->stuck, clock, JT_BINS) > bar && persists(method->stuck, clock);
+}
+
+static void look_for_storm(JtDeoptMethod *method, const JtClock *clock, double level)
+{
+    method->recompile_storm = is_recompile_storm(method, clock);
+    method->trap_storm = is_trap_storm(method, clock, level);
+    method->had_storm |= method->recompile_storm || method->trap_storm;
 }
 
 double jt_deopt_recompiles(const JtDeoptMethod *method)
 {
-    return fmax(counted_recompiles(method), method->reported);
+    if (jt_namesakes_classes(&method->namesakes) > 1) /* a count by name takes each new class for a recompile */
+        return method->recompiles;
+    return fmax(method->recompiles, method->reported);
 }
 
-static bool is_repeat(JtDeoptMethod *method, const JtJitEvent *event)
+double jt_deopt_invalidations(const JtDeoptMethod *method)
 {
-    const char *signature = method->truffle ? "" : strchrnul(event->method, '(');
-    double figures[] = {fmax(event->tier, -1), fmax(event->bytecodes, -1), event->osr ? fmax(event->bci, 0) : -1};
-    guint32 variant = (guint32)jt_hash_mix(jt_text_hash((const char *)figures, sizeof figures),
-                                           jt_text_hash(signature, strlen(signature)));
-    for (guint i = 0; i < MIN(method->variant_count, JT_VARIANTS); i++)
-        if (method->variants[i] == variant)
-            return true;
-    method->variants[method->variant_count++ % JT_VARIANTS] = variant;
-    return false;
+    return fmax(method->invalidations, method->own_invalidations);
+}
+
+/* What a look finds already there may have taken days. */
+static bool is_history(const JtJitEvent *event)
+{
+    return event->origin->timing == JT_TIMED_BY_LOOK && isnan(event->time);
+}
+
+static void extend_episode(JtDeoptMethod *method, JtNamesake *namesake, const JtClock *clock, double bar)
+{
+    if (has_rested_since(namesake->recompiled_at, clock))
+        namesake->episode = 0;
+    namesake->episode++;
+    namesake->recompiled_at = clock->now;
+    if (namesake->episode > bar) {
+        method->passed_level = true;
+        method->past_level_at = clock->now;
+    }
 }
 
 /* These two return whether a new bin of time has begun. */
-static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock)
+static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock, double level)
 {
-    bool repeat = is_repeat(method, event);
-    double weight = repeat && ++method->repeats_seen > SAMPLES_TO_TRUST ? event->weight : 1;
-    double before = counted_recompiles(method);
-    method->compiles += weight;
-    method->trapped = false;
-    method->repeats[!(event->tier < 4)] += repeat ? weight : 0;
-    /* A tier that has lain idle must not have to catch up before it counts again. */
-    for (int i = 0; i < 2 && !method->truffle; i++)
-        method->repeats[i] = fmax(method->repeats[i], counted_recompiles(method) - MOST_LAG * weight);
-    double more = counted_recompiles(method) - before;
-    method->since_barred += method->barred ? more : 0;
-    if (more == 0)
+    JtNamesake *namesake = jt_namesakes_touch(&method->namesakes, event->identity);
+    method->compiles++;
+    method->sampled_compiles |= event->origin->sampled;
+    method->traps_since_compile = 0;
+    if (!jt_namesake_add_compile(namesake, event))
         return false;
-    if (method->recompiling && !isnan(event->time) && jt_activity_has_lapsed(method->recompiling, clock))
-        method->episode = 0;
-    method->episode += more;
-    method->worst_episode = fmax(method->worst_episode, method->episode);
-    return jt_activity_add(&method->recompiling, clock, event->time, more);
+    method->recompiles++;
+    if (is_history(event))
+        return false;
+    method->since_barred += method->barred;
+    extend_episode(method, namesake, clock, event->after_gap ? level / GAP_RELIEF_FOR_RECOMPILES : level);
+    return jt_activity_add(&method->recompiling, clock, event->time, 1);
 }
 
 /* A healthy Truffle target can log hundreds of deopts for one compile, so there they only explain. */
 static bool add_trap(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock)
 {
-    bool stuck = method->trapped && method->bci == event->bci && !method->truffle;
-    method->traps += event->weight;
-    method->trapped = true;
+    method->traps++;
+    method->sampled_traps |= event->origin->sampled;
     method->bci = event->bci;
-    jt_top_add(&method->reasons, event->reason, event->weight);
-    return stuck && jt_activity_add(&method->stuck, clock, event->time, event->weight);
+    jt_top_add(&method->reasons, event->reason, 1);
+    if (method->truffle || event->cause == JT_CAUSE_DISCARD)
+        return false;
+    method->traps_since_compile++;
+    if (method->traps_since_compile <= ORDINARY_TRAPS)
+        return false;
+    method->missed_traps = event->after_gap;
+    return jt_activity_add(&method->stuck, clock, event->time, 1);
 }
 
 /* Code that gives way to a higher tier is not deoptimised.  */
@@ -94,16 +126,20 @@ static void add_invalidation(JtDeoptMethod *method, const JtJitEvent *event)
 
 void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock, double level)
 {
+    jt_namesakes_count_class(&method->namesakes, event);
+    if (event->repeated)
+        return;
     JtClock then = jt_clock_at(clock, event->time);
     bool new_bin = false;
     method->truffle = event->origin->guest;
-    method->estimated |= event->origin->sampled;
     if (event->kind == JT_JIT_COMPILED) {
-        new_bin = add_compile(method, event, &then);
+        new_bin = add_compile(method, event, &then, level);
     } else if (event->kind == JT_JIT_TRAPPED) {
         new_bin = add_trap(method, event, &then);
     } else if (event->kind == JT_JIT_INVALIDATED) {
         add_invalidation(method, event);
+    } else if (event->kind == JT_JIT_OWN_INVALIDATIONS) {
+        method->own_invalidations += event->weight;
     } else {
         method->failures += event->kind == JT_JIT_FAILED;
         method->barred |= event->kind == JT_JIT_BARRED;
@@ -113,23 +149,31 @@ void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock 
         look_for_storm(method, &then, level);
 }
 
+static bool is_suspect(const JtDeoptMethod *method, const JtClock *clock)
+{
+    if (clock->finished)
+        return method->had_storm || method->passed_level;
+    return is_past_level(method, clock) && jt_activity_goes_on(method->recompiling, clock);
+}
+
 JtVerdict jt_deopt_judge(JtDeoptMethod *method, const JtClock *clock, double level)
 {
     look_for_storm(method, clock, level);
-    bool quiet = jt_activity_is_quiet(method->recompiling, clock) && jt_activity_is_quiet(method->stuck, clock);
-    if (method->trap_storm || (method->recompile_storm && (!method->barred || method->since_barred > MOST_LAG)))
+    bool has_stopped = method->barred && method->since_barred <= LATE_RECOMPILES;
+    if (method->trap_storm || (method->recompile_storm && !has_stopped))
         return JT_STORM;
     if (method->barred)
         return JT_CAPPED;
-    if (clock->finished ? method->had_storm || method->worst_episode > level
-                        : method->episode > level && jt_activity_goes_on(method->recompiling, clock))
+    if (is_suspect(method, clock))
         return JT_SUSPECT;
+    bool quiet = jt_activity_is_quiet(method->recompiling, clock) && jt_activity_is_quiet(method->stuck, clock);
     return quiet ? JT_CONVERGED : JT_WARMING;
 }
 
 void jt_deopt_clear(void *data)
 {
     JtDeoptMethod *method = data;
+    jt_namesakes_clear(&method->namesakes);
     g_free(method->recompiling);
     g_free(method->stuck);
     jt_top_free(method->reasons);

@@ -122,7 +122,7 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
         window->samples++;
         window->interpreted += event->frames[0].type == JT_FRAME_INTERPRETED;
     } else if (event->kind == JT_JIT_COMPILED) {
-        window->told += event->weight;
+        window->told++;
     } else {
         window->counted += fmax(event->weight - state->total, 0);
         state->total = event->weight;

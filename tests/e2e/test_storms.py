@@ -37,36 +37,56 @@ def test_check_names_both_storms_with_no_flag_and_no_trace(jdk, jvm):
         "DeoptStorm::batch": jvm(jdk, "DeoptStorm", arguments=[60]),
         "TrapStorm::victim": jvm(jdk, "TrapStorm", arguments=[60]),
     }
-    found = document("check", *storms.values(), "--for", "15s", status=3)["targets"]
+    found = document("check", *storms.values(), "--for", "15s", "--no-memory", status=3)["targets"]
     for method, target in zip(storms, found, strict=True):
-        assert method in {alert["subject"] for alert in target["alerts"] if alert["rule"] == "deopt-storm"}
+        messages = {alert["subject"]: alert["message"] for alert in target["alerts"] if alert["rule"] == "deopt-storm"}
+        assert re.search(r"\(at least \d+ times", messages[method])
         assert "sampling" in target["panes"]["deopts"]["partial"]
     assert not any(traces(each) for each in storms.values())
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("trace", [[], ["--trace"]])
+@pytest.mark.parametrize("route", [[], ["--no-memory"], ["--trace"]], ids=["default", "sampled", "traced"])
 @pytest.mark.parametrize("compiler", ["JavacLoop", "ScalacLoop"])
 @on_jdks(17, 21, 25)
-def test_a_compiler_warming_up_is_no_storm(jdk, jvm, compiler, trace):
+def test_a_compiler_warming_up_is_no_storm(jdk, jvm, compiler, route):
     target = jvm(jdk, compiler, arguments=[90], jars=scala())
-    found = document("check", target, "--for", "60s", *trace, status=None)["targets"][0]
+    found = document("check", target, "--for", "60s", *route, status=None)["targets"][0]
     assert found["panes"]["deopts"]["state"] == "ok" and found["state"] == "live"
     assert [alert for alert in found["alerts"] if alert["rule"] == "deopt-storm"] == []
 
 
 @on_jdks(11, 17, 25, quick=25)
 def test_endless_traps_with_no_recompile(jdk, jvm):
-    alert, sample = first_alert(jvm(jdk, "TrapLoop", *CUTOFF, arguments=[90]), "deopt-storm", seconds=80)
+    target = jvm(jdk, "TrapLoop", *CUTOFF, arguments=[90])
+    alert, sample = first_alert(target, "deopt-storm", "--no-memory", seconds=80)
     assert alert["subject"] == "TrapLoop::victim" and "no recompile" in alert["message"]
     row = sample["panes"]["deopts"]["rows"][0]
     assert (row["storm"], row["reason"], row["estimated"]) == ("traps", "unstable_if", True) and row["bci"] > 0
 
 
+@pytest.mark.slow
+@on_jdks(17, 25)
+def test_traps_at_two_sites_in_turn_are_a_storm(jdk, jvm):
+    alert, _ = first_alert(jvm(jdk, "TrapSites", *CUTOFF, arguments=[60]), "deopt-storm", seconds=30)
+    assert alert["subject"] == "TrapSites::pick" and "no recompile (at least" in alert["message"]
+
+
+@pytest.mark.parametrize(("action", "verdict"), [("none", "storm"), ("reinterpret", "warming")])
+def test_a_log_of_traps_at_two_sites_is_a_storm_unless_they_discard_the_code(tmp_path, action, verdict):
+    def trap(i):
+        place = f"a.B.c(J)I trap_bci={[215, 237][i % 2]}"
+        return f"[{i / 100:.3f}s][debug][deoptimization] cid=  10     level=4 {place} unstable_if {action}\n"
+
+    (tmp_path / "log").write_text("".join(map(trap, range(800))))
+    [row] = rows(tmp_path / "log", "deopts")
+    assert (row["verdict"], row["traps"], row["traps_estimated"]) == (verdict, 800, False)
+
+
 @on_jdks(8, 21)
 def test_counters_alone_find_a_storm(jdk, jvm):
     target = jvm(jdk, "DeoptStorm", arguments=[120])
-    with Stream(target, "--pane", "deopts", "--no-attach", interval="100ms") as stream:
+    with Stream(target, "--pane", "deopts", "--no-attach", "--no-memory", interval="100ms") as stream:
         stream.until("deopts", lambda row: row["verdict"] == "storm")
     assert not target.listens()
 
@@ -74,7 +94,7 @@ def test_counters_alone_find_a_storm(jdk, jvm):
 @on_jdks(11, 17, 25, quick=17)
 def test_a_jvm_without_event_rings_is_sampled_by_its_counters(jdk, jvm):
     target = jvm(jdk, "DeoptStorm", "-XX:+UnlockDiagnosticVMOptions", "-XX:-LogEvents", arguments=[120])
-    with Stream(target, "--pane", "deopts") as stream:
+    with Stream(target, "--pane", "deopts", "--no-memory") as stream:
         stream.until("deopts", lambda row: row["verdict"] == "storm")
         assert "counters" in stream.last["panes"]["deopts"]["partial"]
 
@@ -83,10 +103,10 @@ def test_a_jvm_without_event_rings_is_sampled_by_its_counters(jdk, jvm):
 def test_the_trace_counts_and_leaves_nothing_behind(jdk, jvm, tmp_path):
     target = jvm(jdk, "TrapLoop", f"-Xlog:gc:file={tmp_path}/own.log", arguments=[60])
     before = target.jcmd("VM.log", "list")
-    table = pane(target, "deopts", "--trace", "--for", "2s")
+    table = pane(target, "deopts", "--trace", "--no-memory", "--for", "2s")
     row = next(row for row in table["rows"] if row["method"] == "TrapLoop::victim")
     assert table["partial"].startswith("counting") and row["count"] > 3 and row["invalidations"] > 3
-    assert row["estimated"] == (jdk < 21) and row["traps"] > 0
+    assert not row["estimated"] and row["traps_estimated"] == (jdk < 21) and row["traps"] > 0
     assert target.jcmd("VM.log", "list") == before and not traces(target)
 
 
@@ -136,7 +156,7 @@ def test_a_storm_that_moves_to_c1_still_counts(tmp_path):
 
 def test_keys_on_a_storm(jvm, terminal):
     target = jvm(any_jdk(), "DeoptStorm", arguments=[120])
-    screen = terminal(110, 34).start(target, "--pane", "deopts").expect("Sampling")
+    screen = terminal(110, 34).start(target, "--pane", "deopts", "--no-memory").expect("Sampling")
     screen.press("e").expect("start the trace of compiles").press("y").expect("Counting every")
     screen.type("/batch\n").expect(r"^>.*storm .*DeoptStorm::batch").expect(r"deopt-storm \(1 of \d+\): DeoptStorm")
     screen.press("x").expect("exclusion on DeoptStorm::batch").press("y").expect("Done")

@@ -78,7 +78,6 @@ static bool is_repeated(const JtOrigin *origin, double id)
 {
     JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, origin, NAN);
     event.id = id;
-    event.weight = 7;
     assert_true(offer(event));
     return last.repeated;
 }
@@ -112,11 +111,9 @@ TEST(a_compile_that_two_origins_tell_is_marked_the_second_time)
 {
     open_process();
     assert_false(is_repeated(&rough, 12));
-    assert_number(last.weight, 7);
     assert_true(is_repeated(&recorded, 12));
     assert_false(is_repeated(&recorded, 11));
     assert_false(is_repeated(&rough, 13));
-    assert_number(last.weight, 1); /* a better origin now tells of those that it stood for */
     assert_false(is_repeated(&rough, NAN));
     assert_false(is_repeated(&rough, NAN));
 }

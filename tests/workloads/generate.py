@@ -42,11 +42,31 @@ def traps(name="TrapStorm", phase="p", branches=150):
 """
 
 
+def trap_sites(cold=24):
+    """With a low recompilation cutoff, `pick` traps for ever at two sites in turn. Its argument is seconds."""
+    tests = "".join(f"if (site == {i}) x = x * {2 * i + 3} + 1;\n" for i in range(cold))
+    return f"""public class TrapSites {{
+    static volatile int sink;
+    static int pick(int site, int x) {{ {tests} return x; }}
+    static void run(int even, int odd, long nanos) {{
+        for (long until = System.nanoTime() + nanos; System.nanoTime() < until; )
+            for (int i = 0; i < 1000; i++) sink = pick(i % 2 == 0 ? even : odd, i);
+    }}
+    public static void main(String[] a) {{
+        for (int site = 2; site < {cold}; site++) run(site, site, 60_000_000L);
+        System.out.println("READY");
+        run(0, 1, Long.parseLong(a[0]) * 1_000_000_000L);
+    }}
+}}
+"""
+
+
 def sources():
     return {
         "Hog": hog(),
         "TrapStorm": traps(),
         "TrapLoop": traps("TrapLoop", "p % 150"),  # with a low recompilation cutoff, it traps for ever
+        "TrapSites": trap_sites(),
         "Piglet": hog("Piglet", "small", 250, 600),
         "LambdaHog": hog("LambdaHog", prologue="Runnable r = () -> {}; r.run();"),
         "Hogs": """public class Hogs { public static void main(String[] x) throws Exception {

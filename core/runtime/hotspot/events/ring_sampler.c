@@ -21,30 +21,60 @@ static const GArray *ring_named(const JtEvents *events, const char *name)
     return NULL;
 }
 
-/* Compiles are numbered, so the gap since the last look tells how many were missed. */
-static void sample_compiles(JtRingSampler *sampler, const JtEvents *events, const JtJitSink *sink)
+/* NAN without counters. */
+static double loaded_classes(const JtLink *link)
+{
+    return jt_perfdata_number(jt_link_counters(link), "java.cls.loadedClasses");
+}
+
+/* A sample has only names, and any class that is loaded may bear the name of an earlier one. So sightings are of one
+ * method only while no class is loaded. */
+static guint64 identity_of_sighting(JtRingSampler *sampler, double classes)
+{
+    if (isnan(classes))
+        return 0;
+    if (classes != sampler->classes_at_compiles)
+        sampler->identity++;
+    return sampler->identity;
+}
+
+/* Compiles are numbered, so the newest id stands in for the count of a JVM that has no counters. */
+static void tell_total(double newest, const JtJitSink *sink)
+{
+    JtJitEvent total = jt_jit_event(JT_JIT_TOTAL, &jt_from_rings, 0);
+    total.weight = newest;
+    jt_jit_emit(sink, &total);
+}
+
+static void sample_compiles(JtRingSampler *sampler, const JtLink *link, const JtEvents *events, const JtJitSink *sink)
 {
     const GArray *ring = ring_named(events, "Compilation");
     g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(JtCompileTask));
     double newest = sampler->last_id;
-    bool overlaps = !sampler->saw_compiles;
+    bool lapped = sampler->saw_compiles;
     for (guint i = 0; ring && i < ring->len; i++) {
         JtCompileTask task;
         if (!jt_compile_task_parse(g_array_index(ring, JtEvent, i).text, &task) || isnan(task.bytecodes))
             continue;
-        overlaps |= task.id == sampler->last_id;
+        lapped &= task.id != sampler->last_id;
         newest = fmax(newest, task.id);
         if (task.id > sampler->last_id)
             g_array_append_val(fresh, task);
     }
+    double classes = loaded_classes(link);
     for (guint i = 0; i < fresh->len; i++) {
         JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_rings, sampler->saw_compiles ? 0 : NAN);
         g_autofree char *method = jt_compile_task_method(&g_array_index(fresh, JtCompileTask, i));
         jt_compile_task_describe(&g_array_index(fresh, JtCompileTask, i), &event);
         event.method = method;
-        event.weight = overlaps ? 1 : fmax(1, (newest - sampler->last_id) / fresh->len);
+        event.identity = identity_of_sighting(sampler, classes);
+        event.after_gap = lapped;
         jt_jit_emit(sink, &event);
     }
+    if (fresh->len > 0)
+        sampler->classes_at_compiles = classes;
+    if (isnan(jt_link_total_compiles(link)))
+        tell_total(newest, sink);
     sampler->last_id = newest;
     sampler->saw_compiles = true;
 }
@@ -55,13 +85,13 @@ static char *word_after(const char *text, const char *key)
     return word ? g_strndup(word, strcspn(word, " ")) : NULL;
 }
 
-static void emit_trap(const char *text, double time, double weight, const JtJitSink *sink)
+/* `event` has what the traps of one look have in common. */
+static void emit_trap(const char *text, JtJitEvent event, const JtJitSink *sink)
 {
     const char *name = jt_after(text, " method=");
     const char *bci = name ? g_strrstr(name, " @ ") : NULL;
     if (!bci)
         return;
-    JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, &jt_from_rings, time);
     g_autofree char *spelled = g_strndup(name, bci - name);
     g_autofree char *method = jt_method_canonical(spelled);
     g_autofree char *reason = word_after(text, "reason=");
@@ -70,48 +100,52 @@ static void emit_trap(const char *text, double time, double weight, const JtJitS
     event.reason = reason;
     event.action = action;
     event.bci = jt_leading_number(bci + strlen(" @ "));
-    event.weight = weight;
     jt_jit_emit(sink, &event);
 }
 
-/* Traps come in bursts, so their pace in the ring stands for the whole gap only when one place fills it. */
-static void sample_traps(JtRingSampler *sampler, const JtEvents *events, double seconds, const JtJitSink *sink)
+static void sample_traps(JtRingSampler *sampler, const JtLink *link, const JtEvents *events, const JtJitSink *sink)
 {
     const GArray *ring = ring_named(events, "Deoptimization");
     g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(JtEvent));
-    bool steady = sampler->saw_traps;
+    bool lapped = sampler->saw_traps;
     for (guint i = 0; ring && i < ring->len; i++) {
         const JtEvent *event = &g_array_index(ring, JtEvent, i);
         if (!g_str_has_prefix(event->text, TRAP))
             continue;
-        steady &= event->time > sampler->last_trap &&
-                  (!fresh->len || g_str_equal(event->text, g_array_index(fresh, JtEvent, 0).text));
+        lapped &= event->time > sampler->last_trap;
         if (event->time > sampler->last_trap)
             g_array_append_vals(fresh, event, 1);
     }
-    double weight = 1;
-    if (steady && fresh->len >= TRAPS_IN_A_FULL_RING) {
-        double span = g_array_index(fresh, JtEvent, fresh->len - 1).time - g_array_index(fresh, JtEvent, 0).time;
-        weight = fmax(1, (fresh->len - 1) / fmax(span, 0.001) * (seconds - sampler->traps_at) / fresh->len);
-    }
+    lapped &= fresh->len >= TRAPS_IN_A_FULL_RING;
+
+    double classes = loaded_classes(link);
+    bool has_new_classes = classes > sampler->classes_at_traps;
     for (guint i = 0; i < fresh->len; i++) {
-        emit_trap(g_array_index(fresh, JtEvent, i).text, sampler->saw_traps ? 0 : NAN, weight, sink);
-        sampler->last_trap = fmax(sampler->last_trap, g_array_index(fresh, JtEvent, i).time);
+        const JtEvent *trap = &g_array_index(fresh, JtEvent, i);
+        JtJitEvent event = jt_jit_event(JT_JIT_TRAPPED, &jt_from_rings, sampler->saw_traps ? 0 : NAN);
+        /* New classes fill the ring with their first few traps, but none of those has the action `none`. */
+        event.after_gap = lapped && (!has_new_classes || strstr(trap->text, " action=none "));
+        emit_trap(trap->text, event, sink);
+        sampler->last_trap = fmax(sampler->last_trap, trap->time);
     }
-    sampler->traps_at = seconds;
+    if (fresh->len > 0)
+        sampler->classes_at_traps = classes;
     sampler->saw_traps = true;
 }
 
-static bool sample_counters(JtRingSampler *sampler, const JtPerfData *counters, const JtJitSink *sink)
+static bool sample_counters(JtRingSampler *sampler, const JtLink *link, const JtJitSink *sink)
 {
-    const char *last = jt_perfdata_text(counters, "sun.ci.lastMethod");
-    double total = jt_perfdata_number(counters, "sun.ci.totalCompiles");
+    const char *last = jt_perfdata_text(jt_link_counters(link), "sun.ci.lastMethod");
+    double total = jt_link_total_compiles(link);
     if (last && *last && sampler->total > 0 && total > sampler->total) {
         JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_counters, 0);
         g_autofree char *method = jt_method_canonical(last);
+        double classes = loaded_classes(link);
         event.method = method;
-        event.weight = total - sampler->total;
+        event.identity = identity_of_sighting(sampler, classes);
+        event.after_gap = total - sampler->total > 1;
         jt_jit_emit(sink, &event);
+        sampler->classes_at_compiles = classes;
     }
     sampler->total = total;
     return last != NULL;
@@ -158,18 +192,18 @@ bool jt_ring_sampler_read(JtRingSampler *sampler, JtLink *link, unsigned kinds, 
     if (compiles) {
         sampler->ringless = !ring_named(compiles, "Compilation");
         if (sampler->ringless)
-            sample_counters(sampler, jt_link_counters(link), sink);
+            sample_counters(sampler, link, sink);
         else
-            sample_compiles(sampler, compiles, sink);
+            sample_compiles(sampler, link, compiles, sink);
     }
     if (traps)
-        sample_traps(sampler, traps, link->context->look.now.seconds, sink);
-    sampler->saw_compiles &= compiles != NULL; /* or the next look would weigh a gap that has been told otherwise */
+        sample_traps(sampler, link, traps, sink);
+    sampler->saw_compiles &= compiles != NULL; /* or the next look would take old compiles for new ones */
     sampler->saw_traps &= traps != NULL;
 
     if (!cause)
         return true;
-    if (!jt_error_is(cause, JT_ERROR_TIMEOUT) && sample_counters(sampler, jt_link_counters(link), sink))
+    if (!jt_error_is(cause, JT_ERROR_TIMEOUT) && sample_counters(sampler, link, sink))
         return true;
     return jt_fail_again(error, cause);
 }

@@ -1,5 +1,5 @@
 /* Events sampled from what every JVM keeps anyway: its rings of the last compiles and traps or, without them, the last
- * method in its counters. An event weighs as much as those that it stands for. */
+ * method in its counters. Each event is one that was seen, and stands for no other. */
 #pragma once
 
 #include "core/runtime/hotspot/commands/link.h"
@@ -9,7 +9,9 @@
 typedef struct {
     bool saw_compiles, saw_traps;
     bool ringless; /* the JVM answers, but keeps no rings: -XX:-LogEvents */
-    double last_id, last_trap, traps_at, total;
+    double last_id, last_trap, total;
+    double classes_at_compiles, classes_at_traps; /* how many had been loaded at the latest sighting of each */
+    guint64 identity;                             /* of the latest sighted compile */
 } JtRingSampler;
 
 /* A number that rises as the JVM compiles: its count of compiles or, without hsperfdata, the newest id in its ring.

@@ -71,8 +71,16 @@ static bool gave_way_to_higher_tier(const JtJitEvent *event)
     return g_str_equal(event->reason, "not used") || strstr(event->reason, "OSR invalidation");
 }
 
+static bool discards_code(const char *action)
+{
+    static const char *const actions[] = {"reinterpret", "make_not_entrant", "make_not_compilable", NULL};
+    return action && g_strv_contains(actions, action);
+}
+
 void jt_event_find_cause(JtJitEvent *event)
 {
+    if (event->kind == JT_JIT_TRAPPED && discards_code(event->action))
+        event->cause = JT_CAUSE_DISCARD;
     if (event->kind != JT_JIT_INVALIDATED)
         return;
     if (g_strcmp0(event->reason, "uncommon trap") == 0)

@@ -1,0 +1,104 @@
+#include "plugins/deopts/namesakes.h"
+
+#include "core/model/text.h"
+
+#include <string.h>
+
+#define MOST_REMEMBERED 8
+/* A tier that has lain idle must not have to catch up before it counts again. */
+#define MOST_LEAD 3
+
+/* The oldest goes, unless it has recompiled more than the next oldest: a storm must outlast a crowd of namesakes. */
+static guint make_room(JtNamesakes *namesakes)
+{
+    if (namesakes->recent_count < MOST_REMEMBERED) {
+        namesakes->recent = g_renew(JtNamesake, namesakes->recent, namesakes->recent_count + 1);
+        return namesakes->recent_count++;
+    }
+    guint oldest = MOST_REMEMBERED - 1;
+    if (namesakes->recent[oldest].episode > namesakes->recent[oldest - 1].episode)
+        return oldest - 1;
+    return oldest;
+}
+
+JtNamesake *jt_namesakes_touch(JtNamesakes *namesakes, guint64 identity)
+{
+    guint place = 0;
+    while (place < namesakes->recent_count && namesakes->recent[place].identity != identity)
+        place++;
+    JtNamesake touched = {.identity = identity, .recompiled_at = NAN};
+    if (place < namesakes->recent_count)
+        touched = namesakes->recent[place];
+    else
+        place = make_room(namesakes);
+    memmove(namesakes->recent + 1, namesakes->recent, place * sizeof touched);
+    namesakes->recent[0] = touched;
+    return namesakes->recent;
+}
+
+static guint64 hash_signature(const JtJitEvent *event)
+{
+    const char *signature = event->origin->guest ? "" : strchrnul(event->method, '(');
+    return jt_text_hash(signature, strlen(signature));
+}
+
+static bool is_repeat(JtNamesake *namesake, const JtJitEvent *event)
+{
+    double figures[] = {fmax(event->tier, -1), fmax(event->bytecodes, -1), event->osr ? fmax(event->bci, 0) : -1};
+    guint32 variant = (guint32)jt_hash_mix(jt_text_hash((const char *)figures, sizeof figures), hash_signature(event));
+    for (guint i = 0; i < MIN(namesake->variant_count, JT_VARIANTS); i++)
+        if (namesake->variants[i] == variant)
+            return true;
+    namesake->variants[namesake->variant_count++ % JT_VARIANTS] = variant;
+    return false;
+}
+
+/* A deoptimised method climbs through the tiers again, which is one recompile. Truffle counts every compile. */
+bool jt_namesake_add_compile(JtNamesake *namesake, const JtJitEvent *event)
+{
+    if (!is_repeat(namesake, event))
+        return false;
+    if (event->origin->guest)
+        return true;
+    bool is_top = !(event->tier < 4);
+    guint *own = &namesake->lead[is_top];
+    guint *other = &namesake->lead[!is_top];
+    if (*other > 0) {
+        (*other)--;
+        return false;
+    }
+    *own = MIN(*own + 1, MOST_LEAD);
+    return true;
+}
+
+void jt_namesakes_count_class(JtNamesakes *namesakes, const JtJitEvent *event)
+{
+    bool may_be_first = event->identity && (event->kind == JT_JIT_COMPILED || event->kind == JT_JIT_OWN_INVALIDATIONS);
+    if (!may_be_first && !event->newcomer)
+        return;
+    guint32 key = (guint32)jt_hash_mix(hash_signature(event), (guint64)event->origin->rank);
+    int least = 0;
+    for (int i = 0; i < JT_CLASS_COUNTS; i++) {
+        if (namesakes->classes[i].count > 0 && namesakes->classes[i].key == key) {
+            namesakes->classes[i].count += event->newcomer;
+            return;
+        }
+        if (namesakes->classes[i].count < namesakes->classes[least].count)
+            least = i;
+    }
+    namesakes->classes[least].key = key;
+    namesakes->classes[least].count = 1;
+}
+
+guint jt_namesakes_classes(const JtNamesakes *namesakes)
+{
+    guint most = 0;
+    for (int i = 0; i < JT_CLASS_COUNTS; i++)
+        most = MAX(most, namesakes->classes[i].count);
+    return most;
+}
+
+void jt_namesakes_clear(JtNamesakes *namesakes)
+{
+    g_free(namesakes->recent);
+}
