@@ -17,6 +17,7 @@ endif
 unit_tests = [
   'alerts',
   'canvas',
+  'deopts',
   'event_merger',
   'fleet',
   'fuzz',
