@@ -1,5 +1,7 @@
 #include "core/os/denial.h"
 
+#include "core/model/text.h"
+
 #include <fcntl.h>
 #include <linux/capability.h>
 
@@ -39,4 +41,19 @@ bool jt_fail_denied(const JtProcess *process, GError **error)
                    "no permission: the kernel guards the process, as it does after a change of user, or under SELinux "
                    "or AppArmor; %s",
                    geteuid() == 0 ? "the kernel's audit log may say more" : "run jittop as root");
+}
+
+bool jt_fail_memory_denied(const JtProcess *process, GError **error)
+{
+    enum { ANCESTORS_ONLY = 1, ADMINISTRATORS_ONLY = 2, NOBODY = 3 };
+    g_autofree char *setting = jt_read_at(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", NULL);
+    double scope = jt_leading_number(setting);
+    bool may_trace = own_capabilities() & (guint64)1 << CAP_SYS_PTRACE;
+    if (scope == NOBODY)
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "kernel.yama.ptrace_scope is 3, which closes it to everyone until the next boot");
+    if ((scope == ANCESTORS_ONLY || scope == ADMINISTRATORS_ONLY) && !may_trace && geteuid() != 0)
+        return jt_fail(error, JT_ERROR_PERMISSION,
+                       "kernel.yama.ptrace_scope is %.0f; run jittop as root, or with CAP_SYS_PTRACE", scope);
+    return jt_fail_denied(process, error);
 }

@@ -4,10 +4,13 @@ core_sources += files(
   'io.c',
   'lease.c',
   'library.c',
+  'memory.c',
+  'peeker.c',
   'process.c',
   'room.c',
   'room_watch.c',
   'sandbox.c',
   'shared_memory.c',
+  'symbols.c',
   'tail.c',
 )

@@ -11,6 +11,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#define DEEPEST_NAMESPACE 32
+
 /* Fields of `stat`, numbered as in proc(5). */
 enum { STATE = 3, MINOR_FAULTS = 10, USER_TIME = 14, SYSTEM_TIME = 15, THREADS = 20, START_TIME = 22, RSS = 24 };
 
@@ -57,10 +59,9 @@ static guint64 status_field(const char *text, const char *key, int index, int ba
 
 bool jt_status_parse(const char *text, JtStatus *status)
 {
-    const int deepest_namespace = 32;
     *status = (JtStatus){
         .leader = (pid_t)status_field(text, "\nTgid:", 0, 10),
-        .inner_pid = (pid_t)status_field(text, "\nNSpid:", deepest_namespace, 10),
+        .inner_pid = (pid_t)status_field(text, "\nNSpid:", DEEPEST_NAMESPACE, 10),
         .uid = (uid_t)status_field(text, "\nUid:", 1, 10),
         .gid = (gid_t)status_field(text, "\nGid:", 1, 10),
         .capabilities = status_field(text, "\nCapPrm:", 0, 16),
@@ -202,6 +203,16 @@ bool jt_process_thread_stat(const JtProcess *process, pid_t thread, JtStat *stat
     char path[32];
     g_snprintf(path, sizeof path, "task/%d/stat", thread);
     return jt_stat_read(process->directory, path, stat);
+}
+
+pid_t jt_process_inner_thread_id(const JtProcess *process, pid_t thread)
+{
+    g_autofree char *path = g_strdup_printf("task/%d/status", thread);
+    g_autofree char *text = jt_read_at(process->directory, path, NULL);
+    if (!text)
+        return 0;
+    pid_t inner = (pid_t)status_field(text, "\nNSpid:", DEEPEST_NAMESPACE, 10);
+    return inner ? inner : thread;
 }
 
 bool jt_process_find_thread(const JtProcess *process, const char *name, JtStat *stat)

@@ -60,6 +60,8 @@ GStrv jt_process_strings(const JtProcess *process, const char *file);
 /* The ids of its threads, of pid_t. */
 GArray *jt_process_threads(const JtProcess *process);
 bool jt_process_thread_stat(const JtProcess *process, pid_t thread, JtStat *stat);
+/* A thread's id as its process sees it, or 0 if it has ended. */
+pid_t jt_process_inner_thread_id(const JtProcess *process, pid_t thread);
 /* The first thread with this name, which the kernel cuts to 15 characters. */
 bool jt_process_find_thread(const JtProcess *process, const char *name, JtStat *stat);
 
