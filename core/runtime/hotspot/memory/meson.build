@@ -1,0 +1,5 @@
+core_sources += files(
+  'exports.c',
+  'layout.c',
+  'vm.c',
+)
