@@ -1,0 +1,7 @@
+/* Checks a layout against what every JVM must show. */
+#pragma once
+
+#include "core/runtime/hotspot/memory/vm.h"
+
+/* Fails with JT_ERROR_MALFORMED, and says what does not agree. */
+bool jt_vm_check_agreement(const JtVm *vm, JtPeeker *peeker, GError **error);

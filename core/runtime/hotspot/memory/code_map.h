@@ -1,0 +1,41 @@
+/* jittop's copy of what is in the code cache. Reading every block of a large one takes tens of milliseconds, so an
+ * update reads the blocks whose bounds have moved, and some of the others in turn. */
+#pragma once
+
+#include "core/runtime/hotspot/memory/java_method.h"
+#include "core/runtime/hotspot/memory/nmethod.h"
+#include "core/runtime/hotspot/memory/standing.h"
+
+typedef struct {
+    JtNmethodHeader header;
+    JtJavaMethod method;
+    JtStanding standing; /* of the method, when the code was found or thrown away */
+    bool is_new;         /* the latest update found it */
+    bool replaces_code;  /* it lies where other code did at the update before that which found it */
+} JtNmethod;
+
+typedef enum {
+    JT_CHECK_C2_CODE, /* nothing has been compiled, but C2's code can still be thrown away */
+    JT_CHECK_CHANGES,
+    JT_CHECK_ALL,
+} JtMapEffort;
+
+typedef struct JtCodeMap JtCodeMap;
+
+/* Borrows both. */
+JtCodeMap *jt_code_map_new(const JtVm *vm, JtPeeker *peeker);
+void jt_code_map_free(JtCodeMap *map);
+
+/* `seconds` have passed since the last update, and decide how many blocks get their turn. False if the heaps cannot be
+ * read or the time has run out; the map then has what was read so far. */
+bool jt_code_map_update(JtCodeMap *map, JtMapEffort effort, double seconds);
+/* The JtNmethods that the latest update found new or thrown away, in the order of their compiles. */
+const GPtrArray *jt_code_map_changes(const JtCodeMap *map);
+/* All JtNmethods. They last until the next update. */
+GPtrArray *jt_code_map_list(const JtCodeMap *map);
+
+/* What lies at an address of code: JT_BLOCK_NMETHOD only if that is certain, and has been since before the latest
+ * update or was free space then. JT_BLOCK_OTHER outside the code cache. */
+JtBlockKind jt_code_map_find(JtCodeMap *map, JtAddress address, const JtNmethod **nmethod);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtCodeMap, jt_code_map_free)
