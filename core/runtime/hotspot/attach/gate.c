@@ -45,16 +45,18 @@ bool jt_attach_possible(const JtJvm *jvm, GError **error)
     if (jvm->denied)
         return jt_fail(error, JT_ERROR_PERMISSION, "%s", jvm->counter_error->message);
     const char *capabilities = jt_perfdata_text(jvm->counters, "sun.rt.jvmCapabilities");
-    if (capabilities && *capabilities == '0')
+    if (capabilities ? *capabilities == '0' : jt_jvm_flag(jvm, "DisableAttachMechanism") > 0)
         return jt_fail(error, JT_ERROR_UNSUPPORTED, DISABLED);
     if (jvm->process->stat.state == 'T' || jvm->process->stat.state == 't')
         return jt_fail(error, JT_ERROR_TIMEOUT, "the JVM is stopped; `kill -CONT %d` resumes it", jvm->process->pid);
     return true;
 }
 
-/* Without counters, only the launch options can tell that attach is disabled. */
+/* Without its counters and its flags, only the launch options can tell that attach is disabled. */
 static bool options_allow_attach(const JtJvm *jvm, GError **error)
 {
+    if (jvm->counters || jt_jvm_flag(jvm, "DisableAttachMechanism") == 0)
+        return true;
     g_autoptr(GError) cause = NULL;
     g_autoptr(GPtrArray) options = jt_launch_options(jvm->process, &cause);
     if (!options)
@@ -101,7 +103,7 @@ static bool wait_until_ready(JtJvm *jvm, int dead, const JtDeadline *deadline, G
         if (has_new_socket(jvm, dead))
             return true;
         if (handles_quit(jvm))
-            return (jvm->counters || options_allow_attach(jvm, error)) && check_tmp_is_known(jvm, error);
+            return options_allow_attach(jvm, error) && check_tmp_is_known(jvm, error);
         /* Not UNSUPPORTED, which would stop a running jittop from asking again once the socket is there. */
         if (!jvm->process->status.shows_signals && signal_thread_has_settled(jvm))
             return jt_fail(error, JT_ERROR_REFUSED,

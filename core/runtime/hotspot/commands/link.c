@@ -2,8 +2,9 @@
 
 #include "core/runtime/answers.h"
 
-/* Even an idle compiler's figures are read again this often. */
-#define MAX_IDLE_SECONDS 10
+/* A JVM that has let a command time out is spared the next for so many timeouts, if its memory can be read meanwhile.
+ */
+#define SILENT_TIMEOUTS 4
 
 typedef struct {
     char *text; /* NULL if there is an error */
@@ -72,16 +73,24 @@ static void measure_idleness(JtLink *link)
     link->jit_work = work;
     if (active)
         link->jit_active_at = now;
-    link->jit_idle = MIN(now - link->jit_active_at, MAX_IDLE_SECONDS);
+    link->jit_idle = MIN(now - link->jit_active_at, JT_MAX_IDLE_SECONDS);
+}
+
+static JtDeadline deadline_of_a_call(const JtLink *link)
+{
+    return jt_deadline(link->context->policy.timeout, link->context->source->cancelled);
 }
 
 bool jt_link_refresh(JtLink *link, GError **error)
 {
-    g_clear_error(&link->unanswered);
+    const JtLook *look = &link->context->look;
+    if (look->acts || look->now.seconds >= link->silent_until)
+        g_clear_error(&link->unanswered);
     if (link->has_acted)
         g_hash_table_remove_all(link->replies);
-    link->has_acted = link->context->look.acts;
+    link->has_acted = look->acts;
     if (link->jvm) {
+        jt_jvm_allow_memory(link->jvm, look->open && !link->context->policy.no_memory, deadline_of_a_call(link));
         jt_jvm_refresh(link->jvm);
         measure_idleness(link);
     }
@@ -104,7 +113,7 @@ bool jt_link_may_send(const JtLink *link, GError **error)
 
 static char *send_command(JtLink *link, const char *command, GError **error)
 {
-    JtDeadline deadline = jt_deadline(link->context->policy.timeout, link->context->source->cancelled);
+    JtDeadline deadline = deadline_of_a_call(link);
     if (link->distant)
         return link->distant->command(link->distant, command, &deadline, error);
     return jt_attach_command(&link->attach, link->jvm, command, &deadline, error);
@@ -117,9 +126,13 @@ char *jt_link_run(JtLink *link, const char *command, GError **error)
     if (link->unanswered)
         return jt_fail_again_null(error, link->unanswered);
     g_autoptr(GError) cause = NULL;
+    JtDeadline patience = deadline_of_a_call(link);
     char *reply = send_command(link, command, &cause);
-    if (jt_error_is(cause, JT_ERROR_TIMEOUT))
+    if (jt_error_is(cause, JT_ERROR_TIMEOUT)) {
         link->unanswered = g_error_copy(cause);
+        if (jt_link_reads_memory(link) && jt_deadline_passed(&patience))
+            link->silent_until = jt_moment_now().seconds + SILENT_TIMEOUTS * link->context->policy.timeout;
+    }
     return cause ? jt_fail_again_null(error, cause) : reply;
 }
 
@@ -137,4 +150,12 @@ char *jt_link_query(JtLink *link, const char *command, double max_age, GError **
     }
     reply->max_age = fmin(reply->max_age, max_age);
     return reply->error ? jt_fail_again_null(error, reply->error) : g_strdup(reply->text);
+}
+
+JtPeeker *jt_link_begin_peeking(const JtLink *link)
+{
+    if (!jt_link_reads_memory(link))
+        return NULL;
+    jt_peeker_begin(link->jvm->peeker, deadline_of_a_call(link));
+    return link->jvm->peeker;
 }

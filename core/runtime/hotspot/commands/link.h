@@ -5,6 +5,10 @@
 #include "core/runtime/hotspot/attach/attach.h"
 #include "core/runtime/hotspot/commands/distant_jvm.h"
 
+/* Even an idle compiler's figures are read again this often. */
+#define JT_MAX_IDLE_SECONDS 10
+
+#define JT_BY_MEMORY "memory" /* the route */
 #define JT_NO_ATTACH "this needs the JVM's attach socket, which --no-attach forbids"
 
 /* For a file, both `jvm` and `distant` are NULL, and every command fails. */
@@ -17,6 +21,7 @@ typedef struct {
 
     GHashTable *replies; /* by command */
     GError *unanswered;  /* a command of this look timed out, so the rest fail at once */
+    double silent_until; /* on the looks' clock: later looks fail at once too, while its memory answers */
     GError *barred;      /* why attaching was last found to be impossible */
     bool has_acted;      /* the last look may have changed the JVM */
     double jit_work;     /* a sum that moves whenever the compiler does */
@@ -39,6 +44,14 @@ char *jt_link_run(JtLink *link, const char *command, GError **error);
 /* The reply to a command that only reads. One up to `max_age` seconds old is used again, and so is one from this
  * look. Once the JVM has said that it lacks the command, it is not asked again. */
 char *jt_link_query(JtLink *link, const char *command, double max_age, GError **error);
+
+/* Starts a reading of the JVM's memory, which has as long as a command would. NULL where that is not open. */
+JtPeeker *jt_link_begin_peeking(const JtLink *link);
+
+static inline bool jt_link_reads_memory(const JtLink *link)
+{
+    return link->jvm && link->jvm->reads_memory;
+}
 
 static inline bool jt_link_is_running(const JtLink *link)
 {

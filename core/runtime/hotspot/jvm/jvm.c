@@ -4,6 +4,7 @@
 #include "core/os/denial.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/jvm/jvm_tmp.h"
+#include "core/runtime/hotspot/memory/agreement.h"
 #include "core/runtime/java_launch.h"
 
 #include <errno.h>
@@ -13,6 +14,8 @@
 
 /* By this age a JVM has mapped all that it will. */
 #define STARTUP_SECONDS 10.0
+/* For what takes a few reads of its memory. */
+#define GLANCE_SECONDS 1.0
 #define RELEASE_FILE_LIMIT 65536
 #define PASSWD_FILE_LIMIT (4 << 20)
 
@@ -89,12 +92,14 @@ static void read_mappings(JtJvm *jvm)
         if (!path)
             continue;
         const char *file = strrchr(path, '/') + 1;
-        if (!jvm->library && (g_str_equal(file, "libjvm.so") || g_str_equal(file, "libjvm.so (deleted)")))
+        if (!jvm->library && (g_str_equal(file, "libjvm.so") || g_str_equal(file, "libjvm.so (deleted)"))) {
             jvm->library = g_strdup(path);
-        else if (g_str_has_prefix(file, "libj9vm"))
+            jvm->library_start = g_ascii_strtoull(line, NULL, 16);
+        } else if (g_str_has_prefix(file, "libj9vm")) {
             jvm->openj9 = true;
-        else if (jvm->counter_file < 0 && strstr(path, "/hsperfdata_"))
+        } else if (jvm->counter_file < 0 && strstr(path, "/hsperfdata_")) {
             open_counter_file(jvm, path);
+        }
     }
     if (jvm->counter_file < 0 && !jvm->counter_error)
         set_counter_error(jvm, JT_ERROR_UNSUPPORTED, explain_no_counters(jvm));
@@ -128,17 +133,71 @@ void jt_jvm_free(JtJvm *jvm)
     g_clear_error(&jvm->counter_error);
     jt_compiler_threads_free(jvm->compilers);
     jt_close(&jvm->counter_file);
+    g_clear_pointer(&jvm->peeker, jt_peeker_free);
+    g_clear_pointer(&jvm->vm, jt_vm_free);
+    g_clear_error(&jvm->memory_error);
     g_free(jvm->library);
     g_free(jvm);
+}
+
+static bool open_memory(JtJvm *jvm, JtDeadline deadline, GError **error)
+{
+    if (jvm->denied)
+        return jt_fail_denied(jvm->process, error);
+    if (jvm->openj9)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this is OpenJ9, and jittop knows only HotSpot's");
+    if (!jvm->library)
+        return jt_fail(error, JT_ERROR_TIMEOUT, "the JVM is still starting");
+    JtMemory *memory = jt_memory_open(jvm->process, error);
+    g_autoptr(JtVm) vm = memory ? jt_vm_open(memory, jvm->library_start, deadline, error) : NULL;
+    if (!vm)
+        return false;
+    g_autoptr(JtPeeker) peeker = jt_vm_new_peeker(vm);
+    jt_peeker_begin(peeker, deadline);
+    if (!jt_vm_check_agreement(vm, peeker, error))
+        return false;
+    jvm->vm = g_steal_pointer(&vm);
+    jvm->peeker = g_steal_pointer(&peeker);
+    return true;
+}
+
+void jt_jvm_allow_memory(JtJvm *jvm, bool allowed, JtDeadline deadline)
+{
+    bool is_worth_trying = !jvm->memory_error || jt_error_is(jvm->memory_error, JT_ERROR_TIMEOUT) || is_young(jvm);
+    if (allowed && !jvm->vm && is_worth_trying) {
+        g_clear_error(&jvm->memory_error);
+        open_memory(jvm, deadline, &jvm->memory_error);
+    }
+    jvm->reads_memory = allowed && jvm->vm;
+}
+
+static JtPeeker *glance(const JtJvm *jvm)
+{
+    jt_peeker_begin(jvm->peeker, jt_deadline(GLANCE_SECONDS, NULL));
+    return jvm->peeker;
+}
+
+double jt_jvm_flag(const JtJvm *jvm, const char *name)
+{
+    return jvm->reads_memory ? jt_vm_flag(jvm->vm, glance(jvm), name, JT_BOOL_FLAG) : NAN;
+}
+
+static JtPerfData *counters_from_memory(const JtJvm *jvm)
+{
+    size_t length = 0;
+    char *copy = jt_vm_copy_counters(jvm->vm, glance(jvm), JT_PERFDATA_MAX_SIZE, &length);
+    return copy ? jt_perfdata_new(copy, length, NULL) : NULL;
 }
 
 void jt_jvm_refresh_counters(JtJvm *jvm)
 {
     if (jvm->counter_file < 0 && !jvm->denied && (!jvm->library || is_young(jvm)))
         read_mappings(jvm);
-    if (jvm->counter_file < 0)
-        return;
     g_clear_pointer(&jvm->counters, jt_perfdata_free);
+    if (jvm->counter_file < 0) {
+        jvm->counters = jvm->reads_memory ? counters_from_memory(jvm) : NULL;
+        return;
+    }
     g_clear_error(&jvm->counter_error);
     jvm->counters = jt_perfdata_read(jvm->counter_file, &jvm->counter_error);
 }
@@ -152,6 +211,9 @@ void jt_jvm_refresh(JtJvm *jvm)
 char *jt_jvm_name(const JtJvm *jvm)
 {
     const char *command = jt_perfdata_text(jvm->counters, "sun.rt.javaCommand");
+    g_autofree char *from_memory = NULL;
+    if (!command && jvm->reads_memory)
+        command = from_memory = jt_vm_command(jvm->vm, glance(jvm));
     g_auto(GStrv) arguments = NULL;
     if (command && *command) {
         g_autofree char *line = g_strconcat("java ", command, NULL);
