@@ -1,5 +1,6 @@
 core_sources += files(
   'cgroup.c',
+  'cpu_sampler.c',
   'denial.c',
   'io.c',
   'lease.c',
