@@ -21,9 +21,9 @@ typedef struct {
     JtBasis basis;      /* its route is the best that is open, and its caveat why no better one is */
     double uptime, rss; /* of a process that is not on this host */
     double compiles, failed_compiles;
-    double armed;     /* 1 if it keeps the statistics that a memory ceiling needs, and 0 if not */
-    bool answers;     /* its running compiles and code heaps are worth asking for */
-    bool hides_queue; /* it does not list the compiles that wait */
+    double armed;  /* 1 if it keeps the statistics that a memory ceiling needs, and 0 if not */
+    double memory; /* 1 if jittop reads its memory, and 0 if it has not been let or able to */
+    bool answers;  /* its running compiles and code heaps are worth asking for */
 } JtVitals;
 
 static inline JtVitals jt_vitals(const char *route)
@@ -35,6 +35,7 @@ static inline JtVitals jt_vitals(const char *route)
         .compiles = NAN,
         .failed_compiles = NAN,
         .armed = NAN,
+        .memory = NAN,
     };
 }
 
@@ -61,6 +62,9 @@ typedef struct {
     JtBasis basis;
     guint64 version; /* the same for as long as a busy target is spared the question */
     GArray *list;    /* of JtCompile */
+    bool has_queue;  /* the list has those that wait */
+    double
+        most_growth; /* of all running compiles together since the last look, where a runtime watches between looks */
 } JtCompiles;
 
 typedef struct {
@@ -87,10 +91,20 @@ typedef struct {
     double id, tier, size;
 } JtCode;
 
+/* A method that does not get the best compiler. */
+typedef struct {
+    const char *method; /* with its signature */
+    const char *reason; /* static */
+    double bytecodes;
+    bool too_large; /* it gets none */
+    bool warm;      /* it has run often enough to deserve one */
+} JtUncompiled;
+
 /* The compiled methods. There can be very many, so they are handed over one by one. */
 typedef struct JtMethods {
     JtBasis basis;
-    double good_for; /* the list is costly to the target, and is not to be asked for again for so many seconds */
+    double good_for;    /* the list is costly to the target, and is not to be asked for again for so many seconds */
+    GArray *uncompiled; /* of JtUncompiled; NULL where the route cannot tell */
     /* False at the end. The code's text lasts until the next call. */
     bool (*next)(struct JtMethods *methods, JtCode *code);
 } JtMethods;

@@ -81,9 +81,9 @@ static void keep_reason(GError **kept, GError *reason)
 
 QUESTION(const JtThreads, threads, JT_ASKS_THREADS, JT_NEEDS_JVM)
 QUESTION(const JtCompiles, compiles, JT_ASKS_COMPILES, JT_NEEDS_JVM)
+QUESTION(const JtCompiles, running_compiles, JT_ASKS_COMPILES, JT_NEEDS_JVM)
 QUESTION(const JtCodeHeaps, code_heaps, JT_ASKS_CODE_HEAPS, JT_NEEDS_JVM)
-QUESTION(JtMethods, methods, JT_ASKS_METHODS,
-         "this needs a JVM of 11 or later, a flight recording, or a log of compiles")
+QUESTION(JtMethods, methods, JT_ASKS_METHODS, "this needs a running JVM, a flight recording, or a log of compiles")
 QUESTION(const JtCompileMemory, compile_memory, JT_ASKS_COMPILE_MEMORY, JT_NEEDS_JVM)
 QUESTION(const JtJobs, jobs, JT_ASKS_JOBS, JT_NEEDS_JVM ", or a program that links libjittop-probe")
 QUESTION(const JtSavers, savers, JT_ASKS_SAVERS, "savers come from a probe, an Android dump or adb:PACKAGE")

@@ -12,6 +12,8 @@
 JtVitals jt_ask_vitals(JtSubject *subject);
 const JtThreads *jt_ask_threads(JtSubject *subject, GError **error);
 const JtCompiles *jt_ask_compiles(JtSubject *subject, GError **error);
+/* Also JT_ASKS_COMPILES. It leaves out those that wait, where asking for them would pause the target. */
+const JtCompiles *jt_ask_running_compiles(JtSubject *subject, GError **error);
 const JtCodeHeaps *jt_ask_code_heaps(JtSubject *subject, GError **error);
 JtMethods *jt_ask_methods(JtSubject *subject, GError **error);
 const JtCompileMemory *jt_ask_compile_memory(JtSubject *subject, GError **error);

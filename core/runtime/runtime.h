@@ -16,6 +16,7 @@ typedef struct {
     bool (*vitals)(void *state, JtVitals *vitals); /* they start unknown */
     const JtThreads *(*threads)(void *state, GError **error);
     const JtCompiles *(*compiles)(void *state, GError **error);
+    const JtCompiles *(*running_compiles)(void *state, GError **error);
     const JtCodeHeaps *(*code_heaps)(void *state, GError **error);
     JtMethods *(*methods)(void *state, GError **error);
     const JtCompileMemory *(*compile_memory)(void *state, GError **error);

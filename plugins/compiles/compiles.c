@@ -1,7 +1,9 @@
 /* The compiles pane: what is being compiled now, and how fast it takes memory. */
 #include "core/collect/sample.h"
 #include "core/model/query.h"
+#include "core/model/targets_pane.h"
 #include "plugins/compiles/pane.h"
+#include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
 
 static const JtWord state_words[] = {{JT_RUNNING, JT_STYLE_ACCENT}, {JT_QUEUED, JT_STYLE_DIM}, {0}};
@@ -23,7 +25,7 @@ static const JtColumn columns[] = {
     [JT_COMPILES_OSR] = {"osr", "OSR", JT_FLAG, .help = "Compiled to replace a running loop"},
     [JT_COMPILES_THREAD] = {"thread", "THREAD", JT_ID, .help = "The compiler thread's id on the host"},
     [JT_COMPILES_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
-                            .help = "The method; the JVM gives no signature here"},
+                            .help = "The method, without its signature"},
 };
 
 static const JtSchema schema = {
@@ -38,6 +40,7 @@ static const JtSchema schema = {
 typedef struct {
     JtTable *table; /* reused while the answer is the same */
     guint64 version;
+    JtCompileTotals totals;
 } State;
 
 static void clear(void *data)
@@ -62,12 +65,43 @@ static void add_row(JtTable *table, const JtCompile *compile)
     jt_row_set_text(row, JT_COMPILES_METHOD, compile->method);
 }
 
+/* Asking for the queue can pause the target. */
+static bool needs_queue(const JtSample *sample)
+{
+    JtThreshold on_length = jt_thresholds_get(sample->settings->thresholds, jt_targets_plugin.schema, JT_TARGETS_QUEUE);
+    return jt_sample_is_seen(sample, &jt_compiles_plugin) || !isnan(on_length.level);
+}
+
+static JtCompileTotals add_up(const JtCompiles *compiles)
+{
+    JtCompileTotals totals = {.queued = compiles->has_queue ? 0 : NAN, .growth = compiles->most_growth};
+    double growth = NAN;
+    for (guint i = 0; i < compiles->list->len; i++) {
+        const JtCompile *compile = &g_array_index(compiles->list, JtCompile, i);
+        totals.queued += !compile->running;
+        if (!isnan(compile->growth))
+            growth = fmax(growth, 0) + compile->growth;
+    }
+    totals.growth = fmax(totals.growth, growth);
+    return totals;
+}
+
+JtCompileTotals jt_compile_totals(JtSample *sample)
+{
+    if (jt_sample_pane(sample, &jt_compiles_plugin)->state != JT_PANE_OK)
+        return (JtCompileTotals){.queued = NAN, .growth = NAN};
+    const State *state = jt_sample_state(sample, &jt_compiles_plugin);
+    return state->totals;
+}
+
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
-    const JtCompiles *compiles = jt_ask_compiles(sample->subject, error);
+    const JtCompiles *compiles =
+        needs_queue(sample) ? jt_ask_compiles(sample->subject, error) : jt_ask_running_compiles(sample->subject, error);
     if (!compiles)
         return NULL;
+    state->totals = add_up(compiles);
     if (state->table && state->version == compiles->version)
         return jt_table_ref(state->table);
     g_clear_pointer(&state->table, jt_table_unref);
@@ -82,6 +116,24 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 static bool is_running(const JtRow *row)
 {
     return g_strcmp0(row->cells[JT_COMPILES_STATE].text, JT_RUNNING) == 0;
+}
+
+static void draw_summary(JtPen *pen, const JtScene *scene)
+{
+    int running = 0;
+    double growth = 0;
+    for (guint i = 0; i < scene->pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(scene->pane, i);
+        running += is_running(row);
+        growth += fmax(row->cells[JT_COMPILES_GROWTH].number, 0);
+    }
+    jt_pen_printf(pen, JT_STYLE_PLAIN, "%d running", running);
+    if (growth > 0) {
+        jt_pen_text(pen, JT_STYLE_PLAIN, ", grown by at least ");
+        jt_pen_text(pen, JT_STYLE_STRONG, jt_format(JT_BYTES, growth).text);
+        jt_pen_text(pen, JT_STYLE_PLAIN, " in all");
+    }
+    jt_pen_newline(pen);
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
@@ -127,5 +179,5 @@ const JtPlugin jt_compiles_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
     .describe_ending = describe_ending,
-    .draw = {.detail = draw_detail},
+    .draw = {.summary = draw_summary, .detail = draw_detail},
 };

@@ -1,4 +1,4 @@
-/* The methods pane: each compiled method's tier, compiles and code size. */
+/* The methods pane: each compiled method's tier, compiles and code size, and the methods that are barred. */
 #include "core/collect/sample.h"
 #include "core/model/method.h"
 #include "core/model/tally.h"
@@ -13,6 +13,11 @@
 
 enum { VERSION_SIZE, VERSION_TIER, VERSION_ID, VERSION_SIGNATURE };
 
+#define TOO_LARGE "too large"
+#define GIVEN_UP "no C2"
+
+static const JtWord barred_words[] = {{TOO_LARGE, JT_STYLE_WARNING}, {GIVEN_UP, JT_STYLE_WARNING}, {0}};
+
 static const JtColumn columns[] = {
     [JT_METHODS_CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true,
                               .help = "Its machine code in use; in a file, that of each overload's latest compile"},
@@ -24,6 +29,11 @@ static const JtColumn columns[] = {
                               .help = "Length of its own bytecode"},
     [JT_METHODS_FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true,
                             .help = "Why the latest of those gave up"},
+    [JT_METHODS_BARRED] = {"barred", "BARRED", JT_TEXT, .keep = 6, .optional = true, .words = barred_words,
+                           .help = "too large (it is never compiled), or no C2 (C2 gave up, or it is excluded)"},
+    [JT_METHODS_BARRED_REASON] = {"barred_reason", "WHY BARRED", JT_TEXT, .help = "As far as the JVM keeps the reason"},
+    [JT_METHODS_WARM] = {"warm", "WARM", JT_FLAG,
+                         .help = "For a barred method: it has run often enough to be compiled"},
     [JT_METHODS_COMPILER] =
         {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER,
          .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
@@ -64,6 +74,7 @@ typedef struct {
     JtEntry entry;
     double compiles, failures, tier, id, bytecodes;
     char *failure;
+    JtUncompiled barred; /* without its name; its reason is NULL unless it is */
     bool known, truffle;
     bool listed;   /* the JVM has been asked for its code */
     guint64 shown; /* a hash of the versions in its row */
@@ -104,9 +115,10 @@ static double code_size(const Method *method)
     return size;
 }
 
-static double worth(const void *method)
+static double worth(const void *data)
 {
-    return fmax(code_size(method), 0) + 1000 * ((const Method *)method)->compiles;
+    const Method *method = data;
+    return method->barred.reason ? G_MAXINT : fmax(code_size(method), 0) + 1000 * method->compiles;
 }
 
 static JtTable *describe_versions(const Method *method)
@@ -133,6 +145,11 @@ static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
     jt_row_set(row, JT_METHODS_FAILURES, method->failures > 0 ? method->failures : NAN);
     jt_row_set(row, JT_METHODS_BYTECODES, method->bytecodes);
     jt_row_set_text(row, JT_METHODS_FAILURE, method->failure);
+    if (method->barred.reason) {
+        jt_row_set_text(row, JT_METHODS_BARRED, method->barred.too_large ? TOO_LARGE : GIVEN_UP);
+        jt_row_set_text(row, JT_METHODS_BARRED_REASON, method->barred.reason);
+        jt_row_set(row, JT_METHODS_WARM, method->barred.warm);
+    }
     jt_row_set_text(row, JT_METHODS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, JT_METHODS_METHOD, method->entry.key);
     if (method->version_count > 1)
@@ -207,8 +224,20 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
 
 static guint64 fingerprint(const Method *method)
 {
-    double figures[] = {code_size(method), method->version_count, method->id};
-    return jt_text_hash((const char *)figures, sizeof figures);
+    double figures[] = {code_size(method), method->version_count, method->id, method->barred.warm};
+    return jt_hash_mix(jt_text_hash((const char *)figures, sizeof figures), GPOINTER_TO_SIZE(method->barred.reason));
+}
+
+/* Of overloads and namesakes, a warm one speaks for the row. */
+static void take_uncompiled(State *state, const JtUncompiled *uncompiled)
+{
+    Method *method = method_named(state, uncompiled->method, jt_method_bare_length(uncompiled->method));
+    method->listed = true;
+    method->bytecodes = fmax(method->bytecodes, uncompiled->bytecodes);
+    if (method->barred.warm && !uncompiled->warm)
+        return;
+    method->barred = *uncompiled;
+    method->barred.method = NULL;
 }
 
 /* The list replaces what events have told. A method that it leaves as it was keeps its row. */
@@ -221,8 +250,11 @@ static void take_list(State *state, JtMethods *list)
         if (!method->truffle) {
             drop_versions(method);
             method->listed = true;
+            method->barred = (JtUncompiled){0};
         }
     }
+    for (guint i = 0; list->uncompiled && i < list->uncompiled->len; i++)
+        take_uncompiled(state, &g_array_index(list->uncompiled, JtUncompiled, i));
     for (JtCode code; list->next(list, &code);) {
         size_t length = jt_method_bare_length(code.method);
         Method *method = method_named(state, code.method, length);
@@ -260,6 +292,36 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return jt_tally_table(&state->methods, &kind, NULL, partial, "nothing has been compiled");
 }
 
+/* Such a method has no code, so its row sorts last. */
+static void draw_summary(JtPen *pen, const JtScene *scene)
+{
+    const JtRow *largest = NULL;
+    int count = 0;
+    for (guint i = 0; i < scene->pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(scene->pane, i);
+        if (!(row->cells[JT_METHODS_WARM].number > 0) || g_strcmp0(row->cells[JT_METHODS_BARRED].text, TOO_LARGE) != 0)
+            continue;
+        count++;
+        if (!largest || row->cells[JT_METHODS_BYTECODES].number > largest->cells[JT_METHODS_BYTECODES].number)
+            largest = row;
+    }
+    if (!largest)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s runs often, and is too large to compile (%.0f bytecodes).", jt_row_name(largest),
+                    largest->cells[JT_METHODS_BYTECODES].number);
+    if (count > 1)
+        g_string_append_printf(text, " The same goes for %d more.", count - 1);
+    jt_pen_paragraph(pen, JT_STYLE_WARNING, text->str);
+}
+
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const char *reason = scene->row->cells[JT_METHODS_BARRED_REASON].text;
+    if (reason)
+        jt_pen_paragraph(pen, JT_STYLE_WARNING, reason);
+}
+
 const JtPlugin jt_methods_plugin = {
     .schema = &schema,
     .tab = {.key = "M"},
@@ -267,4 +329,5 @@ const JtPlugin jt_methods_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,
+    .draw = {.summary = draw_summary, .detail = draw_detail},
 };

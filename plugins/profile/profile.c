@@ -1,4 +1,4 @@
-/* The profile pane: hot methods, from Flight Recorder's execution samples. */
+/* The profile pane: hot methods, from samples of the running threads. */
 #include "plugins/profile/profile.h"
 
 #include "core/runtime/changes.h"
@@ -12,17 +12,21 @@
 #define MANY_TRUNCATED 0.05
 #define DEEPEST_ADVISED 2048
 
-enum { SELF, SELF_SHARE, TOTAL, TOTAL_SHARE, INTERPRETED, COMPILED, INLINED, METHOD };
+enum { SELF, SELF_SHARE, TOTAL, TOTAL_SHARE, INTERPRETED, COMPILED, INLINED, C1, C2, METHOD };
 
 static const JtColumn columns[] = {
     [SELF] = {"self", "SELF", JT_COUNT, .keep = 9, .bar = true, .help = "Samples in the method itself"},
     [SELF_SHARE] = {"self_share", "SELF%", JT_SHARE, .keep = 7, .help = "Those, of all samples"},
-    [TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .help = "Samples in it or in what it calls"},
-    [TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .help = "Those, of all samples"},
+    [TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .optional = true, .help = "Samples in it or in what it calls"},
+    [TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .optional = true, .help = "Those, of all samples"},
     [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 6,
                      .help = "Share of its own samples in the interpreter"},
     [COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .help = "Share in its own compiled code"},
-    [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .help = "Share where it was inlined into a caller"},
+    [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .optional = true,
+                 .help = "Share where it was inlined into a caller"},
+    [C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true,
+            .help = "Share in its C1 code; a flight recording does not tell"},
+    [C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .help = "Share in its C2 code"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9, .help = "The method"},
 };
 
@@ -52,11 +56,14 @@ static void clear(void *data)
 static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
 {
     State *state = data;
-    if (event->kind == JT_JIT_NEW_RECORDING) {
+    /* Samples with callers and samples without do not add up. */
+    bool starts_again = event->kind == JT_JIT_NEW_RECORDING || event->origin->shallow != state->samples.shallow;
+    if (starts_again) {
         clear(state);
         *state = (State){0};
-        return;
     }
+    if (event->kind == JT_JIT_NEW_RECORDING)
+        return;
     bool keep_stack = sample->look->detail || jt_sample_may_want(sample, &jt_stacks_plugin);
     jt_samples_add(&state->samples, event, keep_stack);
 }
@@ -76,6 +83,9 @@ JtTable *jt_profile_stale_if_ended(const JtCoverage *coverage, JtTable *taken)
 
 static char *advise(const JtSamples *samples, const JtCoverage *coverage)
 {
+    if (samples->shallow)
+        return g_strdup_printf("%.0f samples%s%s", samples->count, coverage->basis.caveat ? "; " : "",
+                               coverage->basis.caveat ? coverage->basis.caveat : "");
     GString *text = g_string_new(NULL);
     double compiled = 0;
     for (guint i = 0; i < samples->methods->len; i++)
@@ -92,17 +102,22 @@ static char *advise(const JtSamples *samples, const JtCoverage *coverage)
     return g_string_free(text, FALSE);
 }
 
-static void add_row(JtTable *table, const JtSampledMethod *method, double samples)
+static void add_row(JtTable *table, const JtSampledMethod *method, const JtSamples *samples)
 {
     JtRow *row = jt_table_add(table, method->name);
     jt_row_set(row, SELF, method->self);
-    jt_row_set(row, SELF_SHARE, method->self / samples);
-    jt_row_set(row, TOTAL, method->total);
-    jt_row_set(row, TOTAL_SHARE, method->total / samples);
+    jt_row_set(row, SELF_SHARE, method->self / samples->count);
     jt_row_set(row, INTERPRETED, method->types[JT_FRAME_INTERPRETED] / method->self);
     jt_row_set(row, COMPILED, method->types[JT_FRAME_COMPILED] / method->self);
-    jt_row_set(row, INLINED, method->types[JT_FRAME_INLINED] / method->self);
     jt_row_set_text(row, METHOD, method->name);
+    if (samples->shallow) {
+        jt_row_set(row, C1, method->in_c1 / method->self);
+        jt_row_set(row, C2, method->in_c2 / method->self);
+    } else {
+        jt_row_set(row, TOTAL, method->total);
+        jt_row_set(row, TOTAL_SHARE, method->total / samples->count);
+        jt_row_set(row, INLINED, method->types[JT_FRAME_INLINED] / method->self);
+    }
 }
 
 static JtTable *build(State *state, const JtSample *sample, const JtCoverage *coverage)
@@ -115,13 +130,12 @@ static JtTable *build(State *state, const JtSample *sample, const JtCoverage *co
     state->built_at = samples->count;
     state->has_calls = sample->look->detail;
     if (samples->count == 0) {
-        state->table->reason =
-            g_strdup("the recording has no sample yet: no Java code is running, or it leaves out jdk.ExecutionSample");
+        state->table->reason = g_strdup(coverage->basis.none);
         return jt_table_ref(state->table);
     }
     for (guint i = 0; i < samples->methods->len; i++)
-        add_row(state->table, jt_sampled_method(samples, i), samples->count);
-    if (state->has_calls)
+        add_row(state->table, jt_sampled_method(samples, i), samples);
+    if (state->has_calls && !samples->shallow)
         jt_profile_add_calls(samples, state->table);
     state->table->partial = advise(samples, coverage);
     return jt_table_ref(state->table);
@@ -137,8 +151,11 @@ static JtTable *collect(void *state, JtSample *sample, GError **error)
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    for (int column = INTERPRETED; column <= INLINED && scene->row->cells[SELF].number > 0; column++) {
+    for (int column = INTERPRETED; column <= C2 && scene->row->cells[SELF].number > 0; column++) {
         double share = scene->row->cells[column].number;
+        bool is_told_by_tier = column == COMPILED && !jt_row_is_null(scene->row, C2);
+        if (isnan(share) || is_told_by_tier)
+            continue;
         jt_pen_printf(pen, JT_STYLE_DIM, "%s ", columns[column].id);
         jt_pen_bar(pen, column == INTERPRETED ? JT_STYLE_WARNING : JT_STYLE_ACCENT, share, NAN, 8);
         jt_pen_printf(pen, JT_STYLE_PLAIN, " %s  ", jt_format(JT_SHARE, share).text);
@@ -156,6 +173,7 @@ static const JtAction actions[] = {{JT_RECORD_ACTION, run_record}, {0}};
 const JtPlugin jt_profile_plugin = {
     .schema = &schema,
     .tab = {.key = "8", .appeal = 5},
+    .traits = JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(SAMPLE) | JT_JIT(NEW_RECORDING)},
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define OTHERS "(other methods)"
+#define C2_TIER 4
 #define LONGEST_NAME 1024
 
 static JtSampledMethod *method_of(JtSamples *samples, const char *name, guint64 hash)
@@ -54,6 +55,7 @@ void jt_samples_add(JtSamples *samples, const JtJitEvent *event, bool keep_stack
                         .scratch = g_array_new(FALSE, FALSE, sizeof(guint32))};
     g_clear_pointer(&samples->by_bare_name, g_hash_table_unref);
     g_array_set_size(samples->scratch, event->depth);
+    samples->shallow = event->origin->shallow;
     samples->count++;
     samples->truncated += event->truncated;
     samples->truncated_depth = event->truncated ? event->depth : samples->truncated_depth;
@@ -61,11 +63,13 @@ void jt_samples_add(JtSamples *samples, const JtJitEvent *event, bool keep_stack
         JtSampledMethod *method = method_of(samples, event->frames[i].method, event->frames[i].hash);
         method->self += i == 0;
         method->types[event->frames[i].type] += i == 0;
+        method->in_c1 += i == 0 && event->tier < C2_TIER;
+        method->in_c2 += i == 0 && event->tier == C2_TIER;
         method->total += method->counted_in != samples->count;
         method->counted_in = samples->count;
         g_array_index(samples->scratch, guint32, i) = method->index;
     }
-    if (keep_stack)
+    if (keep_stack && !samples->shallow)
         add_stack(samples, event->truncated);
 }
 
@@ -76,7 +80,7 @@ static void *bare_key(const char *method)
 
 double jt_samples_total(JtSamples *samples, const char *name)
 {
-    if (!samples->methods || !name)
+    if (!samples->methods || samples->shallow || !name)
         return 0;
     if (!samples->by_bare_name) {
         samples->by_bare_name = g_hash_table_new(NULL, NULL);

@@ -14,6 +14,7 @@ typedef struct {
     guint32 index;
     double self, total;
     double types[JT_FRAME_OTHER + 1]; /* of the samples in itself */
+    double in_c1, in_c2;              /* of those, where the origin tells */
     double counted_in;                /* the latest sample that it was part of, so that recursion counts once */
     char name[];
 } JtSampledMethod;
@@ -33,6 +34,7 @@ typedef struct {
     GHashTable *by_bare_name; /* made when it is asked for */
     GArray *scratch;
     double count, truncated, unkept;
+    bool shallow; /* they have no callers, so no totals and no stacks */
     int truncated_depth;
     size_t kept_frames;
 } JtSamples;

@@ -4,10 +4,11 @@
 #include "core/model/targets_pane.h"
 #include "core/os/cgroup.h"
 #include "plugins/codecache/pane.h"
-#include "plugins/compiles/pane.h"
+#include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
 
 #define KILLS_SECONDS 5
+#define NOTABLE_GROWTH (1 << 20)
 
 static const JtWord access_words[] = {
     {"proc", JT_STYLE_WARNING}, {"counters", JT_STYLE_WARNING}, {"gone", JT_STYLE_BAD}, {"stale", JT_STYLE_BAD}, {0}};
@@ -32,12 +33,18 @@ static const JtColumn columns[] = {
                                  .help = "The memory limit of its cgroup"},
     [JT_TARGETS_HEADROOM] = {"headroom", "HEADROOM", JT_BYTES, .help = "What the cgroup has left under that limit"},
     [JT_TARGETS_CODE_CACHE] = {"code_cache", "CODE CACHE", JT_SHARE, .help = "Share of the code cache in use"},
-    [JT_TARGETS_QUEUE] = {"queue", "QUEUE", JT_COUNT, .help = "Compiles waiting for a thread"},
+    [JT_TARGETS_QUEUE] = {"queue", "QUEUE", JT_COUNT,
+                          .help = "Compiles waiting for a thread; the console asks only while it shows compiles"},
+    [JT_TARGETS_COMPILE_GROWTH] = {"compile_growth", "COMPILING", JT_BYTES, .precision = JT_ESTIMATED,
+                                   .help =
+                                       "Fresh memory of all running compiles together: the most since the last sample"},
     [JT_TARGETS_ARMED] = {"armed", "ARMED", JT_FLAG,
                           .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
+    [JT_TARGETS_MEMORY] = {"memory", "MEMORY READ", JT_FLAG,
+                           .help = "jittop reads the JVM's own memory; unknown until the target is opened"},
     [JT_TARGETS_ACCESS] =
         {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words,
-         .help = "The most that can be read: attach (everything), counters, proc (CPU and memory), probe, "
+         .help = "The most that can be read: attach (everything), memory, counters, proc (CPU and memory), probe, "
                  "jolokia, adb or file"},
     [JT_TARGETS_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .help = "Why the rest cannot be read"},
     [JT_TARGETS_NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "Main class, jar, program or file"},
@@ -101,6 +108,7 @@ static void describe_vitals(const JtVitals *vitals, JtRow *row)
     jt_row_set(row, JT_TARGETS_COMPILES, vitals->compiles);
     jt_row_set(row, JT_TARGETS_FAILED, vitals->failed_compiles);
     jt_row_set(row, JT_TARGETS_ARMED, vitals->armed);
+    jt_row_set(row, JT_TARGETS_MEMORY, vitals->memory);
 }
 
 static void describe_rates(State *state, const JtSample *sample, JtRow *row)
@@ -120,21 +128,19 @@ static void describe_rates(State *state, const JtSample *sample, JtRow *row)
     state->compiles = compiles;
 }
 
-static void summarise_panes(JtSample *sample, const JtVitals *vitals, JtRow *row)
+static void summarise_panes(JtSample *sample, JtRow *row)
 {
-    const JtTable *compiles = jt_sample_pane(sample, &jt_compiles_plugin);
+    JtCompileTotals compiles = jt_compile_totals(sample);
     const JtTable *heaps = jt_sample_pane(sample, &jt_codecache_plugin);
-    double queued = 0;
     double used = 0;
     double size = 0;
-    for (guint i = 0; i < compiles->rows->len; i++)
-        queued += g_strcmp0(jt_row_text(jt_table_row(compiles, i), JT_COMPILES_STATE), JT_QUEUED) == 0;
     for (guint i = 0; i < heaps->rows->len; i++) {
         used += jt_row_number(jt_table_row(heaps, i), JT_CODECACHE_USED);
         size += jt_row_number(jt_table_row(heaps, i), JT_CODECACHE_SIZE);
     }
 
-    jt_row_set(row, JT_TARGETS_QUEUE, compiles->state == JT_PANE_OK && !vitals->hides_queue ? queued : NAN);
+    jt_row_set(row, JT_TARGETS_QUEUE, compiles.queued);
+    jt_row_set(row, JT_TARGETS_COMPILE_GROWTH, compiles.growth);
     jt_row_set(row, JT_TARGETS_CODE_CACHE, heaps->state == JT_PANE_OK ? used / size : NAN);
 }
 
@@ -154,7 +160,7 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
         describe_process(state, sample, row);
     describe_rates(state, sample, row);
     if (vitals.answers)
-        summarise_panes(sample, &vitals, row);
+        summarise_panes(sample, row);
     state->started = true;
     return table;
 }
@@ -190,6 +196,10 @@ static void draw_vitals(JtPen *pen, const JtScene *scene)
     if (!isnan(cells[JT_TARGETS_QUEUE].number)) {
         jt_pen_text(pen, JT_STYLE_DIM, "  queue ");
         jt_pen_text(pen, JT_STYLE_STRONG, jt_format(JT_COUNT, cells[JT_TARGETS_QUEUE].number).text);
+    } else if (cells[JT_TARGETS_COMPILE_GROWTH].number >= NOTABLE_GROWTH) {
+        JtFigure growth;
+        jt_pen_text(pen, JT_STYLE_DIM, "  JIT ");
+        jt_pen_text(pen, JT_STYLE_STRONG, jt_row_display(scene->row, JT_TARGETS_COMPILE_GROWTH, &growth));
     }
 }
 

@@ -1,5 +1,6 @@
 /* jittop check */
 #include "core/target/tally.h"
+#include "plugins/registry.h"
 #include "tui/cli/one_off.h"
 #include "tui/cli/options.h"
 #include "tui/cli/output.h"
@@ -18,15 +19,33 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static guint32 alerting_panes(const JtSettings *settings)
+static guint32 panes_with_thresholds(const JtSettings *settings)
 {
     guint32 panes = 0;
     for (int i = 0; settings->plugins[i]; i++) {
         g_autoptr(GArray) thresholds = jt_thresholds_list(settings->thresholds, settings->plugins[i]->schema);
-        if (jt_plugin_is(settings->plugins[i], JT_CONTINUOUS) || thresholds->len)
+        if (thresholds->len)
             panes |= JT_PANE_BIT(i);
     }
     return panes;
+}
+
+static guint32 alerting_panes(const JtSettings *settings)
+{
+    guint32 panes = panes_with_thresholds(settings);
+    for (int i = 0; settings->plugins[i]; i++)
+        if (jt_plugin_is(settings->plugins[i], JT_CONTINUOUS))
+            panes |= JT_PANE_BIT(i);
+    return panes;
+}
+
+/* The queue of compiles costs a JVM a safepoint, and only JSON or a threshold has a use for it. */
+static guint32 unprinted_compiles(const JtApp *app)
+{
+    if (app->format == JT_FORMAT_JSON)
+        return 0;
+    guint32 compiles = JT_PANE_BIT(jt_plugins_index(app->settings->plugins, &jt_compiles_plugin));
+    return compiles & ~panes_with_thresholds(app->settings);
 }
 
 static void add_to_tally(const GPtrArray *snapshots, void *tally)
@@ -77,6 +96,7 @@ static bool run(JtApp *app, GError **error)
 
     JtDemand demand = {
         .panes = alerting_panes(app->settings), .one_shot = !given.duration, .replay.every_target = true};
+    demand.unseen = unprinted_compiles(app);
     g_autoptr(JtSurvey) survey = jt_one_off_survey(app, app->arguments, demand, error);
     if (!survey)
         return false;

@@ -20,15 +20,17 @@
 typedef struct {
     JtLink link;
     JtTraces *traces;
+    JtCodeTracker code;
     JtEventFeed events;
     JtRunningCompiles running;
     JtMemoryFeed memory;
     JtThreads threads;
-    JtCodeHeaps heaps;
+    JtHeapReader heaps;
     JtMethodList methods;
     JtLimitListing limits;
     JtDirectiveLookup lookup;
-    bool named_by_counters;
+    char *note; /* of its vitals */
+    bool named_by_counters, named_by_memory;
     bool swept; /* of the files that an earlier change to its ceilings has left */
 } Hotspot;
 
@@ -42,7 +44,9 @@ static void *open_hotspot(JtContext *context)
     JtLink *link = &hotspot->link;
     jt_link_init(link, context, jvm);
     hotspot->traces = jt_traces_new(link);
-    jt_event_feed_init(&hotspot->events, link, hotspot->traces);
+    jt_code_tracker_init(&hotspot->code, link);
+    jt_heap_reader_init(&hotspot->heaps);
+    jt_event_feed_init(&hotspot->events, link, hotspot->traces, &hotspot->code);
     jt_running_compiles_init(&hotspot->running, link);
     jt_memory_feed_init(&hotspot->memory, link, &hotspot->running, &hotspot->events.files);
     return hotspot;
@@ -55,11 +59,13 @@ static void close_hotspot(void *state)
     jt_event_feed_clear(&hotspot->events);
     jt_running_compiles_clear(&hotspot->running);
     jt_memory_feed_clear(&hotspot->memory);
-    g_clear_pointer(&hotspot->heaps.list, g_array_unref);
+    jt_heap_reader_clear(&hotspot->heaps);
+    jt_code_tracker_clear(&hotspot->code);
     jt_method_list_clear(&hotspot->methods);
     jt_limit_listing_clear(&hotspot->limits);
     jt_directive_lookup_clear(&hotspot->lookup);
     jt_link_clear(&hotspot->link);
+    g_free(hotspot->note);
     g_free(hotspot);
 }
 
@@ -68,9 +74,11 @@ static void name_jvm(Hotspot *hotspot)
 {
     const JtJvm *jvm = hotspot->link.jvm;
     JtIdentity *identity = &hotspot->link.context->source->identity;
-    if (hotspot->named_by_counters || (identity->version && !jvm->counters))
+    bool knows_more = jvm->counters || (jvm->reads_memory && !hotspot->named_by_memory);
+    if (hotspot->named_by_counters || (identity->version && !knows_more))
         return;
     hotspot->named_by_counters = jvm->counters != NULL;
+    hotspot->named_by_memory = jvm->reads_memory;
     g_free(identity->name);
     g_free(identity->version);
     identity->name = jt_jvm_name(jvm);
@@ -101,6 +109,10 @@ static bool refresh(void *state, GError **error)
         jt_event_merger_want(merger, JT_ENDED_COMPILES);
     if (!jt_link_refresh(&hotspot->link, error))
         return false;
+    if (!jt_link_reads_memory(&hotspot->link)) { /* as when the user has closed it */
+        jt_running_compiles_stop_watching(&hotspot->running);
+        jt_profiler_stop(&hotspot->events.profiler);
+    }
     if (hotspot->link.jvm)
         name_jvm(hotspot);
     return true;
@@ -148,7 +160,7 @@ static bool answer_vitals(void *state, JtVitals *vitals)
     Hotspot *hotspot = state;
     if (!jt_link_is_running(&hotspot->link))
         return false;
-    jt_jvm_read_vitals(&hotspot->link, &hotspot->running, vitals);
+    jt_jvm_read_vitals(&hotspot->link, &hotspot->running, vitals, &hotspot->note);
     return true;
 }
 
@@ -164,13 +176,19 @@ static const JtThreads *answer_threads(void *state, G_GNUC_UNUSED GError **error
 static const JtCompiles *answer_compiles(void *state, GError **error)
 {
     Hotspot *hotspot = state;
+    return jt_running_compiles_read_with_queue(&hotspot->running, error);
+}
+
+static const JtCompiles *answer_running_compiles(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
     return jt_running_compiles_read(&hotspot->running, error);
 }
 
 static const JtCodeHeaps *answer_code_heaps(void *state, GError **error)
 {
     Hotspot *hotspot = state;
-    return jt_code_heaps_read(&hotspot->link, &hotspot->heaps, error) ? &hotspot->heaps : NULL;
+    return jt_heap_reader_read(&hotspot->heaps, &hotspot->link, error);
 }
 
 static JtMethods *answer_methods(void *state, GError **error)
@@ -178,7 +196,7 @@ static JtMethods *answer_methods(void *state, GError **error)
     Hotspot *hotspot = state;
     if (!jt_link_is_running(&hotspot->link))
         return NULL;
-    return jt_method_list_read(&hotspot->methods, &hotspot->link, error);
+    return jt_method_list_read(&hotspot->methods, &hotspot->code, &hotspot->link, error);
 }
 
 static const JtCompileMemory *answer_compile_memory(void *state, GError **error)
@@ -251,6 +269,7 @@ const JtRuntime jt_hotspot_runtime = {
             .vitals = answer_vitals,
             .threads = answer_threads,
             .compiles = answer_compiles,
+            .running_compiles = answer_running_compiles,
             .code_heaps = answer_code_heaps,
             .methods = answer_methods,
             .compile_memory = answer_compile_memory,

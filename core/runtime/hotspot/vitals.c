@@ -14,7 +14,22 @@ static const char *why_no_commands(JtLink *link)
     return link->context->policy.no_attach ? JT_NO_ATTACH : NULL;
 }
 
-static JtBasis best_route(JtLink *link)
+/* What keeps the memory of an open JVM closed, and what would open it. NULL if it is open. */
+static const char *why_no_memory(const JtLink *link)
+{
+    if (!link->context->look.open || jt_link_reads_memory(link))
+        return NULL;
+    return link->context->policy.no_memory ? "--no-memory forbids that" : link->jvm->memory_error->message;
+}
+
+static const char *route_without_commands(const JtJvm *jvm)
+{
+    if (jvm->reads_memory)
+        return JT_BY_MEMORY;
+    return jvm->counters ? "counters" : "proc";
+}
+
+static JtBasis best_route(JtLink *link, char **note)
 {
     const JtJvm *jvm = link->jvm;
     JtBasis basis = {.route = jt_link_route(link), .exact = true};
@@ -22,9 +37,17 @@ static JtBasis best_route(JtLink *link)
         return basis;
     basis.caveat = why_no_commands(link);
     if (basis.caveat)
-        basis.route = jvm->counters ? "counters" : "proc";
-    else if (jvm->counter_error)
+        basis.route = route_without_commands(jvm);
+    else if (!jvm->counters)
         basis.caveat = jvm->counter_error->message;
+
+    const char *closed = why_no_memory(link);
+    if (!closed || g_strcmp0(closed, basis.caveat) == 0)
+        return basis;
+    g_autofree char *of_memory = g_strconcat("its memory is not read: ", closed, NULL);
+    g_free(*note);
+    *note = basis.caveat ? g_strconcat(basis.caveat, "; ", of_memory, NULL) : g_steal_pointer(&of_memory);
+    basis.caveat = *note;
     return basis;
 }
 
@@ -39,17 +62,18 @@ static double read_arming(JtLink *link, JtRunningCompiles *running)
     return armed;
 }
 
-void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vitals)
+void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vitals, char **note)
 {
     vitals->compiles = jt_link_total_compiles(link);
     vitals->failed_compiles = jt_link_total_bailouts(link);
-    vitals->answers = jt_link_may_send(link, NULL);
-    vitals->hides_queue = jt_link_release(link) == 8;
+    vitals->answers = jt_link_may_send(link, NULL) || jt_link_reads_memory(link);
+    if (link->jvm && link->context->look.open)
+        vitals->memory = jt_link_reads_memory(link);
     if (link->distant)
         vitals->uptime = link->distant->uptime;
-    if (vitals->answers)
+    if (jt_link_may_send(link, NULL))
         vitals->armed = read_arming(link, running);
-    vitals->basis = best_route(link); /* last, since a command reads the counters again */
+    vitals->basis = best_route(link, note); /* last, since a command reads the counters again */
 }
 
 JtThreads jt_jvm_read_threads(const JtLink *link)

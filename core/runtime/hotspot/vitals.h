@@ -4,5 +4,6 @@
 #include "core/runtime/answers.h"
 #include "core/runtime/hotspot/compiles/running.h"
 
-void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vitals);
+/* The caller frees *note, in which the caveat may be kept. */
+void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vitals, char **note);
 JtThreads jt_jvm_read_threads(const JtLink *link);

@@ -1,41 +1,72 @@
 #include "core/runtime/hotspot/code/methods.h"
 
-#include "core/model/method.h"
-#include "core/runtime/hotspot/replies/codelist.h"
+/* It costs the JVM nothing, but takes jittop some tens of milliseconds on a large one. */
+#define LIST_SECONDS 10
 
-/* The list takes a large JVM tens of milliseconds, during which no compile can finish. */
-#define LIST_SECONDS 30
+#define TOO_LARGE "too large to compile: the limit is " G_STRINGIFY(JT_HUGE_METHOD_LIMIT) " bytecodes"
 
 void jt_method_list_clear(JtMethodList *list)
 {
-    g_clear_pointer(&list->reply, g_free);
-    g_clear_pointer(&list->method, g_free);
-    list->cursor = NULL;
+    g_clear_pointer(&list->nmethods, g_ptr_array_unref);
+    g_clear_pointer(&list->answer.uncompiled, g_array_unref);
+    jt_asked_methods_clear(&list->asked);
 }
 
 static bool next(JtMethods *methods, JtCode *code)
 {
     JtMethodList *list = (JtMethodList *)methods;
-    for (JtCodelistEntry entry; jt_codelist_next(&list->cursor, &entry);) {
-        if (!entry.in_use || !(entry.tier > 0))
+    while (list->handed_over < list->nmethods->len) {
+        const JtNmethod *nmethod = list->nmethods->pdata[list->handed_over++];
+        const JtNmethodHeader *header = &nmethod->header;
+        if (!header->in_use)
             continue;
-        g_free(list->method);
-        list->method = jt_method_canonical(entry.name);
-        *code = (JtCode){.method = list->method, .id = entry.id, .tier = entry.tier, .size = entry.size};
+        *code =
+            (JtCode){.method = nmethod->method.name, .id = header->id, .tier = header->tier, .size = header->code_size};
         return true;
     }
-    jt_method_list_clear(list); /* the reply can take megabytes */
     return false;
 }
 
-JtMethods *jt_method_list_read(JtMethodList *list, JtLink *link, GError **error)
+static void add_uncompiled(GArray *list, const JtJavaMethod *method, const JtStanding *standing, bool is_huge)
+{
+    JtUncompiled uncompiled = {
+        .method = method->name,
+        .reason = is_huge ? TOO_LARGE : standing->given_up,
+        .bytecodes = method->bytecodes,
+        .too_large = is_huge,
+        .warm = standing->is_warm,
+    };
+    if (uncompiled.reason)
+        g_array_append_val(list, uncompiled);
+}
+
+/* The C1 code that follows when C2 gives up tells of that sooner than the next census does. */
+static GArray *list_uncompiled(const GArray *census, const GPtrArray *nmethods)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(JtUncompiled));
+    for (guint i = 0; i < nmethods->len; i++) {
+        const JtNmethod *nmethod = nmethods->pdata[i];
+        add_uncompiled(list, &nmethod->method, &nmethod->standing, false);
+    }
+    for (guint i = 0; i < census->len; i++) {
+        const JtNotedMethod *noted = &g_array_index(census, JtNotedMethod, i);
+        add_uncompiled(list, &noted->method, &noted->standing, noted->is_huge);
+    }
+    return list;
+}
+
+JtMethods *jt_method_list_read(JtMethodList *list, JtCodeTracker *tracker, JtLink *link, GError **error)
 {
     jt_method_list_clear(list);
-    list->reply = jt_link_run(link, "Compiler.codelist", error);
-    if (!list->reply)
-        return NULL;
-    list->cursor = list->reply;
-    list->answer =
-        (JtMethods){.basis = {.route = jt_link_route(link), .exact = true}, .good_for = LIST_SECONDS, .next = next};
+    if (!jt_code_tracker_read_all(tracker))
+        return jt_asked_methods_read(&list->asked, link, error);
+    list->nmethods = jt_code_map_list(tracker->map);
+    list->handed_over = 0;
+    list->answer = (JtMethods){
+        .basis = {.route = JT_BY_MEMORY, .exact = true},
+        .good_for = LIST_SECONDS,
+        .uncompiled = list_uncompiled(tracker->census, list->nmethods),
+        .next = next,
+    };
     return &list->answer;
 }

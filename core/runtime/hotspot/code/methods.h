@@ -1,15 +1,16 @@
-/* The compiled methods that are in use, from `Compiler.codelist`. */
+/* The compiled methods that are in use, by the best route that is open. */
 #pragma once
 
-#include "core/runtime/answers.h"
-#include "core/runtime/hotspot/commands/link.h"
+#include "core/runtime/hotspot/code/asked_methods.h"
+#include "core/runtime/hotspot/code/tracker.h"
 
 /* Starts zeroed. */
 typedef struct {
     JtMethods answer;
-    char *reply, *cursor;
-    char *method; /* the one last handed over */
+    GPtrArray *nmethods; /* borrowed from the tracker's map */
+    guint handed_over;
+    JtAskedMethods asked;
 } JtMethodList;
 
-JtMethods *jt_method_list_read(JtMethodList *list, JtLink *link, GError **error);
+JtMethods *jt_method_list_read(JtMethodList *list, JtCodeTracker *tracker, JtLink *link, GError **error);
 void jt_method_list_clear(JtMethodList *list);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #define WHOLE_TABLE_SECONDS 60
-#define SMALLEST_ESTIMATE (1 << 20)
 #define LARGE_ESTIMATE (16 << 20)
 
 #define FIRST_LARGEST_ONLY 25
@@ -22,6 +21,7 @@ void jt_memory_feed_clear(JtMemoryFeed *feed)
     jt_memory_reader_clear(&feed->reader);
     jt_ledger_free(feed->ledger);
     g_free(feed->caveat);
+    g_clear_error(&feed->unasked);
 }
 
 /* An hs_err file also says whose it is. */
@@ -115,23 +115,29 @@ static bool poll_table(JtMemoryFeed *feed, GError **error)
     return filtered ? read_small_rows(feed, error) : read_phases(feed, error);
 }
 
+static void add_estimate(JtMemoryFeed *feed, JtCompile compile)
+{
+    if (!(compile.growth >= JT_NOTABLE_GROWTH))
+        return;
+    g_auto(JtMemoryRecord) record = jt_memory_record(JT_RECORD_ESTIMATE);
+    record.method = g_strdup(compile.method);
+    record.compiler = g_strdup(compile.compiler);
+    record.total = compile.growth;
+    record.id = compile.key;
+    jt_ledger_add(&record, feed->ledger);
+    feed->had_large |= compile.growth >= LARGE_ESTIMATE;
+}
+
 static void add_estimates(JtMemoryFeed *feed, const JtCompiles *compiles)
 {
+    g_autoptr(GArray) ended = jt_running_compiles_take_ended(feed->running);
+    for (guint i = 0; i < ended->len; i++)
+        add_estimate(feed, jt_queue_entry_describe(&g_array_index(ended, JtQueueEntry, i)));
+    jt_ledger_end_estimates(feed->ledger);
     feed->awaits_exact = feed->had_large;
     feed->had_large = false;
-    jt_ledger_end_estimates(feed->ledger);
-    for (guint i = 0; i < compiles->list->len; i++) {
-        const JtCompile *compile = &g_array_index(compiles->list, JtCompile, i);
-        if (!(compile->growth >= SMALLEST_ESTIMATE))
-            continue;
-        g_auto(JtMemoryRecord) record = jt_memory_record(JT_RECORD_ESTIMATE);
-        record.method = g_strdup(compile->method);
-        record.compiler = g_strdup(compile->compiler);
-        record.total = compile->growth;
-        record.id = compile->key;
-        jt_ledger_add(&record, feed->ledger);
-        feed->had_large |= compile->growth >= LARGE_ESTIMATE;
-    }
+    for (guint i = 0; i < compiles->list->len; i++)
+        add_estimate(feed, g_array_index(compiles->list, JtCompile, i));
 }
 
 static bool poll_file(JtMemoryFeed *feed, GError **error)
@@ -159,17 +165,11 @@ static bool check_can_estimate(const JtLink *link, GError **error)
     return true;
 }
 
-static bool poll_jvm(JtMemoryFeed *feed, GError **error)
+/* Those that an armed JVM keeps. */
+static bool read_own_figures(JtMemoryFeed *feed, GError **error)
 {
-    const JtCompiles *compiles = jt_running_compiles_read(feed->running, error);
-    if (!compiles)
-        return false;
-    add_estimates(feed, compiles);
     if (jt_link_release(feed->link) != 8 && !jt_is_armed(feed->link, &feed->armed, error))
         return false;
-    if (!feed->armed && !check_can_estimate(feed->link, error))
-        return false;
-
     if (feed->armed && feed->reader.largest_only)
         jt_own_files_read(feed->files);
     if (feed->recorded && !feed->files->is_recording) {
@@ -177,6 +177,19 @@ static bool poll_jvm(JtMemoryFeed *feed, GError **error)
         feed->recorded = false;
     }
     return !feed->armed || poll_table(feed, error);
+}
+
+static bool poll_jvm(JtMemoryFeed *feed, GError **error)
+{
+    const JtCompiles *compiles = jt_running_compiles_read(feed->running, error);
+    if (!compiles)
+        return false;
+    add_estimates(feed, compiles);
+    g_clear_error(&feed->unasked);
+    read_own_figures(feed, &feed->unasked);
+    if (feed->unasked && !jt_link_reads_memory(feed->link))
+        return jt_fail_again(error, feed->unasked);
+    return feed->armed || check_can_estimate(feed->link, error);
 }
 
 static const char *describe_gaps(const JtMemoryFeed *feed)
@@ -187,6 +200,8 @@ static const char *describe_gaps(const JtMemoryFeed *feed)
         return "the file is cut off in mid-line, so rows may be missing";
     if (live && !feed->armed && release && release < JT_FIRST_ARMED_RELEASE)
         return "estimated from page faults, for compiles seen running; exact figures need JDK 22";
+    if (feed->unasked)
+        return "estimated from page faults; the JVM cannot be asked for exact figures";
     if (live && !feed->armed)
         return "estimated from page faults; for exact figures launch with " JT_ARMING_FLAG;
     if (feed->recorded && live)
@@ -205,8 +220,8 @@ static JtBasis basis_of(JtMemoryFeed *feed)
     JtBasis basis = {
         .route = "file", .exact = true, .caveat = describe_gaps(feed), .none = "the file lists no compile"};
     if (jt_link_is_running(feed->link)) {
-        basis.route = jt_link_route(feed->link);
-        basis.exact = feed->armed;
+        basis.exact = feed->armed && !feed->unasked;
+        basis.route = !basis.exact && jt_link_reads_memory(feed->link) ? JT_BY_MEMORY : jt_link_route(feed->link);
         basis.none = "no compile has grown by 1M since jittop began to watch";
     }
     if (feed->ledger->dropped) {

@@ -14,6 +14,7 @@ typedef struct {
     JtLedger *ledger;
     JtMemoryReader reader;
     bool armed;
+    GError *unasked; /* why the JVM gave no figures of its own at this look */
     bool has_lines;
     bool recorded; /* a flight recording tells of compiles */
     bool cut;      /* the last of them is not whole */

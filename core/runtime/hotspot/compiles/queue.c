@@ -19,15 +19,14 @@ static void clear_compile(void *data)
     g_free(compile->thread_name);
 }
 
-static GArray *new_compiles(void)
+GArray *jt_queue_entries_new(void)
 {
     GArray *compiles = g_array_new(FALSE, FALSE, sizeof(JtQueueEntry));
     g_array_set_clear_func(compiles, clear_compile);
     return compiles;
 }
 
-/* "c2" from "C2 CompilerThread0" or "C2 compile queue:". */
-static char *compiler_of(const char *text)
+char *jt_compiler_named_by(const char *text)
 {
     return g_ascii_strdown(text, (gssize)strcspn(text, " -"));
 }
@@ -36,7 +35,7 @@ GArray *jt_queue_parse(const char *reply, GError **error)
 {
     if (!g_str_has_prefix(reply, "Current compiles"))
         return jt_fail_null(error, JT_ERROR_MALFORMED, "the JVM's reply to Compiler.queue was cut off; try again");
-    GArray *compiles = new_compiles();
+    GArray *compiles = jt_queue_entries_new();
     g_autofree char *copy = g_strdup(reply);
     const char *queue = NULL;
     for (char *cursor = copy, *line = NULL; (line = jt_next_line(&cursor));) {
@@ -54,7 +53,7 @@ GArray *jt_queue_parse(const char *reply, GError **error)
                 .osr = task.osr,
                 .running = !queue,
                 .method = jt_compile_task_method(&task),
-                .compiler = compiler_of(queue ? queue : line),
+                .compiler = jt_compiler_named_by(queue ? queue : line),
                 .thread_name = queue ? NULL : g_strndup(line, text - line),
             };
             g_array_append_val(compiles, compile);
@@ -67,7 +66,7 @@ GArray *jt_queue_from_counters(const JtPerfData *counters, const GArray *threads
 {
     if (!jt_perfdata_text(counters, "sun.ci.compilerThread.0.method"))
         return NULL;
-    GArray *compiles = new_compiles();
+    GArray *compiles = jt_queue_entries_new();
     for (guint i = 0; i < MIN(threads->len, MAX_THREADS); i++) {
         const JtThread *thread = &g_array_index(threads, JtThread, i);
         g_autofree char *method_key = g_strdup_printf("sun.ci.compilerThread.%u.method", i);
@@ -81,10 +80,28 @@ GArray *jt_queue_from_counters(const JtPerfData *counters, const GArray *threads
             .bytecodes = NAN,
             .running = true,
             .method = jt_method_canonical(method),
-            .compiler = compiler_of(thread->stat.name),
+            .compiler = jt_compiler_named_by(thread->stat.name),
             .thread = thread,
         };
         g_array_append_val(compiles, compile);
     }
     return compiles;
+}
+
+JtCompile jt_queue_entry_describe(const JtQueueEntry *entry)
+{
+    pid_t thread = entry->thread ? entry->thread->id : entry->thread_id;
+    return (JtCompile){
+        .key = entry->id,
+        .id = entry->id,
+        .tier = entry->tier,
+        .bytecodes = entry->bytecodes,
+        .osr = entry->osr,
+        .running = entry->running,
+        .thread = thread ? (double)thread : NAN,
+        .age = entry->age,
+        .growth = entry->growth,
+        .method = entry->method,
+        .compiler = entry->compiler,
+    };
 }

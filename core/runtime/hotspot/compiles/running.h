@@ -1,28 +1,29 @@
-/* The compiles that a JVM is running or has queued, and how fast each takes memory. */
+/* The compiles that a JVM is running or has queued, by the best route that is open. */
 #pragma once
 
-#include "core/runtime/answers.h"
-#include "core/runtime/hotspot/commands/pacer.h"
-#include "core/runtime/hotspot/compiles/growth.h"
+#include "core/runtime/hotspot/compiles/asked.h"
+#include "core/runtime/hotspot/compiles/lookout.h"
 
 typedef struct {
     JtLink *link;
-    JtGrowth *growth;
-    JtPagingMeter paging;
-    JtPacer pacer;
+    JtAskedCompiles asked;
+    JtLookout *lookout; /* while its memory is read */
 
-    /* Of the last reading. */
-    GArray *entries; /* of JtQueueEntry, which the answer borrows from; NULL if it failed */
-    JtCompiles answer;
-    GError *error;
-    double rss;
-    bool had_spike;
-
-    guint64 asked_in; /* the number of the look */
+    /* Of the last look. The answers borrow from the sightings. */
+    JtSightings sightings;
+    bool were_seen;
+    JtCompiles seen, with_queue;
+    char *caveat;
+    guint64 seen_in; /* the number of that look */
 } JtRunningCompiles;
 
 void jt_running_compiles_init(JtRunningCompiles *running, JtLink *link);
 void jt_running_compiles_clear(JtRunningCompiles *running);
+/* Until its memory is next read. */
+void jt_running_compiles_stop_watching(JtRunningCompiles *running);
 
-/* Reads them once a look at most. */
+/* Both read once a look at most. The first stops the JVM at a safepoint only where its memory is closed. */
 const JtCompiles *jt_running_compiles_read(JtRunningCompiles *running, GError **error);
+const JtCompiles *jt_running_compiles_read_with_queue(JtRunningCompiles *running, GError **error);
+/* The JtQueueEntries that grew and ended before the last reading, and since the last call of this. */
+GArray *jt_running_compiles_take_ended(JtRunningCompiles *running);

@@ -19,8 +19,9 @@ static bool has_heard_recording(const JtEventFeed *feed)
 
 static bool cover_compiles(JtEventFeed *feed, JtCoverage *coverage, GError **error)
 {
+    jt_code_tracker_follow(feed->code);
     jt_own_files_read(&feed->files);
-    if (has_heard_recording(feed))
+    if (has_heard_recording(feed) && !jt_code_tracker_tells_events(feed->code))
         coverage->basis.caveat = "a recording has only the compiles over its threshold";
     if (has_heard(feed, JT_ENDED_COMPILES) || jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
         return true;
@@ -29,12 +30,17 @@ static bool cover_compiles(JtEventFeed *feed, JtCoverage *coverage, GError **err
     return jt_fail(error, JT_ERROR_SWITCHED_OFF, "the JVM has told of no compile yet; --trace counts them");
 }
 
-static const char *describe_deopt_route(const JtEventFeed *feed)
+/* `has_rings` says whether the JVM has answered for its rings. */
+static const char *describe_deopt_route(const JtEventFeed *feed, bool has_rings)
 {
     if (jt_traces_log_traps(feed->traces))
         return "counting every compile and trap since the trace began";
     if (jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
         return "counting every compile since the trace began, and sampling traps";
+    if (jt_code_tracker_tells_events(feed->code) && has_rings)
+        return "counting the compiles in the code cache, and sampling traps; --trace counts all";
+    if (jt_code_tracker_tells_events(feed->code))
+        return "counting the compiles in the code cache; traps need the attach socket and JDK 11";
     if (feed->sampler.ringless || !jt_link_may_send(feed->link, NULL) || jt_link_release(feed->link) == 8)
         return "sampling one compile a look from the JVM's counters, so counts are rough";
     return "sampling the JVM's latest compiles and traps, not counting; --trace counts";
@@ -47,16 +53,19 @@ static bool cover_deopts(JtEventFeed *feed, JtCoverage *coverage, GError **error
             coverage->basis.caveat = "a recording has only the compiles over its threshold, and no traps before JDK 17";
         return false;
     }
-    bool sampled = jt_event_feed_sample_rings(feed, error);
-    coverage->counts_compiles = jt_link_release(feed->link) >= FIRST_COUNTING_RELEASE;
-    coverage->basis.caveat = describe_deopt_route(feed);
+    bool by_memory = jt_code_tracker_tells_events(feed->code);
+    bool sampled = jt_event_feed_sample_rings(feed, by_memory ? NULL : error);
+    /* The JVM's count is by name, so it adds up classes that memory tells apart. */
+    coverage->counts_compiles = jt_link_release(feed->link) >= FIRST_COUNTING_RELEASE && !by_memory;
+    coverage->basis.caveat = describe_deopt_route(feed, sampled);
     const char *ending = jt_traces_ending(feed->traces, JT_TRACE_COMPILES);
     if (ending) {
         g_free(feed->caveat);
-        feed->caveat = g_strconcat(ending, "; now sampling, not counting", NULL);
+        feed->caveat =
+            g_strconcat(ending, "; now ", by_memory ? coverage->basis.caveat : "sampling, not counting", NULL);
         coverage->basis.caveat = feed->caveat;
     }
-    return sampled;
+    return sampled || by_memory;
 }
 
 static bool cover_inlining(JtEventFeed *feed, JtCoverage *coverage, GError **error)
@@ -96,7 +105,8 @@ static bool fail_unrecorded(const JtEventFeed *feed, const char *what, GError **
                    "%s come from a flight recording, and this JVM has none running on disk; --exact starts one", what);
 }
 
-static bool cover_samples(JtEventFeed *feed, unsigned kinds, const char *what, JtCoverage *coverage, GError **error)
+/* For what only a flight recording has. */
+static bool cover_recorded(JtEventFeed *feed, unsigned kinds, const char *what, JtCoverage *coverage, GError **error)
 {
     jt_own_files_read(&feed->files);
     if (feed->options && !strstr(feed->options, "+DebugNonSafepoints"))
@@ -108,13 +118,37 @@ static bool cover_samples(JtEventFeed *feed, unsigned kinds, const char *what, J
         const char *ending = jt_traces_ending(feed->traces, JT_TRACE_RECORDING);
         coverage->ended = ending ? ending : "the recording has ended; --exact starts another";
     }
-    if (has_heard(feed, kinds))
+    if (has_heard_recording(feed) && has_heard(feed, kinds))
         return true;
     if (feed->link->jvm)
         return fail_unrecorded(feed, what, error);
     if (!has_heard_recording(feed))
         return false;
     return jt_fail(error, JT_ERROR_UNSUPPORTED, "this recording has no %s; make one with settings=profile", what);
+}
+
+/* A recording has callers too, so it is preferred while it runs, and its samples stay on show when it ends. */
+static bool cover_samples(JtEventFeed *feed, JtCoverage *coverage, GError **error)
+{
+    g_autoptr(GError) unrecorded = NULL;
+    if (cover_recorded(feed, JT_JIT(SAMPLE), "samples", coverage, &unrecorded)) {
+        jt_profiler_stop(&feed->profiler);
+        coverage->basis.none =
+            "the recording has no sample yet: no Java code is running, or it leaves out jdk.ExecutionSample";
+        return true;
+    }
+    if (!unrecorded || !feed->link->jvm)
+        return unrecorded && jt_fail_again(error, unrecorded);
+
+    g_autoptr(GError) unsampled = NULL;
+    if (!jt_profiler_want(&feed->profiler, &unsampled))
+        return jt_fail(error, unrecorded->code, "%s. jittop cannot sample it by itself: %s", unrecorded->message,
+                       unsampled->message);
+    *coverage = (JtCoverage){
+        .basis.caveat = jt_profiler_caveat(&feed->profiler),
+        .basis.none = "no sample yet: no Java code is running",
+    };
+    return true;
 }
 
 bool jt_event_feed_cover(JtEventFeed *feed, JtTopic topic, JtCoverage *coverage, GError **error)
@@ -127,11 +161,11 @@ bool jt_event_feed_cover(JtEventFeed *feed, JtTopic topic, JtCoverage *coverage,
     case JT_TOPIC_INLINING:
         return cover_inlining(feed, coverage, error);
     case JT_TOPIC_SAMPLES:
-        return cover_samples(feed, JT_JIT(SAMPLE), "samples", coverage, error);
+        return cover_samples(feed, coverage, error);
     case JT_TOPIC_STACKS:
-        return cover_samples(feed, JT_JIT(SAMPLE), "stacks", coverage, error);
+        return cover_recorded(feed, JT_JIT(SAMPLE), "stacks", coverage, error);
     case JT_TOPIC_ALLOCATIONS:
-        return cover_samples(feed, JT_JIT(ALLOCATION), "allocation samples", coverage, error);
+        return cover_recorded(feed, JT_JIT(ALLOCATION), "allocation samples", coverage, error);
     default:
         return false;
     }

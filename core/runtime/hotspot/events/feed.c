@@ -5,9 +5,10 @@
 
 #define LONGEST_VERSION 32
 
-void jt_event_feed_init(JtEventFeed *feed, JtLink *link, JtTraces *traces)
+void jt_event_feed_init(JtEventFeed *feed, JtLink *link, JtTraces *traces, JtCodeTracker *code)
 {
-    *feed = (JtEventFeed){.link = link, .traces = traces};
+    *feed = (JtEventFeed){.link = link, .traces = traces, .code = code};
+    jt_profiler_init(&feed->profiler, link, code);
     jt_own_files_init(&feed->files, link, traces);
     jt_hotspot_log_init(&feed->log);
     jt_hotspot_log_init(&feed->inlining_log);
@@ -15,6 +16,7 @@ void jt_event_feed_init(JtEventFeed *feed, JtLink *link, JtTraces *traces)
 
 void jt_event_feed_clear(JtEventFeed *feed)
 {
+    jt_profiler_clear(&feed->profiler);
     jt_own_files_clear(&feed->files);
     jt_hotspot_log_clear(&feed->log);
     jt_hotspot_log_clear(&feed->inlining_log);
@@ -90,6 +92,10 @@ static void tell_total(const JtEventFeed *feed)
 void jt_event_feed_follow(JtEventFeed *feed)
 {
     tell_total(feed);
+    /* Before the traces, since the first to tell of a compile counts, and only memory tells namesakes apart. */
+    if (sink_of(feed)->kinds & JT_JIT(OWN_INVALIDATIONS))
+        jt_code_tracker_follow(feed->code);
+    jt_profiler_read(&feed->profiler);
     bool has_listeners = sink_of(feed)->kinds & ~JT_JIT(LAUNCH);
     if (has_listeners) {
         search_launch(feed);
@@ -108,7 +114,7 @@ bool jt_event_feed_sample_rings(JtEventFeed *feed, GError **error)
         return true;
     feed->sampled_in = look;
     unsigned kinds = 0;
-    if (!jt_traces_is_on(feed->traces, JT_TRACE_COMPILES))
+    if (!jt_traces_is_on(feed->traces, JT_TRACE_COMPILES) && !jt_code_tracker_tells_events(feed->code))
         kinds |= JT_JIT(COMPILED);
     if (!jt_traces_log_traps(feed->traces))
         kinds |= JT_JIT(TRAPPED);

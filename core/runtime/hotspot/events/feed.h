@@ -4,10 +4,13 @@
 #include "core/runtime/hotspot/events/own_files.h"
 #include "core/runtime/hotspot/events/ring_sampler.h"
 #include "core/runtime/hotspot/logs/hotspot_log.h"
+#include "core/runtime/hotspot/profile/profiler.h"
 
 typedef struct {
     JtLink *link;
     JtTraces *traces;
+    JtCodeTracker *code;
+    JtProfiler profiler;
     JtOwnFiles files;
     JtRingSampler sampler;
     guint64 sampled_in;        /* the number of the look */
@@ -19,17 +22,17 @@ typedef struct {
     char *caveat;  /* the latest that had to be put together */
 } JtEventFeed;
 
-/* Borrows the link and the traces. */
-void jt_event_feed_init(JtEventFeed *feed, JtLink *link, JtTraces *traces);
+/* Borrows all three. */
+void jt_event_feed_init(JtEventFeed *feed, JtLink *link, JtTraces *traces, JtCodeTracker *code);
 void jt_event_feed_clear(JtEventFeed *feed);
 
 /* Whether a file's line is one of HotSpot's logs. */
 bool jt_event_feed_read_line(JtEventFeed *feed, const JtLine *line);
 
-/* Each look at a running JVM: its totals, and the traces that jittop has switched on. */
+/* Each look at a running JVM: its totals, its compiled code, and the traces that jittop has switched on. */
 void jt_event_feed_follow(JtEventFeed *feed);
 
-/* Samples the rings for the compiles and traps that no trace counts, once a look at most. */
+/* Samples the rings for the compiles and traps that nothing counts, once a look at most. */
 bool jt_event_feed_sample_rings(JtEventFeed *feed, GError **error);
 
 /* Learns from a JT_JIT_LAUNCH whose events these are. */

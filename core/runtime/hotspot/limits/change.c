@@ -75,7 +75,8 @@ static bool is_buried(const JtChange *change, const JtCeiling *like)
 static double bailouts_before(const JtChange *change, const JtCeiling *edit)
 {
     double bailouts = jt_link_total_bailouts(change->link);
-    const JtCompiles *compiles = edit->kind == JT_NODES ? jt_running_compiles_read(change->running, NULL) : NULL;
+    const JtCompiles *compiles =
+        edit->kind == JT_NODES ? jt_running_compiles_read_with_queue(change->running, NULL) : NULL;
     bool queued_too = jt_change_misses_queued(change, edit) && !jt_pattern_is_wide(edit->pattern);
     int escaping = 0;
     int others = 0;

@@ -1,0 +1,169 @@
+#include "core/runtime/hotspot/code/tracker.h"
+
+#include "core/runtime/hotspot/origins/origins.h"
+
+#define CENSUS_SECONDS 30
+#define PAUSE_IN_INTERVALS 10
+#define MOST_TOLD (1 << 19)
+
+typedef struct {
+    guint32 class_serial;
+    guint32 invalidations;
+    bool given_up;
+} Told;
+
+void jt_code_tracker_init(JtCodeTracker *tracker, const JtLink *link)
+{
+    *tracker = (JtCodeTracker){.link = link, .told = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+}
+
+void jt_code_tracker_clear(JtCodeTracker *tracker)
+{
+    g_clear_pointer(&tracker->map, jt_code_map_free);
+    g_clear_pointer(&tracker->census, g_array_unref);
+    g_hash_table_unref(tracker->told);
+}
+
+/* Without serials, a new class at the address of an unloaded one would look like the old one, recompiled. */
+static bool can_tell_methods_apart(const JtCodeTracker *tracker)
+{
+    return jt_has_field(tracker->link->jvm->vm->class_serial);
+}
+
+static gboolean has_no_history(G_GNUC_UNUSED void *address, void *value, G_GNUC_UNUSED void *data)
+{
+    const Told *told = value;
+    return told->invalidations == 0 && !told->given_up;
+}
+
+/* NULL if there is no room. *is_new says whether nothing has been told of the method. */
+static Told *find_told(JtCodeTracker *tracker, const JtJavaMethod *method, bool *is_new)
+{
+    void *key = GSIZE_TO_POINTER(method->address);
+    Told *told = g_hash_table_lookup(tracker->told, key);
+    *is_new = !told || told->class_serial != method->class_serial;
+    if (!*is_new)
+        return told;
+    if (g_hash_table_size(tracker->told) >= MOST_TOLD && !tracker->has_forgotten) {
+        g_hash_table_foreach_remove(tracker->told, has_no_history, NULL);
+        tracker->has_forgotten = true;
+    }
+    if (g_hash_table_size(tracker->told) >= MOST_TOLD)
+        return NULL;
+    told = g_new(Told, 1);
+    *told = (Told){.class_serial = method->class_serial};
+    g_hash_table_insert(tracker->told, key, told);
+    return told;
+}
+
+static JtJitEvent event_of_compile(JtJitEvent event, const JtNmethodHeader *code)
+{
+    event.id = code->id;
+    event.tier = code->tier;
+    event.compiler = jt_compiler_of_tier(code->tier);
+    event.osr = code->osr_bci >= 0;
+    event.bci = event.osr ? (double)code->osr_bci : NAN;
+    event.code_size = code->in_use ? (double)code->code_size : NAN;
+    return event;
+}
+
+/* `code` is NULL unless it is new. `time` is NAN for what may have happened before jittop looked. */
+static void tell_of_method(JtCodeTracker *tracker, const JtJavaMethod *method, const JtStanding *standing,
+                           const JtNmethodHeader *code, double time)
+{
+    JtJitEvent about = jt_jit_event(JT_JIT_COMPILED, &jt_from_memory, time);
+    about.method = method->name;
+    about.identity = jt_java_method_identity(method);
+    about.bytecodes = method->bytecodes;
+
+    bool is_new = false;
+    Told *told = find_told(tracker, method, &is_new);
+    JtJitEvent events[] = {about, about, about};
+    int count = 0;
+    if (code)
+        events[count++] = event_of_compile(about, code);
+    if (told && standing->invalidations > told->invalidations) {
+        events[count].kind = JT_JIT_OWN_INVALIDATIONS;
+        events[count++].weight = standing->invalidations - told->invalidations;
+        told->invalidations = standing->invalidations;
+    }
+    if (told && standing->given_up && !told->given_up) {
+        events[count].kind = JT_JIT_BARRED;
+        events[count++].reason = standing->given_up;
+        told->given_up = true;
+    }
+    events[0].newcomer = is_new && !tracker->has_forgotten;
+    for (int i = 0; i < count; i++)
+        jt_jit_emit(jt_event_merger_sink(tracker->link->context->events), &events[i]);
+}
+
+static void take_census(JtCodeTracker *tracker)
+{
+    const JtLink *link = tracker->link;
+    JtPeeker *peeker = jt_link_begin_peeking(link);
+    g_clear_pointer(&tracker->census, g_array_unref);
+    tracker->census = jt_census_take(link->jvm->vm, peeker);
+    tracker->census_at = link->context->look.now.seconds;
+    for (guint i = 0; i < tracker->census->len && can_tell_methods_apart(tracker); i++) {
+        const JtNotedMethod *noted = &g_array_index(tracker->census, JtNotedMethod, i);
+        if (noted->standing.given_up || noted->standing.invalidations > 0)
+            tell_of_method(tracker, &noted->method, &noted->standing, NULL, NAN);
+    }
+}
+
+static bool update(JtCodeTracker *tracker, JtMapEffort effort)
+{
+    const JtLook *look = &tracker->link->context->look;
+    JtPeeker *peeker = jt_link_begin_peeking(tracker->link);
+    if (!peeker)
+        return false;
+    if (!tracker->map)
+        tracker->map = jt_code_map_new(tracker->link->jvm->vm, peeker);
+    /* What is found after a pause happened at some time during it, and would look like a burst. */
+    double pause = look->now.seconds - tracker->updated_at;
+    double longest_pause = PAUSE_IN_INTERVALS * fmax(tracker->link->context->policy.interval, 1);
+    bool is_continuous = tracker->is_current && pause <= longest_pause;
+    if (!is_continuous)
+        effort = JT_CHECK_ALL;
+    tracker->is_current = jt_code_map_update(tracker->map, effort, pause);
+    tracker->updated_in = look->number;
+    tracker->updated_at = look->now.seconds;
+
+    const GPtrArray *changes = jt_code_map_changes(tracker->map);
+    for (guint i = 0; i < changes->len && can_tell_methods_apart(tracker); i++) {
+        const JtNmethod *nmethod = changes->pdata[i];
+        const JtNmethodHeader *code = nmethod->is_new ? &nmethod->header : NULL;
+        tell_of_method(tracker, &nmethod->method, &nmethod->standing, code, is_continuous ? 0 : NAN);
+    }
+    return tracker->is_current;
+}
+
+bool jt_code_tracker_follow(JtCodeTracker *tracker)
+{
+    const JtLink *link = tracker->link;
+    if (tracker->updated_in == link->context->look.number)
+        return tracker->is_current;
+    bool is_idle = link->jit_idle >= JT_MAX_IDLE_SECONDS;
+    if (!update(tracker, is_idle ? JT_CHECK_C2_CODE : JT_CHECK_CHANGES))
+        return false;
+    /* A method whose code was all thrown away and freed before jittop looked is in no code heap. */
+    bool wants_history = jt_event_merger_sink(link->context->events)->kinds & JT_JIT(OWN_INVALIDATIONS);
+    if (wants_history && !tracker->census)
+        take_census(tracker);
+    return true;
+}
+
+bool jt_code_tracker_read_all(JtCodeTracker *tracker)
+{
+    if (!update(tracker, JT_CHECK_ALL))
+        return false;
+    if (!tracker->census || tracker->link->context->look.now.seconds - tracker->census_at >= CENSUS_SECONDS)
+        take_census(tracker);
+    return true;
+}
+
+bool jt_code_tracker_tells_events(const JtCodeTracker *tracker)
+{
+    bool is_followed = tracker->is_current && tracker->updated_in == tracker->link->context->look.number;
+    return is_followed && can_tell_methods_apart(tracker);
+}

@@ -1,0 +1,334 @@
+#include "core/runtime/hotspot/compiles/lookout.h"
+
+#include "core/model/method.h"
+#include "core/os/lock.h"
+#include "core/runtime/hotspot/memory/java_method.h"
+#include "core/runtime/hotspot/memory/java_threads.h"
+#include "core/runtime/look.h"
+
+#define BUSY_US (20 * G_TIME_SPAN_MILLISECOND)
+/* A compile that starts in such a gap is credited with its faults once it has run much longer; see growth.c. */
+#define IDLE_US (100 * G_TIME_SPAN_MILLISECOND)
+/* The JVM starts and ends compiler threads as its queues grow and shrink. */
+#define SEARCH_US (200 * G_TIME_SPAN_MILLISECOND)
+#define LOOK_SECONDS 1.0
+#define MOST_COMPILERS 256
+#define MOST_ENDED 4096
+
+/* One compiler thread. */
+typedef struct {
+    JtJavaThread java;
+    JtCompilerKind kind;
+    bool is_busy;
+    JtRunningTask task;
+    char *method; /* of that task; NULL until it is worth reading */
+    double bytecodes, age, growth;
+} Post;
+
+struct JtLookout {
+    const JtVm *vm;
+    GThread *thread;
+
+    GMutex mutex; /* guards the rest */
+    GCond changed;
+    bool stopping;
+    JtProcess process; /* a copy that borrows the descriptor, since the worker refreshes its own */
+    JtPeeker *peeker;
+    JtCompilerThreads *compilers;
+    GHashTable *posts; /* by the id of their thread */
+    guint64 thread_count;
+    gint64 searched_at;
+    bool needs_search;
+    JtGrowth *growth;
+    JtPagingMeter paging;
+    GArray *ended;
+    double most_growth;
+};
+
+static void free_post(void *data)
+{
+    Post *post = data;
+    g_free(post->method);
+    g_free(post);
+}
+
+static Post *post_of(const JtLookout *lookout, const JtThread *thread)
+{
+    return g_hash_table_lookup(lookout->posts, GINT_TO_POINTER(thread->id));
+}
+
+static JtThread *thread_at(const JtLookout *lookout, guint index)
+{
+    return &g_array_index(lookout->compilers->threads, JtThread, index);
+}
+
+static JtQueueEntry entry_of(const Post *post, const JtThread *thread)
+{
+    return (JtQueueEntry){
+        .id = post->task.id,
+        .tier = post->task.tier,
+        .bytecodes = post->bytecodes,
+        .osr = post->task.osr,
+        .running = true,
+        .method = g_strdup(post->method),
+        .compiler = jt_compiler_named_by(thread->stat.name),
+        .thread_id = thread->id,
+        .age = post->age,
+        .growth = post->growth,
+    };
+}
+
+static void end_task(JtLookout *lookout, Post *post, const JtThread *thread)
+{
+    if (post->is_busy && post->method && post->growth >= JT_NOTABLE_GROWTH && lookout->ended->len < MOST_ENDED) {
+        JtQueueEntry entry = entry_of(post, thread);
+        g_array_append_val(lookout->ended, entry);
+    }
+    g_clear_pointer(&post->method, g_free);
+    post->is_busy = false;
+    post->growth = NAN;
+}
+
+static gboolean has_ended(void *id, G_GNUC_UNUSED void *post, void *threads)
+{
+    return !jt_threads_find(threads, GPOINTER_TO_INT(id));
+}
+
+/* /proc names the compiler threads, and the JVM's own list tells where each keeps its task. */
+static void search_threads(JtLookout *lookout)
+{
+    jt_compiler_threads_refresh(lookout->compilers, &lookout->process);
+    GArray *threads = lookout->compilers->threads;
+    g_array_set_size(threads, MIN(threads->len, MOST_COMPILERS));
+    g_hash_table_foreach_remove(lookout->posts, has_ended, threads);
+    g_autoptr(GArray) java_threads = NULL;
+    for (guint i = 0; i < threads->len; i++) {
+        const JtThread *thread = thread_at(lookout, i);
+        if (post_of(lookout, thread))
+            continue;
+        if (!java_threads)
+            java_threads = jt_java_threads_read(lookout->vm, lookout->peeker);
+        const JtJavaThread *java =
+            jt_java_threads_find(java_threads, jt_process_inner_thread_id(&lookout->process, thread->id));
+        if (!java)
+            continue;
+        Post *post = g_new(Post, 1);
+        bool is_jvmci = g_str_has_prefix(thread->stat.name, "JVMCI");
+        *post = (Post){.java = *java, .kind = is_jvmci ? JT_JVMCI_COMPILER : JT_BUILT_IN_COMPILER};
+        g_hash_table_insert(lookout->posts, GINT_TO_POINTER(thread->id), post);
+    }
+    lookout->searched_at = g_get_monotonic_time();
+}
+
+/* False for a JVM that is ending, whose memory reads as zeros. What was last seen of it then stands. */
+static bool notice_new_threads(JtLookout *lookout)
+{
+    guint64 count = jt_peek_static(lookout->peeker, lookout->vm->layout.thread.count);
+    if (count == 0)
+        return false;
+    bool has_changed = count != lookout->thread_count;
+    lookout->thread_count = count;
+    lookout->needs_search |= has_changed;
+    if (lookout->needs_search && g_get_monotonic_time() - lookout->searched_at >= SEARCH_US) {
+        search_threads(lookout);
+        lookout->needs_search = has_changed; /* a thread is counted before it takes its name */
+    }
+    return true;
+}
+
+static bool read_task(const JtLookout *lookout, const Post *post, JtRunningTask *task)
+{
+    return jt_running_task_read(lookout->vm, lookout->peeker, &post->java, post->kind, task);
+}
+
+static bool still_runs_its_task(const JtLookout *lookout, const Post *post)
+{
+    JtRunningTask task;
+    jt_peeker_forget(lookout->peeker);
+    return read_task(lookout, post, &task) && task.id == post->task.id && task.method == post->task.method;
+}
+
+/* A compile's faults are those between two readings of them, which must both fall while it runs. */
+static void visit(JtLookout *lookout, Post *post, JtThread *thread)
+{
+    if (post->is_busy) {
+        jt_process_thread_stat(&lookout->process, thread->id, &thread->stat);
+        if (still_runs_its_task(lookout, post))
+            return;
+        end_task(lookout, post, thread);
+        post->is_busy = read_task(lookout, post, &post->task);
+        return;
+    }
+    post->is_busy = read_task(lookout, post, &post->task);
+    if (post->is_busy)
+        jt_process_thread_stat(&lookout->process, thread->id, &thread->stat);
+}
+
+static void name_task(JtLookout *lookout, Post *post)
+{
+    g_auto(JtJavaMethod) method = {0};
+    if (post->method || !jt_java_method_read(lookout->vm, lookout->peeker, post->task.method, &method))
+        return;
+    if (!still_runs_its_task(lookout, post))
+        return;
+    post->method = jt_method_without_signature(method.name);
+    post->bytecodes = method.bytecodes;
+}
+
+/* Returns whether any compile runs. `reading` lacks only its time and threads. */
+static bool measure_growth(JtLookout *lookout, JtGrowthReading reading)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(JtQueueEntry));
+    for (guint i = 0; i < lookout->compilers->threads->len; i++) {
+        const JtThread *thread = thread_at(lookout, i);
+        const Post *post = post_of(lookout, thread);
+        if (post && post->is_busy)
+            g_array_append_val(entries, ((JtQueueEntry){.id = post->task.id, .running = true, .thread = thread}));
+    }
+    reading.seconds = jt_moment_now().seconds;
+    reading.threads = lookout->compilers->threads;
+    jt_growth_update(lookout->growth, &reading, entries);
+
+    double sum = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        const JtQueueEntry *entry = &g_array_index(entries, JtQueueEntry, i);
+        Post *post = post_of(lookout, entry->thread);
+        post->age = entry->age;
+        post->growth = entry->growth;
+        sum += fmax(entry->growth, 0);
+        if (post->growth >= JT_NOTABLE_GROWTH)
+            name_task(lookout, post);
+    }
+    lookout->most_growth = fmax(lookout->most_growth, sum);
+    return entries->len > 0;
+}
+
+static bool look(JtLookout *lookout, JtGrowthReading reading)
+{
+    jt_peeker_begin(lookout->peeker, jt_deadline(LOOK_SECONDS, NULL));
+    if (lookout->paging.huge_page > 0)
+        jt_stat_read(lookout->process.directory, "stat", &lookout->process.stat);
+    if (!notice_new_threads(lookout))
+        return false;
+    for (guint i = 0; i < lookout->compilers->threads->len; i++) {
+        JtThread *thread = thread_at(lookout, i);
+        Post *post = post_of(lookout, thread);
+        if (post)
+            visit(lookout, post, thread);
+    }
+    reading.paging = jt_paging_measure(&lookout->paging, &lookout->process, &lookout->process.stat);
+    return measure_growth(lookout, reading);
+}
+
+/* The JVM's totals are read once a sample, which is too seldom to say anything of the gaps between these looks. */
+static const JtGrowthReading without_totals = {.compile_time = NAN, .bailouts = NAN};
+
+static void *keep_watch(void *data)
+{
+    JtLookout *lookout = data;
+    JT_LOCK(&lookout->mutex);
+    gint64 due = g_get_monotonic_time() + BUSY_US;
+    while (!lookout->stopping) {
+        if (g_cond_wait_until(&lookout->changed, &lookout->mutex, due))
+            continue;
+        bool is_busy = look(lookout, without_totals);
+        due = g_get_monotonic_time() + (is_busy ? BUSY_US : IDLE_US);
+    }
+    return NULL;
+}
+
+JtLookout *jt_lookout_new(const JtJvm *jvm)
+{
+    JtLookout *lookout = g_new(JtLookout, 1);
+    *lookout = (JtLookout){
+        .vm = jvm->vm,
+        .process = {.pid = jvm->process->pid, .directory = jvm->process->directory, .stat = jvm->process->stat},
+        .peeker = jt_vm_new_peeker(jvm->vm),
+        .compilers = jt_compiler_threads_new(),
+        .posts = g_hash_table_new_full(NULL, NULL, NULL, free_post),
+        .growth = jt_growth_new(),
+        .ended = jt_queue_entries_new(),
+    };
+    g_mutex_init(&lookout->mutex);
+    g_cond_init(&lookout->changed);
+    /* The totals can show that a compile which is running already is all that its thread has done. */
+    look(lookout, (JtGrowthReading){
+                      .compile_time = jt_perfdata_number(jvm->counters, "java.ci.totalTime") / 1e9,
+                      .bailouts = jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts"),
+                  });
+    lookout->thread = g_thread_new("lookout", keep_watch, lookout);
+    return lookout;
+}
+
+void jt_lookout_free(JtLookout *lookout)
+{
+    g_mutex_lock(&lookout->mutex);
+    lookout->stopping = true;
+    g_cond_signal(&lookout->changed);
+    g_mutex_unlock(&lookout->mutex);
+    g_thread_join(lookout->thread);
+
+    g_array_unref(lookout->ended);
+    jt_growth_free(lookout->growth);
+    g_hash_table_unref(lookout->posts);
+    jt_compiler_threads_free(lookout->compilers);
+    jt_peeker_free(lookout->peeker);
+    g_cond_clear(&lookout->changed);
+    g_mutex_clear(&lookout->mutex);
+    g_free(lookout);
+}
+
+/* An idle thread's faults are not read between samples, so those of compiles too short to be seen would add up. */
+static void adopt_fresh_figures(JtLookout *lookout, const GArray *fresh)
+{
+    for (guint i = 0; i < fresh->len; i++) {
+        const JtThread *thread = &g_array_index(fresh, JtThread, i);
+        const Post *post = post_of(lookout, thread);
+        JtThread *own = (JtThread *)jt_threads_find(lookout->compilers->threads, thread->id);
+        lookout->needs_search |= !post;
+        if (post && !post->is_busy && thread->stat.minor_faults >= own->stat.minor_faults)
+            own->stat = thread->stat;
+    }
+}
+
+static void hand_over_ended(JtLookout *lookout, JtSightings *sightings)
+{
+    if (!sightings->ended)
+        sightings->ended = jt_queue_entries_new();
+    if (sightings->ended->len >= MOST_ENDED)
+        g_array_set_size(sightings->ended, 0);
+    gsize count = 0;
+    g_autofree JtQueueEntry *entries = g_array_steal(lookout->ended, &count);
+    g_array_append_vals(sightings->ended, entries, (guint)count);
+}
+
+bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sightings)
+{
+    JT_LOCK(&lookout->mutex);
+    adopt_fresh_figures(lookout, jvm->compilers->threads);
+    look(lookout, without_totals);
+
+    hand_over_ended(lookout, sightings);
+    g_clear_pointer(&sightings->running, g_array_unref);
+    sightings->running = jt_queue_entries_new();
+    sightings->most_growth = lookout->most_growth;
+    lookout->most_growth = 0;
+    for (guint i = 0; i < lookout->compilers->threads->len; i++) {
+        const JtThread *thread = thread_at(lookout, i);
+        Post *post = post_of(lookout, thread);
+        if (!post || !post->is_busy)
+            continue;
+        name_task(lookout, post);
+        if (!post->method)
+            continue;
+        JtQueueEntry entry = entry_of(post, thread);
+        g_array_append_val(sightings->running, entry);
+    }
+    return g_hash_table_size(lookout->posts) > 0;
+}
+
+void jt_sightings_clear(JtSightings *sightings)
+{
+    g_clear_pointer(&sightings->running, g_array_unref);
+    g_clear_pointer(&sightings->ended, g_array_unref);
+}

@@ -1,0 +1,5 @@
+core_sources += files(
+  'interpreted.c',
+  'profiler.c',
+  'sampled_threads.c',
+)

@@ -1,0 +1,28 @@
+/* A profile with no flight recording: the kernel samples the JVM's threads, and its memory names the code. */
+#pragma once
+
+#include "core/runtime/hotspot/code/tracker.h"
+#include "core/runtime/hotspot/profile/interpreted.h"
+#include "core/runtime/hotspot/profile/sampled_threads.h"
+
+typedef struct {
+    const JtLink *link;
+    JtCodeTracker *code;
+    JtSampledThreads *threads; /* NULL while it is off */
+    JtInterpretedNames *names;
+    double wanted_at;
+    GError *refusal; /* why the kernel gives no samples */
+} JtProfiler;
+
+/* Borrows both. */
+void jt_profiler_init(JtProfiler *profiler, const JtLink *link, JtCodeTracker *code);
+void jt_profiler_clear(JtProfiler *profiler);
+
+/* Starts it, or keeps it on for a while longer. */
+bool jt_profiler_want(JtProfiler *profiler, GError **error);
+void jt_profiler_stop(JtProfiler *profiler);
+/* Each look: while it is on, tells of the samples since the last as events. */
+void jt_profiler_read(JtProfiler *profiler);
+
+/* What its samples leave out, for the user. */
+const char *jt_profiler_caveat(const JtProfiler *profiler);
