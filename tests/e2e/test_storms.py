@@ -137,19 +137,79 @@ def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
         assert found["TrapStorm::victim"]["compiles"] == len(
             re.findall(r"TrapStorm::victim \(\d+ bytes\)$", text, re.M)
         )
+        assert found["TrapStorm::victim"]["classes"] is None
         thrown_out = re.search(r" 4 +java.lang.String::hashCode .*made not entrant", text)
         assert ("java.lang.String::hashCode" in found) == bool(thrown_out)  # a promotion alone is no deopt
         assert rows("-", "deopts", input=text) == rows(log, "deopts")
 
 
+@on_jdks(8, 11, 17, 21, 25, quick=17)
+def test_fresh_classes_of_one_name_are_no_storm(jdk, jvm, tmp_path):
+    xml, recording = tmp_path / "log.xml", tmp_path / "log.jfr"
+    flags = ["-XX:+PrintCompilation", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={xml}"]
+    if jdk >= 17:
+        flags.append(f"-XX:StartFlightRecording=filename={recording},+jdk.Compilation#threshold=0ms")
+    target = jvm(jdk, "FreshClasses", *flags, arguments=[13])
+    assert subjects(target, "--no-memory", "--for", "10s", status=None) == set()
+    target.process.wait(60)
+    for log in (target.log, xml):
+        assert subjects(log, status=None) == set()
+        table = pane(log, "deopts", "--filter", "method~Query::step")
+        [row] = table["rows"]
+        assert "being generated" in table["partial"] and row["classes"] > 30 > row["count"]
+    if jdk >= 17:
+        assert subjects(recording, status=None) == set()
+
+
+def compile_line(milliseconds, number, tier, method, ending=""):
+    osr = "%" if "@" in method else " "
+    return f"{milliseconds:>7} {number:4} {osr}     {tier}       {method} (30 bytes){ending}\n"
+
+
+def test_generated_classes_are_a_note_in_text_and_on_a_narrow_screen(tmp_path, terminal):
+    def query(i):
+        """The step's C2 code stands for ever, and the loop's is thrown away at its end."""
+        step, loop, gone = "a.Query::step", "a.Query::run @ 5", "   made not entrant"
+        events = [(1, 3, step), (2, 4, step), (1, 3, step, gone), (3, 4, loop), (3, 4, loop, gone)]
+        return "".join(compile_line(i * 200, 3 * i + number, *rest) for number, *rest in events)
+
+    log = tmp_path / "log"
+    log.write_text("".join(map(query, range(214))))
+    assert jittop("check", log).stdout == "log: no alert\n"
+    text = jittop("snapshot", log, "--pane", "deopts").stdout
+    assert "classes are being generated" in text and re.search("212 classes +a.Query::run", text)
+    terminal(80, 24).start(log, "--pane", "deopts").expect("212 classes +a.Query::run").quit()
+
+
+@pytest.mark.parametrize("timed", [True, False])
+@pytest.mark.parametrize(("recompiles", "status"), [(0, 0), (2, 0), (40, 3)])
+def test_each_jvm_in_a_log_is_judged_on_its_own(tmp_path, timed, recompiles, status):
+    def line(number, tier, ending=""):
+        return compile_line(40 + 15 * number if timed else "", number, tier, "a.B::c", ending)
+
+    again = [line(i + 2, 4, "   made not entrant") + line(i + 3, 4) for i in range(recompiles)]
+    fork = "".join(["# Fork\n", line(1, 3), line(2, 4), *again, "Iteration   1: 12.000 ns/op\n"])
+    (tmp_path / "log").write_text(fork * 35)
+    table = document("check", tmp_path / "log", status=status)["targets"][0]["panes"]["deopts"]
+    assert "35 JVMs" in table["partial"] and sum(row["count"] for row in table["rows"]) == 35 * recompiles
+
+
+def test_failures_that_a_log_leaves_out_are_not_taken_for_new_classes(tmp_path):
+    def attempt(i):
+        ending = compile_line(i * 50, i + 1, 4, "a.B::c", "   made not entrant") if i % 10 == 0 else ""
+        return compile_line(i * 50, i + 1, 4, "a.B::c") + ending
+
+    (tmp_path / "log").write_text("".join(map(attempt, range(200))))
+    [row] = rows(tmp_path / "log", "deopts")
+    assert (row["verdict"], row["count"], row["classes"]) == ("storm", 199, None)
+
+
 def test_a_storm_that_moves_to_c1_still_counts(tmp_path):
-    def compile_line(i, tier):
-        return f"{i * 100:7} {i + 1:4}       {tier}       a.B::c (20 bytes)\n"
+    def compiles(numbers, tier):
+        return "".join(compile_line(i * 100, i + 1, tier, "a.B::c") for i in numbers)
 
     barred = "made not compilable on level 4  a.B::c (20 bytes)   excluded by CompileCommand\n"
-    (tmp_path / "log").write_text(
-        "".join([*(compile_line(i, 4) for i in range(500)), barred, *(compile_line(i, 1) for i in range(500, 700))])
-    )
+    (tmp_path / "log").write_text(compiles(range(500), 4) + barred + compiles(range(500, 700), 1))
     [row] = rows(tmp_path / "log", "deopts")
     assert row["verdict"] == "storm" and row["rate"] > 5 and 690 < row["count"] < 700
 

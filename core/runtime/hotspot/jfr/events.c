@@ -46,6 +46,7 @@ static bool read_failure(JtJfrEvents *events, G_GNUC_UNUSED JtJitEvent *event)
 static bool read_compilation(JtJfrEvents *events, JtJitEvent *event)
 {
     event->method = jt_jfr_method(events->pools, events->record, "method");
+    event->identity = jt_jfr_key(events->record, "method");
     event->id = number(events, "compileId");
     event->tier = number(events, "compileLevel");
     event->compiler = jt_compiler_of_tier(event->tier);

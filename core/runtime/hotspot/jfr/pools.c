@@ -107,6 +107,13 @@ double jt_jfr_number(const JtJfrRecord *record, const char *name)
     return g_str_equal(field->type->name, "int") ? (double)(gint32)number : (double)(gint64)number;
 }
 
+guint64 jt_jfr_key(const JtJfrRecord *record, const char *name)
+{
+    int index = jt_jfr_field(record->type, name);
+    const JtJfrField *field = field_at(record->type, index);
+    return field && field->pooled ? record->values[index].number : 0;
+}
+
 /* Where the value of a field is, in the record or in a pool. */
 static JtJfrBytes locate(const JtJfrPools *pools, const JtJfrField *field, const JtJfrValue *value)
 {

@@ -23,6 +23,8 @@ bool jt_jfr_pools_add(JtJfrPools *pools, const JtJfrTypes *types, JtJfrBytes byt
 bool jt_jfr_record_read(JtJfrRecord *record, const JtJfrType *type, JtJfrBytes *bytes);
 /* NAN if it lacks the field. */
 double jt_jfr_number(const JtJfrRecord *record, const char *field);
+/* The key of the constant that a field refers to, or 0. A method's is its own for the life of the JVM. */
+guint64 jt_jfr_key(const JtJfrRecord *record, const char *field);
 /* The record that a field holds or refers to. */
 void jt_jfr_follow(JtJfrPools *pools, const JtJfrRecord *record, const char *field, JtJfrRecord *into);
 /* Appends a string, or the name of what the field refers to. Returns the text, or NULL if it is still empty. */

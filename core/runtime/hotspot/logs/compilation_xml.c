@@ -2,6 +2,7 @@
 
 #include "core/model/method.h"
 #include "core/model/text.h"
+#include "core/runtime/hotspot/logs/lineage.h"
 #include "core/runtime/hotspot/origins/origins.h"
 
 #include <string.h>
@@ -25,6 +26,7 @@ typedef struct {
 
 struct JtCompilationXml {
     GHashTable *identifiers, *compiles; /* of Named, by number */
+    JtLineage *lineage;
     GString *scratch, *text;
     bool wants_text;
 
@@ -280,7 +282,8 @@ static void read_nmethod(JtCompilationXml *xml, const char **attributes, const J
         return;
     event.method = method;
     event.code_size = number(attributes, "size");
-    remember(xml->compiles, MOST_COMPILES, event.id, method, NAN);
+    remember(xml->compiles, MOST_COMPILES, event.id, method, event.bytecodes);
+    jt_lineage_place(xml->lineage, &event);
     jt_jit_emit(sink, &event);
 }
 
@@ -291,6 +294,8 @@ static void read_not_entrant(JtCompilationXml *xml, const char **attributes, con
     if (!compiled)
         return;
     event.method = compiled->name;
+    event.bytecodes = compiled->bytecodes;
+    jt_lineage_place(xml->lineage, &event);
     jt_jit_emit(sink, &event);
     g_hash_table_remove(xml->compiles, key_of(event.id));
 }
@@ -401,6 +406,7 @@ JtCompilationXml *jt_compilation_xml_new(void)
     JtCompilationXml *xml = g_new0(JtCompilationXml, 1);
     xml->identifiers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     xml->compiles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    xml->lineage = jt_lineage_new();
     xml->scratch = g_string_new(NULL);
     xml->text = g_string_new(NULL);
     xml->parses = g_array_new(FALSE, FALSE, sizeof(double));
@@ -411,6 +417,7 @@ void jt_compilation_xml_free(JtCompilationXml *xml)
 {
     g_hash_table_unref(xml->identifiers);
     g_hash_table_unref(xml->compiles);
+    jt_lineage_free(xml->lineage);
     g_string_free(xml->scratch, TRUE);
     g_string_free(xml->text, TRUE);
     g_array_unref(xml->parses);

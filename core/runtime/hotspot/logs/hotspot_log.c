@@ -54,6 +54,7 @@ void jt_hotspot_log_clear(JtHotspotLog *log)
     g_string_free(log->reason, TRUE);
     g_string_free(log->action, TRUE);
     g_hash_table_unref(log->threads);
+    jt_lineage_free(log->lineage);
 }
 
 static Thread *thread_of(JtHotspotLog *log, int id)
@@ -166,6 +167,9 @@ static bool read_compile(JtHotspotLog *log, const char *line, const char *name, 
     event.reason = event.kind == JT_JIT_COMPILED ? NULL : cause;
     event.method = keep_name(log, task.name, task.name_length);
     jt_compile_task_describe(&task, &event);
+    if (!log->lineage)
+        log->lineage = jt_lineage_new();
+    jt_lineage_place(log->lineage, &event);
     if (event.kind == JT_JIT_COMPILED && decorations.thread) {
         Thread *thread = thread_of(log, decorations.thread);
         pop_calls(thread, 0);

@@ -2,12 +2,13 @@
  * jit+inlining and deoptimization. Lines may have any prefix. */
 #pragma once
 
+#include "core/runtime/hotspot/logs/lineage.h"
 #include "core/runtime/jit_event.h"
 
 typedef struct {
     GString *name, *reason, *action;
     GHashTable *threads; /* by id: what each is compiling, and the calls that lead to its latest decision */
-
+    JtLineage *lineage;  /* NULL before the first compile */
 } JtHotspotLog;
 
 void jt_hotspot_log_init(JtHotspotLog *log);
