@@ -1,0 +1,50 @@
+"""Real Spark, which generates classes under the same names all the time, and is healthy."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from harness import CACHE, JITTOP, ROOT, missing, wait_for
+from harness.java import tool
+
+CHECKS = 10
+QUERIES_BETWEEN_CHECKS = 3
+
+
+@pytest.fixture
+def driver(spawn, tmp_path):
+    """The Python side. Its JVM ends with it."""
+    home = CACHE / "pyspark"
+    if not (home / "bin" / "pyspark").exists():
+        missing("PySpark")
+    environment = {
+        **os.environ,
+        "JAVA_HOME": str(Path(tool(17, "java")).parents[1]),
+        "PATH": f"{home}/bin:{os.environ['PATH']}",
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_DIRS": str(tmp_path),
+    }
+    script = ROOT / "tests" / "workloads" / "spark_queries.py"
+    return spawn(home / "bin" / "python", script, env=environment, cwd=tmp_path)
+
+
+def await_queries(driver, count):
+    wait_for(lambda: driver.output().count("QUERY") >= count, driver.output, timeout=120)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", [[], ["--no-memory"]], ids=["default", "sampled"])
+def test_a_spark_driver_passes_every_check(driver, spawn, route):
+    pid = re.search(r"READY (\d+)", driver.output())[1]
+    checks = []
+    for i in range(CHECKS):
+        await_queries(driver, i * QUERIES_BETWEEN_CHECKS)
+        checks.append(spawn(JITTOP, "check", f"pid:{pid}", "--for", "60s", "--format", "json", *route, ready=None))
+    for check in checks:
+        status = check.process.wait(180)
+        [target] = json.loads(check.output().splitlines()[-1])["targets"]
+        assert (status, target["alerts"], target["state"]) == (0, [], "live")
+        assert target["panes"]["deopts"]["state"] == "ok"
+    assert driver.alive()
