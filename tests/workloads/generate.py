@@ -1,6 +1,21 @@
 """Java programs that are too long to keep as files."""
 
 
+def huge():
+    """Runs a method that is too large to compile, until it is ended."""
+    steps = "".join(f"x = x * {i + 3} ^ x >>> {i % 60 + 1};\n" for i in range(900))
+    return f"""public class Huge {{
+    static volatile long sink;
+    static long big(long x) {{ {steps} return x; }}
+    public static void main(String[] a) {{
+        for (int i = 0; i < 2000; i++) sink = big(sink);
+        System.out.println("READY");
+        while (true) sink = big(sink);
+    }}
+}}
+"""
+
+
 def hog(name="Hog", method="hog", locals_=330, calls=1250, prologue=""):
     """One method whose C2 compile takes hundreds of megabytes: many long locals live across many inlined calls.
 
@@ -63,6 +78,7 @@ def trap_sites(cold=24):
 
 def sources():
     return {
+        "Huge": huge(),
         "Hog": hog(),
         "TrapStorm": traps(),
         "TrapLoop": traps("TrapLoop", "p % 150"),  # with a low recompilation cutoff, it traps for ever

@@ -3,11 +3,17 @@
  *   DIE_AT=signal, directives or fsync   it is killed just after that
  *   FREEZE_PID=PID FREEZE_AT=TEXT        that JVM is stopped just before a request with that text is sent to it
  *   SHOW_REQUESTS=1                      each request to a JVM is copied to stderr
+ *   SHOW_MEMORY=1                        each opening of a process's memory is told on stderr
+ *   YAMA_FILE=PATH                       that is refused, and this file stands for Yama's setting
+ *   NO_PERF=1                            perf_event_open is refused
  *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
 #include <dlfcn.h>
+#include <errno.h>
+#include <linux/fcntl.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +23,7 @@
 #include <unistd.h>
 
 ssize_t send(int fd, const void *request, size_t length, int flags);
+int openat64(int directory, const char *path, int flags, ...);
 
 static void die_at(const char *point)
 {
@@ -33,6 +40,10 @@ long syscall(long number, ...)
     for (int i = 0; i < 6; i++)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
+    if (number == SYS_perf_event_open && getenv("NO_PERF")) {
+        errno = EPERM;
+        return -1;
+    }
     long (*real)(long, ...) = NULL;
     *(void **)&real = dlsym(RTLD_NEXT, "syscall");
     long result = real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
@@ -55,6 +66,25 @@ ssize_t send(int fd, const void *request, size_t length, int flags)
     if (memmem(request, length, "directives_add", strlen("directives_add")))
         die_at("directives");
     return sent;
+}
+
+int openat64(int directory, const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    int mode = va_arg(arguments, int);
+    va_end(arguments);
+    const char *yama = getenv("YAMA_FILE");
+    bool is_memory = strcmp(path, "mem") == 0;
+    if (is_memory && getenv("SHOW_MEMORY"))
+        fputs((flags & O_ACCMODE) == O_RDONLY ? "MEMORY OPENED TO READ\n" : "MEMORY OPENED TO WRITE\n", stderr);
+    if (is_memory && yama) {
+        errno = EACCES;
+        return -1;
+    }
+    if (yama && strstr(path, "/yama/"))
+        path = yama;
+    return (int)syscall(SYS_openat, directory, path, flags, mode);
 }
 
 int fsync(int fd)
