@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     const char *key;   /* its default key */
     const char *label; /* where that is not the pane's id */
-    int appeal;        /* the console starts on the available pane that has the most */
+    int appeal;        /* the console starts on the available pane that has the most; never on one below 0 */
 } JtTab;
 
 typedef enum {

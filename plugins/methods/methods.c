@@ -29,6 +29,7 @@ static const JtColumn columns[] = {
                               .help = "Length of its own bytecode"},
     [JT_METHODS_FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true,
                             .help = "Why the latest of those gave up"},
+    [JT_METHODS_ID] = {"id", "ID", JT_ID, .help = "The JVM's number for its latest compile"},
     [JT_METHODS_BARRED] = {"barred", "BARRED", JT_TEXT, .keep = 6, .optional = true, .words = barred_words,
                            .help = "too large (it is never compiled), or no C2 (C2 gave up, or it is excluded)"},
     [JT_METHODS_BARRED_REASON] = {"barred_reason", "WHY BARRED", JT_TEXT, .help = "As far as the JVM keeps the reason"},
@@ -141,6 +142,7 @@ static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
     JtRow *row = jt_row_new(&schema, method->entry.key);
     jt_row_set(row, JT_METHODS_CODE_SIZE, code_size(method));
     jt_row_set(row, JT_METHODS_TIER, method->tier);
+    jt_row_set(row, JT_METHODS_ID, method->id);
     jt_row_set(row, JT_METHODS_COMPILES, fmax(method->compiles, method->version_count));
     jt_row_set(row, JT_METHODS_FAILURES, method->failures > 0 ? method->failures : NAN);
     jt_row_set(row, JT_METHODS_BYTECODES, method->bytecodes);

@@ -53,6 +53,8 @@ static bool is_plain_file(const JtSnapshot *snapshot)
 /* Choosing a pane must cost a running target nothing more. */
 static bool is_candidate(const JtPlugin *plugin, const JtSnapshot *snapshot)
 {
+    if (plugin->tab.appeal < 0)
+        return false;
     return jt_plugin_is(plugin, JT_CONTINUOUS) || (is_plain_file(snapshot) && !jt_plugin_is(plugin, JT_ON_REQUEST));
 }
 

@@ -44,7 +44,7 @@ static void *open_hotspot(JtContext *context)
     JtLink *link = &hotspot->link;
     jt_link_init(link, context, jvm);
     hotspot->traces = jt_traces_new(link);
-    jt_code_tracker_init(&hotspot->code, link);
+    jt_code_tracker_init(&hotspot->code, link, &hotspot->running);
     jt_heap_reader_init(&hotspot->heaps);
     jt_event_feed_init(&hotspot->events, link, hotspot->traces, &hotspot->code);
     jt_running_compiles_init(&hotspot->running, link);

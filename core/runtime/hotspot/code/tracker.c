@@ -12,9 +12,10 @@ typedef struct {
     bool given_up;
 } Told;
 
-void jt_code_tracker_init(JtCodeTracker *tracker, const JtLink *link)
+void jt_code_tracker_init(JtCodeTracker *tracker, const JtLink *link, JtRunningCompiles *running)
 {
-    *tracker = (JtCodeTracker){.link = link, .told = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *tracker =
+        (JtCodeTracker){.link = link, .running = running, .told = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 }
 
 void jt_code_tracker_clear(JtCodeTracker *tracker)
@@ -111,6 +112,20 @@ static void take_census(JtCodeTracker *tracker)
     }
 }
 
+/* A method can be compiled for ever and get no code, if each compile is outdated before it ends. Those that did get
+ * code have been told already, which the merger notices. */
+static void tell_attempts(JtCodeTracker *tracker)
+{
+    GArray *attempts = jt_running_compiles_sightings(tracker->running)->attempts;
+    for (guint i = 0; i < attempts->len && can_tell_methods_apart(tracker); i++) {
+        const JtAttempt *attempt = &g_array_index(attempts, JtAttempt, i);
+        JtNmethodHeader no_code = {
+            .id = attempt->task.id, .tier = (guint8)attempt->task.tier, .osr_bci = attempt->task.osr_bci};
+        tell_of_method(tracker, &attempt->method, &(JtStanding){0}, &no_code, 0);
+    }
+    g_array_set_size(attempts, 0);
+}
+
 static bool update(JtCodeTracker *tracker, JtMapEffort effort)
 {
     const JtLook *look = &tracker->link->context->look;
@@ -146,9 +161,11 @@ bool jt_code_tracker_follow(JtCodeTracker *tracker)
     bool is_idle = link->jit_idle >= JT_MAX_IDLE_SECONDS;
     if (!update(tracker, is_idle ? JT_CHECK_C2_CODE : JT_CHECK_CHANGES))
         return false;
+    if (!(jt_event_merger_sink(link->context->events)->kinds & JT_JIT(OWN_INVALIDATIONS)))
+        return true; /* nobody is looking for storms */
+    tell_attempts(tracker);
     /* A method whose code was all thrown away and freed before jittop looked is in no code heap. */
-    bool wants_history = jt_event_merger_sink(link->context->events)->kinds & JT_JIT(OWN_INVALIDATIONS);
-    if (wants_history && !tracker->census)
+    if (!tracker->census)
         take_census(tracker);
     return true;
 }

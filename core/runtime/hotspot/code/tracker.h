@@ -1,12 +1,13 @@
 /* Follows a JVM's compiled code through its memory, and tells of each compile and invalidation as an event. */
 #pragma once
 
-#include "core/runtime/hotspot/commands/link.h"
+#include "core/runtime/hotspot/compiles/running.h"
 #include "core/runtime/hotspot/memory/census.h"
 #include "core/runtime/hotspot/memory/code_map.h"
 
 typedef struct {
     const JtLink *link;
+    JtRunningCompiles *running;
     JtCodeMap *map;     /* NULL until it is first needed */
     GArray *census;     /* of JtNotedMethod, or NULL */
     GHashTable *told;   /* what has been told of each method, by its address */
@@ -16,7 +17,8 @@ typedef struct {
     double updated_at, census_at;
 } JtCodeTracker;
 
-void jt_code_tracker_init(JtCodeTracker *tracker, const JtLink *link);
+/* Borrows both. */
+void jt_code_tracker_init(JtCodeTracker *tracker, const JtLink *link, JtRunningCompiles *running);
 void jt_code_tracker_clear(JtCodeTracker *tracker);
 
 /* Reads what has changed, once a look at most. False where the JVM's memory does not tell. */

@@ -130,9 +130,10 @@ static void add_estimate(JtMemoryFeed *feed, JtCompile compile)
 
 static void add_estimates(JtMemoryFeed *feed, const JtCompiles *compiles)
 {
-    g_autoptr(GArray) ended = jt_running_compiles_take_ended(feed->running);
+    GArray *ended = jt_running_compiles_sightings(feed->running)->grown;
     for (guint i = 0; i < ended->len; i++)
         add_estimate(feed, jt_queue_entry_describe(&g_array_index(ended, JtQueueEntry, i)));
+    g_array_set_size(ended, 0);
     jt_ledger_end_estimates(feed->ledger);
     feed->awaits_exact = feed->had_large;
     feed->had_large = false;

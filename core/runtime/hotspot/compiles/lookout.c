@@ -2,8 +2,6 @@
 
 #include "core/model/method.h"
 #include "core/os/lock.h"
-#include "core/runtime/hotspot/memory/java_method.h"
-#include "core/runtime/hotspot/memory/java_threads.h"
 #include "core/runtime/look.h"
 
 #define BUSY_US (20 * G_TIME_SPAN_MILLISECOND)
@@ -21,8 +19,8 @@ typedef struct {
     JtCompilerKind kind;
     bool is_busy;
     JtRunningTask task;
-    char *method; /* of that task; NULL until it is worth reading */
-    double bytecodes, age, growth;
+    JtJavaMethod method; /* of that task; it has no name until that is worth reading */
+    double age, growth;
 } Post;
 
 struct JtLookout {
@@ -41,14 +39,15 @@ struct JtLookout {
     bool needs_search;
     JtGrowth *growth;
     JtPagingMeter paging;
-    GArray *ended;
-    double most_growth;
+    JtSightings fresh; /* since they were last taken; it has no running ones */
+    double bailouts;
+    bool gathers_attempts;
 };
 
 static void free_post(void *data)
 {
     Post *post = data;
-    g_free(post->method);
+    jt_java_method_clear(&post->method);
     g_free(post);
 }
 
@@ -67,10 +66,10 @@ static JtQueueEntry entry_of(const Post *post, const JtThread *thread)
     return (JtQueueEntry){
         .id = post->task.id,
         .tier = post->task.tier,
-        .bytecodes = post->bytecodes,
-        .osr = post->task.osr,
+        .bytecodes = post->method.bytecodes,
+        .osr = post->task.osr_bci >= 0,
         .running = true,
-        .method = g_strdup(post->method),
+        .method = jt_method_without_signature(post->method.name),
         .compiler = jt_compiler_named_by(thread->stat.name),
         .thread_id = thread->id,
         .age = post->age,
@@ -80,11 +79,17 @@ static JtQueueEntry entry_of(const Post *post, const JtThread *thread)
 
 static void end_task(JtLookout *lookout, Post *post, const JtThread *thread)
 {
-    if (post->is_busy && post->method && post->growth >= JT_NOTABLE_GROWTH && lookout->ended->len < MOST_ENDED) {
+    const JtSightings *fresh = &lookout->fresh;
+    if (post->method.name && post->growth >= JT_NOTABLE_GROWTH && fresh->grown->len < MOST_ENDED) {
         JtQueueEntry entry = entry_of(post, thread);
-        g_array_append_val(lookout->ended, entry);
+        g_array_append_val(fresh->grown, entry);
     }
-    g_clear_pointer(&post->method, g_free);
+    if (post->method.name && lookout->gathers_attempts && fresh->attempts->len < MOST_ENDED) {
+        JtAttempt attempt = {.task = post->task, .method = post->method};
+        g_array_append_val(fresh->attempts, attempt);
+        post->method.name = NULL;
+    }
+    jt_java_method_clear(&post->method);
     post->is_busy = false;
     post->growth = NAN;
 }
@@ -166,13 +171,11 @@ static void visit(JtLookout *lookout, Post *post, JtThread *thread)
 
 static void name_task(JtLookout *lookout, Post *post)
 {
-    g_auto(JtJavaMethod) method = {0};
-    if (post->method || !jt_java_method_read(lookout->vm, lookout->peeker, post->task.method, &method))
+    if (post->method.name)
         return;
-    if (!still_runs_its_task(lookout, post))
-        return;
-    post->method = jt_method_without_signature(method.name);
-    post->bytecodes = method.bytecodes;
+    if (jt_java_method_read(lookout->vm, lookout->peeker, post->task.method, &post->method) &&
+        !still_runs_its_task(lookout, post))
+        jt_java_method_clear(&post->method);
 }
 
 /* Returns whether any compile runs. `reading` lacks only its time and threads. */
@@ -196,10 +199,10 @@ static bool measure_growth(JtLookout *lookout, JtGrowthReading reading)
         post->age = entry->age;
         post->growth = entry->growth;
         sum += fmax(entry->growth, 0);
-        if (post->growth >= JT_NOTABLE_GROWTH)
+        if (post->growth >= JT_NOTABLE_GROWTH || lookout->gathers_attempts)
             name_task(lookout, post);
     }
-    lookout->most_growth = fmax(lookout->most_growth, sum);
+    lookout->fresh.most_growth = fmax(lookout->fresh.most_growth, sum);
     return entries->len > 0;
 }
 
@@ -231,10 +234,15 @@ static void *keep_watch(void *data)
     while (!lookout->stopping) {
         if (g_cond_wait_until(&lookout->changed, &lookout->mutex, due))
             continue;
-        bool is_busy = look(lookout, without_totals);
+        bool is_busy = look(lookout, without_totals) || lookout->gathers_attempts;
         due = g_get_monotonic_time() + (is_busy ? BUSY_US : IDLE_US);
     }
     return NULL;
+}
+
+static double bailouts_of(const JtJvm *jvm)
+{
+    return jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts");
 }
 
 JtLookout *jt_lookout_new(const JtJvm *jvm)
@@ -247,14 +255,15 @@ JtLookout *jt_lookout_new(const JtJvm *jvm)
         .compilers = jt_compiler_threads_new(),
         .posts = g_hash_table_new_full(NULL, NULL, NULL, free_post),
         .growth = jt_growth_new(),
-        .ended = jt_queue_entries_new(),
+        .bailouts = bailouts_of(jvm),
     };
+    jt_sightings_init(&lookout->fresh);
     g_mutex_init(&lookout->mutex);
     g_cond_init(&lookout->changed);
     /* The totals can show that a compile which is running already is all that its thread has done. */
     look(lookout, (JtGrowthReading){
                       .compile_time = jt_perfdata_number(jvm->counters, "java.ci.totalTime") / 1e9,
-                      .bailouts = jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts"),
+                      .bailouts = lookout->bailouts,
                   });
     lookout->thread = g_thread_new("lookout", keep_watch, lookout);
     return lookout;
@@ -268,7 +277,7 @@ void jt_lookout_free(JtLookout *lookout)
     g_mutex_unlock(&lookout->mutex);
     g_thread_join(lookout->thread);
 
-    g_array_unref(lookout->ended);
+    jt_sightings_clear(&lookout->fresh);
     jt_growth_free(lookout->growth);
     g_hash_table_unref(lookout->posts);
     jt_compiler_threads_free(lookout->compilers);
@@ -291,15 +300,14 @@ static void adopt_fresh_figures(JtLookout *lookout, const GArray *fresh)
     }
 }
 
-static void hand_over_ended(JtLookout *lookout, JtSightings *sightings)
+/* Those that nobody has removed give way at the limit. */
+static void move_ended(GArray *from, GArray *to)
 {
-    if (!sightings->ended)
-        sightings->ended = jt_queue_entries_new();
-    if (sightings->ended->len >= MOST_ENDED)
-        g_array_set_size(sightings->ended, 0);
+    if (to->len >= MOST_ENDED)
+        g_array_set_size(to, 0);
     gsize count = 0;
-    g_autofree JtQueueEntry *entries = g_array_steal(lookout->ended, &count);
-    g_array_append_vals(sightings->ended, entries, (guint)count);
+    g_autofree void *items = g_array_steal(from, &count);
+    g_array_append_vals(to, items, (guint)count);
 }
 
 bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sightings)
@@ -308,18 +316,21 @@ bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sighting
     adopt_fresh_figures(lookout, jvm->compilers->threads);
     look(lookout, without_totals);
 
-    hand_over_ended(lookout, sightings);
-    g_clear_pointer(&sightings->running, g_array_unref);
-    sightings->running = jt_queue_entries_new();
-    sightings->most_growth = lookout->most_growth;
-    lookout->most_growth = 0;
+    move_ended(lookout->fresh.grown, sightings->grown);
+    move_ended(lookout->fresh.attempts, sightings->attempts);
+    sightings->most_growth = lookout->fresh.most_growth;
+    lookout->fresh.most_growth = 0;
+    lookout->gathers_attempts = bailouts_of(jvm) > lookout->bailouts;
+    lookout->bailouts = bailouts_of(jvm);
+
+    g_array_set_size(sightings->running, 0);
     for (guint i = 0; i < lookout->compilers->threads->len; i++) {
         const JtThread *thread = thread_at(lookout, i);
         Post *post = post_of(lookout, thread);
         if (!post || !post->is_busy)
             continue;
         name_task(lookout, post);
-        if (!post->method)
+        if (!post->method.name)
             continue;
         JtQueueEntry entry = entry_of(post, thread);
         g_array_append_val(sightings->running, entry);
@@ -327,8 +338,24 @@ bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sighting
     return g_hash_table_size(lookout->posts) > 0;
 }
 
+static void clear_attempt(void *attempt)
+{
+    jt_java_method_clear(&((JtAttempt *)attempt)->method);
+}
+
+void jt_sightings_init(JtSightings *sightings)
+{
+    *sightings = (JtSightings){
+        .running = jt_queue_entries_new(),
+        .grown = jt_queue_entries_new(),
+        .attempts = g_array_new(FALSE, FALSE, sizeof(JtAttempt)),
+    };
+    g_array_set_clear_func(sightings->attempts, clear_attempt);
+}
+
 void jt_sightings_clear(JtSightings *sightings)
 {
-    g_clear_pointer(&sightings->running, g_array_unref);
-    g_clear_pointer(&sightings->ended, g_array_unref);
+    g_array_unref(sightings->running);
+    g_array_unref(sightings->grown);
+    g_array_unref(sightings->attempts);
 }

@@ -3,14 +3,23 @@
 #pragma once
 
 #include "core/runtime/hotspot/compiles/growth.h"
+#include "core/runtime/hotspot/memory/java_method.h"
+#include "core/runtime/hotspot/memory/java_threads.h"
 
 /* A compile that has grown less is neither named between looks nor kept once it has ended. */
 #define JT_NOTABLE_GROWTH (1 << 20)
 
-/* The arrays are of JtQueueEntry. */
+/* A compile that was seen to run, and has ended. One that fails leaves no other sign of whose it was. */
 typedef struct {
-    GArray *running, *ended;
-    double most_growth; /* of all running compiles together, since the last call */
+    JtRunningTask task;
+    JtJavaMethod method;
+} JtAttempt;
+
+typedef struct {
+    GArray *running;    /* of JtQueueEntry */
+    GArray *grown;      /* of JtQueueEntry: the notable ones that have ended */
+    GArray *attempts;   /* of JtAttempt. They are gathered only while the JVM's compiles are failing */
+    double most_growth; /* of all running compiles together */
 } JtSightings;
 
 typedef struct JtLookout JtLookout;
@@ -19,8 +28,9 @@ typedef struct JtLookout JtLookout;
 JtLookout *jt_lookout_new(const JtJvm *jvm);
 void jt_lookout_free(JtLookout *lookout);
 
-/* Looks now, and brings `sightings`, which start zeroed, up to date. It adds to the ended ones, so that none is lost in
- * a look that does not want them. The JVM has just been refreshed. False if its compiler threads cannot be found in its
- * memory. */
+/* Looks now, and brings the sightings up to date. Ended compiles are added to those that their reader has not yet
+ * removed. The JVM has just been refreshed. False if its compiler threads cannot be found in its memory. */
 bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sightings);
+
+void jt_sightings_init(JtSightings *sightings);
 void jt_sightings_clear(JtSightings *sightings);

@@ -13,6 +13,7 @@ void jt_running_compiles_init(JtRunningCompiles *running, JtLink *link)
         .seen.list = g_array_new(FALSE, FALSE, sizeof(JtCompile)),
         .with_queue.list = g_array_new(FALSE, FALSE, sizeof(JtCompile)),
     };
+    jt_sightings_init(&running->sightings);
     jt_asked_compiles_init(&running->asked, link);
 }
 
@@ -109,8 +110,8 @@ const JtCompiles *jt_running_compiles_read_with_queue(JtRunningCompiles *running
     return answer;
 }
 
-GArray *jt_running_compiles_take_ended(JtRunningCompiles *running)
+JtSightings *jt_running_compiles_sightings(JtRunningCompiles *running)
 {
-    GArray *ended = g_steal_pointer(&running->sightings.ended);
-    return ended ? ended : jt_queue_entries_new();
+    see(running);
+    return &running->sightings;
 }

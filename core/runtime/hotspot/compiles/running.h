@@ -25,5 +25,5 @@ void jt_running_compiles_stop_watching(JtRunningCompiles *running);
 /* Both read once a look at most. The first stops the JVM at a safepoint only where its memory is closed. */
 const JtCompiles *jt_running_compiles_read(JtRunningCompiles *running, GError **error);
 const JtCompiles *jt_running_compiles_read_with_queue(JtRunningCompiles *running, GError **error);
-/* The JtQueueEntries that grew and ended before the last reading, and since the last call of this. */
-GArray *jt_running_compiles_take_ended(JtRunningCompiles *running);
+/* What its memory has shown. Whoever reads the ended compiles removes them. */
+JtSightings *jt_running_compiles_sightings(JtRunningCompiles *running);

@@ -54,7 +54,8 @@ static bool cover_deopts(JtEventFeed *feed, JtCoverage *coverage, GError **error
         return false;
     }
     bool by_memory = jt_code_tracker_tells_events(feed->code);
-    bool sampled = jt_event_feed_sample_rings(feed, by_memory ? NULL : error);
+    bool is_counted = by_memory || jt_traces_is_on(feed->traces, JT_TRACE_COMPILES);
+    bool sampled = jt_event_feed_sample_rings(feed, is_counted ? NULL : error);
     /* The JVM's count is by name, so it adds up classes that memory tells apart. */
     coverage->counts_compiles = jt_link_release(feed->link) >= FIRST_COUNTING_RELEASE && !by_memory;
     coverage->basis.caveat = describe_deopt_route(feed, sampled);
@@ -65,7 +66,7 @@ static bool cover_deopts(JtEventFeed *feed, JtCoverage *coverage, GError **error
             g_strconcat(ending, "; now ", by_memory ? coverage->basis.caveat : "sampling, not counting", NULL);
         coverage->basis.caveat = feed->caveat;
     }
-    return sampled || by_memory;
+    return sampled || is_counted;
 }
 
 static bool cover_inlining(JtEventFeed *feed, JtCoverage *coverage, GError **error)

@@ -203,7 +203,8 @@ bool jt_ring_sampler_read(JtRingSampler *sampler, JtLink *link, unsigned kinds, 
 
     if (!cause)
         return true;
-    if (!jt_error_is(cause, JT_ERROR_TIMEOUT) && sample_counters(sampler, link, sink))
+    bool wants_compiles = kinds & JT_JIT(COMPILED);
+    if (wants_compiles && !jt_error_is(cause, JT_ERROR_TIMEOUT) && sample_counters(sampler, link, sink))
         return true;
     return jt_fail_again(error, cause);
 }

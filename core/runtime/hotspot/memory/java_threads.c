@@ -66,7 +66,7 @@ bool jt_running_task_read(const JtVm *vm, JtPeeker *peeker, const JtJavaThread *
     *task = (JtRunningTask){
         .id = (guint32)jt_peek_field(peeker, address, layout->task.id),
         .tier = (int)jt_peek_field(peeker, address, layout->task.tier),
-        .osr = (gint32)jt_peek_field(peeker, address, layout->task.osr_bci) >= 0,
+        .osr_bci = (gint32)jt_peek_field(peeker, address, layout->task.osr_bci),
         .method = jt_peek_field(peeker, address, layout->task.method),
     };
     return task->id > 0 && task->id <= G_MAXINT32 && task->method && task->tier >= 1 && task->tier <= HIGHEST_TIER;

@@ -16,7 +16,7 @@ const JtJavaThread *jt_java_threads_find(const GArray *threads, pid_t inner_id);
 typedef struct {
     guint32 id;
     int tier;
-    bool osr;
+    gint32 osr_bci;   /* negative unless it replaces a running loop */
     JtAddress method; /* it is not unloaded while it is compiled */
 } JtRunningTask;
 
