@@ -117,6 +117,8 @@ static void sample_traps(JtRingSampler *sampler, const JtLink *link, const JtEve
             g_array_append_vals(fresh, event, 1);
     }
     lapped &= fresh->len >= TRAPS_IN_A_FULL_RING;
+    if (lapped)
+        sampler->traps_lapped_at = link->context->look.now.seconds;
 
     double classes = loaded_classes(link);
     bool has_new_classes = classes > sampler->classes_at_traps;
@@ -151,12 +153,20 @@ static bool sample_counters(JtRingSampler *sampler, const JtLink *link, const Jt
     return last != NULL;
 }
 
-static JtEvents *read_ring(JtLink *link, const char *command, double max_age, GError **error)
+/* VM.info is asked for less often as the JIT rests, but traps can go on while it does. */
+static double vm_info_age(const JtRingSampler *sampler, const JtLink *link)
+{
+    double since_flood = link->context->look.now.seconds - sampler->traps_lapped_at;
+    return fmax(VM_INFO_SECONDS, fmin(link->jit_idle, since_flood / 2));
+}
+
+static JtEvents *read_ring(const JtRingSampler *sampler, JtLink *link, const char *command, double max_age,
+                           GError **error)
 {
     g_autoptr(GError) cause = NULL;
     char *reply = jt_link_query(link, command, max_age, &cause);
     if (jt_error_is(cause, JT_ERROR_UNSUPPORTED))
-        reply = jt_link_query(link, "VM.info", fmax(VM_INFO_SECONDS, link->jit_idle), error);
+        reply = jt_link_query(link, "VM.info", vm_info_age(sampler, link), error);
     else if (cause)
         g_propagate_error(error, g_steal_pointer(&cause));
     return reply ? jt_events_parse(reply) : NULL;
@@ -185,9 +195,9 @@ bool jt_ring_sampler_read(JtRingSampler *sampler, JtLink *link, unsigned kinds, 
     g_autoptr(JtEvents) compiles = NULL;
     g_autoptr(JtEvents) traps = NULL;
     if (kinds & JT_JIT(COMPILED))
-        compiles = read_ring(link, "VM.events log=jit", link->jit_idle, &cause);
+        compiles = read_ring(sampler, link, "VM.events log=jit", link->jit_idle, &cause);
     if (kinds & JT_JIT(TRAPPED) && !cause)
-        traps = read_ring(link, "VM.events log=deopt", 0, &cause);
+        traps = read_ring(sampler, link, "VM.events log=deopt", 0, &cause);
 
     if (compiles) {
         sampler->ringless = !ring_named(compiles, "Compilation");

@@ -10,6 +10,7 @@ typedef struct {
     bool saw_compiles, saw_traps;
     bool ringless; /* the JVM answers, but keeps no rings: -XX:-LogEvents */
     double last_id, last_trap, total;
+    double traps_lapped_at;                       /* on the looks' clock */
     double classes_at_compiles, classes_at_traps; /* how many had been loaded at the latest sighting of each */
     guint64 identity;                             /* of the latest sighted compile */
 } JtRingSampler;
