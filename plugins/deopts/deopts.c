@@ -21,14 +21,15 @@
 #define TRACE_ACTION "deopts.trace"
 
 static const JtColumn columns[] = {
-    [JT_DEOPTS_DEOPTS] = {"deopts", "DEOPTS", JT_COUNT, .keep = 8, JT_ESTIMATED_IF(columns[JT_DEOPTS_TRAPS_ESTIMATED]),
-                          .help = "Its recompiles or, on HotSpot, its traps if those are more"},
+    [JT_DEOPTS_DEOPTS] = {"deopts", "DEOPTS", JT_COUNT, .keep = 8, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
+                          .help =
+                              "Its recompiles or, on HotSpot, its traps or the JVM's count of invalidations if more"},
     [JT_DEOPTS_COUNT] = {"count", "RECOMPILES", JT_COUNT, .keep = 6, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
                          .metric = "recompiles_total",
                          .help = "Compiles at a tier that it had reached before; promotion is none"},
-    [JT_DEOPTS_TRAPS] = {"traps", "TRAPS", JT_COUNT, .keep = 5, JT_ESTIMATED_IF(columns[JT_DEOPTS_TRAPS_ESTIMATED]),
+    [JT_DEOPTS_TRAPS] = {"traps", "TRAPS", JT_COUNT, .keep = 5, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
                          .metric = "traps_total", .help = "Falls from compiled code to the interpreter"},
-    [JT_DEOPTS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, JT_ESTIMATED_IF(columns[JT_DEOPTS_TRAPS_ESTIMATED]),
+    [JT_DEOPTS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
                         .help = "Recompiles a second or, if more, traps that bring no recompile"},
     [JT_DEOPTS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts,
                            .help = "warming, converged (30 s quiet), capped (compiled no more), suspect or storm"},
@@ -42,8 +43,9 @@ static const JtColumn columns[] = {
                             .metric = "compiles_total", .help = "All its compiles"},
     [JT_DEOPTS_CAP] = {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true,
                        .help = "Compiles after which Truffle 24.2 and later gives up on a target, by default"},
-    [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .metric = "invalidations_total",
-                                 .help = "Times that its code was thrown away; its memory and logs tell"},
+    [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .keep = 4, .optional = true,
+                                 .metric = "invalidations_total",
+                                 .help = "Times that its code was thrown away; a JVM's memory and logs tell"},
     [JT_DEOPTS_FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total",
                             .help = "Compiles that gave up; only logs and recordings tell"},
     [JT_DEOPTS_STORM] = {"storm", "STORM", JT_TEXT, .help = "What never ends: recompiles or traps"},
@@ -53,11 +55,8 @@ static const JtColumn columns[] = {
     [JT_DEOPTS_INSTANCE] = {"instance", "INSTANCE", JT_TEXT, .label = true,
                             .help = "Truffle's engine and id, which tell targets of one name apart"},
     [JT_DEOPTS_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG,
-                             .help = "Its compiles were sampled, so their counts are lower bounds"},
+                             .help = "Some of its counts come from samples, and are lower bounds"},
     [JT_DEOPTS_FINAL] = {"final", "FINAL", JT_FLAG, .help = "The log has ended, so the verdict stands"},
-    [JT_DEOPTS_TRAPS_ESTIMATED] =
-        {"traps_estimated", "TRAPS ESTIMATED", JT_FLAG,
-         .help = "Its traps or compiles were sampled, so traps, deopts and rate are lower bounds"},
     [JT_DEOPTS_CLASSES] = {"classes", "CLASSES", JT_COUNT,
                            .help = "Classes known to share its name, if there are two or more"},
     [JT_DEOPTS_NOTE] = {"note", "NOTE", JT_TEXT, .keep = 9, .optional = true,
@@ -108,7 +107,9 @@ static void clear(void *data)
 
 static double deopts_of(const JtDeoptMethod *method)
 {
-    return fmax(jt_deopt_recompiles(method), method->truffle ? 0 : method->traps);
+    if (method->truffle)
+        return jt_deopt_recompiles(method);
+    return fmax(jt_deopt_recompiles(method), fmax(method->traps, method->own_invalidations));
 }
 
 static bool is_generated(const JtDeoptMethod *method)
@@ -154,14 +155,6 @@ static void describe_classes(JtRow *row, const JtDeoptMethod *method)
     jt_row_set_text(row, JT_DEOPTS_NOTE, note);
 }
 
-static void describe_precision(JtRow *row, const JtDeoptMethod *method, const JtHeard *heard)
-{
-    const JtOrigin *of_compiles = heard->latest[JT_JIT_COMPILED];
-    bool counts_compiles = of_compiles && !of_compiles->sampled;
-    jt_row_set(row, JT_DEOPTS_ESTIMATED, method->sampled_compiles || (method->sampled_traps && !counts_compiles));
-    jt_row_set(row, JT_DEOPTS_TRAPS_ESTIMATED, method->sampled_compiles || method->sampled_traps);
-}
-
 static JtRow *describe(void *data, const void *context)
 {
     JtDeoptMethod *method = data;
@@ -185,9 +178,9 @@ static JtRow *describe(void *data, const void *context)
     jt_row_set(row, JT_DEOPTS_FAILURES, vouched & JT_JIT(FAILED) || method->failures > 0 ? method->failures : NAN);
     jt_row_set_text(row, JT_DEOPTS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, JT_DEOPTS_INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
+    jt_row_set(row, JT_DEOPTS_ESTIMATED, method->sampled);
     jt_row_set_text(row, JT_DEOPTS_METHOD, name);
     describe_classes(row, method);
-    describe_precision(row, method, state->heard);
     describe_pace(row, method, state);
     jt_top_describe(method->reasons, &reason_schema, row);
     return row;
@@ -293,7 +286,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
                 cells[JT_DEOPTS_REASON].text ? cells[JT_DEOPTS_REASON].text : "no reason was given");
     if (!isnan(cells[JT_DEOPTS_BCI].number))
         jt_pen_printf(pen, JT_STYLE_PLAIN, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
-    if (cells[JT_DEOPTS_TRAPS_ESTIMATED].number > 0)
+    if (cells[JT_DEOPTS_ESTIMATED].number > 0)
         jt_pen_text(pen, JT_STYLE_DIM, "  ~ is a lower bound");
     jt_pen_newline(pen);
 }

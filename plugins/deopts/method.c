@@ -86,7 +86,7 @@ static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const Jt
 {
     JtNamesake *namesake = jt_namesakes_touch(&method->namesakes, event->identity);
     method->compiles++;
-    method->sampled_compiles |= event->origin->sampled;
+    method->sampled |= event->origin->sampled;
     method->traps_since_compile = 0;
     if (!jt_namesake_add_compile(namesake, event))
         return false;
@@ -102,7 +102,7 @@ static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const Jt
 static bool add_trap(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock)
 {
     method->traps++;
-    method->sampled_traps |= event->origin->sampled;
+    method->sampled |= event->origin->sampled;
     method->bci = event->bci;
     jt_top_add(&method->reasons, event->reason, 1);
     if (method->truffle || event->cause == JT_CAUSE_DISCARD)

@@ -80,7 +80,7 @@ def test_a_log_of_traps_at_two_sites_is_a_storm_unless_they_discard_the_code(tmp
 
     (tmp_path / "log").write_text("".join(map(trap, range(800))))
     [row] = rows(tmp_path / "log", "deopts")
-    assert (row["verdict"], row["traps"], row["traps_estimated"]) == (verdict, 800, False)
+    assert (row["verdict"], row["traps"], row["estimated"]) == (verdict, 800, False)
 
 
 @on_jdks(8, 21)
@@ -106,7 +106,7 @@ def test_the_trace_counts_and_leaves_nothing_behind(jdk, jvm, tmp_path):
     table = pane(target, "deopts", "--trace", "--no-memory", "--for", "2s")
     row = next(row for row in table["rows"] if row["method"] == "TrapLoop::victim")
     assert table["partial"].startswith("counting") and row["count"] > 3 and row["invalidations"] > 3
-    assert not row["estimated"] and row["traps_estimated"] == (jdk < 21) and row["traps"] > 0
+    assert row["estimated"] == (jdk < 21) and row["traps"] > 0
     assert target.jcmd("VM.log", "list") == before and not traces(target)
 
 

@@ -168,16 +168,6 @@ TEST(invalidations_are_the_larger_of_the_runtimes_count_and_the_logs)
     assert_number(jt_row_number(look(), JT_DEOPTS_INVALIDATIONS), 3);
 }
 
-TEST(sampled_traps_leave_counted_recompiles_exact)
-{
-    start();
-    compile(3, NOW, 1);
-    tell(JT_JIT_TRAPPED, &ring, NOW, 0);
-    const JtRow *row = look();
-    assert_false(jt_row_is_estimate(row, JT_DEOPTS_COUNT));
-    assert_true(jt_row_is_estimate(row, JT_DEOPTS_TRAPS));
-}
-
 /* Two sightings a second, for twelve seconds. */
 static const JtRow *sample(JtJitKind kind, bool after_gap)
 {
@@ -204,5 +194,5 @@ RUN(T(history_is_counted_but_never_brings_a_method_nearer_to_a_storm),
     T(namesakes_that_each_recompile_a_few_times_are_no_storm),
     T(a_storm_is_found_among_a_crowd_of_namesakes_and_ends_though_they_go_on),
     T(several_classes_earn_a_row_and_neither_overloads_nor_origins_count_them_twice),
-    T(invalidations_are_the_larger_of_the_runtimes_count_and_the_logs), T(sampled_traps_leave_counted_recompiles_exact),
+    T(invalidations_are_the_larger_of_the_runtimes_count_and_the_logs),
     T(a_sample_with_gaps_lowers_the_bar_and_adds_nothing_to_the_count))

@@ -4,7 +4,9 @@
 #include "core/runtime/hotspot/memory/code_heap.h"
 
 /* With less than this share left, what is free is mostly in pieces that are too small for a compile. */
-#define LITTLE_ROOM 0.1
+#define LITTLE_ROOM 0.15
+/* Few compiles ask for more than this at once. */
+#define LARGE_ALLOCATION (256 << 10)
 
 static void clear_heap(void *heap)
 {
@@ -47,7 +49,7 @@ static bool has_filled(const JtVmCodeHeap *heap, double kept)
     if (!isnan(heap->times_full))
         return heap->times_full > 0;
     double ever_used = (double)((guint64)heap->segments << heap->segment_shift);
-    return heap->size - kept - ever_used < LITTLE_ROOM * heap->size;
+    return heap->size - kept - ever_used < fmin(LARGE_ALLOCATION, LITTLE_ROOM * heap->size);
 }
 
 typedef enum { NEVER_FULL, WAS_FULL, STILL_FULL } Fullness;
