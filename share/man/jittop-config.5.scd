@@ -9,7 +9,7 @@ jittop-config - the configuration of jittop
 *jittop*(1) reads _$XDG_CONFIG_HOME/jittop/config.ini_, and never writes to it.
 
 *[general]*
-	*interval*, *timeout*, *readonly* and *no-attach*, as the options.
+	*interval*, *timeout*, *readonly*, *no-attach* and *no-memory*, as the options.
 
 *[keys]*
 	An action and its keys, or *none*. The console's help names the actions.

@@ -112,8 +112,9 @@ undoes, and *S* saves the history. *?* lists every key and column.
 *--retention* _TIME_
 	The history that a ring should hold (1s).
 
-*--readonly*, *--no-attach*
-	Change nothing in any target; read only shared memory and /proc.
+*--readonly*, *--no-attach*, *--no-memory*
+	Change nothing in any target; send it no signal and no command; never read
+	its memory.
 
 *--token-file* _FILE_, *--basic-file* _FILE_, *--ca-file* _FILE_, *--header* _HEADER_
 	How to get into URLs.
