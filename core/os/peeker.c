@@ -62,21 +62,23 @@ void jt_peeker_forget(JtPeeker *peeker)
 
 static bool may_read(const JtPeeker *peeker, JtAddress page)
 {
-    bool is_forbidden = page < peeker->forbidden.end && page + PAGE > peeker->forbidden.start;
+    bool is_forbidden = page < peeker->forbidden.end && page + (PAGE - 1) >= peeker->forbidden.start;
     return page != 0 && !is_forbidden;
 }
 
 /* NULL if it cannot be read. */
 static const guint8 *page_at(JtPeeker *peeker, JtAddress page)
 {
-    if (++peeker->peeks % PEEKS_BETWEEN_CLOCKS == 0)
-        peeker->expired |= jt_deadline_passed(&peeker->deadline);
-    if (peeker->expired)
-        return NULL;
     size_t index = page / PAGE % REMEMBERED_PAGES;
     Slot *slot = &peeker->slots[index];
     guint8 *bytes = peeker->pages[index];
-    if (slot->address != page || slot->epoch != peeker->epoch) {
+    bool is_remembered = slot->address == page && slot->epoch == peeker->epoch;
+    /* Any read can be slow, since the page may have to come from a disk. */
+    if (!is_remembered || ++peeker->peeks % PEEKS_BETWEEN_CLOCKS == 0)
+        peeker->expired |= jt_deadline_passed(&peeker->deadline);
+    if (peeker->expired)
+        return NULL;
+    if (!is_remembered) {
         bool readable = may_read(peeker, page) && peeker->memory->read(peeker->memory, page, bytes, PAGE);
         *slot = (Slot){.address = page, .epoch = peeker->epoch, .readable = readable};
     }

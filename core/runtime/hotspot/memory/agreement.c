@@ -27,8 +27,10 @@ static bool has_interpreter_in_code_cache(const JtVm *vm, JtPeeker *peeker, cons
     return false;
 }
 
-static bool fail_doubtful(const char *what, GError **error)
+static bool fail_doubtful(const JtPeeker *peeker, const char *what, GError **error)
 {
+    if (jt_peeker_has_expired(peeker))
+        return jt_fail(error, JT_ERROR_TIMEOUT, "checking its layout took too long");
     return jt_fail(error, JT_ERROR_MALFORMED, "this JVM's %s not where jittop expects", what);
 }
 
@@ -36,13 +38,13 @@ bool jt_vm_check_agreement(const JtVm *vm, JtPeeker *peeker, GError **error)
 {
     JtVmCodeHeaps heaps;
     if (!jt_vm_code_heaps_read(vm, peeker, &heaps) || !has_interpreter_in_code_cache(vm, peeker, &heaps))
-        return fail_doubtful("code heaps are", error);
+        return fail_doubtful(peeker, "code heaps are", error);
     if (!has_constructor_of_object(vm, peeker))
-        return fail_doubtful("names of methods are", error);
+        return fail_doubtful(peeker, "names of methods are", error);
     g_autoptr(GArray) threads = jt_java_threads_read(vm, peeker);
     if (threads->len == 0)
-        return fail_doubtful("threads are", error);
+        return fail_doubtful(peeker, "threads are", error);
     if (isnan(jt_vm_flag(vm, peeker, "UseCompiler", JT_BOOL_FLAG)))
-        return fail_doubtful("flags are", error);
+        return fail_doubtful(peeker, "flags are", error);
     return true;
 }

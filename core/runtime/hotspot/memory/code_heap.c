@@ -44,7 +44,10 @@ static bool read_name(JtPeeker *peeker, JtAddress pointer, JtVmCodeHeap *heap)
     if (!quoted)
         return g_str_equal(text, "CodeCache");
     g_strlcpy(heap->name, quoted, strcspn(quoted, "'") + 1);
-    return g_str_is_ascii(heap->name);
+    for (const char *at = heap->name; *at; at++)
+        if (!g_ascii_isprint(*at))
+            return false;
+    return *heap->name != '\0';
 }
 
 static bool read_heap(const JtLayout *layout, JtPeeker *peeker, JtAddress address, JtVmCodeHeap *heap)
@@ -88,14 +91,24 @@ static bool read_heap(const JtLayout *layout, JtPeeker *peeker, JtAddress addres
     return heap->most_used <= heap->size && read_name(peeker, figures + shape->name, heap);
 }
 
-/* The heaps share one reservation, and each has a name of its own. */
+static bool starts_inside(const JtVmCodeHeap *heap, const JtVmCodeHeap *other)
+{
+    return (double)(heap->start - other->start) < other->size;
+}
+
+static bool are_apart(const JtVmCodeHeap *left, const JtVmCodeHeap *right)
+{
+    return !g_str_equal(left->name, right->name) && !starts_inside(left, right) && !starts_inside(right, left);
+}
+
+/* The heaps share one reservation, and each has a name and a part of its own. */
 static bool belong_together(const JtVmCodeHeaps *heaps)
 {
     double size = 0;
     for (guint i = 0; i < heaps->count; i++) {
         size += heaps->heaps[i].size;
         for (guint earlier = 0; earlier < i; earlier++)
-            if (g_str_equal(heaps->heaps[earlier].name, heaps->heaps[i].name))
+            if (!are_apart(&heaps->heaps[earlier], &heaps->heaps[i]))
                 return false;
     }
     return size <= (double)LARGEST_HEAP;

@@ -136,7 +136,9 @@ static bool fits(const WantedField *wanted, const JtExportedField *found)
         return false;
     if (found->width && found->width < wanted->width)
         return false;
-    return found->is_static || !found->owner_size || found->place + wanted->width <= found->owner_size;
+    if (found->is_static || !found->owner_size)
+        return true;
+    return found->place < found->owner_size && wanted->width <= found->owner_size - found->place;
 }
 
 static bool find_field(JtLayout *layout, const JtExports *exports, const WantedField *wanted)

@@ -12,8 +12,8 @@ static bool is_nmethod(const JtLayout *layout, JtPeeker *peeker, JtAddress blob)
            g_str_equal(name, NAME);
 }
 
-JtBlockKind jt_block_read(const JtVm *vm, JtPeeker *peeker, JtAddressRange block, guint segment_shift,
-                          JtNmethodHeader *header)
+static JtBlockKind read_block(const JtVm *vm, JtPeeker *peeker, JtAddressRange block, guint segment_shift,
+                              JtNmethodHeader *header)
 {
     const JtLayout *layout = &vm->layout;
     guint64 size = block.end - block.start;
@@ -40,4 +40,12 @@ JtBlockKind jt_block_read(const JtVm *vm, JtPeeker *peeker, JtAddressRange block
     if (state < IN_USE || !fits || header->tier > HIGHEST_TIER || header->id > G_MAXINT32)
         return JT_BLOCK_UNSETTLED;
     return header->method && header->tier > 0 ? JT_BLOCK_NMETHOD : JT_BLOCK_OTHER;
+}
+
+JtBlockKind jt_block_read(const JtVm *vm, JtPeeker *peeker, JtAddressRange block, guint segment_shift,
+                          JtNmethodHeader *header)
+{
+    JtBlockKind kind = read_block(vm, peeker, block, segment_shift, header);
+    /* The zeros that follow the deadline would pass for free space or a stub. */
+    return jt_peeker_has_expired(peeker) ? JT_BLOCK_UNSETTLED : kind;
 }

@@ -1,5 +1,7 @@
 #include "core/runtime/hotspot/memory/vm.h"
 
+#include <string.h>
+
 #define MOST_FLAGS 8192
 #define LONGEST_FLAG 96
 #define LONGEST_COMMAND 1024
@@ -93,6 +95,24 @@ static bool has_started(const JtLayout *layout, JtPeeker *peeker)
     return jt_peek_static(peeker, layout->thread.count) > 1;
 }
 
+static bool learn_layout(JtVm *vm, JtPeeker *peeker, JtAddress library, GError **error)
+{
+    g_autoptr(JtExports) exports = jt_exports_read(peeker, library, error);
+    if (!exports || !jt_layout_find(&vm->layout, exports, error))
+        return false;
+    if (!has_started(&vm->layout, peeker))
+        return jt_fail(error, JT_ERROR_TIMEOUT, "the JVM is still starting");
+
+    vm->java_heap = find_java_heap(&vm->layout, peeker);
+    if (vm->java_heap.end < vm->java_heap.start)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "this JVM's Java heap is not where jittop expects");
+    jt_peeker_forbid(peeker, vm->java_heap);
+    read_flags(vm, peeker);
+    find_compile_bars(vm, peeker);
+    vm->class_serial = find_class_serial(&vm->layout, peeker);
+    return true;
+}
+
 JtVm *jt_vm_open(JtMemory *memory, JtAddress library, JtDeadline deadline, GError **error)
 {
     g_autoptr(JtVm) vm = g_new0(JtVm, 1);
@@ -100,20 +120,12 @@ JtVm *jt_vm_open(JtMemory *memory, JtAddress library, JtDeadline deadline, GErro
     vm->flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(JtPeeker) peeker = jt_peeker_new(memory);
     jt_peeker_begin(peeker, deadline);
-    g_autoptr(JtExports) exports = jt_exports_read(peeker, library, error);
-    if (!exports || !jt_layout_find(&vm->layout, exports, error))
-        return NULL;
-    if (!has_started(&vm->layout, peeker))
-        return jt_fail_null(error, JT_ERROR_TIMEOUT, "the JVM is still starting");
-
-    vm->java_heap = find_java_heap(&vm->layout, peeker);
-    jt_peeker_forbid(peeker, vm->java_heap);
-    read_flags(vm, peeker);
-    find_compile_bars(vm, peeker);
-    vm->class_serial = find_class_serial(&vm->layout, peeker);
-    if (jt_peeker_has_expired(peeker))
+    bool is_known = learn_layout(vm, peeker, library, error);
+    if (jt_peeker_has_expired(peeker)) {
+        g_clear_error(error); /* what was not read in time looks like an unknown layout */
         return jt_fail_null(error, JT_ERROR_TIMEOUT, "reading its layout took too long");
-    return g_steal_pointer(&vm);
+    }
+    return is_known ? g_steal_pointer(&vm) : NULL;
 }
 
 void jt_vm_free(JtVm *vm)
@@ -150,7 +162,7 @@ char *jt_vm_command(const JtVm *vm, JtPeeker *peeker)
 {
     char command[LONGEST_COMMAND];
     jt_peek_bytes(peeker, jt_peek_static(peeker, vm->layout.command), command, sizeof command);
-    return *command ? g_strndup(command, sizeof command) : NULL;
+    return *command ? g_utf8_make_valid(command, (gssize)strnlen(command, sizeof command)) : NULL;
 }
 
 char *jt_vm_copy_counters(const JtVm *vm, JtPeeker *peeker, size_t limit, size_t *length)
