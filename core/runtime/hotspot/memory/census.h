@@ -10,7 +10,8 @@ typedef struct {
     bool is_huge; /* too large to be compiled */
 } JtNotedMethod;
 
-/* The methods that are huge, that C2 has given up on, or whose code has been thrown away, of JtNotedMethod. */
+/* The methods that are huge, that C2 has given up on, or whose code has been thrown away, of JtNotedMethod.
+ * If the peeker expires, most or all of them are missing. */
 GArray *jt_census_take(const JtVm *vm, JtPeeker *peeker);
 
 /* The set of the addresses of the classes that are loaded now, as pointers. */

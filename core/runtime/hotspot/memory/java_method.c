@@ -5,6 +5,8 @@
 
 /* A method with a longer class name, name or signature is left out. */
 #define LONGEST_SYMBOL 2048
+/* So is one whose whole name is longer, with its escapes. */
+#define LONGEST_NAME (3 * LONGEST_SYMBOL)
 #define MOST_METHODS_OF_A_CLASS 65535
 
 static JtAddress pool_of(const JtLayout *layout, JtPeeker *peeker, JtAddress method)
@@ -105,7 +107,9 @@ static char *read_name(const JtLayout *layout, JtPeeker *peeker, const JtJavaMet
         return NULL;
     if (name->str[signature_at] != '(' || !strchr(name->str + signature_at, ')'))
         return NULL;
-    return jt_method_canonical(name->str);
+    g_autofree char *canonical = jt_method_canonical(name->str);
+    /* That has room for several times its length, and those who keep names count only their lengths. */
+    return strlen(canonical) <= LONGEST_NAME ? g_strdup(canonical) : NULL;
 }
 
 bool jt_java_method_read(const JtVm *vm, JtPeeker *peeker, JtAddress address, JtJavaMethod *method)
@@ -126,7 +130,7 @@ bool jt_java_method_is_still_there(const JtVm *vm, JtPeeker *peeker, const JtJav
     JtJavaMethod now;
     if (!jt_java_method_locate(vm, peeker, method->address, &now))
         return false;
-    return now.klass == method->klass && now.class_serial == method->class_serial;
+    return now.klass == method->klass && now.class_serial == method->class_serial && now.bytecodes == method->bytecodes;
 }
 
 guint64 jt_java_method_identity(const JtJavaMethod *method)

@@ -17,7 +17,7 @@ bool jt_java_method_locate(const JtVm *vm, JtPeeker *peeker, JtAddress address, 
 bool jt_java_method_read(const JtVm *vm, JtPeeker *peeker, JtAddress address, JtJavaMethod *method);
 void jt_java_method_clear(JtJavaMethod *method);
 
-/* Whether its address still holds a method of the same class. */
+/* Whether its address still holds a method of the same class and size. */
 bool jt_java_method_is_still_there(const JtVm *vm, JtPeeker *peeker, const JtJavaMethod *method);
 /* Tells it from every other method that the JVM has ever had, if the JVM has class serials. Never 0. */
 guint64 jt_java_method_identity(const JtJavaMethod *method);

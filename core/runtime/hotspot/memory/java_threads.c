@@ -32,7 +32,10 @@ GArray *jt_java_threads_read(const JtVm *vm, JtPeeker *peeker)
     }
     guint64 count = jt_peek_static(peeker, layout->thread.count);
     JtAddress thread = jt_peek_static(peeker, layout->thread.first);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint64 i = 0; thread && i < MIN(2 * count, MOST_THREADS); i++) {
+        if (!g_hash_table_add(seen, GSIZE_TO_POINTER(thread)))
+            break;
         add_thread(layout, peeker, thread, threads);
         thread = jt_peek_field(peeker, thread, layout->thread.next);
     }
