@@ -4,7 +4,10 @@ executable('bench_scale', 'bench/scale.c', dependencies: tui)
 
 executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
 
-fuzzer = static_library('fuzzer', 'fuzz/main.c', 'fuzz/targets.c', dependencies: tui, build_by_default: false)
+jvm_image = files('unit/jvm_image.c', 'unit/jvm_image_exports.c')
+fuzz_targets = files('fuzz/jvm_memory.c', 'fuzz/targets.c') + jvm_image
+
+fuzzer = static_library('fuzzer', 'fuzz/main.c', fuzz_targets, dependencies: tui, build_by_default: false)
 if get_option('fuzz')
   executable('fuzz', link_whole: fuzzer, link_args: '-fsanitize=fuzzer', dependencies: tui)
 endif
@@ -23,6 +26,7 @@ unit_tests = [
   'fuzz',
   'growth',
   'hub',
+  'jvm_memory',
   'memstat',
   'pattern',
   'plan',
@@ -42,11 +46,13 @@ unit_tests = [
 fixtures = '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')
 stand_in = static_library('stand_in', 'unit/stand_in.c', c_args: fixtures, dependencies: [tui, cmocka])
 
+more_sources = {'fuzz': fuzz_targets, 'jvm_memory': jvm_image}
+
 foreach name : unit_tests
   program = executable(
     'test_' + name,
     'unit/test_@0@.c'.format(name),
-    name == 'fuzz' ? ['fuzz/targets.c'] : [],
+    more_sources.get(name, []),
     c_args: fixtures,
     link_with: stand_in,
     dependencies: [tui, probe, cmocka],

@@ -18,6 +18,7 @@
 #include "core/store/frame.h"
 #include "core/target/resolve.h"
 #include "plugins/registry.h"
+#include "tests/fuzz/jvm_memory.h"
 #include "tui/console/draw_table.h"
 #include "tui/console/keys.h"
 
@@ -269,9 +270,20 @@ static void fuzz_http(const char *bytes, size_t length)
 }
 
 const FuzzTarget fuzz_targets[] = {
-    {"hotspot-log", fuzz_file},   {"truffle-log", fuzz_file}, {"memstat", fuzz_file},
-    {"android-matsa", fuzz_file}, {"jfr", fuzz_file},         {"logcompilation", fuzz_file},
-    {"json", fuzz_file},          {"replies", fuzz_replies},  {"segment", fuzz_segment},
-    {"frames", fuzz_frames},      {"typed", fuzz_typed},      {"proc", fuzz_proc},
-    {"config", fuzz_config},      {"http", fuzz_http},        {0},
+    {"hotspot-log", fuzz_file},
+    {"truffle-log", fuzz_file},
+    {"memstat", fuzz_file},
+    {"android-matsa", fuzz_file},
+    {"jfr", fuzz_file},
+    {"logcompilation", fuzz_file},
+    {"json", fuzz_file},
+    {"replies", fuzz_replies},
+    {"segment", fuzz_segment},
+    {"frames", fuzz_frames},
+    {"typed", fuzz_typed},
+    {"proc", fuzz_proc},
+    {"config", fuzz_config},
+    {"http", fuzz_http},
+    {"jvm-memory", fuzz_jvm_memory},
+    {0},
 };
