@@ -231,16 +231,28 @@ static GArray *find_places(const JvmImage *image)
     return places;
 }
 
+/* Building one takes longer than reading it, so each is built once. */
+static const JvmImage *made_up_image(guint8 choice)
+{
+    static JvmImage *images[2];
+    guint index = choice % G_N_ELEMENTS(images);
+    if (!images[index])
+        images[index] = image_new(index ? JDK_8 : JDK_25);
+    return images[index];
+}
+
 void fuzz_jvm_memory(const char *bytes, size_t length)
 {
-    g_autoptr(JvmImage) image = image_new(*bytes & 1 ? JDK_8 : JDK_25);
-    size_t taken = MIN(length, 1);
-    if (length >= sizeof *image) {
-        taken = sizeof *image;
-        memcpy(image, bytes, taken);
+    static JvmImage image;
+    size_t taken = sizeof image;
+    if (length >= sizeof image) {
+        memcpy(&image, bytes, sizeof image);
+    } else {
+        memcpy(&image, made_up_image((guint8)*bytes), sizeof image);
+        taken = MIN(length, 1);
     }
-    g_autoptr(GArray) places = find_places(image);
-    Run run = {.memory = image_memory(image), .changes = bytes + taken, .end = bytes + length, .places = places};
+    g_autoptr(GArray) places = find_places(&image);
+    Run run = {.memory = image_memory(&image), .changes = bytes + taken, .end = bytes + length, .places = places};
     run.memory.before_read = change_image;
     read_all(&run);
 }
