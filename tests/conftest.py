@@ -54,6 +54,20 @@ def configure(tmp_path):
     return write
 
 
+@pytest.fixture
+def closed_memory(configure):
+    """For a test of the attach socket or hsperfdata, which a JVM's memory would otherwise stand in for."""
+    configure("[general]\nno-memory = yes\n")
+
+
+@pytest.fixture(params=["memory", "attach"])
+def route(request):
+    """Runs a test with a JVM's memory open, and again with it closed."""
+    if request.param == "attach":
+        request.getfixturevalue("closed_memory")
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def public():
     """A directory that other users can read."""

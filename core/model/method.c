@@ -26,7 +26,8 @@ static GString *unescape(const char *text)
         const char *next = text;
         gunichar character = 0;
         gunichar low = 0;
-        if (read_escape(&next, &character) && (character & 0xFC00) == 0xD800 && read_escape(&next, &low))
+        bool is_high = read_escape(&next, &character) && (character & 0xFC00) == 0xD800;
+        if (is_high && read_escape(&next, &low) && (low & 0xFC00) == 0xDC00)
             character = 0x10000 + ((character & 0x3FF) << 10) + (low & 0x3FF);
         if (character >= 0x80 && g_unichar_validate(character)) {
             g_string_append_unichar(out, character);

@@ -28,7 +28,7 @@ static const JtColumn columns[] = {
     [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true,
                      .help = "Share of its samples in the interpreter"},
     [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true,
-                 .help = "Flight Recorder's samples in it"},
+                 .help = "Samples of running threads in it"},
     [VERDICT] =
         {"verdict", "VERDICT", JT_TEXT, .keep = 7, .words = jt_verdicts,
          .help = "converged once compiles are under 2/s or 2% of their peak for 10 s, and at most 10% is interpreted"},
@@ -111,8 +111,9 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
     State *state = data;
     if (event->kind == JT_JIT_TOTAL && event->origin->sampled)
         state->has_totals = true;
-    bool adds_nothing =
-        event->repeated || (event->kind == JT_JIT_COMPILED && event->origin->sampled && state->has_totals);
+    /* A compile that was merely found at a look can have ended in an earlier window. */
+    bool was_found = event->kind == JT_JIT_COMPILED && event->origin->timing == JT_TIMED_BY_LOOK;
+    bool adds_nothing = event->repeated || (was_found && state->has_totals);
     if (adds_nothing || isnan(event->time))
         return;
     Window *window = window_at(state, event->time, sample->source->state == JT_TARGET_LIVE);
@@ -160,6 +161,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     const JtHeard *heard = sample->heard;
     bool live = sample->source->state == JT_TARGET_LIVE;
     JtCoverage coverage;
+    bool is_sampled = jt_ask_events(sample->subject, JT_TOPIC_SAMPLES, &coverage, NULL);
     jt_ask_events(sample->subject, JT_TOPIC_COMPILES, &coverage, NULL);
     if (state->width == 0 && !coverage.followed)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
@@ -186,7 +188,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         jt_row_set(row, SECONDS, round(seconds * 10) / 10);
         jt_row_set_text(row, WINDOW, name);
     }
-    if (!(heard->kinds & JT_JIT(SAMPLE)))
+    if (!is_sampled)
         table->partial = g_strdup("the interpreted share needs a flight recording");
     return table;
 }

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from bench.measuring import OnTerminal, cpu_of, ending, loads, run
-from harness import BUILD, JITTOP, MIB, document, jittop, wait_for, web
+from harness import BUILD, JITTOP, MIB, document, jittop, pane, wait_for, web
 from harness import rows as rows_of
 from harness.java import ARMED, Jvm, build_workloads, scala, tool
 from workloads import truffle_lines
@@ -119,6 +119,27 @@ def busy() -> None:
         )
         figures = f"{attach:.3%} attach thread + {added:.3%} safepoints, against {own:.2%} in its own safepoints"
         report(f"cost to a busy JDK {release}{', armed' * bool(flags)}", figures, attach + added < 0.005)
+
+
+def outside() -> None:
+    """What reading a large JVM's memory costs jittop, while its JIT is busy and then while it is quiet."""
+    log = WORK / "safepoints.log"
+    with ending(compilers(JDK, f"-Xlog:safepoint:file={log}")) as [target]:
+        for state in ("busy", "quiet"):
+            before = rows_of(target, "targets", "--no-attach")[0]["compiles"]
+            own, peer = loads([JITTOP, target], [tool(JDK, "jstat"), "-compiler", target.pid, 1000], seconds=60)
+            rate = (rows_of(target, "targets", "--no-attach")[0]["compiles"] - before) / 72
+            figures = f"{own.cpu:.3%} against jstat's {peer.cpu:.3%}, {own.cpu / peer.cpu:.2f}"
+            met = own.cpu < 0.01 if state == "busy" else own.cpu <= peer.cpu / 2
+            methods = pane(target, "methods", "--no-attach", "--top", 1)["total_rows"]
+            load = f"{methods} methods, {rate:.0f} compiles a second"
+            report(f"console on a {state} JIT ({load})", f"{figures}; RSS {own.rss / MIB:.0f}M", met)
+            if state == "busy":
+                target.send()
+                target.wait_to_print("RESTING", 120)
+                time.sleep(30)
+    caused = len(re.findall(r'"(PrintCompileQueue|PrintThreads|ThreadDump)"', log.read_text()))
+    report("safepoints for the default panes", str(caused), caused == 0)
 
 
 def rows() -> None:
@@ -228,12 +249,11 @@ def jfr() -> None:
 def profile() -> None:
     with (
         ending(jvm("Busy", arguments=[120]), jvm("Busy", arguments=[120])) as [target, other],
-        ending(OnTerminal(JITTOP, target, "--pane", "profile")) as [console],
+        ending(OnTerminal(JITTOP, target)) as [console],
     ):
         other.freeze()
-        console.until("none running")
-        console.until("confirms", "e")
-        own = console.until("Busy::large", "y")
+        console.until("memstat")
+        own = console.until("Busy::large", "8")
         target.freeze()
         other.process.send_signal(signal.SIGCONT)
         start = time.perf_counter()
@@ -281,7 +301,7 @@ def probe() -> None:
 
 BENCHMARKS = {
     each.__name__: each
-    for each in [startup, idle, busy, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]
+    for each in [startup, idle, busy, outside, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]
 }
 
 if set(sys.argv[1:]) - set(BENCHMARKS):

@@ -11,6 +11,8 @@ import pytest
 from harness import JITTOP, as_root, jittop, mishaps, pane, program, refusal, rows, wait_for
 from harness.java import any_jdk, homes, on_jdks, tool
 
+pytestmark = pytest.mark.usefixtures("closed_memory")
+
 
 def leftovers(target, folder="/tmp"):
     names = {path.name for path in Path(folder).glob(f".*_pid{target.pid}*")}

@@ -329,7 +329,7 @@ def test_invokedynamic_escapes_a_node_ceiling_as_the_user_is_told(jvm, jdk):
 def test_jdk_8_is_told_what_it_can_do(jvm, jdk):
     target = jvm(jdk, "Idle")
     assert "CompileCommand" in refusal("ceiling", "set", target, "*", "--nodes", "15000")
-    assert document("snapshot", target)["targets"][0]["panes"]["codecache"]["state"] == "unavailable"
+    assert document("snapshot", target)["targets"][0]["panes"]["ceilings"]["state"] == "unavailable"
     target.assert_unharmed()
 
 

@@ -79,9 +79,9 @@ def test_the_list_attaches_only_to_what_is_opened_and_keeps_a_dead_targets_data(
     )
     screen.press("C").expect("Not attached yet")
     assert not target.listens()
-    screen.press("Enter").expect("non-nmethods").press("0", "c").expect("--readonly forbids").press("C")
+    screen.press("Enter").expect("non-nmethods").press("0", "c").expect("--readonly forbids")
     target.freeze()
-    screen.expect("Stale: the JVM is stopped")
+    screen.expect("the JVM is stopped").press("C").expect("non-nmethods")
     target.process.kill()
     screen.expect("GONE").expect("has ended").expect("non-nmethods")
     since = re.search(r"GONE since (\S+)", screen.screen())[1]

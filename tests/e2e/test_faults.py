@@ -54,6 +54,7 @@ def test_a_jvm_that_is_stopped_and_then_killed(jvm):
     )
 
 
+@pytest.mark.usefixtures("closed_memory")
 def test_a_jvm_killed_in_mid_reply(jvm):
     target = jvm(any_jdk(17), "FalseListener", arguments=["0\nCodeHeap 'x': size=1Kb dies"])
     message = refusal("snapshot", target, "--pane", "codecache")
@@ -61,6 +62,7 @@ def test_a_jvm_killed_in_mid_reply(jvm):
     Path(f"/tmp/.java_pid{target.pid}").unlink()
 
 
+@pytest.mark.usefixtures("closed_memory")
 def test_counters_that_shrink_while_they_are_read(jvm):
     """The JVM is stopped meanwhile, since its own mapping would fault."""
     target = jvm(any_jdk(), "Idle")
@@ -177,6 +179,7 @@ def test_two_consoles_change_one_jvm_at_once(jvm, terminal):
     assert len(rows(target, "ceilings")) == 8
 
 
+@pytest.mark.usefixtures("closed_memory")
 def test_running_compiles_are_read_before_ended_ones(jvm):
     """Otherwise a compile that ended between the two would be in neither."""
     target = jvm(any_jdk(), "Idle")

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, ROOT, document, jittop, pane, refusal, rows, wait_for
+from harness import JITTOP, ROOT, document, jittop, refusal, rows, wait_for
 from harness.java import ARMED, any_jdk, on_jdks
 
 
@@ -40,6 +40,7 @@ def test_the_largest_safe_ceiling_is_taken_by_a_jvm_armed_for_nothing(jvm, jdk):
 
 
 @on_jdks(11, 17, 21, 25, newer=True)
+@pytest.mark.usefixtures("closed_memory")
 def test_xrs_is_read_without_a_signal_and_left_alone_without_its_socket(jvm, jdk):
     target = jvm(jdk, "Idle", "-Xrs")
     assert rows(target, "codecache")
@@ -48,9 +49,9 @@ def test_xrs_is_read_without_a_signal_and_left_alone_without_its_socket(jvm, jdk
     target.assert_unharmed()
 
 
-@on_jdks(8, 11, 17, 25, newer=True)
+@on_jdks(8, 11, 17, 25, newer=True, quick=25)
 @pytest.mark.parametrize("how", ["flag", "flag without counters", "environment", "argument file"])
-def test_a_jvm_with_attach_disabled_gets_no_signal(jvm, jdk, how, tmp_path):
+def test_a_jvm_with_attach_disabled_gets_no_signal(jvm, jdk, route, how, tmp_path):
     flag = "-XX:+DisableAttachMechanism"
     (tmp_path / "options").write_text(f'# comment\n"{flag}"\n')
     flags = {
@@ -62,8 +63,11 @@ def test_a_jvm_with_attach_disabled_gets_no_signal(jvm, jdk, how, tmp_path):
     target = jvm(
         jdk, "Idle", *flags, env={**os.environ, **({"JAVA_TOOL_OPTIONS": flag} if how == "environment" else {})}
     )
-    table = pane(target, "codecache")
-    assert table["state"] == "unavailable" and "DisableAttachMechanism" in table["reason"]
+    panes = document("snapshot", target, "--pane", "targets,codecache")["targets"][0]["panes"]
+    if route == "memory":
+        assert panes["codecache"]["state"] == "ok" and "DisableAttachMechanism" in panes["targets"]["rows"][0]["note"]
+    else:
+        assert panes["codecache"]["state"] == "unavailable" and "DisableAttachMechanism" in panes["codecache"]["reason"]
     refusal("ceiling", "set", target, "*", "--nodes", "15000")
     target.assert_unharmed()
 
@@ -72,7 +76,7 @@ def test_a_jvm_with_attach_disabled_gets_no_signal(jvm, jdk, how, tmp_path):
 def test_a_jvm_that_is_still_starting_survives(jvm, jdk):
     for _ in range(4):
         target = jvm(jdk, "Idle", ready=None)
-        jittop("snapshot", target, "--pane", "codecache")
+        jittop("snapshot", target, "--pane", "codecache,ceilings,rings")
         target.assert_unharmed()
 
 
@@ -109,6 +113,7 @@ def test_a_program_that_is_merely_called_java_is_not_signalled(spawn, tmp_path):
     assert target.alive()
 
 
+@pytest.mark.usefixtures("closed_memory")
 def test_listing_and_no_attach_leave_the_socket_closed(jvm):
     target = jvm(any_jdk(), "Idle")
     assert target.pid in [found["pid"] for found in document("list")["targets"]]
@@ -121,6 +126,7 @@ def test_listing_and_no_attach_leave_the_socket_closed(jvm):
     target.assert_unharmed()
 
 
+@pytest.mark.usefixtures("closed_memory")
 def test_many_first_attaches_at_once_cause_no_thread_dump(jvm):
     target = jvm(any_jdk(), "Idle")
     command = [JITTOP, "snapshot", str(target), "--pane", "codecache"]
@@ -134,7 +140,7 @@ def test_many_first_attaches_at_once_cause_no_thread_dump(jvm):
 def test_a_stopped_jvm_gets_a_message_and_no_signal(jvm, attached):
     target = jvm(any_jdk(), "Idle")
     if attached:
-        rows(target, "codecache")
+        rows(target, "ceilings")
     target.freeze()
     assert "kill -CONT" in refusal("snapshot", target)
     assert "kill -CONT" in refusal("ceiling", "set", target, "*", "--exclude")
@@ -178,6 +184,7 @@ def test_the_application_runs_on_while_jittop_is_stopped_in_mid_read(jvm, spawn,
         ("endless", "64 MiB"),
     ],
 )
+@pytest.mark.usefixtures("closed_memory")
 def test_a_faulty_reply_gives_one_message(jvm, reply, words):
     target = jvm(any_jdk(17), "FalseListener", arguments=[reply])
     timeout = "500ms" if reply == "hang" else "30s"

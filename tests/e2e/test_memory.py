@@ -15,6 +15,7 @@ from harness.java import any_jdk, on_jdks
 EVERY_JDK = (8, 11, 17, 21, 22, 23, 24, 25)
 SEALED = ["-XX:+DisableAttachMechanism", "-XX:+PerfDisableSharedMem"]
 SMALL_CACHE = ["-XX:ReservedCodeCacheSize=3m"]
+OFFSET_AFTER_NAME, ADDRESS_AFTER_NAME = 24, 32  # in an entry of the JVM's table of fields
 ALL_ROWS = ["--top", "1000000"]
 COMPILE_LINE = re.compile(r"^ *\d+ +(\d+) ([%s!bn ]{5}) +([1-4]) +(\S+)(?: @ -?\d+)? \(\d+ bytes\)(.*)$", re.M)
 
@@ -314,15 +315,20 @@ def test_a_layout_that_disagrees_is_not_used(jvm):
     """The JVM's own table is made to put a heap's segment size in the wrong place."""
     target = jvm(any_jdk(), "Idle")
     with open(f"/proc/{target.pid}/mem", "r+b", buffering=0) as memory:
-        misplace_field(memory, target.pid, b"_log2_segment_size")
+        offset = table_entry(memory, target.pid, b"_log2_segment_size") + OFFSET_AFTER_NAME
+        os.pwrite(memory.fileno(), (read_word(memory, offset) + 8).to_bytes(8, "little"), offset)
     found = target_of(target, "--pane", "targets,codecache")["panes"]
     [row] = found["targets"]["rows"]
     assert row["memory"] is False and "code heaps are not where jittop expects" in row["note"]
     assert found["codecache"]["state"] == "ok" and target.listens()
 
 
-def misplace_field(memory, pid, name):
-    """An entry of the table starts with pointers to the names of a type and a field. Its offset is three words on."""
+def read_word(memory, address):
+    return int.from_bytes(os.pread(memory.fileno(), 8, address), "little")
+
+
+def table_entry(memory, pid, name):
+    """Where the JVM's table of fields points to that name."""
     mappings = [line.split() for line in Path(f"/proc/{pid}/maps").read_text().splitlines() if "libjvm.so" in line]
     spans = [[int(end, 16) for end in words[0].split("-")] for words in mappings if words[1].startswith("r")]
     images = {start: os.pread(memory.fileno(), end - start, start) for start, end in spans}
@@ -333,8 +339,7 @@ def misplace_field(memory, pid, name):
         for start, image in images.items()
         if text.to_bytes(8, "little") in image
     ]
-    offset = int.from_bytes(os.pread(memory.fileno(), 8, entry + 24), "little")
-    os.pwrite(memory.fileno(), (offset + 8).to_bytes(8, "little"), entry + 24)
+    return entry
 
 
 def test_where_the_kernel_gives_no_samples_the_profile_offers_a_recording(jvm):
@@ -374,3 +379,25 @@ def test_no_name_is_garbled_while_classes_are_unloaded(jvm, jdk):
         assert re.fullmatch(r"Unloaded_(\d{8})::(work_\1(\(J\)J)?|<init>(\(\)V)?|applyAsLong(\(J\)J)?)", name)
     for name in names - generated - {"(JVM or native code)", "(Java code that cannot be named)"}:
         assert re.fullmatch(r"(Unloader|(java|jdk|sun)\.)[\w.$/]*::[\w$<>]+(\([\w/$;\[]*\)[\w/$;\[]+)?", name)
+
+
+@on_jdks(17, 25, quick=25)
+@pytest.mark.parametrize("collector", ["G1", "Z"])
+def test_a_pointer_into_the_java_heap_is_not_followed(jvm, jdk, collector):
+    """The JVM is made to say that its command line lies in its heap, where a string of the program's is."""
+    target = jvm(jdk, "Idle", f"-XX:+Use{collector}GC", "-XX:-UsePerfData", "-Xmx64m", "-Xlog:gc+heap+coops=debug")
+    target.send("SECRET")
+    target.wait_to_print("ALIVE SECRET")
+    assert rows(target, "targets", "--no-attach")[0]["name"] == "Idle"
+    heap = re.search(r"Heap address: 0x(\w+)", target.output())
+    maps = Path(f"/proc/{target.pid}/maps").read_text().splitlines()
+    spans = [[int(end, 16) for end in line.split()[0].split("-")] for line in maps if "java_heap" in line]
+    with open(f"/proc/{target.pid}/mem", "r+b", buffering=0) as memory:
+        for start, end in spans or [(int(heap[1], 16), int(heap[1], 16) + 64 * MIB)]:
+            if (offset := os.pread(memory.fileno(), end - start, start).find(b"ALIVE SECRET")) >= 0:
+                command = read_word(memory, table_entry(memory, target.pid, b"_java_command") + ADDRESS_AFTER_NAME)
+                os.pwrite(memory.fileno(), (start + offset).to_bytes(8, "little"), command)
+                break
+    assert offset >= 0
+    [row] = rows(target, "targets", "--no-attach")
+    assert (row["memory"], row["name"]) == (True, "Idle")

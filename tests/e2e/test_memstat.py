@@ -52,6 +52,7 @@ def test_figures_equal_the_jvms_own(jvm, jdk):
 
 
 @on_jdks(8, 11, 17, 21, 25, quick=21)
+@pytest.mark.usefixtures("route")
 def test_a_running_compile_is_named_with_its_growth_and_no_flag(jvm, jdk):
     wanted = (150 if jdk >= 21 else 50 if jdk >= 11 else 20) * MIB
     target = jvm(jdk, "Hog")
@@ -72,7 +73,8 @@ def test_a_running_compile_is_named_with_its_growth_and_no_flag(jvm, jdk):
         assert (jdk < 21) or stream.last["alerts"][0]["rule"] == "compile-memory"
 
 
-@on_jdks(11, 21, 25)
+@on_jdks(11, 21, 25, quick=25)
+@pytest.mark.usefixtures("route")
 def test_growth_goes_to_the_right_one_of_several_c2_threads(jvm, jdk):
     target = jvm(jdk, "Hogs", "-XX:CICompilerCount=6", "-XX:-UseDynamicNumberOfCompilerThreads")
     with Stream(target, "--pane", "compiles") as stream:
@@ -93,6 +95,7 @@ def test_growth_goes_to_the_right_one_of_several_c2_threads(jvm, jdk):
 
 
 @on_jdks(21)
+@pytest.mark.usefixtures("route")
 def test_threads_that_come_and_go_are_joined_as_the_jvm_names_them(jvm, jdk):
     target = jvm(jdk, "JavacLoop", "-XX:CICompilerCount=12", arguments=["60"])
 
@@ -122,6 +125,7 @@ def test_a_peak_outlives_the_jvms_own_row(jvm, jdk):
 
 @on_jdks(11, 17, 21, 25, newer=True)
 @pytest.mark.parametrize("flag", ["-XX:+SegmentedCodeCache", "-XX:-SegmentedCodeCache"])
+@pytest.mark.usefixtures("route")
 def test_code_heaps_equal_the_jvms_own(jvm, jdk, flag):
     target = jvm(jdk, "Idle", flag)
     ours = rows(target, "codecache")
@@ -133,6 +137,7 @@ def test_code_heaps_equal_the_jvms_own(jvm, jdk, flag):
 
 
 @on_jdks(17)
+@pytest.mark.usefixtures("route")
 def test_a_full_code_cache_shows_that_the_compiler_stopped(jvm, jdk):
     target = jvm(jdk, "JavacLoop", "-XX:ReservedCodeCacheSize=3m", "-XX:-UseCodeCacheFlushing", arguments=["60"])
     target.wait_to_print("Compiler has been disabled")
@@ -143,6 +148,7 @@ def test_a_full_code_cache_shows_that_the_compiler_stopped(jvm, jdk):
 
 @as_root
 @on_jdks(25)
+@pytest.mark.usefixtures("route")
 def test_under_huge_pages_the_heaps_growth_is_not_the_compiles(jvm, jdk, tmp_path):
     """The JVM asks for huge pages by itself, and jittop is shown a kernel that always gives them."""
     mode = Path("/sys/kernel/mm/transparent_hugepage/enabled")

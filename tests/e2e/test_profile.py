@@ -205,11 +205,12 @@ def test_a_running_recording_is_read_untouched_and_after_a_kill(jdk, jvm, tmp_pa
 @on_jdks(21, 25)
 def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
     target = jvm(jdk, "Busy", arguments=[120])
-    screen = terminal(100, 40).start(target, "--pane", "profile").expect("none running").expect("Here, e does that")
+    screen = terminal(100, 40).start(target, "--pane", "allocations").expect("none running").expect("Here, e does that")
+    screen.press("8").expect(r"^>.*Busy::large").expect("adds callers")
     screen.press("e").expect("start a flight recording")
     assert ("discard its compiled code" in re.sub(r"\s+", " ", screen.screen())) == (jdk < 23)
     assert not any("JFR" in path.read_text() for path in Path(f"/proc/{target.pid}/task").glob("*/comm"))
-    screen.press("y").expect(r"^>.*Busy::large")
+    screen.press("y").expect("TOTAL").expect(r"^>.*Busy::large")
     screen.press("Enter").expect("busiest callers").expect("Busy::work").expect("── methods")
     screen.press("A").expect(r"long\[\].*Busy::").press("W").expect("^ interpreted").quit()
     assert "jittop" not in target.jcmd("JFR.check")
@@ -218,7 +219,7 @@ def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
 @on_jdks(17, 25, quick=17)
 def test_a_recording_in_memory_keeps_its_history(jdk, jvm, tmp_path):
     target = jvm(jdk, "Idle", "-XX:StartFlightRecording=disk=false")
-    assert "records in memory" in pane(target, "profile")["reason"]
+    assert "records in memory" in pane(target, "allocations")["reason"]
     assert "JFR.dump" in refusal("snapshot", target, "--pane", "profile", "--exact")
     assert "jittop" not in target.jcmd("JFR.check")
     later = jvm(jdk, "Idle")

@@ -86,7 +86,7 @@ def test_record_while_a_target_ends(checked, jvm, spawn, tmp_path):
 
 def test_the_console_traces_saves_and_quits(checked, jvm, terminal, tmp_path):
     target = jvm(any_jdk(), "DeoptStorm", arguments=[300])
-    screen = terminal().start(target, *FAST, "--pane", "deopts", program=checked).expect("Sampling")
+    screen = terminal().start(target, *FAST, "--pane", "deopts", program=checked).expect("sampling traps")
     screen.press("e").expect("start the trace of compiles").press("y").expect("Counting every")
     screen.expect("DeoptStorm::batch").press("S").type(f"{tmp_path}/saved\n").expect("Saved").quit()
 

@@ -2,12 +2,16 @@ import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 
-/** javac in a loop, beside a Scala compiler that is loaded afresh after as many seconds as the argument says. */
+/** javac in a loop, beside a Scala compiler that is loaded afresh after as many seconds as the argument says.
+ *  After a line of input both end their work, and it prints RESTING. */
 public class Compilers {
+    static volatile boolean resting;
+
     public static void main(String[] arguments) throws Exception {
         new Thread(() -> {
             try {
-                JavacLoop.main(new String[] {"1e6"});
+                while (System.in.available() == 0) JavacLoop.compileFor(1);
+                resting = true;
             } catch (Exception e) {
                 throw new IllegalStateException(e);
             }
@@ -18,6 +22,10 @@ public class Compilers {
         while (true) {
             try (URLClassLoader loader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent())) {
                 loader.loadClass("ScalacLoop").getMethod("main", String[].class).invoke(null, (Object) arguments);
+                if (resting) {
+                    System.out.println("RESTING");
+                    Thread.sleep(Long.MAX_VALUE);
+                }
             }
         }
     }

@@ -15,7 +15,11 @@ public class JavacLoop {
     }
     public static void main(String[] a) throws Exception {
         System.out.println("READY");
-        long end = System.nanoTime() + (long) (Double.parseDouble(a[0]) * 1e9);
+        System.out.println("IDLE after " + compileFor(Double.parseDouble(a[0])));
+        Idle.main(a);
+    }
+    static int compileFor(double seconds) throws Exception {
+        long end = System.nanoTime() + (long) (seconds * 1e9);
         JavaCompiler c = ToolProvider.getSystemJavaCompiler();
         JavaFileManager fm = new ForwardingJavaFileManager<JavaFileManager>(c.getStandardFileManager(null, null, null)) {
             public JavaFileObject getJavaFileForOutput(Location l, String n, JavaFileObject.Kind k, FileObject s) {
@@ -28,7 +32,6 @@ public class JavacLoop {
             JavaFileObject f = new SimpleJavaFileObject(URI.create("mem:///G" + n + ".java"), JavaFileObject.Kind.SOURCE) { public CharSequence getCharContent(boolean b) { return src; } };
             c.getTask(new StringWriter(), fm, null, Arrays.asList("-proc:none", "-Xlint:all", "-g"), null, Arrays.asList(f)).call();
         }
-        System.out.println("IDLE after " + n);
-        Idle.main(a);
+        return n;
     }
 }

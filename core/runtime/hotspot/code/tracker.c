@@ -102,9 +102,12 @@ static void take_census(JtCodeTracker *tracker)
 {
     const JtLink *link = tracker->link;
     JtPeeker *peeker = jt_link_begin_peeking(link);
-    g_clear_pointer(&tracker->census, g_array_unref);
-    tracker->census = jt_census_take(link->jvm->vm, peeker);
+    g_autoptr(GArray) census = jt_census_take(link->jvm->vm, peeker);
     tracker->census_at = link->context->look.now.seconds;
+    if (jt_peeker_has_expired(peeker) && tracker->census)
+        return;
+    g_clear_pointer(&tracker->census, g_array_unref);
+    tracker->census = g_steal_pointer(&census);
     for (guint i = 0; i < tracker->census->len && can_tell_methods_apart(tracker); i++) {
         const JtNotedMethod *noted = &g_array_index(tracker->census, JtNotedMethod, i);
         if (noted->standing.given_up || noted->standing.invalidations > 0)

@@ -4,6 +4,7 @@
 #include "core/os/denial.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/jvm/jvm_tmp.h"
+#include "core/runtime/hotspot/jvm/zgc_heap.h"
 #include "core/runtime/hotspot/memory/agreement.h"
 #include "core/runtime/java_launch.h"
 
@@ -152,6 +153,10 @@ static bool open_memory(JtJvm *jvm, JtDeadline deadline, GError **error)
     g_autoptr(JtVm) vm = memory ? jt_vm_open(memory, jvm->library_start, deadline, error) : NULL;
     if (!vm)
         return false;
+    if (vm->java_heap.start == vm->java_heap.end) {
+        g_autofree char *maps = jt_read_at(jvm->process->directory, "maps", NULL);
+        vm->java_heap = jt_zgc_heap_find(maps);
+    }
     g_autoptr(JtPeeker) peeker = jt_vm_new_peeker(vm);
     jt_peeker_begin(peeker, deadline);
     if (!jt_vm_check_agreement(vm, peeker, error))

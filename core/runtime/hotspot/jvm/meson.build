@@ -3,4 +3,5 @@ core_sources += files(
   'jvm.c',
   'jvm_tmp.c',
   'perfdata.c',
+  'zgc_heap.c',
 )

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define MOST_BLOCKS_OF_A_HEAP (1 << 20)
+#define MOST_BLOCKS (1 << 20)
 #define MOST_NAME_BYTES (128 << 20)
 #define C2_TIER 4
 #define SEGMENT_MAP_CHUNK 16384
@@ -17,8 +17,8 @@ static const double blocks_a_second[GROUP_COUNT] = {[LIKELY_TO_CHANGE] = 600, [C
 
 typedef struct {
     guint32 start, end; /* segments */
-    guint8 kind;        /* a JtBlockKind */
-    guint8 group;
+    JtBlockKind kind;
+    Group group;
     bool is_due;
     bool held_code; /* some of its space did, at the last update */
     JtNmethod *nmethod;
@@ -77,19 +77,22 @@ void jt_code_map_free(JtCodeMap *map)
     g_free(map);
 }
 
-/* The segments at which blocks start, of guint32, and then the end of the last. NULL if they cannot be read. */
-static GArray *read_bounds(JtPeeker *peeker, const JtVmCodeHeap *heap)
+/* The segments at which blocks start, of guint32, and then the end of the last. NULL if they cannot be read, or are
+ * more than `most`. */
+static GArray *read_bounds(JtPeeker *peeker, const JtVmCodeHeap *heap, guint most)
 {
     g_autoptr(GArray) bounds = g_array_new(FALSE, FALSE, sizeof(guint32));
     guint8 chunk[SEGMENT_MAP_CHUNK];
     for (guint32 first = 0; first < heap->segments; first += sizeof chunk) {
         size_t size = MIN(sizeof chunk, heap->segments - first);
-        if (!jt_peek_bytes(peeker, heap->segment_map + first, chunk, size) || bounds->len > MOST_BLOCKS_OF_A_HEAP)
+        if (!jt_peek_bytes(peeker, heap->segment_map + first, chunk, size))
             return NULL;
         for (const guint8 *at = chunk; (at = memchr(at, 0, chunk + size - at)); at++) {
             guint32 start = first + (guint32)(at - chunk);
             g_array_append_val(bounds, start);
         }
+        if (bounds->len > most)
+            return NULL;
     }
     g_array_append_vals(bounds, &heap->segments, 1);
     return g_steal_pointer(&bounds);
@@ -123,16 +126,39 @@ static void move_bounds(JtCodeMap *map, Heap *heap, const GArray *bounds)
     g_array_unref(old.blocks);
 }
 
+/* A JVM makes its heaps once. */
+static bool are_the_same_heaps(const JtCodeMap *map, const JtVmCodeHeaps *now)
+{
+    for (guint i = 0; i < JT_MOST_CODE_HEAPS; i++) {
+        const JtVmCodeHeap *known = &map->heaps[i].figures;
+        if (known->size == 0)
+            continue;
+        if (i >= now->count || now->heaps[i].start != known->start ||
+            now->heaps[i].segment_shift != known->segment_shift)
+            return false;
+    }
+    return true;
+}
+
+static guint count_blocks(const JtCodeMap *map)
+{
+    guint count = 0;
+    for (int i = 0; i < JT_MOST_CODE_HEAPS; i++)
+        count += map->heaps[i].blocks->len;
+    return count;
+}
+
 static bool update_bounds(JtCodeMap *map, JtMapEffort *effort)
 {
     JtVmCodeHeaps now;
-    if (!jt_vm_code_heaps_read(map->vm, map->peeker, &now))
+    if (!jt_vm_code_heaps_read(map->vm, map->peeker, &now) || !are_the_same_heaps(map, &now))
         return false;
     for (guint i = 0; i < now.count; i++)
         if (*effort == JT_CHECK_C2_CODE && now.heaps[i].used != map->heaps[i].figures.used)
             *effort = JT_CHECK_CHANGES;
     for (guint i = 0; *effort != JT_CHECK_C2_CODE && i < now.count; i++) {
-        g_autoptr(GArray) bounds = read_bounds(map->peeker, &now.heaps[i]);
+        guint of_other_heaps = count_blocks(map) - map->heaps[i].blocks->len;
+        g_autoptr(GArray) bounds = read_bounds(map->peeker, &now.heaps[i], MOST_BLOCKS - of_other_heaps);
         if (!bounds)
             return false;
         map->heaps[i].figures = now.heaps[i];
@@ -144,11 +170,8 @@ static bool update_bounds(JtCodeMap *map, JtMapEffort *effort)
 /* Makes up to `turns` blocks of a group due, going on from where the last call stopped. */
 static void give_turns(JtCodeMap *map, Group group, double turns)
 {
-    guint left = 0;
-    for (int i = 0; i < JT_MOST_CODE_HEAPS; i++)
-        left += map->heaps[i].blocks->len;
     Place *place = &map->next_turns[group];
-    for (; left > 0 && turns > 0; left--) {
+    for (guint left = count_blocks(map); left > 0 && turns > 0; left--) {
         while (place->block >= map->heaps[place->heap].blocks->len)
             *place = (Place){.heap = (place->heap + 1) % JT_MOST_CODE_HEAPS};
         Block *block = block_at(&map->heaps[place->heap], place->block++);
