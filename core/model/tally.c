@@ -53,6 +53,11 @@ static void make_room(JtTally *tally)
     qsort_r(entries + spared, tally->entries->len - spared, sizeof *entries, worthiest_first, (void *)tally->kind);
     free_entries_from(tally, tally->kind->limit / 4 * 3);
     tally->dropped = true;
+
+    g_ptr_array_set_size(tally->active, 0);
+    for (guint i = 0; i < tally->entries->len; i++)
+        if (((JtEntry *)entries[i])->is_active)
+            g_ptr_array_add(tally->active, entries[i]);
 }
 
 void *jt_tally_find(const JtTally *tally, const char *key, size_t length)
@@ -68,6 +73,7 @@ void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, s
         tally->kind = kind;
         tally->index = g_hash_table_new(hash_of, same_hash);
         tally->entries = g_ptr_array_new();
+        tally->active = g_ptr_array_new();
     }
     guint64 hash = jt_text_hash(key, length);
     JtEntry *entry = g_hash_table_lookup(tally->index, &(JtEntry){.hash = hash});
@@ -82,6 +88,9 @@ void *jt_tally_touch(JtTally *tally, const JtTallyKind *kind, const char *key, s
     }
     entry->touched = ++tally->touches;
     entry->described = false;
+    if (!entry->is_active)
+        g_ptr_array_add(tally->active, entry);
+    entry->is_active = true;
     return entry;
 }
 
@@ -99,19 +108,23 @@ static char *describe_omissions(const JtTally *tally, const char *partial)
 JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *context, const char *partial,
                         const char *reason)
 {
-    guint count = tally->entries ? tally->entries->len : 0;
+    guint count = tally->active ? tally->active->len : 0;
     guint rows = 0;
     bool changed = !tally->table;
     for (guint i = 0; i < count; i++) {
-        JtEntry *entry = tally->entries->pdata[i];
+        JtEntry *entry = tally->active->pdata[i];
         if (!entry->described || (entry->row && kind->is_outdated && kind->is_outdated(entry, context))) {
             g_autoptr(JtRow) before = entry->row;
             entry->row = kind->describe(entry, context);
             entry->described = true;
             changed |= before || entry->row;
         }
-        rows += entry->row != NULL;
+        entry->is_active = entry->row != NULL;
+        if (entry->is_active)
+            tally->active->pdata[rows++] = entry;
     }
+    if (tally->active)
+        g_ptr_array_set_size(tally->active, (int)rows);
     g_autofree char *note = describe_omissions(tally, partial);
     if (rows > 0)
         reason = NULL;
@@ -123,10 +136,9 @@ JtTable *jt_tally_table(JtTally *tally, const JtTallyKind *kind, const void *con
     tally->table = jt_table_new(kind->schema);
     tally->table->partial = g_steal_pointer(&note);
     tally->table->reason = g_strdup(reason);
-    for (guint i = 0; i < count; i++) {
-        const JtEntry *entry = tally->entries->pdata[i];
-        if (entry->row)
-            jt_table_share(tally->table, entry->row);
+    for (guint i = 0; i < rows; i++) {
+        const JtEntry *entry = tally->active->pdata[i];
+        jt_table_share(tally->table, entry->row);
     }
     return jt_table_ref(tally->table);
 }
@@ -137,6 +149,7 @@ void jt_tally_clear(JtTally *tally)
         free_entries_from(tally, 0);
         g_hash_table_unref(tally->index);
         g_ptr_array_unref(tally->entries);
+        g_ptr_array_unref(tally->active);
     }
     g_clear_pointer(&tally->table, jt_table_unref);
     *tally = (JtTally){0};

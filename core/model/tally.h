@@ -13,6 +13,7 @@ typedef struct {
     char *key;
     JtRow *row; /* NULL if it has none */
     bool described;
+    bool is_active;
 } JtEntry;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     const JtTallyKind *kind;
     GHashTable *index;
     GPtrArray *entries;
+    GPtrArray *active; /* those of them that have a row or may need one, so that a table need not go through all */
     guint64 touches;
     bool dropped;
     JtTable *table; /* the latest */

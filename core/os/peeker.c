@@ -4,12 +4,12 @@
 
 /* A call costs about the same for a word as for a page. Larger pages of the kernel's are multiples of this. */
 #define PAGE 4096
-#define REMEMBERED_PAGES 32
+#define REMEMBERED_PAGES 16
 #define PEEKS_BETWEEN_CLOCKS 1024
 
 typedef struct {
     JtAddress address;
-    guint64 epoch;
+    guint64 used_at; /* the number of the peek */
     bool readable;
 } Slot;
 
@@ -17,9 +17,9 @@ struct JtPeeker {
     const JtMemory *memory;
     JtAddressRange forbidden;
     JtDeadline deadline;
-    guint peeks;
+    guint64 peeks;
     bool expired;
-    guint64 epoch; /* a slot of an earlier one is empty */
+    size_t slots_in_use;
     Slot slots[REMEMBERED_PAGES];
     guint8 (*pages)[PAGE];
 };
@@ -57,7 +57,7 @@ bool jt_peeker_has_expired(const JtPeeker *peeker)
 
 void jt_peeker_forget(JtPeeker *peeker)
 {
-    peeker->epoch++;
+    peeker->slots_in_use = 0;
 }
 
 static bool may_read(const JtPeeker *peeker, JtAddress page)
@@ -66,23 +66,45 @@ static bool may_read(const JtPeeker *peeker, JtAddress page)
     return page != 0 && !is_forbidden;
 }
 
+/* REMEMBERED_PAGES if no slot has it. */
+static size_t find_slot(const JtPeeker *peeker, JtAddress page)
+{
+    for (size_t i = 0; i < peeker->slots_in_use; i++)
+        if (peeker->slots[i].address == page)
+            return i;
+    return REMEMBERED_PAGES;
+}
+
+static size_t free_a_slot(JtPeeker *peeker)
+{
+    if (peeker->slots_in_use < REMEMBERED_PAGES)
+        return peeker->slots_in_use++;
+    size_t oldest = 0;
+    for (size_t i = 1; i < REMEMBERED_PAGES; i++)
+        if (peeker->slots[i].used_at < peeker->slots[oldest].used_at)
+            oldest = i;
+    return oldest;
+}
+
 /* NULL if it cannot be read. */
 static const guint8 *page_at(JtPeeker *peeker, JtAddress page)
 {
-    size_t index = page / PAGE % REMEMBERED_PAGES;
-    Slot *slot = &peeker->slots[index];
-    guint8 *bytes = peeker->pages[index];
-    bool is_remembered = slot->address == page && slot->epoch == peeker->epoch;
+    size_t index = find_slot(peeker, page);
+    bool is_remembered = index < REMEMBERED_PAGES;
+    peeker->peeks++;
     /* Any read can be slow, since the page may have to come from a disk. */
-    if (!is_remembered || ++peeker->peeks % PEEKS_BETWEEN_CLOCKS == 0)
+    if (!is_remembered || peeker->peeks % PEEKS_BETWEEN_CLOCKS == 0)
         peeker->expired |= jt_deadline_passed(&peeker->deadline);
     if (peeker->expired)
         return NULL;
     if (!is_remembered) {
-        bool readable = may_read(peeker, page) && peeker->memory->read(peeker->memory, page, bytes, PAGE);
-        *slot = (Slot){.address = page, .epoch = peeker->epoch, .readable = readable};
+        index = free_a_slot(peeker);
+        bool readable =
+            may_read(peeker, page) && peeker->memory->read(peeker->memory, page, peeker->pages[index], PAGE);
+        peeker->slots[index] = (Slot){.address = page, .readable = readable};
     }
-    return slot->readable ? bytes : NULL;
+    peeker->slots[index].used_at = peeker->peeks;
+    return peeker->slots[index].readable ? peeker->pages[index] : NULL;
 }
 
 bool jt_peek_bytes(JtPeeker *peeker, JtAddress address, void *bytes, size_t size)

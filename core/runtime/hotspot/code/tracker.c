@@ -151,7 +151,8 @@ static bool update(JtCodeTracker *tracker, JtMapEffort effort)
     for (guint i = 0; i < changes->len && can_tell_methods_apart(tracker); i++) {
         const JtNmethod *nmethod = changes->pdata[i];
         const JtNmethodHeader *code = nmethod->is_new ? &nmethod->header : NULL;
-        tell_of_method(tracker, &nmethod->method, &nmethod->standing, code, is_continuous ? 0 : NAN);
+        bool is_recent = is_continuous && !nmethod->was_waiting;
+        tell_of_method(tracker, &nmethod->method, &nmethod->standing, code, is_recent ? 0 : NAN);
     }
     return tracker->is_current;
 }
@@ -161,8 +162,8 @@ bool jt_code_tracker_follow(JtCodeTracker *tracker)
     const JtLink *link = tracker->link;
     if (tracker->updated_in == link->context->look.number)
         return tracker->is_current;
-    bool is_idle = link->jit_idle >= JT_MAX_IDLE_SECONDS;
-    if (!update(tracker, is_idle ? JT_CHECK_C2_CODE : JT_CHECK_CHANGES))
+    JtMapEffort effort = link->jit_idle >= JT_MAX_IDLE_SECONDS ? JT_CHECK_C2_CODE : JT_CHECK_RECOMPILES;
+    if (!update(tracker, tracker->names_all ? JT_CHECK_CHANGES : effort))
         return false;
     if (!(jt_event_merger_sink(link->context->events)->kinds & JT_JIT(OWN_INVALIDATIONS)))
         return true; /* nobody is looking for storms */

@@ -12,6 +12,7 @@ typedef struct {
     GArray *census;     /* of JtNotedMethod, or NULL */
     GHashTable *told;   /* what has been told of each method, by its address */
     bool has_forgotten; /* some of those were dropped, so a method that seems new may not be */
+    bool names_all;     /* all new code is to be named at once, as a profile needs */
     bool is_current;    /* the latest update succeeded */
     guint64 updated_in; /* the number of the look */
     double updated_at, census_at;

@@ -1,14 +1,22 @@
 #include "core/runtime/hotspot/compiles/lookout.h"
 
 #include "core/model/method.h"
+#include "core/model/text.h"
 #include "core/os/lock.h"
 #include "core/runtime/look.h"
+
+#include <fcntl.h>
 
 #define BUSY_US (20 * G_TIME_SPAN_MILLISECOND)
 /* A compile that starts in such a gap is credited with its faults once it has run much longer; see growth.c. */
 #define IDLE_US (100 * G_TIME_SPAN_MILLISECOND)
 /* The JVM starts and ends compiler threads as its queues grow and shrink. */
 #define SEARCH_US (200 * G_TIME_SPAN_MILLISECOND)
+/* A look costs several times what it does to see that the JVM's RSS has not moved, and then it can wait this long. */
+#define STEADY_US (500 * G_TIME_SPAN_MILLISECOND)
+#define NOTABLE_RSS (256 << 10)
+/* A busy JVM has a compile fail now and then. */
+#define MANY_BAILOUTS 3
 #define LOOK_SECONDS 1.0
 #define MOST_COMPILERS 256
 #define MOST_ENDED 4096
@@ -42,6 +50,10 @@ struct JtLookout {
     JtSightings fresh; /* since they were last taken; it has no running ones */
     double bailouts;
     bool gathers_attempts;
+    int statm;
+    double rss; /* at the last look */
+    gint64 looked_at;
+    bool is_busy;
 };
 
 static void free_post(void *data)
@@ -178,8 +190,8 @@ static void name_task(JtLookout *lookout, Post *post)
         jt_java_method_clear(&post->method);
 }
 
-/* Returns whether any compile runs. `reading` lacks only its time and threads. */
-static bool measure_growth(JtLookout *lookout, JtGrowthReading reading)
+/* `reading` lacks only its time and threads. */
+static void measure_growth(JtLookout *lookout, JtGrowthReading reading)
 {
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(JtQueueEntry));
     for (guint i = 0; i < lookout->compilers->threads->len; i++) {
@@ -203,16 +215,26 @@ static bool measure_growth(JtLookout *lookout, JtGrowthReading reading)
             name_task(lookout, post);
     }
     lookout->fresh.most_growth = fmax(lookout->fresh.most_growth, sum);
-    return entries->len > 0;
+    lookout->is_busy = entries->len > 0;
 }
 
-static bool look(JtLookout *lookout, JtGrowthReading reading)
+/* `statm` starts with the pages that are mapped, and those that are resident. NAN if it cannot be read. */
+static double read_rss(const JtLookout *lookout)
 {
+    char text[128] = "";
+    if (pread(lookout->statm, text, sizeof text - 1, 0) <= 0)
+        return NAN;
+    return jt_leading_number(jt_after(text, " ")) * getpagesize();
+}
+
+static void look(JtLookout *lookout, JtGrowthReading reading)
+{
+    lookout->looked_at = g_get_monotonic_time();
     jt_peeker_begin(lookout->peeker, jt_deadline(LOOK_SECONDS, NULL));
     if (lookout->paging.huge_page > 0)
         jt_stat_read(lookout->process.directory, "stat", &lookout->process.stat);
     if (!notice_new_threads(lookout))
-        return false;
+        return;
     for (guint i = 0; i < lookout->compilers->threads->len; i++) {
         JtThread *thread = thread_at(lookout, i);
         Post *post = post_of(lookout, thread);
@@ -220,11 +242,22 @@ static bool look(JtLookout *lookout, JtGrowthReading reading)
             visit(lookout, post, thread);
     }
     reading.paging = jt_paging_measure(&lookout->paging, &lookout->process, &lookout->process.stat);
-    return measure_growth(lookout, reading);
+    measure_growth(lookout, reading);
 }
 
 /* The JVM's totals are read once a sample, which is too seldom to say anything of the gaps between these looks. */
 static const JtGrowthReading without_totals = {.compile_time = NAN, .bailouts = NAN};
+
+static void look_if_worthwhile(JtLookout *lookout)
+{
+    double rss = read_rss(lookout);
+    bool is_steady = fabs(rss - lookout->rss) < NOTABLE_RSS;
+    bool is_due = g_get_monotonic_time() - lookout->looked_at >= STEADY_US;
+    if (is_steady && !is_due && !lookout->gathers_attempts)
+        return;
+    lookout->rss = rss;
+    look(lookout, without_totals);
+}
 
 static void *keep_watch(void *data)
 {
@@ -234,8 +267,8 @@ static void *keep_watch(void *data)
     while (!lookout->stopping) {
         if (g_cond_wait_until(&lookout->changed, &lookout->mutex, due))
             continue;
-        bool is_busy = look(lookout, without_totals) || lookout->gathers_attempts;
-        due = g_get_monotonic_time() + (is_busy ? BUSY_US : IDLE_US);
+        look_if_worthwhile(lookout);
+        due = g_get_monotonic_time() + (lookout->is_busy || lookout->gathers_attempts ? BUSY_US : IDLE_US);
     }
     return NULL;
 }
@@ -256,6 +289,7 @@ JtLookout *jt_lookout_new(const JtJvm *jvm)
         .posts = g_hash_table_new_full(NULL, NULL, NULL, free_post),
         .growth = jt_growth_new(),
         .bailouts = bailouts_of(jvm),
+        .statm = openat(jvm->process->directory, "statm", O_RDONLY | O_CLOEXEC),
     };
     jt_sightings_init(&lookout->fresh);
     g_mutex_init(&lookout->mutex);
@@ -278,6 +312,7 @@ void jt_lookout_free(JtLookout *lookout)
     g_thread_join(lookout->thread);
 
     jt_sightings_clear(&lookout->fresh);
+    jt_close(&lookout->statm);
     jt_growth_free(lookout->growth);
     g_hash_table_unref(lookout->posts);
     jt_compiler_threads_free(lookout->compilers);
@@ -320,7 +355,7 @@ bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sighting
     move_ended(lookout->fresh.attempts, sightings->attempts);
     sightings->most_growth = lookout->fresh.most_growth;
     lookout->fresh.most_growth = 0;
-    lookout->gathers_attempts = bailouts_of(jvm) > lookout->bailouts;
+    lookout->gathers_attempts = bailouts_of(jvm) - lookout->bailouts >= MANY_BAILOUTS;
     lookout->bailouts = bailouts_of(jvm);
 
     g_array_set_size(sightings->running, 0);

@@ -6,18 +6,21 @@
 #include "core/runtime/hotspot/memory/nmethod.h"
 #include "core/runtime/hotspot/memory/standing.h"
 
-typedef struct {
+typedef struct JtNmethod {
     JtNmethodHeader header;
     JtJavaMethod method;
-    JtStanding standing; /* of the method, when the code was found or thrown away */
-    bool is_new;         /* the latest update found it */
+    JtStanding standing; /* of the method, when the code was named or thrown away */
+    bool is_new;         /* the latest update named it */
+    bool was_waiting;    /* for its name, since an earlier update */
     bool replaces_code;  /* it lies where other code did at the update before that which found it */
 } JtNmethod;
 
+/* Each does what those before it do. A name costs several times what a header does. */
 typedef enum {
-    JT_CHECK_C2_CODE, /* nothing has been compiled, but C2's code can still be thrown away */
-    JT_CHECK_CHANGES,
-    JT_CHECK_ALL,
+    JT_CHECK_C2_CODE,    /* nothing has been compiled, but C2's code can still be thrown away */
+    JT_CHECK_RECOMPILES, /* finds new code. What may be a recompile is named at once, and the rest at a steady pace */
+    JT_CHECK_CHANGES,    /* names all new code */
+    JT_CHECK_ALL,        /* reads every block */
 } JtMapEffort;
 
 typedef struct JtCodeMap JtCodeMap;
@@ -29,9 +32,9 @@ void jt_code_map_free(JtCodeMap *map);
 /* `seconds` have passed since the last update, and decide how many blocks get their turn. False if the heaps cannot be
  * read or the time has run out; the map then has what was read so far. */
 bool jt_code_map_update(JtCodeMap *map, JtMapEffort effort, double seconds);
-/* The JtNmethods that the latest update found new or thrown away, in the order of their compiles. */
+/* The JtNmethods that the latest update named or found thrown away, in the order of their compiles. */
 const GPtrArray *jt_code_map_changes(const JtCodeMap *map);
-/* All JtNmethods. They last until the next update. */
+/* All JtNmethods that have been named. They last until the next update. */
 GPtrArray *jt_code_map_list(const JtCodeMap *map);
 
 /* What lies at an address of code: JT_BLOCK_NMETHOD only if that is certain, and has been since before the latest

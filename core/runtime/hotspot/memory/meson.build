@@ -4,6 +4,7 @@ core_sources += files(
   'code_heap.c',
   'code_map.c',
   'exports.c',
+  'heap_blocks.c',
   'java_method.c',
   'java_threads.c',
   'layout.c',

@@ -27,6 +27,7 @@ void jt_profiler_init(JtProfiler *profiler, const JtLink *link, JtCodeTracker *c
 
 void jt_profiler_stop(JtProfiler *profiler)
 {
+    profiler->code->names_all = false;
     g_clear_pointer(&profiler->threads, jt_sampled_threads_free);
     g_clear_pointer(&profiler->names, jt_interpreted_names_free);
 }
@@ -58,6 +59,7 @@ bool jt_profiler_want(JtProfiler *profiler, GError **error)
     profiler->wanted_at = context->look.now.seconds;
     if (!profiler->threads && !profiler->refusal) {
         profiler->threads = jt_sampled_threads_new(RATE / fmax(context->policy.interval, 1));
+        profiler->code->names_all = true;
         profiler->names = jt_interpreted_names_new();
         begin_round(profiler);
         review_threads(profiler);
