@@ -155,6 +155,15 @@ static void describe_classes(JtRow *row, const JtDeoptMethod *method)
     jt_row_set_text(row, JT_DEOPTS_NOTE, note);
 }
 
+/* That a sample has none of a method's traps does not show that it had none. */
+static bool are_traps_known(const JtDeoptMethod *method, const JtHeard *heard)
+{
+    const JtOrigin *origin = heard->latest[JT_JIT_TRAPPED];
+    if (method->truffle || (origin && !origin->sampled))
+        return true;
+    return method->sampled && (heard->kinds | heard->vouched) & JT_JIT(TRAPPED);
+}
+
 static JtRow *describe(void *data, const void *context)
 {
     JtDeoptMethod *method = data;
@@ -165,11 +174,10 @@ static JtRow *describe(void *data, const void *context)
     const char *instance = strchrnul(method->entry.key, '\n');
     g_autofree char *name = g_strndup(method->entry.key, instance - method->entry.key);
     unsigned vouched = state->heard->vouched;
-    bool traps_known = (state->heard->kinds | vouched) & JT_JIT(TRAPPED) || method->truffle;
     bool invalidations_known = vouched & (JT_JIT(INVALIDATED) | JT_JIT(OWN_INVALIDATIONS));
     jt_row_set(row, JT_DEOPTS_DEOPTS, deopts_of(method));
     jt_row_set(row, JT_DEOPTS_COUNT, jt_deopt_recompiles(method));
-    jt_row_set(row, JT_DEOPTS_TRAPS, traps_known ? method->traps : NAN);
+    jt_row_set(row, JT_DEOPTS_TRAPS, are_traps_known(method, state->heard) ? method->traps : NAN);
     jt_row_set_text(row, JT_DEOPTS_REASON, jt_top_first(method->reasons));
     jt_row_set(row, JT_DEOPTS_BCI, method->traps > 0 ? method->bci : NAN);
     jt_row_set(row, JT_DEOPTS_COMPILES, fmax(method->compiles, method->reported));

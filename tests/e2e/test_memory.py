@@ -366,14 +366,18 @@ def test_no_name_is_garbled_while_classes_are_unloaded(jvm, jdk):
     target = jvm(jdk, "Unloader", arguments=[seconds + 60])
     names = set()
     end = time.monotonic() + seconds
-    panes = ["--pane", "compiles,memstat,methods,deopts,profile", *ALL_ROWS]
-    with Stream(target, *panes, interval="500ms", seconds=seconds + 60) as stream:
+    pace = {"interval": "1s", "seconds": seconds + 60}
+    with (
+        Stream(target, "--pane", "methods", "--sort", "id", "--top", "500", **pace) as newest,
+        Stream(target, "--pane", "compiles,memstat,deopts,profile", *ALL_ROWS, **pace) as others,
+    ):
         while time.monotonic() < end:
-            sample = next(stream)
-            assert sample["alerts"] == [] and {table["state"] for table in sample["panes"].values()} == {"ok"}
-            names |= {row["method"] for table in sample["panes"].values() for row in table["rows"]}
+            tables = [*next(newest)["panes"].values(), *next(others)["panes"].values()]
+            assert others.last["alerts"] == [] and {table["state"] for table in tables} == {"ok"}
+            names |= {row["method"] for table in tables for row in table["rows"]}
 
     generated = {name for name in names if "Unloaded" in name or "work_" in name}
+    print(f"{len(names)} names")
     assert len(generated) > 5 * seconds and target.alive()
     for name in generated:  # a class and its method bear one number, so the parts of two would show
         assert re.fullmatch(r"Unloaded_(\d{8})::(work_\1(\(J\)J)?|<init>(\(\)V)?|applyAsLong(\(J\)J)?)", name)
