@@ -61,7 +61,9 @@ static bool applies(const JtScene *scene, JtIntent intent)
 {
     const char *compiler = jt_role_text(scene->row, JT_ROLE_COMPILER);
     bool is_no_java_method = g_strcmp0(compiler, JT_GUEST_COMPILER) == 0 || g_strcmp0(compiler, JT_JOB_COMPILER) == 0;
-    if (!jt_snapshot_is_hotspot(scene->snapshot) || is_no_java_method)
+    const char *method = jt_role_text(scene->row, JT_ROLE_METHOD);
+    bool is_remainder = method && *method == '('; /* such as "(other methods)" */
+    if (!jt_snapshot_is_hotspot(scene->snapshot) || is_no_java_method || is_remainder)
         return false;
     if (!in_own_pane(scene) && jt_schema_role(scene->pane->schema, JT_ROLE_METHOD) < 0)
         return false;

@@ -83,9 +83,10 @@ JtTable *jt_profile_stale_if_ended(const JtCoverage *coverage, JtTable *taken)
 
 static char *advise(const JtSamples *samples, const JtCoverage *coverage)
 {
-    if (samples->shallow)
-        return g_strdup_printf("%.0f samples%s%s", samples->count, coverage->basis.caveat ? "; " : "",
-                               coverage->basis.caveat ? coverage->basis.caveat : "");
+    if (samples->shallow) {
+        g_autofree char *count = g_strdup_printf("%.0f samples", samples->count);
+        return g_strjoin("; ", count, coverage->basis.caveat, NULL);
+    }
     GString *text = g_string_new(NULL);
     double compiled = 0;
     for (guint i = 0; i < samples->methods->len; i++)
@@ -102,18 +103,26 @@ static char *advise(const JtSamples *samples, const JtCoverage *coverage)
     return g_string_free(text, FALSE);
 }
 
+/* Every sample changes every row's share a little. Rounded, most rows stay as they were, and a recording skips them. */
+static double round_share(double share)
+{
+    double steps = fmax(1000, pow(10, ceil(-log10(share))));
+    return round(share * steps) / steps;
+}
+
 static void add_row(JtTable *table, const JtSampledMethod *method, const JtSamples *samples)
 {
     JtRow *row = jt_table_add(table, method->name);
     jt_row_set(row, SELF, method->self);
-    jt_row_set(row, SELF_SHARE, method->self / samples->count);
     jt_row_set(row, INTERPRETED, method->types[JT_FRAME_INTERPRETED] / method->self);
     jt_row_set(row, COMPILED, method->types[JT_FRAME_COMPILED] / method->self);
     jt_row_set_text(row, METHOD, method->name);
     if (samples->shallow) {
+        jt_row_set(row, SELF_SHARE, round_share(method->self / samples->count));
         jt_row_set(row, C1, method->in_c1 / method->self);
         jt_row_set(row, C2, method->in_c2 / method->self);
     } else {
+        jt_row_set(row, SELF_SHARE, method->self / samples->count);
         jt_row_set(row, TOTAL, method->total);
         jt_row_set(row, TOTAL_SHARE, method->total / samples->count);
         jt_row_set(row, INLINED, method->types[JT_FRAME_INLINED] / method->self);

@@ -95,7 +95,9 @@ def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
         assert row["code_size"] == sum(size for _, _, size in codes), name
         assert (row["id"], row["tier"]) == max(codes)[:2] or row["compiles"] > len(codes), name
         if 1 < len(codes) <= 16:
-            assert {version["id"] for version in row["detail"]["versions"]["rows"]} == {number for number, _, _ in codes}
+            assert {version["id"] for version in row["detail"]["versions"]["rows"]} == {
+                number for number, _, _ in codes
+            }
 
     heaps = re.findall(r"'(.*)': size=(\d+)Kb used=(\d+)Kb max_used=(\d+)Kb", target.jcmd("Compiler.codecache"))
     assert {
@@ -140,11 +142,10 @@ def test_a_jvm_that_is_stuck_at_a_safepoint_is_read(jvm, jdk):
 @on_jdks(21, 25, quick=21)
 def test_a_spike_between_two_samples_is_seen_alike_at_any_interval(jvm, jdk):
     target = jvm(jdk, "Hog", "-XX:+PrintCompilation")
-    with Stream(target, "--pane", "memstat") as often:
-        with Stream(target, "--pane", "memstat", interval="8s") as seldom:
-            target.run_hog()
-            ended = {"method": "Hog::hog", "compiler": "c2", "result": None}
-            peaks = [each.until("memstat", lambda row: ended.items() <= row.items())["peak"] for each in (often, seldom)]
+    ended = {"method": "Hog::hog", "compiler": "c2", "result": None}
+    with Stream(target, "--pane", "memstat") as often, Stream(target, "--pane", "memstat", interval="8s") as seldom:
+        target.run_hog()
+        peaks = [each.until("memstat", lambda row: ended.items() <= row.items())["peak"] for each in (often, seldom)]
     assert min(peaks) > 150 * MIB and min(peaks) > 0.9 * max(peaks)
     assert "compile-memory" in {alert["rule"] for alert in seldom.last["alerts"]}
 
@@ -213,10 +214,15 @@ def test_the_reason_that_c2_gave_up(jvm, jdk):
     cut_off = jvm(jdk, "TrapLoop", "-XX:PerMethodRecompilationCutoff=0", *SEALED, arguments=[60])
     with Stream(cut_off, "--pane", "deopts") as stream:
         stream.until("deopts", lambda row: row["method"] == "TrapLoop::victim" and row["verdict"] == "capped")
-    assert "PerMethodRecompilationCutoff" in row_of(rows(cut_off, "methods", *ALL_ROWS), "TrapLoop::victim")["barred_reason"]
+    assert (
+        "PerMethodRecompilationCutoff"
+        in row_of(rows(cut_off, "methods", *ALL_ROWS), "TrapLoop::victim")["barred_reason"]
+    )
     cut_off.end()
 
-    failed = jvm(jdk, "Hog", "-XX:MaxNodeLimit=10000", "-XX:NodeLimitFudgeFactor=1000", "-XX:+PrintCompilation", *SEALED)
+    failed = jvm(
+        jdk, "Hog", "-XX:MaxNodeLimit=10000", "-XX:NodeLimitFudgeFactor=1000", "-XX:+PrintCompilation", *SEALED
+    )
     failed.run_hog()
     barred = {row["method"]: row for row in rows(failed, "methods", *ALL_ROWS) if row["barred"] == "no C2"}
     assert list(barred) == ["Hog::hog"] and "gave up on a compile" in barred["Hog::hog"]["barred_reason"]
@@ -256,7 +262,10 @@ def test_counters_and_flags_with_no_hsperfdata(jvm, jdk, tmp_path):
 
     target = jvm(jdk, "Busy", "-XX:+PerfDisableSharedMem", arguments=[60])
     with Stream(target, "--pane", "targets") as stream:
-        assert stream.until("targets", lambda row: (row["compiles"] or 0) > 0)["note"] in (None, "JDK 8 has no compiler commands and no ceilings")
+        assert stream.until("targets", lambda row: (row["compiles"] or 0) > 0)["note"] in (
+            None,
+            "JDK 8 has no compiler commands and no ceilings",
+        )
     assert rows(target, "targets", "--no-memory")[0]["compiles"] is None
 
 
