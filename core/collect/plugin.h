@@ -77,7 +77,8 @@ typedef enum {
     JT_FLEET_WIDE = 1 << 2,  /* the console shows all targets' rows together, so their keys differ across targets */
     JT_NEEDS_RATES = 1 << 3, /* a one-off snapshot looks twice */
     JT_ON_REQUEST = 1 << 4,  /* it has no tab, and is printed only when it is named */
-    JT_LISTS_PATTERNS = 1 << 5, /* a row names many methods, so it does not open the view of one */
+    JT_LISTS_PATTERNS = 1 << 5,  /* a row names many methods, so it does not open the view of one */
+    JT_SEEN_BY_SCRAPES = 1 << 6, /* polled in full while a server's metrics are being read, since some come from it */
 } JtTrait;
 
 /* Private to one target, and to that target's worker. Zeroed at first. */

@@ -76,6 +76,7 @@ typedef enum {
     JT_COMPILER_ENABLED,
     JT_COMPILER_STOPPED, /* for lack of space */
     JT_COMPILER_OFF,     /* by a flag */
+    JT_COMPILER_UNKNOWN,
 } JtCompilerState;
 
 typedef struct {

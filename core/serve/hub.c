@@ -6,6 +6,8 @@
 #define LOOK_AGAIN_US 100000
 /* Of --timeout, so that a client with the same one hears of a slow target rather than of a slow server. */
 #define WAIT_SHARE 0.6
+/* Longer than any usual interval of Prometheus. */
+#define SCRAPE_LASTS_US (5 * G_TIME_SPAN_MINUTE)
 
 struct JtHub {
     GMutex mutex; /* guards the rest */
@@ -15,6 +17,7 @@ struct JtHub {
     GHashTable *receipts;  /* JtReceipt, by ticket, until the thread that asked takes it */
     void (*log)(const char *line);
     gint64 (*clock)(void);
+    gint64 scraped_until;
 };
 
 JtHub *jt_hub_new(JtFleet *fleet, void (*log)(const char *line))
@@ -106,6 +109,16 @@ static void take_receipt(JtHub *hub, JtReceipt *receipt)
     g_hash_table_insert(hub->receipts, &request->ticket, receipt);
 }
 
+static guint32 scraped_panes(const JtHub *hub)
+{
+    const JtPlugin *const *plugins = hub->fleet->settings->plugins;
+    guint32 panes = 0;
+    for (int i = 0; plugins[i] && hub->clock() < hub->scraped_until; i++)
+        if (jt_plugin_is(plugins[i], JT_SEEN_BY_SCRAPES))
+            panes |= JT_PANE_BIT(i);
+    return panes;
+}
+
 static void update(JtHub *hub)
 {
     jt_fleet_update(hub->fleet);
@@ -113,7 +126,7 @@ static void update(JtHub *hub)
         for (JtReceipt *receipt = NULL; (receipt = jt_watch_take_receipt(hub->fleet->watches->pdata[i]));)
             take_receipt(hub, receipt);
     g_hash_table_foreach_remove(hub->interests, apply_interest, hub);
-    jt_fleet_demand(hub->fleet, 0);
+    jt_fleet_demand(hub->fleet, scraped_panes(hub));
 }
 
 void jt_hub_update(JtHub *hub)
@@ -209,6 +222,11 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
     if (!members)
         return NULL;
     bool opens = wish->opens && wish->selectors && *wish->selectors;
+    JtWish awaited = *wish;
+    if (wish->scrapes) {
+        hub->scraped_until = hub->clock() + SCRAPE_LASTS_US;
+        awaited.panes |= scraped_panes(hub);
+    }
     bool served = true;
     for (guint i = 0; i < members->len; i++) {
         JtMember *member = members->pdata[i];
@@ -216,13 +234,13 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
             member->open = true;
         if (member->open && wish->panes)
             note_wish(hub, member, wish);
-        served &= is_served(member, wish);
+        served &= is_served(member, &awaited);
     }
     if (!served)
         update(hub);
     GPtrArray *snapshots = jt_snapshots_new();
     for (guint i = 0; i < members->len; i++) {
-        while (!is_served(members->pdata[i], wish) && !jt_deadline_passed(&deadline))
+        while (!is_served(members->pdata[i], &awaited) && !jt_deadline_passed(&deadline))
             await_news(hub);
         g_ptr_array_add(snapshots, complete(hub, members->pdata[i], wish->panes));
     }

@@ -11,6 +11,7 @@ typedef struct {
     guint32 panes;
     bool opens; /* what the selectors pick is opened */
     bool detail;
+    bool scrapes; /* it is for metrics, and will be repeated at some long interval */
 } JtWish;
 
 /* Takes over the fleet. */

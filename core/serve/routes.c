@@ -69,7 +69,7 @@ static JtResponse get_snapshot(const JtService *service, const JtCall *call)
 
 static JtResponse get_metrics(const JtService *service, G_GNUC_UNUSED const JtCall *call)
 {
-    g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &(JtWish){0}, NULL);
+    g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &(JtWish){.scrapes = true}, NULL);
     GString *body = jt_metrics_format(snapshots, service->settings->plugins, service->metrics_top);
     return (JtResponse){.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = body};
 }

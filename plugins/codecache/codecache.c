@@ -9,7 +9,7 @@ static const JtWord compiler_words[] = {
     [JT_COMPILER_ENABLED] = {"enabled", JT_STYLE_GOOD},
     [JT_COMPILER_STOPPED] = {"stopped", JT_STYLE_BAD},
     [JT_COMPILER_OFF] = {"off", JT_STYLE_PLAIN},
-    {0},
+    [JT_COMPILER_UNKNOWN] = {0},
 };
 
 static const JtColumn columns[] = {

@@ -174,7 +174,7 @@ static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GStr
 const JtPlugin jt_compiles_plugin = {
     .schema = &schema,
     .tab = {.key = "3", .appeal = -1}, /* showing it costs a JVM safepoints */
-    .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_SEEN_BY_SCRAPES,
     .needs = {.questions = JT_ASKS_COMPILES},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,

@@ -311,7 +311,8 @@ static const char *advise(const JtRow *row)
 
 static void append_figure(GString *text, const JtRow *row, int column)
 {
-    if (jt_row_is_estimate(row, column))
+    bool is_whole = row->cells[JT_DEOPTS_FINAL].number > 0 && !jt_row_is_estimate(row, column);
+    if (!is_whole)
         g_string_append(text, "at least ");
     g_string_append(text, jt_format(columns[column].unit, row->cells[column].number).text);
 }

@@ -91,7 +91,7 @@ static double worth(const void *data)
 
 static double samples_of(const Site *site, const State *state)
 {
-    if (state->samples->count == 0)
+    if (state->samples->count == 0 || state->samples->shallow)
         return NAN;
     double callee = jt_samples_total(state->samples, site->callee);
     return site->caller && callee > 0 ? fmin(callee, jt_samples_total(state->samples, site->caller)) : callee;

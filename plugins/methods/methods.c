@@ -87,11 +87,14 @@ typedef struct {
     JtTally methods;
     bool listed;
     double listed_at, list_lasts; /* seconds */
+    char *list_caveat;
 } State;
 
 static void clear(void *data)
 {
-    jt_tally_clear(&((State *)data)->methods);
+    State *state = data;
+    jt_tally_clear(&state->methods);
+    g_free(state->list_caveat);
 }
 
 static void drop_versions(Method *method)
@@ -218,7 +221,10 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
         return;
     }
     method->compiles += !event->repeated;
-    note_tier(method, event->id, event->tier);
+    bool may_have_failed =
+        event->origin->timing == JT_TIMED_BY_LOOK && !event->origin->sampled && isnan(event->code_size);
+    if (!may_have_failed)
+        note_tier(method, event->id, event->tier);
     if (!isnan(event->code_size))
         add_version(method, (Version){event->code_size, event->tier, event->id, event->osr},
                     event->instance ? event->instance : event->method + length, true);
@@ -285,12 +291,15 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         state->listed_at = now;
         if (list) {
             state->list_lasts = list->good_for;
+            jt_set_text(&state->list_caveat, list->basis.caveat);
             take_list(state, list);
         }
     }
     g_autofree char *of_list =
         g_strdup_printf("sizes are read every %.0f s, and COMPILES is a lower bound", state->list_lasts);
     const char *partial = state->listed ? of_list : coverage.basis.caveat;
+    if (state->list_caveat)
+        partial = state->list_caveat;
     return jt_tally_table(&state->methods, &kind, NULL, partial, "nothing has been compiled");
 }
 

@@ -80,7 +80,7 @@ static void *bare_key(const char *method)
 
 double jt_samples_total(JtSamples *samples, const char *name)
 {
-    if (!samples->methods || samples->shallow || !name)
+    if (!samples->methods || !name)
         return 0;
     if (!samples->by_bare_name) {
         samples->by_bare_name = g_hash_table_new(NULL, NULL);

@@ -109,7 +109,7 @@ static Window *window_at(State *state, double time, bool live)
 static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
 {
     State *state = data;
-    if (event->kind == JT_JIT_TOTAL && event->origin->sampled)
+    if (event->kind == JT_JIT_TOTAL && event->origin->timing == JT_TIMED_BY_LOOK)
         state->has_totals = true;
     /* A compile that was merely found at a look can have ended in an earlier window. */
     bool was_found = event->kind == JT_JIT_COMPILED && event->origin->timing == JT_TIMED_BY_LOOK;
@@ -189,7 +189,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         jt_row_set_text(row, WINDOW, name);
     }
     if (!is_sampled)
-        table->partial = g_strdup("the interpreted share needs a flight recording");
+        table->partial = g_strdup("the interpreted share needs samples; the profile pane says why there are none");
     return table;
 }
 

@@ -178,7 +178,7 @@ def test_fresh_classes_of_one_name_are_many_methods_and_no_storm(jvm, jdk):
 
 @on_jdks(*EVERY_JDK, quick=25)
 def test_a_huge_method_is_named_as_too_large_and_interpreted(jvm, jdk):
-    target = jvm(jdk, "Huge")
+    target = jvm(jdk, "Huge", *["-XX:-UsePerfData"] * (jdk % 2))
     panes = target_of(target, "--pane", "profile,methods", "--for", "1s", *ALL_ROWS)["panes"]
     hottest = panes["profile"]["rows"][0]
     assert (hottest["method"], hottest["interpreted"], hottest["total"]) == ("Huge::big(J)J", 1, None)
@@ -187,6 +187,7 @@ def test_a_huge_method_is_named_as_too_large_and_interpreted(jvm, jdk):
     assert (row["barred"], row["warm"], row["code_size"]) == ("too large", True, 0) and row["bytecodes"] > 8000
     threads = {read_or_nothing(task / "comm") for task in Path(f"/proc/{target.pid}/task").iterdir()}
     assert not any("JFR" in name for name in threads)
+    assert rows(target, "profile")[0]["method"] == "Huge::big(J)J"
 
 
 def test_a_huge_method_that_the_jvm_is_told_to_compile_is_not_barred(jvm):
@@ -230,13 +231,13 @@ def test_the_reason_that_c2_gave_up(jvm, jdk):
 
 @on_jdks(*EVERY_JDK, quick=21)
 def test_a_compiler_that_has_stopped_for_good_with_no_attach(jvm, jdk):
-    expect_a_stop(jvm(jdk, "JavacLoop", *SMALL_CACHE, "-XX:-UseCodeCacheFlushing", *SEALED, arguments=[60]))
+    expect_a_stop(jvm(jdk, "CodeHoarder", *SMALL_CACHE, "-XX:-UseCodeCacheFlushing", *SEALED))
 
 
 @pytest.mark.slow
-@on_jdks(8, 21)
+@on_jdks(8, 21, 25)
 def test_a_compiler_that_waits_for_room_with_no_attach(jvm, jdk):
-    expect_a_stop(jvm(jdk, "JavacLoop", *SMALL_CACHE, "-Xcomp", "-XX:TieredStopAtLevel=3", *SEALED, arguments=[80]))
+    expect_a_stop(jvm(jdk, "CodeHoarder", *SMALL_CACHE, *SEALED))
 
 
 def expect_a_stop(target):
@@ -397,20 +398,45 @@ def test_no_name_is_garbled_while_classes_are_unloaded(jvm, jdk):
 @on_jdks(17, 25, quick=25)
 @pytest.mark.parametrize("collector", ["G1", "Z"])
 def test_a_pointer_into_the_java_heap_is_not_followed(jvm, jdk, collector):
-    """The JVM is made to say that its command line lies in its heap, where a string of the program's is."""
+    """The JVM is made to say that its command line lies elsewhere: first in its library, and then in its heap."""
     target = jvm(jdk, "Idle", f"-XX:+Use{collector}GC", "-XX:-UsePerfData", "-Xmx64m", "-Xlog:gc+heap+coops=debug")
-    target.send("SECRET")
-    target.wait_to_print("ALIVE SECRET")
-    assert rows(target, "targets", "--no-attach")[0]["name"] == "Idle"
     heap = re.search(r"Heap address: 0x(\w+)", target.output())
     maps = Path(f"/proc/{target.pid}/maps").read_text().splitlines()
-    spans = [[int(end, 16) for end in line.split()[0].split("-")] for line in maps if "java_heap" in line]
+    starts = [line.split("-")[0] for line in maps if "java_heap" in line]
+    start = int(starts[0] if starts else heap[1], 16)
     with open(f"/proc/{target.pid}/mem", "r+b", buffering=0) as memory:
-        for start, end in spans or [(int(heap[1], 16), int(heap[1], 16) + 64 * MIB)]:
-            if (offset := os.pread(memory.fileno(), end - start, start).find(b"ALIVE SECRET")) >= 0:
-                command = read_word(memory, table_entry(memory, target.pid, b"_java_command") + ADDRESS_AFTER_NAME)
-                os.pwrite(memory.fileno(), (start + offset).to_bytes(8, "little"), command)
-                break
-    assert offset >= 0
-    [row] = rows(target, "targets", "--no-attach")
-    assert (row["memory"], row["name"]) == (True, "Idle")
+        entry = table_entry(memory, target.pid, b"_java_command")
+
+        def name_with_command_at(address):
+            os.pwrite(memory.fileno(), address.to_bytes(8, "little"), read_word(memory, entry + ADDRESS_AFTER_NAME))
+            return rows(target, "targets", "--no-attach")[0]["name"]
+
+        assert name_with_command_at(read_word(memory, entry)) == "_java_command"
+        target.freeze()
+        os.pwrite(memory.fileno(), b"SECRET\0", start)
+        assert name_with_command_at(start) == "Idle"
+    target.process.kill()
+
+
+def test_a_scrape_has_the_queue(jvm, serve):
+    server = serve(jvm(any_jdk(), "Idle"))
+    wait_for(lambda: b"jittop_targets_rss" in server.request("/metrics").body, "the first sample")
+    wait_for(lambda: b"jittop_targets_queue" in server.request("/metrics").body, "the queue")
+
+
+def test_warmup_counts_compiles_with_no_counters(jvm):
+    target = jvm(any_jdk(), "JavacLoop", "-XX:-UsePerfData", *SEALED, arguments=[60])
+    with Stream(target, "--pane", "warmup") as stream:
+        assert stream.until("warmup", lambda row: row["compiles"] > 100)["verdict"] == "warming"
+
+
+@on_jdks(11, 25, quick=25)
+def test_a_trace_beside_memory_counts_each_recompile_once(jvm, jdk):
+    target = jvm(jdk, "TrapStorm", "-XX:+PrintCompilation", arguments=[120])
+    with Stream(target, "--pane", "deopts", "--trace", interval="1s") as stream:
+        stream.until("deopts", lambda row: row["method"] == "TrapStorm::victim" and row["count"] > 30)
+        target.freeze()
+        next(stream)
+        read = row_of(next(stream)["panes"]["deopts"]["rows"], "TrapStorm::victim")
+    logged = row_of(rows(target.log, "deopts"), "TrapStorm::victim")
+    assert logged["count"] - 4 <= read["count"] <= logged["count"] + 1 and read["classes"] is None

@@ -20,15 +20,19 @@ public class Unloader {
         }
     }
 
+    static LongUnaryOperator define(String template, int number) throws Exception {
+        byte[] bytes = template.replace(MARK, String.format("%08d", number)).getBytes(StandardCharsets.ISO_8859_1);
+        java.lang.reflect.Constructor<?> constructor = new Loader().define(bytes).getDeclaredConstructor();
+        constructor.setAccessible(true);
+        return (LongUnaryOperator) constructor.newInstance();
+    }
+
     public static void main(String[] args) throws Exception {
         String template = template();
         long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000L;
         System.out.println("READY");
         for (int n = 1; System.nanoTime() < end; n++) {
-            byte[] bytes = template.replace(MARK, String.format("%08d", n)).getBytes(StandardCharsets.ISO_8859_1);
-            java.lang.reflect.Constructor<?> constructor = new Loader().define(bytes).getDeclaredConstructor();
-            constructor.setAccessible(true);
-            LongUnaryOperator operator = (LongUnaryOperator) constructor.newInstance();
+            LongUnaryOperator operator = define(template, n);
             for (int i = 0; i < 20000; i++) sink = operator.applyAsLong(sink);
             if (n % 20 == 0) System.gc();
             Thread.sleep(10);

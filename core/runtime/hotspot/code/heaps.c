@@ -4,7 +4,11 @@
 #include "core/runtime/hotspot/memory/code_heap.h"
 
 /* With less than this share left, what is free is mostly in pieces that are too small for a compile. */
-#define LITTLE_ROOM 0.15
+#define LITTLE_ROOM 0.06
+/* A cache that changes more often than this is being compiled into, or swept. */
+#define STILL_SECONDS 3
+/* A single look at a full cache waits this long, to see whether it changes. */
+#define PAUSE_US (250 * G_TIME_SPAN_MILLISECOND)
 /* Few compiles ask for more than this at once. */
 #define LARGE_ALLOCATION (256 << 10)
 
@@ -15,7 +19,7 @@ static void clear_heap(void *heap)
 
 void jt_heap_reader_init(JtHeapReader *reader)
 {
-    *reader = (JtHeapReader){.compiles = NAN, .times_full = NAN};
+    *reader = (JtHeapReader){.used = NAN, .times_full = NAN, .moved_at = -INFINITY};
     reader->answer.list = g_array_new(FALSE, FALSE, sizeof(JtCodeHeap));
     g_array_set_clear_func(reader->answer.list, clear_heap);
 }
@@ -66,49 +70,66 @@ static Fullness find_fullness(const JtVmCodeHeaps *heaps, double kept)
     return fullness;
 }
 
-/* The JVM does not export its switch for a stop that can end. It sets that when an allocation fails, and takes it back
- * when code has been freed. So the compiler has stopped if the cache is full and nothing gets compiled. */
-static void infer_stop(JtHeapReader *reader, const JtLink *link, Fullness fullness)
+static double sum_used(const JtVmCodeHeaps *heaps)
 {
-    if (reader->read_in == link->context->look.number)
-        return;
-    double compiles = jt_link_total_compiles(link);
-    bool has_compiled = compiles > reader->compiles;
-    bool has_filled_again = reader->answer.times_full > reader->times_full;
-    bool is_first = reader->read_in == 0;
-    if (fullness != STILL_FULL)
-        reader->seems_stopped = false;
-    else if (is_first || has_filled_again)
-        reader->seems_stopped = true;
-    else if (has_compiled || isnan(reader->times_full))
-        reader->seems_stopped = !has_compiled;
-    reader->read_in = link->context->look.number;
-    reader->compiles = compiles;
-    reader->times_full = reader->answer.times_full;
+    double used = 0;
+    for (guint i = 0; i < heaps->count; i++)
+        used += heaps->heaps[i].used;
+    return used;
 }
 
-const JtCodeHeaps *jt_heap_reader_read(JtHeapReader *reader, JtLink *link, GError **error)
+/* The JVM does not export its switch for a stop that can end. It sets that when an allocation fails, and takes it back
+ * when code has been freed. So the compiler has stopped if the cache has filled, and nothing in it changes. */
+static JtCompilerState infer_state(JtHeapReader *reader, double now, double used, Fullness fullness)
+{
+    bool is_first = isnan(reader->used);
+    if (!is_first && used != reader->used) {
+        reader->moved_at = now;
+        reader->filled_last = false;
+    }
+    reader->filled_last |= reader->answer.times_full > reader->times_full;
+    reader->used = used;
+    reader->times_full = reader->answer.times_full;
+
+    if (reader->filled_last)
+        return JT_COMPILER_STOPPED;
+    if (fullness != STILL_FULL || now - reader->moved_at < STILL_SECONDS)
+        return JT_COMPILER_ENABLED;
+    return is_first ? JT_COMPILER_UNKNOWN : JT_COMPILER_STOPPED;
+}
+
+static bool read_from_memory(JtHeapReader *reader, JtLink *link)
 {
     JtCodeHeaps *answer = &reader->answer;
     JtPeeker *peeker = jt_link_begin_peeking(link);
     JtVmCodeHeaps heaps;
     if (!peeker || !jt_vm_code_heaps_read(link->jvm->vm, peeker, &heaps))
-        return jt_code_heaps_ask(link, answer, error) ? answer : NULL;
+        return false;
     double kept = fmax(jt_vm_flag(link->jvm->vm, peeker, "CodeCacheMinimumFreeSpace", JT_INTX_FLAG), 0);
     bool compiles_at_all = jt_vm_flag(link->jvm->vm, peeker, "UseCompiler", JT_BOOL_FLAG) != 0;
     Fullness fullness = find_fullness(&heaps, kept);
     /* Only the JVM knows for certain whether it has started again. */
     if (fullness != NEVER_FULL && jt_code_heaps_ask(link, answer, NULL))
-        return answer;
+        return true;
 
     list_heaps(answer, &heaps);
-    infer_stop(reader, link, fullness);
     answer->basis = (JtBasis){.route = JT_BY_MEMORY, .exact = true};
     answer->times_stopped = fullness == NEVER_FULL ? 0 : NAN;
-    answer->compiler = reader->seems_stopped ? JT_COMPILER_STOPPED : JT_COMPILER_ENABLED;
+    answer->compiler = infer_state(reader, link->context->look.now.seconds, sum_used(&heaps), fullness);
     if (!compiles_at_all) /* which is also how the JVM stops it for good */
         answer->compiler = fullness == NEVER_FULL ? JT_COMPILER_OFF : JT_COMPILER_STOPPED;
-    else if (fullness == STILL_FULL)
-        answer->basis.caveat = "the compiler is taken to have stopped while the cache is full and nothing is compiled";
-    return answer;
+    else if (fullness != NEVER_FULL)
+        answer->basis.caveat =
+            "the cache has been full; the compiler is taken to have stopped while nothing in it changes";
+    return true;
+}
+
+const JtCodeHeaps *jt_heap_reader_read(JtHeapReader *reader, JtLink *link, GError **error)
+{
+    bool is_read = read_from_memory(reader, link);
+    if (is_read && reader->answer.compiler == JT_COMPILER_UNKNOWN && link->context->look.one_shot) {
+        g_usleep(PAUSE_US);
+        is_read = read_from_memory(reader, link);
+    }
+    return is_read || jt_code_heaps_ask(link, &reader->answer, error) ? &reader->answer : NULL;
 }

@@ -6,9 +6,9 @@
 
 typedef struct {
     JtCodeHeaps answer;
-    double compiles, times_full; /* at the last reading; NAN before the first */
-    guint64 read_in;             /* the number of that look */
-    bool seems_stopped;
+    double used, times_full; /* of all heaps at the last reading; NAN before the first */
+    double moved_at;         /* when `used` was last seen to change, on the looks' clock */
+    bool filled_last;        /* nothing has changed since the cache was seen to fill */
 } JtHeapReader;
 
 void jt_heap_reader_init(JtHeapReader *reader);

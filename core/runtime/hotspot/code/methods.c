@@ -48,7 +48,7 @@ static GArray *list_uncompiled(const GArray *census, const GPtrArray *nmethods)
         const JtNmethod *nmethod = nmethods->pdata[i];
         add_uncompiled(list, &nmethod->method, &nmethod->standing, false);
     }
-    for (guint i = 0; i < census->len; i++) {
+    for (guint i = 0; census && i < census->len; i++) {
         const JtNotedMethod *noted = &g_array_index(census, JtNotedMethod, i);
         add_uncompiled(list, &noted->method, &noted->standing, noted->is_huge);
     }
@@ -68,5 +68,7 @@ JtMethods *jt_method_list_read(JtMethodList *list, JtCodeTracker *tracker, JtLin
         .uncompiled = list_uncompiled(tracker->census, list->nmethods),
         .next = next,
     };
+    if (!tracker->census)
+        list->answer.basis.caveat = "reading its classes took longer than --timeout, so barred methods are left out";
     return &list->answer;
 }

@@ -14,8 +14,10 @@ typedef struct {
 
 void jt_code_tracker_init(JtCodeTracker *tracker, const JtLink *link, JtRunningCompiles *running)
 {
-    *tracker =
-        (JtCodeTracker){.link = link, .running = running, .told = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *tracker = (JtCodeTracker){.link = link,
+                               .running = running,
+                               .census_at = -INFINITY,
+                               .told = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 }
 
 void jt_code_tracker_clear(JtCodeTracker *tracker)
@@ -37,7 +39,15 @@ static gboolean has_no_history(G_GNUC_UNUSED void *address, void *value, G_GNUC_
     return told->invalidations == 0 && !told->given_up;
 }
 
-/* NULL if there is no room. *is_new says whether nothing has been told of the method. */
+/* Most addresses are by now those of unloaded classes. A method that is forgotten with its history tells it again. */
+static void forget_some(JtCodeTracker *tracker)
+{
+    if (g_hash_table_foreach_remove(tracker->told, has_no_history, NULL) < MOST_TOLD / 2)
+        g_hash_table_remove_all(tracker->told);
+    tracker->has_forgotten = true;
+}
+
+/* *is_new says whether nothing has been told of the method. */
 static Told *find_told(JtCodeTracker *tracker, const JtJavaMethod *method, bool *is_new)
 {
     void *key = GSIZE_TO_POINTER(method->address);
@@ -45,12 +55,8 @@ static Told *find_told(JtCodeTracker *tracker, const JtJavaMethod *method, bool 
     *is_new = !told || told->class_serial != method->class_serial;
     if (!*is_new)
         return told;
-    if (g_hash_table_size(tracker->told) >= MOST_TOLD && !tracker->has_forgotten) {
-        g_hash_table_foreach_remove(tracker->told, has_no_history, NULL);
-        tracker->has_forgotten = true;
-    }
     if (g_hash_table_size(tracker->told) >= MOST_TOLD)
-        return NULL;
+        forget_some(tracker);
     told = g_new(Told, 1);
     *told = (Told){.class_serial = method->class_serial};
     g_hash_table_insert(tracker->told, key, told);
@@ -83,12 +89,12 @@ static void tell_of_method(JtCodeTracker *tracker, const JtJavaMethod *method, c
     int count = 0;
     if (code)
         events[count++] = event_of_compile(about, code);
-    if (told && standing->invalidations > told->invalidations) {
+    if (standing->invalidations > told->invalidations) {
         events[count].kind = JT_JIT_OWN_INVALIDATIONS;
         events[count++].weight = standing->invalidations - told->invalidations;
         told->invalidations = standing->invalidations;
     }
-    if (told && standing->given_up && !told->given_up) {
+    if (standing->given_up && !told->given_up) {
         events[count].kind = JT_JIT_BARRED;
         events[count++].reason = standing->given_up;
         told->given_up = true;
@@ -98,13 +104,16 @@ static void tell_of_method(JtCodeTracker *tracker, const JtJavaMethod *method, c
         jt_jit_emit(jt_event_merger_sink(tracker->link->context->events), &events[i]);
 }
 
-static void take_census(JtCodeTracker *tracker)
+/* One that runs out of time is not kept. */
+static void take_census_if_due(JtCodeTracker *tracker)
 {
     const JtLink *link = tracker->link;
+    if (link->context->look.now.seconds - tracker->census_at < CENSUS_SECONDS)
+        return;
     JtPeeker *peeker = jt_link_begin_peeking(link);
     g_autoptr(GArray) census = jt_census_take(link->jvm->vm, peeker);
     tracker->census_at = link->context->look.now.seconds;
-    if (jt_peeker_has_expired(peeker) && tracker->census)
+    if (jt_peeker_has_expired(peeker))
         return;
     g_clear_pointer(&tracker->census, g_array_unref);
     tracker->census = g_steal_pointer(&census);
@@ -129,6 +138,16 @@ static void tell_attempts(JtCodeTracker *tracker)
     g_array_set_size(attempts, 0);
 }
 
+/* Compile ids count up from 1, so they stand in for the JVM's counter where it keeps none. */
+static void tell_total(const JtCodeTracker *tracker)
+{
+    if (!isnan(jt_link_total_compiles(tracker->link)))
+        return;
+    JtJitEvent total = jt_jit_event(JT_JIT_TOTAL, &jt_from_memory, 0);
+    total.weight = jt_code_map_newest_id(tracker->map);
+    jt_jit_emit(jt_event_merger_sink(tracker->link->context->events), &total);
+}
+
 static bool update(JtCodeTracker *tracker, JtMapEffort effort)
 {
     const JtLook *look = &tracker->link->context->look;
@@ -147,6 +166,7 @@ static bool update(JtCodeTracker *tracker, JtMapEffort effort)
     tracker->updated_in = look->number;
     tracker->updated_at = look->now.seconds;
 
+    tell_total(tracker);
     const GPtrArray *changes = jt_code_map_changes(tracker->map);
     for (guint i = 0; i < changes->len && can_tell_methods_apart(tracker); i++) {
         const JtNmethod *nmethod = changes->pdata[i];
@@ -170,7 +190,7 @@ bool jt_code_tracker_follow(JtCodeTracker *tracker)
     tell_attempts(tracker);
     /* A method whose code was all thrown away and freed before jittop looked is in no code heap. */
     if (!tracker->census)
-        take_census(tracker);
+        take_census_if_due(tracker);
     return true;
 }
 
@@ -178,8 +198,7 @@ bool jt_code_tracker_read_all(JtCodeTracker *tracker)
 {
     if (!update(tracker, JT_CHECK_ALL))
         return false;
-    if (!tracker->census || tracker->link->context->look.now.seconds - tracker->census_at >= CENSUS_SECONDS)
-        take_census(tracker);
+    take_census_if_due(tracker);
     return true;
 }
 

@@ -87,7 +87,7 @@ static bool add_queue(JtRunningCompiles *running, GArray *list, GError **error)
     }
     for (guint i = 0; i < asked->list->len; i++) {
         const JtCompile *compile = &g_array_index(asked->list, JtCompile, i);
-        if (!compile->running && !is_listed(running->seen.list, compile->id))
+        if (!is_listed(running->seen.list, compile->id))
             g_array_append_vals(list, compile, 1);
     }
     return true;

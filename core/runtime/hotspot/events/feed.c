@@ -92,16 +92,16 @@ static void tell_total(const JtEventFeed *feed)
 void jt_event_feed_follow(JtEventFeed *feed)
 {
     tell_total(feed);
-    /* Before the traces, since the first to tell of a compile counts, and only memory tells namesakes apart. */
-    if (sink_of(feed)->kinds & JT_JIT(OWN_INVALIDATIONS))
-        jt_code_tracker_follow(feed->code);
-    jt_profiler_read(&feed->profiler);
     bool has_listeners = sink_of(feed)->kinds & ~JT_JIT(LAUNCH);
     if (has_listeners) {
         search_launch(feed);
         follow_trace(feed, JT_TRACE_COMPILES, read_compiles_line);
         follow_trace(feed, JT_TRACE_INLINING, read_inlining_line);
     }
+    /* After the traces. The first to tell of a compile counts, and each origin has identities of its own. */
+    if (sink_of(feed)->kinds & JT_JIT(OWN_INVALIDATIONS))
+        jt_code_tracker_follow(feed->code);
+    jt_profiler_read(&feed->profiler);
     /* jittop's own recording rotates, so it is read whether or not anybody asks, and once more after its end. */
     if (jt_traces_is_on(feed->traces, JT_TRACE_RECORDING) || feed->files.records_for_us)
         jt_own_files_read(&feed->files);

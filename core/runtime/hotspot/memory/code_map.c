@@ -32,6 +32,7 @@ struct JtCodeMap {
     JtHeapBlocks heaps[JT_MOST_CODE_HEAPS];
     Place next_turns[GROUP_COUNT];
     GPtrArray *changes;
+    guint32 newest_id;
     size_t name_bytes;
     guint8 *familiar;
     guint familiar_count;
@@ -193,6 +194,7 @@ static bool read_block(JtCodeMap *map, Find find)
         *block->nmethod = (JtNmethod){.replaces_code = block->held_code};
     }
     block->nmethod->header = header;
+    map->newest_id = MAX(map->newest_id, header.id);
     if (is_urgent || block->nmethod->method.name)
         return is_urgent;
     return map->spare_names-- > 0;
@@ -283,6 +285,11 @@ bool jt_code_map_update(JtCodeMap *map, JtMapEffort effort, double seconds)
 const GPtrArray *jt_code_map_changes(const JtCodeMap *map)
 {
     return map->changes;
+}
+
+guint32 jt_code_map_newest_id(const JtCodeMap *map)
+{
+    return map->newest_id;
 }
 
 GPtrArray *jt_code_map_list(const JtCodeMap *map)

@@ -34,6 +34,8 @@ void jt_code_map_free(JtCodeMap *map);
 bool jt_code_map_update(JtCodeMap *map, JtMapEffort effort, double seconds);
 /* The JtNmethods that the latest update named or found thrown away, in the order of their compiles. */
 const GPtrArray *jt_code_map_changes(const JtCodeMap *map);
+/* The highest compile id that has been seen, named or not. */
+guint32 jt_code_map_newest_id(const JtCodeMap *map);
 /* All JtNmethods that have been named. They last until the next update. */
 GPtrArray *jt_code_map_list(const JtCodeMap *map);
 

@@ -16,6 +16,8 @@ struct JtInterpretedNames {
     double unloaded;
     bool is_doubtful;    /* classes may have been unloaded during this round */
     GHashTable *classes; /* those that are loaded, once such a round has needed them */
+    /* The highest serial of a class: that is known to have been loaded before this round, and that has been seen. */
+    guint64 newest_before, newest_seen;
 };
 
 static void free_known(void *data)
@@ -25,7 +27,17 @@ static void free_known(void *data)
     g_free(known);
 }
 
-JtInterpretedNames *jt_interpreted_names_new(void)
+static void list_classes(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker)
+{
+    names->classes = jt_census_classes(vm, peeker);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, names->classes);
+    names->newest_seen = 0;
+    for (void *klass = NULL; g_hash_table_iter_next(&each, &klass, NULL);)
+        names->newest_seen = MAX(names->newest_seen, jt_peek_field(peeker, GPOINTER_TO_SIZE(klass), vm->class_serial));
+}
+
+JtInterpretedNames *jt_interpreted_names_new(const JtVm *vm, JtPeeker *peeker)
 {
     JtInterpretedNames *names = g_new(JtInterpretedNames, 1);
     *names = (JtInterpretedNames){
@@ -33,6 +45,7 @@ JtInterpretedNames *jt_interpreted_names_new(void)
         .methods = g_array_new(FALSE, FALSE, sizeof(JtAddress)),
         .unloaded = NAN,
     };
+    list_classes(names, vm, peeker);
     return names;
 }
 
@@ -47,6 +60,7 @@ void jt_interpreted_names_free(JtInterpretedNames *names)
 void jt_interpreted_names_begin(JtInterpretedNames *names, double unloaded)
 {
     names->round++;
+    names->newest_before = names->newest_seen;
     names->is_doubtful = unloaded != names->unloaded;
     names->unloaded = unloaded;
     g_clear_pointer(&names->classes, g_hash_table_unref);
@@ -68,11 +82,11 @@ static bool is_listed_by_its_class(JtInterpretedNames *names, const JtVm *vm, Jt
 static bool is_loaded(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker, JtAddress klass)
 {
     if (!names->classes)
-        names->classes = jt_census_classes(vm, peeker);
+        list_classes(names, vm, peeker);
     return g_hash_table_contains(names->classes, GSIZE_TO_POINTER(klass));
 }
 
-/* In a doubtful round, the samples may be of an earlier method at this address. Later ones are not. */
+/* In a doubtful round, the samples of a new class may be of an earlier method at its address. Later ones are not. */
 static const Known *learn(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker, JtAddress address)
 {
     g_auto(JtJavaMethod) method = {0};
@@ -81,7 +95,8 @@ static const Known *learn(JtInterpretedNames *names, const JtVm *vm, JtPeeker *p
     if (names->is_doubtful && !is_loaded(names, vm, peeker, method.klass))
         return NULL;
     Known *known = g_new(Known, 1);
-    *known = (Known){.method = method, .trusted_from = names->round + names->is_doubtful};
+    bool must_wait = names->is_doubtful && method.class_serial > names->newest_before;
+    *known = (Known){.method = method, .trusted_from = names->round + must_wait};
     method.name = NULL;
     g_hash_table_insert(names->known, GSIZE_TO_POINTER(address), known);
     return known;

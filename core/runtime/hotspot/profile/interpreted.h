@@ -6,7 +6,8 @@
 
 typedef struct JtInterpretedNames JtInterpretedNames;
 
-JtInterpretedNames *jt_interpreted_names_new(void);
+/* Make it before the first sample is taken. */
+JtInterpretedNames *jt_interpreted_names_new(const JtVm *vm, JtPeeker *peeker);
 void jt_interpreted_names_free(JtInterpretedNames *names);
 
 /* Starts on the samples since the last call. `unloaded` is the JVM's count of unloaded classes, or NAN. */

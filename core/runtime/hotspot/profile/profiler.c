@@ -47,8 +47,10 @@ static void begin_round(const JtProfiler *profiler)
 static void review_threads(JtProfiler *profiler)
 {
     const JtLink *link = profiler->link;
-    if (!jt_sampled_threads_review(profiler->threads, link->jvm, jt_link_begin_peeking(link), &profiler->refusal))
+    if (!jt_sampled_threads_review(profiler->threads, link->jvm, jt_link_begin_peeking(link), &profiler->refusal)) {
+        profiler->refused_at = link->context->look.now.seconds;
         jt_profiler_stop(profiler);
+    }
 }
 
 bool jt_profiler_want(JtProfiler *profiler, GError **error)
@@ -57,10 +59,13 @@ bool jt_profiler_want(JtProfiler *profiler, GError **error)
     if (!jt_code_tracker_follow(profiler->code))
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "its memory is not read");
     profiler->wanted_at = context->look.now.seconds;
+    /* The samplers of another JVM may have had all the room, or a setting may have been changed. */
+    if (profiler->wanted_at - profiler->refused_at > LINGER_SECONDS)
+        g_clear_error(&profiler->refusal);
     if (!profiler->threads && !profiler->refusal) {
         profiler->threads = jt_sampled_threads_new(RATE / fmax(context->policy.interval, 1));
         profiler->code->names_all = true;
-        profiler->names = jt_interpreted_names_new();
+        profiler->names = jt_interpreted_names_new(profiler->link->jvm->vm, jt_link_begin_peeking(profiler->link));
         begin_round(profiler);
         review_threads(profiler);
     }

@@ -12,6 +12,7 @@ typedef struct {
     JtInterpretedNames *names;
     double wanted_at;
     GError *refusal; /* why the kernel gives no samples */
+    double refused_at;
 } JtProfiler;
 
 /* Borrows both. */
