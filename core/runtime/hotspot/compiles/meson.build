@@ -3,6 +3,8 @@ core_sources += files(
   'growth.c',
   'huge_pages.c',
   'lookout.c',
+  'posts.c',
   'queue.c',
   'running.c',
+  'sightings.c',
 )

@@ -1,0 +1,305 @@
+#include "core/runtime/hotspot/compiles/posts.h"
+
+#include "core/model/method.h"
+#include "core/runtime/hotspot/compiles/growth.h"
+#include "core/runtime/look.h"
+
+/* The JVM starts and ends compiler threads as its queues grow and shrink. */
+#define SEARCH_US (200 * G_TIME_SPAN_MILLISECOND)
+/* A busy JVM has a compile fail now and then. */
+#define MANY_BAILOUTS 3
+#define LOOK_SECONDS 1.0
+#define MOST_COMPILERS 256
+
+/* One compiler thread. */
+typedef struct {
+    JtJavaThread java;
+    JtCompilerKind kind;
+    bool is_busy;
+    JtRunningTask task;
+    JtJavaMethod method; /* of that task; it has no name until that is worth reading */
+    double age, growth;
+} Post;
+
+struct JtPosts {
+    const JtVm *vm;
+    JtProcess process; /* a copy that borrows the descriptor, since the worker refreshes its own */
+    JtPeeker *peeker;
+    JtCompilerThreads *compilers;
+    GHashTable *by_thread; /* the Posts, by its id */
+    guint64 thread_count;
+    gint64 searched_at;
+    bool needs_search;
+    JtGrowth *growth;
+    JtPagingMeter paging;
+    JtSightings fresh; /* since they were last taken; it has no running ones */
+    double bailouts;
+    bool gathers_attempts;
+    bool is_busy;
+};
+
+static void free_post(void *data)
+{
+    Post *post = data;
+    jt_java_method_clear(&post->method);
+    g_free(post);
+}
+
+static Post *post_of(const JtPosts *posts, const JtThread *thread)
+{
+    return g_hash_table_lookup(posts->by_thread, GINT_TO_POINTER(thread->id));
+}
+
+static JtThread *thread_at(const JtPosts *posts, guint index)
+{
+    return &g_array_index(posts->compilers->threads, JtThread, index);
+}
+
+static JtQueueEntry entry_of(const Post *post, const JtThread *thread)
+{
+    return (JtQueueEntry){
+        .id = post->task.id,
+        .tier = post->task.tier,
+        .bytecodes = post->method.bytecodes,
+        .osr = post->task.osr_bci >= 0,
+        .running = true,
+        .method = jt_method_without_signature(post->method.name),
+        .compiler = jt_compiler_named_by(thread->stat.name),
+        .thread_id = thread->id,
+        .age = post->age,
+        .growth = post->growth,
+    };
+}
+
+static void end_task(JtPosts *posts, Post *post, const JtThread *thread)
+{
+    const JtSightings *fresh = &posts->fresh;
+    if (post->method.name && post->growth >= JT_NOTABLE_GROWTH && fresh->grown->len < JT_MOST_ENDED) {
+        JtQueueEntry entry = entry_of(post, thread);
+        g_array_append_val(fresh->grown, entry);
+    }
+    if (post->method.name && posts->gathers_attempts && fresh->attempts->len < JT_MOST_ENDED) {
+        JtAttempt attempt = {.task = post->task, .method = post->method};
+        g_array_append_val(fresh->attempts, attempt);
+        post->method.name = NULL;
+    }
+    jt_java_method_clear(&post->method);
+    post->is_busy = false;
+    post->growth = NAN;
+}
+
+static gboolean has_ended(void *id, G_GNUC_UNUSED void *post, void *threads)
+{
+    return !jt_threads_find(threads, GPOINTER_TO_INT(id));
+}
+
+/* /proc names the compiler threads, and the JVM's own list tells where each keeps its task. */
+static void search_threads(JtPosts *posts)
+{
+    jt_compiler_threads_refresh(posts->compilers, &posts->process);
+    GArray *threads = posts->compilers->threads;
+    g_array_set_size(threads, MIN(threads->len, MOST_COMPILERS));
+    g_hash_table_foreach_remove(posts->by_thread, has_ended, threads);
+    g_autoptr(GArray) java_threads = NULL;
+    for (guint i = 0; i < threads->len; i++) {
+        const JtThread *thread = thread_at(posts, i);
+        if (post_of(posts, thread))
+            continue;
+        if (!java_threads)
+            java_threads = jt_java_threads_read(posts->vm, posts->peeker);
+        const JtJavaThread *java =
+            jt_java_threads_find(java_threads, jt_process_inner_thread_id(&posts->process, thread->id));
+        if (!java)
+            continue;
+        Post *post = g_new(Post, 1);
+        bool is_jvmci = g_str_has_prefix(thread->stat.name, "JVMCI");
+        *post = (Post){.java = *java, .kind = is_jvmci ? JT_JVMCI_COMPILER : JT_BUILT_IN_COMPILER};
+        g_hash_table_insert(posts->by_thread, GINT_TO_POINTER(thread->id), post);
+    }
+    posts->searched_at = g_get_monotonic_time();
+}
+
+/* False for a JVM that is ending, whose memory reads as zeros. What was last seen of it then stands. */
+static bool notice_new_threads(JtPosts *posts)
+{
+    guint64 count = jt_peek_static(posts->peeker, posts->vm->layout.thread.count);
+    if (count == 0)
+        return false;
+    bool has_changed = count != posts->thread_count;
+    posts->thread_count = count;
+    posts->needs_search |= has_changed;
+    if (posts->needs_search && g_get_monotonic_time() - posts->searched_at >= SEARCH_US) {
+        search_threads(posts);
+        posts->needs_search = has_changed; /* a thread is counted before it takes its name */
+    }
+    return true;
+}
+
+static bool read_task(const JtPosts *posts, const Post *post, JtRunningTask *task)
+{
+    return jt_running_task_read(posts->vm, posts->peeker, &post->java, post->kind, task);
+}
+
+static bool still_runs_its_task(const JtPosts *posts, const Post *post)
+{
+    JtRunningTask task;
+    jt_peeker_forget(posts->peeker);
+    return read_task(posts, post, &task) && task.id == post->task.id && task.method == post->task.method;
+}
+
+/* A compile's faults are those between two readings of them, which must both fall while it runs. */
+static void visit(JtPosts *posts, Post *post, JtThread *thread)
+{
+    if (post->is_busy) {
+        jt_process_thread_stat(&posts->process, thread->id, &thread->stat);
+        if (still_runs_its_task(posts, post))
+            return;
+        end_task(posts, post, thread);
+        post->is_busy = read_task(posts, post, &post->task);
+        return;
+    }
+    post->is_busy = read_task(posts, post, &post->task);
+    if (post->is_busy)
+        jt_process_thread_stat(&posts->process, thread->id, &thread->stat);
+}
+
+static void name_task(JtPosts *posts, Post *post)
+{
+    if (post->method.name)
+        return;
+    if (jt_java_method_read(posts->vm, posts->peeker, post->task.method, &post->method) &&
+        !still_runs_its_task(posts, post))
+        jt_java_method_clear(&post->method);
+}
+
+/* `reading` lacks only its time and threads. */
+static void measure_growth(JtPosts *posts, JtGrowthReading reading)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(JtQueueEntry));
+    for (guint i = 0; i < posts->compilers->threads->len; i++) {
+        const JtThread *thread = thread_at(posts, i);
+        const Post *post = post_of(posts, thread);
+        if (post && post->is_busy)
+            g_array_append_val(entries, ((JtQueueEntry){.id = post->task.id, .running = true, .thread = thread}));
+    }
+    reading.seconds = jt_moment_now().seconds;
+    reading.threads = posts->compilers->threads;
+    jt_growth_update(posts->growth, &reading, entries);
+
+    double sum = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        const JtQueueEntry *entry = &g_array_index(entries, JtQueueEntry, i);
+        Post *post = post_of(posts, entry->thread);
+        post->age = entry->age;
+        post->growth = entry->growth;
+        sum += fmax(entry->growth, 0);
+        if (post->growth >= JT_NOTABLE_GROWTH || posts->gathers_attempts)
+            name_task(posts, post);
+    }
+    posts->fresh.most_growth = fmax(posts->fresh.most_growth, sum);
+    posts->is_busy = entries->len > 0;
+}
+
+static void look(JtPosts *posts, JtGrowthReading reading)
+{
+    jt_peeker_begin(posts->peeker, jt_deadline(LOOK_SECONDS, NULL));
+    if (posts->paging.huge_page > 0)
+        jt_stat_read(posts->process.directory, "stat", &posts->process.stat);
+    if (!notice_new_threads(posts))
+        return;
+    for (guint i = 0; i < posts->compilers->threads->len; i++) {
+        JtThread *thread = thread_at(posts, i);
+        Post *post = post_of(posts, thread);
+        if (post)
+            visit(posts, post, thread);
+    }
+    reading.paging = jt_paging_measure(&posts->paging, &posts->process, &posts->process.stat);
+    measure_growth(posts, reading);
+}
+
+static double bailouts_of(const JtJvm *jvm)
+{
+    return jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts");
+}
+
+JtPosts *jt_posts_new(const JtJvm *jvm)
+{
+    JtPosts *posts = g_new(JtPosts, 1);
+    *posts = (JtPosts){
+        .vm = jvm->vm,
+        .process = {.pid = jvm->process->pid, .directory = jvm->process->directory, .stat = jvm->process->stat},
+        .peeker = jt_vm_new_peeker(jvm->vm),
+        .compilers = jt_compiler_threads_new(),
+        .by_thread = g_hash_table_new_full(NULL, NULL, NULL, free_post),
+        .growth = jt_growth_new(),
+        .bailouts = bailouts_of(jvm),
+    };
+    jt_sightings_init(&posts->fresh);
+    /* The totals can show that a compile which is running already is all that its thread has done. */
+    double compile_time = jt_perfdata_number(jvm->counters, "java.ci.totalTime") / 1e9;
+    look(posts, (JtGrowthReading){.compile_time = compile_time, .bailouts = posts->bailouts});
+    return posts;
+}
+
+void jt_posts_free(JtPosts *posts)
+{
+    jt_sightings_clear(&posts->fresh);
+    jt_growth_free(posts->growth);
+    g_hash_table_unref(posts->by_thread);
+    jt_compiler_threads_free(posts->compilers);
+    jt_peeker_free(posts->peeker);
+    g_free(posts);
+}
+
+/* The JVM's totals are read once a sample, which is too seldom to say anything of the gaps between these looks. */
+void jt_posts_look(JtPosts *posts)
+{
+    look(posts, (JtGrowthReading){.compile_time = NAN, .bailouts = NAN});
+}
+
+bool jt_posts_are_busy(const JtPosts *posts)
+{
+    return posts->is_busy;
+}
+
+bool jt_posts_gather_attempts(const JtPosts *posts)
+{
+    return posts->gathers_attempts;
+}
+
+/* An idle thread's faults are not read between samples, so those of compiles too short to be seen would add up. */
+static void adopt_fresh_figures(JtPosts *posts, const GArray *fresh)
+{
+    for (guint i = 0; i < fresh->len; i++) {
+        const JtThread *thread = &g_array_index(fresh, JtThread, i);
+        const Post *post = post_of(posts, thread);
+        JtThread *own = (JtThread *)jt_threads_find(posts->compilers->threads, thread->id);
+        posts->needs_search |= !post;
+        if (post && !post->is_busy && thread->stat.minor_faults >= own->stat.minor_faults)
+            own->stat = thread->stat;
+    }
+}
+
+bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings)
+{
+    adopt_fresh_figures(posts, jvm->compilers->threads);
+    jt_posts_look(posts);
+
+    jt_sightings_hand_over(&posts->fresh, sightings);
+    posts->gathers_attempts = bailouts_of(jvm) - posts->bailouts >= MANY_BAILOUTS;
+    posts->bailouts = bailouts_of(jvm);
+
+    g_array_set_size(sightings->running, 0);
+    for (guint i = 0; i < posts->compilers->threads->len; i++) {
+        const JtThread *thread = thread_at(posts, i);
+        Post *post = post_of(posts, thread);
+        if (!post || !post->is_busy)
+            continue;
+        name_task(posts, post);
+        if (!post->method.name)
+            continue;
+        JtQueueEntry entry = entry_of(post, thread);
+        g_array_append_val(sightings->running, entry);
+    }
+    return g_hash_table_size(posts->by_thread) > 0;
+}

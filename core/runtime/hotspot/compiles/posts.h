@@ -1,0 +1,20 @@
+/* A post for each of a JVM's compiler threads: which compile it is running, and how much memory that has taken.
+ * One thread uses them at a time, and it need not be the one that uses the JtJvm. */
+#pragma once
+
+#include "core/runtime/hotspot/compiles/sightings.h"
+
+typedef struct JtPosts JtPosts;
+
+/* Takes a first look. The JVM's memory must be open, and the JVM must outlive the posts. */
+JtPosts *jt_posts_new(const JtJvm *jvm);
+void jt_posts_free(JtPosts *posts);
+
+void jt_posts_look(JtPosts *posts);
+/* Whether a compile ran at the last look. */
+bool jt_posts_are_busy(const JtPosts *posts);
+/* Whether so many compiles fail that each one seen is named and kept. */
+bool jt_posts_gather_attempts(const JtPosts *posts);
+
+/* As jt_lookout_take. */
+bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings);
