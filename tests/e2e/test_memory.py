@@ -430,7 +430,8 @@ def test_warmup_counts_compiles_with_no_counters(jvm):
         assert stream.until("warmup", lambda row: row["compiles"] > 100)["verdict"] == "warming"
 
 
-@on_jdks(11, 25, quick=25)
+@pytest.mark.slow
+@on_jdks(11, 25)
 def test_a_trace_beside_memory_counts_each_recompile_once(jvm, jdk):
     target = jvm(jdk, "TrapStorm", "-XX:+PrintCompilation", arguments=[120])
     with Stream(target, "--pane", "deopts", "--trace", interval="1s") as stream:

@@ -112,7 +112,8 @@ def test_a_recording_fits_the_room_and_ends_when_that_is_taken(confined, spawn, 
     fill(target.tmp)
     wait_for(lambda: not repository.exists() or not target.alive(), "the recording to end")
     client.end()
-    assert f"ended a flight recording, since the JVM's /tmp/{repository.name} has 0B free" in client.output()
+    # jittop may look while the filler is still growing.
+    assert f"ended a flight recording, since the JVM's /tmp/{repository.name} has " in client.output()
     assert target.alive() and target.output() == "READY\n"
 
 

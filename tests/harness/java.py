@@ -132,6 +132,7 @@ class Program:
 class Jvm(Program):
     def __init__(self, release, classes, log, main, *flags, arguments=(), wrapper=(), **options):
         self.release = release
+        self.answers = []
         java = options.pop("java", None) or tool(release, "java")
         classes = ":".join(map(str, [classes, *options.pop("jars", [])]))
         super().__init__([*wrapper, java, *flags, "-cp", classes, main, *arguments], log, **options)
@@ -148,9 +149,10 @@ class Jvm(Program):
 
     def assert_unharmed(self):
         """For Idle: it still runs Java code, and has printed nothing of its own."""
-        self.send("check")
-        self.wait_to_print("ALIVE check")
-        assert [line for line in self.output().splitlines() if "Picked up" not in line] == ["READY", "ALIVE check"]
+        self.answers.append(f"ALIVE check {len(self.answers)}")
+        self.send(self.answers[-1].removeprefix("ALIVE "))
+        self.wait_to_print(self.answers[-1])
+        assert [line for line in self.output().splitlines() if "Picked up" not in line] == ["READY", *self.answers]
 
     def run_hog(self, method="Hog::hog"):
         """Lets Hog run until C2 is done with it, one way or the other. Needs -XX:+PrintCompilation."""
