@@ -93,7 +93,7 @@ def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
     for name, codes in listed.items():
         row = methods[name]
         assert row["code_size"] == sum(size for _, _, size in codes), name
-        assert (row["id"], row["tier"]) == max(codes)[:2] or row["compiles"] > len(codes), name
+        assert (row["id"], row["tier"]) == max(codes)[:2], name
         if 1 < len(codes) <= 16:
             assert {version["id"] for version in row["detail"]["versions"]["rows"]} == {
                 number for number, _, _ in codes
