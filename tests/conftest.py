@@ -60,9 +60,9 @@ def closed_memory(configure):
     configure("[general]\nno-memory = yes\n")
 
 
-@pytest.fixture(params=["memory", "attach"])
+@pytest.fixture(params=["memory", pytest.param("attach", marks=pytest.mark.slow)])
 def route(request):
-    """Runs a test with a JVM's memory open, and again with it closed."""
+    """Runs a test with a JVM's memory open, and with --full again with it closed."""
     if request.param == "attach":
         request.getfixturevalue("closed_memory")
     return request.param

@@ -52,6 +52,18 @@ def read_or_nothing(path):
         return ""
 
 
+def read_at_one_moment(target):
+    """jittop's panes and the JVM's own accounts, or None if it has compiled meanwhile, as jcmd can make it do."""
+
+    def ask(command):
+        return target.jcmd(command) if target.release > 8 else ""
+
+    log, heaps = target.output(), ask("Compiler.codecache")
+    panes = target_of(target, "--pane", "methods,codecache,deopts", "--no-attach", "--detail", *ALL_ROWS)["panes"]
+    codelist = ask("Compiler.codelist")
+    return (panes, codelist, heaps, log) if (ask("Compiler.codecache"), target.output()) == (heaps, log) else None
+
+
 def thrown_away(log):
     """How often each method's C2 code was thrown away, by PrintCompilation."""
     lines = COMPILE_LINE.findall(log)
@@ -65,10 +77,10 @@ def without_address(name):
 @on_jdks(*EVERY_JDK, quick=21)
 def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
     target = after_javac(jvm, jdk, "-XX:+PrintCompilation")
-    panes = target_of(target, "--pane", "methods,codecache,deopts", "--no-attach", "--detail", *ALL_ROWS)["panes"]
+    panes, codelist, codecache, log = wait_for(lambda: read_at_one_moment(target), "the code cache to stand still")
 
     logged = Counter()
-    for name, count in thrown_away(target.output()).items():
+    for name, count in thrown_away(log).items():
         logged[without_address(name)] += count
     counted = Counter()
     for row in panes["deopts"]["rows"]:
@@ -78,13 +90,13 @@ def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
     methods = {row["method"]: row for row in panes["methods"]["rows"] if row["code_size"]}
     if jdk == 8:
         in_use = {}
-        for number, _, _, name, rest in COMPILE_LINE.findall(target.output()):
+        for number, _, _, name, rest in COMPILE_LINE.findall(log):
             in_use[number] = None if rest.strip() else without_address(name)
         assert set(methods) == set(in_use.values()) - {None}
         return
 
     listed = {}
-    for line in target.jcmd("Compiler.codelist").splitlines()[1:]:
+    for line in codelist.splitlines()[1:]:
         number, tier, state, name, start, end = re.match(r"(\d+) (\d) (\d) (\S+)\(.*, (\w+) - (\w+)\]", line).groups()
         if state == "0" and tier != "0":
             code = (int(number), int(tier), int(end, 16) - int(start, 16))
@@ -99,7 +111,7 @@ def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
                 number for number, _, _ in codes
             }
 
-    heaps = re.findall(r"'(.*)': size=(\d+)Kb used=(\d+)Kb max_used=(\d+)Kb", target.jcmd("Compiler.codecache"))
+    heaps = re.findall(r"'(.*)': size=(\d+)Kb used=(\d+)Kb max_used=(\d+)Kb", codecache)
     assert {
         row["heap"]: [int(row[column]) // 1024 for column in ("size", "used", "max_used")]
         for row in panes["codecache"]["rows"]
@@ -140,6 +152,7 @@ def test_a_jvm_that_is_stuck_at_a_safepoint_is_read(jvm, jdk):
 
 
 @on_jdks(21, 25, quick=21)
+@pytest.mark.slow
 def test_a_spike_between_two_samples_is_seen_alike_at_any_interval(jvm, jdk):
     target = jvm(jdk, "Hog", "-XX:+PrintCompilation")
     ended = {"method": "Hog::hog", "compiler": "c2", "result": None}
@@ -153,8 +166,9 @@ def test_a_spike_between_two_samples_is_seen_alike_at_any_interval(jvm, jdk):
 @on_jdks(8, 11, 17, 21, 25, quick=25)
 def test_the_recompiles_of_a_storm_are_those_of_the_log(jvm, jdk):
     target = jvm(jdk, "DeoptStorm", "-XX:+PrintCompilation", *SEALED, arguments=[120])
-    with Stream(target, "--pane", "deopts", interval="1s") as stream:
-        for _ in range(6):
+    looks_a_second = 5 if jdk == 8 else 1  # its sweeper frees much of the code within a second
+    with Stream(target, "--pane", "deopts", interval=f"{1000 // looks_a_second}ms") as stream:
+        for _ in range(6 * looks_a_second):
             next(stream)
         stream.until("deopts", lambda row: row["method"] == "DeoptStorm::batch" and row["verdict"] == "storm")
         assert "DeoptStorm::batch" in {alert["subject"] for alert in stream.last["alerts"]}

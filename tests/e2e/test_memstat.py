@@ -96,6 +96,7 @@ def test_growth_goes_to_the_right_one_of_several_c2_threads(jvm, jdk):
 
 @on_jdks(21)
 @pytest.mark.usefixtures("route")
+@pytest.mark.slow
 def test_threads_that_come_and_go_are_joined_as_the_jvm_names_them(jvm, jdk):
     target = jvm(jdk, "JavacLoop", "-XX:CICompilerCount=12", arguments=["60"])
 

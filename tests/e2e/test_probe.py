@@ -126,6 +126,7 @@ def test_a_larger_ring_by_key_stops_the_lost_lookups(spawn, terminal):
     screen.press("u").expect("y confirms").press("y").expect("Done: set history-size to 262144").quit()
 
 
+@pytest.mark.slow
 def test_a_longer_period_by_key_lowers_the_wake_up_rate(spawn, terminal):
     example = spawn(EXAMPLE, 1000)
     with Stream(example, "--pane", "savers") as stream:

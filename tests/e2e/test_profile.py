@@ -217,6 +217,7 @@ def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
 
 
 @on_jdks(17, 25, quick=17)
+@pytest.mark.slow
 def test_a_recording_in_memory_keeps_its_history(jdk, jvm, tmp_path):
     target = jvm(jdk, "Idle", "-XX:StartFlightRecording=disk=false")
     assert "records in memory" in pane(target, "allocations")["reason"]
@@ -228,6 +229,7 @@ def test_a_recording_in_memory_keeps_its_history(jdk, jvm, tmp_path):
 
 
 @on_jdks(25)
+@pytest.mark.slow
 def test_through_a_server_each_recording_counts_from_zero(jdk, jvm, serve):
     target = jvm(jdk, "Busy", arguments=[120])
     server = serve(target, "--allow-changes")

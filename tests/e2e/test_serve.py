@@ -209,6 +209,7 @@ def test_ten_viewers_cost_a_jvm_no_more_than_one(jvm, serve):
     assert target.output() == before[0]
 
 
+@pytest.mark.slow
 def test_queries_compression_and_limits(serve):
     server = serve(TABLE, "--allow-changes")
     found = server.json("/v1/snapshot?pane=memstat&filter=compiler%3Dc2+hog&sort=peak&top=1", token=READ_TOKEN)

@@ -32,6 +32,7 @@ def traces(process):
 
 
 @on_jdks(17, 21, 25, quick=21)
+@pytest.mark.slow
 def test_check_names_both_storms_with_no_flag_and_no_trace(jdk, jvm):
     storms = {
         "DeoptStorm::batch": jvm(jdk, "DeoptStorm", arguments=[60]),
@@ -144,6 +145,7 @@ def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
 
 
 @on_jdks(8, 11, 17, 21, 25, quick=17)
+@pytest.mark.slow
 def test_fresh_classes_of_one_name_are_no_storm(jdk, jvm, tmp_path):
     xml, recording = tmp_path / "log.xml", tmp_path / "log.jfr"
     flags = ["-XX:+PrintCompilation", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={xml}"]

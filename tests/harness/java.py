@@ -42,10 +42,11 @@ def tool(release, name):
 def on_jdks(*releases, newer=False, quick=None):
     """Runs a test on these releases and, with `newer`, on every other one found that is not older.
 
-    A long test names one release as `quick`, and runs on the rest only with --full.
+    Without --full, it runs on the oldest and the newest of those that CI has. A long test names one as `quick`.
     """
     others = {release for release in homes() if newer and release >= min(releases)} - {8, 11, 23, 24}
-    always = {quick} if quick else QUICK_RELEASES | others
+    usual = sorted(QUICK_RELEASES & {*releases} | others)
+    always = {quick} if quick else {*usual[:1], *usual[-1:]}
     return pytest.mark.parametrize(
         "jdk",
         [
