@@ -127,8 +127,8 @@ def test_a_console_changes_a_served_target_and_undoes_it(checked, jvm, serve, te
 @pytest.mark.slow
 def test_the_console_records_a_flight_and_outlives_its_target(checked, jvm, terminal):
     target = jvm(any_jdk(17), "Busy", arguments=[300])
-    screen = terminal(100, 40).start(target, *FAST, "--pane", "profile", program=checked).expect("none running")
-    screen.press("e").expect("start a flight recording").press("y").expect("Busy::large", timeout=90)
+    screen = terminal(100, 40).start(target, *FAST, "--pane", "profile", program=checked).expect("adds callers")
+    screen.press("e").expect("start a flight recording").press("y").expect("TOTAL", timeout=90).expect("Busy::large")
     target.end()
     screen.expect("GONE").quit()
 
