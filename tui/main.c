@@ -14,9 +14,19 @@
 #include <sys/resource.h>
 
 static const JtCommand *const commands[] = {
-    &jt_console_command, &jt_list_command,    &jt_snapshot_command, &jt_check_command,
-    &jt_stacks_command,  &jt_ceiling_command, &jt_knob_command,     &jt_serve_command,
-    &jt_record_command,  &jt_diff_command,    &jt_demo_command,     NULL,
+    &jt_console_command,
+    &jt_list_command,
+    &jt_snapshot_command,
+    &jt_check_command,
+    &jt_stacks_command,
+    &jt_stop_command,
+    &jt_ceiling_command,
+    &jt_knob_command,
+    &jt_serve_command,
+    &jt_record_command,
+    &jt_diff_command,
+    &jt_demo_command,
+    NULL,
 };
 
 static const char targets_help[] =

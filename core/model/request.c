@@ -53,6 +53,15 @@ void jt_outcome_note(JtOutcome *outcome, const char *format, ...)
         g_ptr_array_add(outcome->notes, note);
 }
 
+json_t *jt_outcome_json(const JtOutcome *outcome, JtRequestMode mode)
+{
+    json_t *notes = json_array();
+    for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
+        json_array_append_new(notes, jt_json_text(outcome->notes->pdata[i]));
+    return json_pack("{so so sO? sb}", "summary", jt_json_text(outcome->summary), "notes", notes, "undo", outcome->undo,
+                     "dry_run", mode == JT_DRY_RUN);
+}
+
 void jt_outcome_clear(JtOutcome *outcome)
 {
     g_free(outcome->summary);

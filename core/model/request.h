@@ -53,6 +53,8 @@ bool jt_request_switches_off(const JtRequest *request);
 /* Whether the change is a switch that whoever turned it on must turn off before leaving. */
 bool jt_outcome_is_undone_on_exit(const JtOutcome *outcome);
 void jt_outcome_note(JtOutcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The `result` of a reply, in the shape that docs/serve.md fixes. */
+json_t *jt_outcome_json(const JtOutcome *outcome, JtRequestMode mode);
 void jt_outcome_clear(JtOutcome *outcome);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtOutcome, jt_outcome_clear)

@@ -125,16 +125,6 @@ static void G_GNUC_PRINTF(3, 4) log_call(const JtService *service, const JtCall 
     service->log(line);
 }
 
-static json_t *result_of(const JtReceipt *receipt)
-{
-    const JtOutcome *outcome = &receipt->outcome;
-    json_t *notes = json_array();
-    for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
-        json_array_append_new(notes, jt_json_text(outcome->notes->pdata[i]));
-    return json_pack("{so so sO? sb}", "summary", jt_json_text(outcome->summary), "notes", notes, "undo", outcome->undo,
-                     "dry_run", receipt->request.mode == JT_DRY_RUN);
-}
-
 /* The result, and after a real change also the pane that shows it. */
 static JtResponse read_back(const JtService *service, const JtIdentity *who, int pane, const JtReceipt *receipt)
 {
@@ -146,7 +136,7 @@ static JtResponse read_back(const JtService *service, const JtIdentity *who, int
     if (!snapshots)
         snapshots = jt_snapshots_new();
     json_t *document = jt_json_document(snapshots, g_get_real_time(), &(JtSelection){.schemas = schemas});
-    json_object_set_new(document, "result", result_of(receipt));
+    json_object_set_new(document, "result", jt_outcome_json(&receipt->outcome, receipt->request.mode));
     return respond_json(200, document);
 }
 

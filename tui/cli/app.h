@@ -33,6 +33,7 @@ extern const JtCommand jt_list_command;
 extern const JtCommand jt_snapshot_command;
 extern const JtCommand jt_check_command;
 extern const JtCommand jt_stacks_command;
+extern const JtCommand jt_stop_command;
 extern const JtCommand jt_ceiling_command;
 extern const JtCommand jt_knob_command;
 extern const JtCommand jt_serve_command;

@@ -37,38 +37,61 @@ static json_t *order_body(const JtOrder *order, const JtIdentity *identity, GErr
     return json_incref(order->body);
 }
 
-static void say_receipt(JtReceipt *receipt, const JtIdentity *identity)
+static void say_receipt(const JtReceipt *receipt, const JtIdentity *identity)
 {
-    if (receipt->request.mode == JT_DRY_RUN) {
-        g_autofree char *summary = receipt->outcome.summary;
-        receipt->outcome.summary = g_strconcat("a dry run, which would ", summary, NULL);
-    }
-    jt_say_outcome(&receipt->outcome, identity);
+    const char *opening = receipt->request.mode == JT_DRY_RUN ? "a dry run, which would " : "";
+    g_autofree char *summary = g_strconcat(opening, receipt->outcome.summary, NULL);
+    jt_say_outcome(&(JtOutcome){.summary = summary, .notes = receipt->outcome.notes}, identity);
 }
 
-static bool change(const JtApp *app, JtBatch *batch, const JtIdentity *identity, JtOrder order, GError **error)
+static JtReceipt *fail_order(const JtOrder *order, const JtIdentity *identity, const GError *cause, GError **error)
+{
+    JtFigure pid = jt_format(JT_ID, identity->pid);
+    const char *who = identity->pid ? pid.text : identity->name;
+    if (jt_error_is(cause, JT_ERROR_USAGE))
+        return jt_fail_null(error, JT_ERROR_USAGE, "%s", cause->message);
+    if (order->attempt)
+        return jt_fail_null(error, cause->code, "cannot %s %s: %s", order->attempt, who, cause->message);
+    return jt_fail_null(error, cause->code, "cannot change the %s of %s: %s", order->pane->schema->id, who,
+                        cause->message);
+}
+
+static JtReceipt *change(const JtApp *app, JtBatch *batch, const JtIdentity *identity, JtOrder order, GError **error)
 {
     g_autoptr(JtJournalTurn) turn = NULL;
     if (order.journalled && order.mode == JT_FOR_REAL) {
         turn = jt_journal_take_turn(identity, TURN_TIMEOUTS * app->settings->policy.timeout, error);
         if (!turn)
-            return false;
+            return NULL;
     }
     g_autoptr(json_t) body = order_body(&order, identity, error);
     if (!body)
-        return false;
+        return NULL;
     json_object_set_new(body, "target", json_string(identity->id));
     JtRequest request = jt_request_issue(body, order.mode, JT_FROM_COMMAND);
     g_autoptr(JtReceipt) receipt = jt_batch_request(batch, 0, &request);
-    const GError *cause = receipt->error;
-    if (!cause) {
-        say_receipt(receipt, identity);
-        return true;
-    }
-    if (jt_error_is(cause, JT_ERROR_USAGE))
-        return jt_fail(error, JT_ERROR_USAGE, "%s", cause->message);
-    return jt_fail(error, cause->code, "cannot change the %s of %s: %s", order.pane->schema->id,
-                   identity->pid ? jt_format(JT_ID, identity->pid).text : identity->name, cause->message);
+    if (receipt->error)
+        return fail_order(&order, identity, receipt->error, error);
+    say_receipt(receipt, identity);
+    return g_steal_pointer(&receipt);
+}
+
+bool jt_change_only(const JtApp *app, const char *name, JtOrder order, JtChangeMade *made, GError **error)
+{
+    g_autoptr(JtBatch) batch = jt_one_off_batch(app, (char *[]){(char *)name, NULL}, error);
+    if (!batch)
+        return false;
+    made->target = only_match(batch, name, error);
+    if (!made->target)
+        return false;
+    made->receipt = change(app, batch, &made->target->identity, order, error);
+    return made->receipt != NULL;
+}
+
+void jt_change_made_clear(JtChangeMade *made)
+{
+    g_clear_pointer(&made->target, jt_snapshot_unref);
+    g_clear_pointer(&made->receipt, jt_receipt_free);
 }
 
 bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtReadBack *result, GError **error)
@@ -80,8 +103,11 @@ bool jt_change_and_read(const JtApp *app, const char *name, JtOrder order, JtRea
     g_autoptr(JtSnapshot) match = only_match(batch, name, error);
     if (!match)
         return false;
-    if (order.kind != JT_ORDER_READ && !change(app, batch, &match->identity, order, error))
-        return false;
+    if (order.kind != JT_ORDER_READ) {
+        g_autoptr(JtReceipt) receipt = change(app, batch, &match->identity, order, error);
+        if (!receipt)
+            return false;
+    }
 
     JtDemand demand = {
         .panes = JT_PANE_BIT(jt_plugins_index(app->settings->plugins, order.pane)), .open = true, .one_shot = true};

@@ -17,5 +17,6 @@ tui_sources += files(
   'serve.c',
   'snapshot.c',
   'stacks.c',
+  'stop.c',
   'text_table.c',
 )
