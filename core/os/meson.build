@@ -7,6 +7,7 @@ core_sources += files(
   'library.c',
   'memory.c',
   'peeker.c',
+  'poke.c',
   'process.c',
   'room.c',
   'room_watch.c',
@@ -14,4 +15,5 @@ core_sources += files(
   'shared_memory.c',
   'symbols.c',
   'tail.c',
+  'urgency.c',
 )
