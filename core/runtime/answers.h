@@ -54,6 +54,7 @@ typedef struct {
     double thread; /* the id on its host of the thread that runs it */
     double age;    /* seconds, at least */
     double growth; /* bytes, at least */
+    double cpu;    /* seconds, at least */
     const char *method, *compiler;
 } JtCompile;
 

@@ -101,5 +101,5 @@ static inline double jt_link_total_compiles(const JtLink *link)
 
 static inline double jt_link_total_bailouts(const JtLink *link)
 {
-    return jt_perfdata_number(jt_link_counters(link), "sun.ci.totalBailouts");
+    return link->jvm ? jt_jvm_total_bailouts(link->jvm) : NAN;
 }

@@ -109,6 +109,7 @@ static void report(const Track *track, const JtGrowthReading *reading, JtQueueEn
     compile->age = reading->seconds - track->first_seen + (owns_gap ? own_gap : 0);
     double growth = owns_gap ? fmax(track->growth, 0) + track->gap_growth : track->growth;
     compile->growth = track->thread ? floor(growth) : NAN;
+    compile->cpu = track->thread ? track->cpu + (owns_gap ? own_gap : 0) : NAN;
 }
 
 void jt_growth_update(JtGrowth *growth, const JtGrowthReading *reading, GArray *compiles)

@@ -20,5 +20,5 @@ void jt_growth_free(JtGrowth *growth);
 
 /* The most page faults that one of these JtThreads has had since the last look. */
 double jt_growth_most_faults(const JtGrowth *growth, const GArray *threads);
-/* Sets the age and growth of each JtQueueEntry. Growth is NAN while its owner is in doubt. */
+/* Sets the age, growth and CPU time of each JtQueueEntry. Growth is NAN while its owner is in doubt. */
 void jt_growth_update(JtGrowth *growth, const JtGrowthReading *reading, GArray *compiles);

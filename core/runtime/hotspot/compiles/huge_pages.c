@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/compiles/huge_pages.h"
 
 #include "core/model/text.h"
+#include "core/runtime/hotspot/compiles/glance.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -32,14 +33,6 @@ static double huge_page_size(void)
     return mode && strstr(mode, "[always]") ? read_setting(SETTINGS "hpage_pmd_size") : 0;
 }
 
-/* `statm` starts with the pages that are mapped, resident, and resident from files. */
-static double anonymous_bytes(const JtProcess *process)
-{
-    g_autofree char *statm = jt_read_at(process->directory, "statm", NULL);
-    const char *resident = jt_after(statm, " ");
-    return (jt_leading_number(resident) - jt_leading_number(jt_after(resident, " "))) * getpagesize();
-}
-
 JtPaging jt_paging_measure(JtPagingMeter *meter, const JtProcess *process, const JtStat *before)
 {
     JtPaging paging = {.small_page = jt_process_counts_faults(process) ? (double)getpagesize() : NAN};
@@ -52,7 +45,8 @@ JtPaging jt_paging_measure(JtPagingMeter *meter, const JtProcess *process, const
 
     meter->faults = (double)before->minor_faults;
     meter->collapses = read_setting(SETTINGS "khugepaged/pages_collapsed");
-    meter->anonymous = anonymous_bytes(process);
+    g_autofree char *statm = jt_read_at(process->directory, "statm", NULL);
+    meter->anonymous = jt_anonymous_bytes(statm);
     JtStat after;
     if (!last.looked || !jt_stat_read(process->directory, "stat", &after))
         return paging;

@@ -1,47 +1,32 @@
 #include "core/runtime/hotspot/compiles/lookout.h"
 
-#include "core/model/text.h"
 #include "core/os/lock.h"
+#include "core/runtime/hotspot/compiles/glance.h"
 #include "core/runtime/hotspot/compiles/posts.h"
-
-#include <fcntl.h>
 
 #define BUSY_US (20 * G_TIME_SPAN_MILLISECOND)
 /* A compile that starts in such a gap is credited with its faults once it has run much longer; see growth.c. */
 #define IDLE_US (100 * G_TIME_SPAN_MILLISECOND)
 /* A look costs several times what it does to see that the JVM's RSS has not moved, and then it can wait this long. */
 #define STEADY_US (500 * G_TIME_SPAN_MILLISECOND)
-#define NOTABLE_RSS (256 << 10)
 
 struct JtLookout {
     GThread *thread;
-    int statm;
 
     GMutex mutex; /* guards the rest */
     GCond changed;
     bool stopping;
     JtPosts *posts;
-    double rss; /* at the last look */
+    JtGlance glance;
     gint64 looked_at;
 };
 
-/* `statm` starts with the pages that are mapped, and those that are resident. NAN if it cannot be read. */
-static double read_rss(const JtLookout *lookout)
-{
-    char text[128] = "";
-    if (pread(lookout->statm, text, sizeof text - 1, 0) <= 0)
-        return NAN;
-    return jt_leading_number(jt_after(text, " ")) * getpagesize();
-}
-
 static void look_if_worthwhile(JtLookout *lookout)
 {
-    double rss = read_rss(lookout);
-    bool is_steady = fabs(rss - lookout->rss) < NOTABLE_RSS;
+    bool is_steady = !jt_glance_has_moved(&lookout->glance);
     bool is_due = g_get_monotonic_time() - lookout->looked_at >= STEADY_US;
     if (is_steady && !is_due && !jt_posts_gather_attempts(lookout->posts))
         return;
-    lookout->rss = rss;
     lookout->looked_at = g_get_monotonic_time();
     jt_posts_look(lookout->posts);
 }
@@ -65,7 +50,7 @@ JtLookout *jt_lookout_new(const JtJvm *jvm)
 {
     JtLookout *lookout = g_new(JtLookout, 1);
     *lookout = (JtLookout){
-        .statm = openat(jvm->process->directory, "statm", O_RDONLY | O_CLOEXEC),
+        .glance = jt_glance_open(jvm->process),
         .posts = jt_posts_new(jvm),
     };
     g_mutex_init(&lookout->mutex);
@@ -83,7 +68,7 @@ void jt_lookout_free(JtLookout *lookout)
     g_thread_join(lookout->thread);
 
     jt_posts_free(lookout->posts);
-    jt_close(&lookout->statm);
+    jt_glance_close(&lookout->glance);
     g_cond_clear(&lookout->changed);
     g_mutex_clear(&lookout->mutex);
     g_free(lookout);

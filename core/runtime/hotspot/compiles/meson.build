@@ -1,5 +1,6 @@
 core_sources += files(
   'asked.c',
+  'glance.c',
   'growth.c',
   'huge_pages.c',
   'lookout.c',

@@ -6,6 +6,7 @@
 
 /* The JVM starts and ends compiler threads as its queues grow and shrink. */
 #define SEARCH_US (200 * G_TIME_SPAN_MILLISECOND)
+#define UNPROMPTED_SEARCH_US (5 * G_TIME_SPAN_SECOND)
 /* A busy JVM has a compile fail now and then. */
 #define MANY_BAILOUTS 3
 #define LOOK_SECONDS 1.0
@@ -18,7 +19,7 @@ typedef struct {
     bool is_busy;
     JtRunningTask task;
     JtJavaMethod method; /* of that task; it has no name until that is worth reading */
-    double age, growth;
+    double age, growth, cpu;
 } Post;
 
 struct JtPosts {
@@ -68,6 +69,7 @@ static JtQueueEntry entry_of(const Post *post, const JtThread *thread)
         .thread_id = thread->id,
         .age = post->age,
         .growth = post->growth,
+        .cpu = post->cpu,
     };
 }
 
@@ -192,6 +194,7 @@ static void measure_growth(JtPosts *posts, JtGrowthReading reading)
         Post *post = post_of(posts, entry->thread);
         post->age = entry->age;
         post->growth = entry->growth;
+        post->cpu = entry->cpu;
         sum += fmax(entry->growth, 0);
         if (post->growth >= JT_NOTABLE_GROWTH || posts->gathers_attempts)
             name_task(posts, post);
@@ -200,13 +203,14 @@ static void measure_growth(JtPosts *posts, JtGrowthReading reading)
     posts->is_busy = entries->len > 0;
 }
 
-static void look(JtPosts *posts, JtGrowthReading reading)
+/* False for a JVM that is ending. */
+static bool look(JtPosts *posts, JtGrowthReading reading)
 {
     jt_peeker_begin(posts->peeker, jt_deadline(LOOK_SECONDS, NULL));
     if (posts->paging.huge_page > 0)
         jt_stat_read(posts->process.directory, "stat", &posts->process.stat);
     if (!notice_new_threads(posts))
-        return;
+        return false;
     for (guint i = 0; i < posts->compilers->threads->len; i++) {
         JtThread *thread = thread_at(posts, i);
         Post *post = post_of(posts, thread);
@@ -215,11 +219,14 @@ static void look(JtPosts *posts, JtGrowthReading reading)
     }
     reading.paging = jt_paging_measure(&posts->paging, &posts->process, &posts->process.stat);
     measure_growth(posts, reading);
+    return true;
 }
 
-static double bailouts_of(const JtJvm *jvm)
+/* The totals can show that a compile which is running already is all that its thread has done since the last look. */
+static bool look_with_totals(JtPosts *posts, const JtJvm *jvm)
 {
-    return jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts");
+    double compile_time = jt_perfdata_number(jvm->counters, "java.ci.totalTime") / 1e9;
+    return look(posts, (JtGrowthReading){.compile_time = compile_time, .bailouts = jt_jvm_total_bailouts(jvm)});
 }
 
 JtPosts *jt_posts_new(const JtJvm *jvm)
@@ -232,12 +239,10 @@ JtPosts *jt_posts_new(const JtJvm *jvm)
         .compilers = jt_compiler_threads_new(),
         .by_thread = g_hash_table_new_full(NULL, NULL, NULL, free_post),
         .growth = jt_growth_new(),
-        .bailouts = bailouts_of(jvm),
+        .bailouts = jt_jvm_total_bailouts(jvm),
     };
     jt_sightings_init(&posts->fresh);
-    /* The totals can show that a compile which is running already is all that its thread has done. */
-    double compile_time = jt_perfdata_number(jvm->counters, "java.ci.totalTime") / 1e9;
-    look(posts, (JtGrowthReading){.compile_time = compile_time, .bailouts = posts->bailouts});
+    look_with_totals(posts, jvm);
     return posts;
 }
 
@@ -280,16 +285,10 @@ static void adopt_fresh_figures(JtPosts *posts, const GArray *fresh)
     }
 }
 
-bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings)
+/* In place of the entries that `running` held. */
+static void list_running(JtPosts *posts, GArray *running)
 {
-    adopt_fresh_figures(posts, jvm->compilers->threads);
-    jt_posts_look(posts);
-
-    jt_sightings_hand_over(&posts->fresh, sightings);
-    posts->gathers_attempts = bailouts_of(jvm) - posts->bailouts >= MANY_BAILOUTS;
-    posts->bailouts = bailouts_of(jvm);
-
-    g_array_set_size(sightings->running, 0);
+    g_array_set_size(running, 0);
     for (guint i = 0; i < posts->compilers->threads->len; i++) {
         const JtThread *thread = thread_at(posts, i);
         Post *post = post_of(posts, thread);
@@ -299,7 +298,51 @@ bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings)
         if (!post->method.name)
             continue;
         JtQueueEntry entry = entry_of(post, thread);
-        g_array_append_val(sightings->running, entry);
+        g_array_append_val(running, entry);
     }
+}
+
+bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings)
+{
+    adopt_fresh_figures(posts, jvm->compilers->threads);
+    jt_posts_look(posts);
+
+    jt_sightings_hand_over(&posts->fresh, sightings);
+    posts->gathers_attempts = jt_jvm_total_bailouts(jvm) - posts->bailouts >= MANY_BAILOUTS;
+    posts->bailouts = jt_jvm_total_bailouts(jvm);
+
+    list_running(posts, sightings->running);
     return g_hash_table_size(posts->by_thread) > 0;
+}
+
+/* One thread can end as another starts, which leaves their count the same. */
+static void refresh_idle_threads(JtPosts *posts)
+{
+    posts->needs_search |= g_get_monotonic_time() - posts->searched_at >= UNPROMPTED_SEARCH_US;
+    for (guint i = 0; i < posts->compilers->threads->len; i++) {
+        JtThread *thread = thread_at(posts, i);
+        const Post *post = post_of(posts, thread);
+        if (!post || (!post->is_busy && !jt_process_thread_stat(&posts->process, thread->id, &thread->stat)))
+            posts->needs_search = true;
+    }
+}
+
+bool jt_posts_take_running(JtPosts *posts, const JtJvm *jvm, GArray *running)
+{
+    refresh_idle_threads(posts);
+    if (!look_with_totals(posts, jvm))
+        return false;
+    g_array_set_size(posts->fresh.grown, 0);
+    list_running(posts, running);
+    return true;
+}
+
+bool jt_posts_find(const JtPosts *posts, pid_t thread, JtJavaThread *java, JtRunningTask *task)
+{
+    const Post *post = g_hash_table_lookup(posts->by_thread, GINT_TO_POINTER(thread));
+    if (!post || !post->is_busy)
+        return false;
+    *java = post->java;
+    *task = post->task;
+    return true;
 }

@@ -18,3 +18,8 @@ bool jt_posts_gather_attempts(const JtPosts *posts);
 
 /* As jt_lookout_take. */
 bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings);
+/* For a reader that wants only the running compiles, as JtQueueEntries, and looks by no other call. The JVM's counters
+ * have just been refreshed. False if it is ending. */
+bool jt_posts_take_running(JtPosts *posts, const JtJvm *jvm, GArray *running);
+/* What the thread with this id on the host was running at the last look. False if nothing. */
+bool jt_posts_find(const JtPosts *posts, pid_t thread, JtJavaThread *java, JtRunningTask *task);

@@ -26,6 +26,13 @@ GArray *jt_queue_entries_new(void)
     return compiles;
 }
 
+void jt_queue_entries_describe(const GArray *entries, GArray *compiles)
+{
+    g_array_set_size(compiles, entries->len);
+    for (guint i = 0; i < entries->len; i++)
+        g_array_index(compiles, JtCompile, i) = jt_queue_entry_describe(&g_array_index(entries, JtQueueEntry, i));
+}
+
 char *jt_compiler_named_by(const char *text)
 {
     return g_ascii_strdown(text, (gssize)strcspn(text, " -"));
@@ -101,6 +108,7 @@ JtCompile jt_queue_entry_describe(const JtQueueEntry *entry)
         .thread = thread ? (double)thread : NAN,
         .age = entry->age,
         .growth = entry->growth,
+        .cpu = entry->cpu,
         .method = entry->method,
         .compiler = entry->compiler,
     };

@@ -35,10 +35,7 @@ void jt_running_compiles_stop_watching(JtRunningCompiles *running)
 static void describe_sightings(JtRunningCompiles *running)
 {
     JtCompiles *seen = &running->seen;
-    const GArray *entries = running->sightings.running;
-    g_array_set_size(seen->list, entries->len);
-    for (guint i = 0; i < entries->len; i++)
-        g_array_index(seen->list, JtCompile, i) = jt_queue_entry_describe(&g_array_index(entries, JtQueueEntry, i));
+    jt_queue_entries_describe(running->sightings.running, seen->list);
     seen->version++;
     seen->most_growth = running->sightings.most_growth;
     seen->basis = (JtBasis){.route = JT_BY_MEMORY, .none = JT_NO_COMPILE};

@@ -36,6 +36,12 @@ double jt_jvm_flag(const JtJvm *jvm, const char *name);
 void jt_jvm_refresh_counters(JtJvm *jvm);
 void jt_jvm_refresh(JtJvm *jvm);
 
+/* How many of its compiles have failed; NAN without counters. */
+static inline double jt_jvm_total_bailouts(const JtJvm *jvm)
+{
+    return jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts");
+}
+
 char *jt_jvm_name(const JtJvm *jvm);
 /* Such as "21.0.10" or "1.8.0_472", or NULL. */
 char *jt_jvm_version(const JtJvm *jvm);
