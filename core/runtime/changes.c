@@ -41,3 +41,16 @@ bool jt_turn_knob(JtSubject *subject, guint index, double value, double *taken, 
     OFFER(subject, knob, error, index, value, taken)
     return jt_fail(error, JT_ERROR_UNSUPPORTED, JT_NEEDS_PROBE);
 }
+
+static bool offer_sentry(JtSubject *subject, JtSentry **sentry, GError **error)
+{
+    OFFER(subject, sentry, error, sentry)
+    return jt_fail(error, JT_ERROR_UNSUPPORTED, JT_NEEDS_JVM);
+}
+
+JtSentry *jt_post_sentry(JtSubject *subject, GError **error)
+{
+    JtSentry *sentry = NULL;
+    offer_sentry(subject, &sentry, error);
+    return sentry;
+}

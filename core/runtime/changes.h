@@ -13,3 +13,6 @@ bool jt_take_dump(JtSubject *subject, const JtRequest *request, JtOutcome *outco
 /* Asks the program for a value of the knob at `index` in its list, and waits for the one that it has `taken`.
  * This has no dry run. The list is out of date after it. */
 bool jt_turn_knob(JtSubject *subject, guint index, double value, double *taken, GError **error);
+/* A sentry for the target's running compiles, during a look at an open target. It must be freed before the subject.
+ * Fails with JT_ERROR_TIMEOUT while the target is still starting. */
+JtSentry *jt_post_sentry(JtSubject *subject, GError **error);

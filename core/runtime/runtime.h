@@ -8,6 +8,7 @@
 #include "core/runtime/limits.h"
 #include "core/runtime/rings.h"
 #include "core/runtime/savers.h"
+#include "core/runtime/sentry.h"
 
 /* A runtime's side of questions.h. A function that returns NULL or false and sets no error leaves the question to the
  * next runtime, as one that is missing does. So does JT_ERROR_UNSUPPORTED, whose message is shown if none answers.
@@ -38,6 +39,7 @@ typedef struct {
     bool (*trace)(void *state, JtTrace trace, const JtRequest *request, JtOutcome *outcome, GError **error);
     bool (*dump)(void *state, const JtRequest *request, JtOutcome *outcome, GError **error);
     bool (*knob)(void *state, guint index, double value, double *taken, GError **error);
+    bool (*sentry)(void *state, JtSentry **sentry, GError **error);
 } JtRuntimeChanges;
 
 /* An agent in the target that answers at a URL. */

@@ -24,10 +24,12 @@ typedef struct {
     bool (*may_stop_any)(JtSentry *sentry, JtForce force, const char **risk, GError **error);
     /* The same for one compile of the last look. */
     bool (*may_stop)(JtSentry *sentry, const JtCompile *compile, JtForce force, GError **error);
-    /* Tells a compile of the last look to stop, if it may. Call `follow` from then on, until it is no longer pending. */
+    /* Tells a compile of the last look to stop, if it may. Call `follow` from then on, until it is no longer pending.
+     */
     bool (*stop)(JtSentry *sentry, const JtCompile *compile, JtForce force, GError **error);
-    /* What has come of the stop of the compile with this id. It tells that again where the first word has not held. */
-    JtStopProgress (*follow)(JtSentry *sentry, double id);
+    /* What has come of the stop of the compile with this id. It tells that again where the first word has not held, and
+     * sets an error if that cannot be done just now. */
+    JtStopProgress (*follow)(JtSentry *sentry, double id, GError **error);
     /* Of a process that has ended: whether it cleaned up first, which one that is killed cannot. */
     bool (*has_cleaned_up)(JtSentry *sentry);
     void (*free)(JtSentry *sentry);

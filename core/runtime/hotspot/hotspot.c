@@ -13,6 +13,7 @@
 #include "core/runtime/hotspot/limits/listing.h"
 #include "core/runtime/hotspot/rings/event_history.h"
 #include "core/runtime/hotspot/rings/log4j.h"
+#include "core/runtime/hotspot/stop/sentry.h"
 #include "core/runtime/hotspot/traces/switch.h"
 #include "core/runtime/hotspot/vitals.h"
 #include "core/runtime/runtime.h"
@@ -247,6 +248,13 @@ static bool switch_trace(void *state, JtTrace trace, const JtRequest *request, J
     return jt_trace_switch(&hotspot->link, hotspot->traces, trace, request, outcome, error);
 }
 
+static bool post_sentry(void *state, JtSentry **sentry, GError **error)
+{
+    Hotspot *hotspot = state;
+    *sentry = jt_jvm_sentry_new(&hotspot->link, error);
+    return *sentry != NULL;
+}
+
 static const JtLaunching launching = {
     .flags_for = jt_export_flags,
     .file_for = jt_export_directives,
@@ -278,7 +286,7 @@ const JtRuntime jt_hotspot_runtime = {
             .events = answer_events,
             .rings = add_rings,
         },
-    .changes = {.ceilings = change_ceilings, .trace = switch_trace},
+    .changes = {.ceilings = change_ceilings, .trace = switch_trace, .sentry = post_sentry},
     .file_formats = &jt_hotspot_file_formats,
     .agent = &jt_jolokia_agent,
     .launching = &launching,

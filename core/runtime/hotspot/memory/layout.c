@@ -35,6 +35,8 @@ static const WantedField wanted_fields[] = {
     {AT(task.method), WORD, {"CompileTask::_method"}},
     {AT(task.tier), BYTE, {"CompileTask::_comp_level"}},
     {AT(task.osr_bci), INT, {"CompileTask::_osr_bci"}},
+    {AT(compile.nodes), INT, {"Compile::_unique"}, OPTIONAL},
+    {AT(compile.blocks), WORD, {"Compile::_cfg"}, OPTIONAL},
 
     {AT(heap.only), WORD, {"CodeCache::_heap"}, STATIC | OPTIONAL},
     {AT(heap.all), WORD, {"CodeCache::_heaps"}, STATIC | OPTIONAL},

@@ -18,6 +18,9 @@ typedef struct {
         JtField of_env, id, method, tier, osr_bci;
     } task;
     struct {
+        JtField nodes, blocks;
+    } compile;
+    struct {
         JtField only, all, all_items;
         JtField memory, segment_map, segment_shift;
         JtField low_boundary, high_boundary, high;

@@ -1,5 +1,6 @@
 core_sources += files(
   'agreement.c',
+  'c2_compile.c',
   'census.c',
   'code_heap.c',
   'code_map.c',

@@ -25,7 +25,7 @@ void jt_vm_free(JtVm *vm);
 /* One that never reads the Java heap. */
 JtPeeker *jt_vm_new_peeker(const JtVm *vm);
 
-typedef enum { JT_BOOL_FLAG = 1, JT_INTX_FLAG = 8 } JtFlagType;
+typedef enum { JT_BOOL_FLAG = 1, JT_INT_FLAG = 4, JT_INTX_FLAG = 8 } JtFlagType;
 
 /* The value that a -XX flag has now, or NAN. */
 double jt_vm_flag(const JtVm *vm, JtPeeker *peeker, const char *name, JtFlagType type);

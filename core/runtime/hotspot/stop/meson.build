@@ -1,0 +1,5 @@
+core_sources += files(
+  'order.c',
+  'releases.c',
+  'sentry.c',
+)

@@ -1,0 +1,74 @@
+#include "core/runtime/hotspot/stop/releases.h"
+
+#include "core/model/text.h"
+#include "core/runtime/hotspot/jvm/jvm.h"
+
+#ifdef __x86_64__
+#define IS_MEASURED_CPU true
+#else
+#define IS_MEASURED_CPU false
+#endif
+
+#define NO_UPDATE G_MAXINT
+
+typedef struct {
+    int release;
+    int first_safe_update; /* earlier ones go on in many places after a compile has failed */
+    bool has_fragile_loops;
+} Measured;
+
+static const Measured measured[] = {
+    {.release = 8, .first_safe_update = NO_UPDATE},
+    {.release = 11, .first_safe_update = NO_UPDATE},
+    {.release = 17, .first_safe_update = 11, .has_fragile_loops = true},
+    {.release = 21, .first_safe_update = 2, .has_fragile_loops = true},
+    {.release = 22},
+    {.release = 23},
+    {.release = 24},
+    {.release = 25},
+};
+
+static const Measured *find_measured(const char *version)
+{
+    for (size_t i = 0; IS_MEASURED_CPU && i < G_N_ELEMENTS(measured); i++)
+        if (measured[i].release == jt_java_release(version))
+            return &measured[i];
+    return NULL;
+}
+
+/* 10 for "21.0.10", and 0 for "21". */
+static double update_of(const char *version)
+{
+    return fmax(jt_leading_number(jt_after(jt_after(version, "."), ".")), 0);
+}
+
+bool jt_stop_check_release(const char *version, GError **error)
+{
+    const Measured *found = find_measured(version);
+    if (!version)
+        return jt_fail(error, JT_ERROR_REFUSED, "this JVM's version is unknown, and on some a stop often crashes it");
+    if (!found)
+        return jt_fail(error, JT_ERROR_REFUSED, "a stop has not been measured on JDK %.40s%s, and may crash it",
+                       version, IS_MEASURED_CPU ? "" : " on this kind of CPU");
+    if (found->first_safe_update == NO_UPDATE)
+        return jt_fail(error, JT_ERROR_REFUSED, "about 1 stop in 150 crashes JDK %d", found->release);
+    if (update_of(version) < found->first_safe_update)
+        return jt_fail(error, JT_ERROR_REFUSED, "about 1 stop in 150 crashes JDK %d before %d.0.%d, and this is %.40s",
+                       found->release, found->release, found->first_safe_update, version);
+    return true;
+}
+
+const char *jt_stop_risk(const char *version)
+{
+    if (!find_measured(version))
+        return "WARNING: a stop can crash the JVM, and nobody has measured how often on this JDK.";
+    if (!jt_stop_check_release(version, NULL))
+        return "WARNING: about 1 stop in 150 crashes this JDK.";
+    return "A stop can crash the JVM. On this JDK that is rarer than 1 in 6,500.";
+}
+
+bool jt_stop_must_spare_loops(const char *version)
+{
+    const Measured *found = find_measured(version);
+    return found && found->has_fragile_loops;
+}

@@ -1,0 +1,11 @@
+/* On which JDKs a stop has been measured, and what it can do there. docs/stop.md has the figures. */
+#pragma once
+
+#include "core/model/error.h"
+
+/* Fails with JT_ERROR_REFUSED, and the reason, unless a stop is known to be safe enough. `version` may be NULL. */
+bool jt_stop_check_release(const char *version, GError **error);
+/* A static sentence. */
+const char *jt_stop_risk(const char *version);
+/* Whether its loop optimiser goes on with a half-changed graph when it runs out of nodes. */
+bool jt_stop_must_spare_loops(const char *version);
