@@ -3,6 +3,7 @@
 #include "core/model/query.h"
 #include "core/model/targets_pane.h"
 #include "plugins/compiles/pane.h"
+#include "plugins/compiles/stop.h"
 #include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
 
@@ -180,4 +181,5 @@ const JtPlugin jt_compiles_plugin = {
     .collect = collect,
     .describe_ending = describe_ending,
     .draw = {.summary = draw_summary, .detail = draw_detail},
+    .actions = jt_compile_actions,
 };
