@@ -2,6 +2,8 @@ executable('bench_probe', 'bench/probe.c', dependencies: probe)
 
 executable('bench_scale', 'bench/scale.c', dependencies: tui)
 
+executable('bench_stops', 'bench/stops.c', dependencies: core)
+
 executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
 
 jvm_image = files('unit/jvm_image.c', 'unit/jvm_image_exports.c')

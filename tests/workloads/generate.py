@@ -1,5 +1,7 @@
 """Java programs that are too long to keep as files."""
 
+import random
+
 
 def huge():
     """Runs a method that is too large to compile, until it is ended."""
@@ -76,8 +78,61 @@ def trap_sites(cold=24):
 """
 
 
+LOOP_BODIES = [
+    "for (int i = 0; i < n; i++) {{ if (k > {a}) b[i] += a[i] * {b}; else b[i] ^= a[n - 1 - i] >> {c}; s += b[i]; }}",
+    "for (int i = 1; i < 8; i++) for (int j = i; j < n - i; j += {c}) {{ b[j] = b[j - i] + a[j] * {a}; s ^= b[j]; }}",
+    "{{ int i = 0; while (true) {{ int t = a[i] + s; s = t * {b}; if (++i >= n) break; if ((t & 63) == {c}) break;"
+    " b[i] += t; }} }}",
+    "{{ int x = (s & 1023) | 1; while (x != 1) {{ x = x % 2 == 0 ? x / 2 : 3 * x + 1; if (x == {a}) break; s += x; }} }}",
+    "for (long i = 0; i < n; i += {c}) {{ s += (int) (i * {a}) ^ a[(int) i]; if (s == {b}) continue; b[(int) i]--; }}",
+    "for (int i = 1; i < 12; i++) {{ int v = b[i], j = i - 1; while (j >= 0 && b[j] > v + {c}) {{ b[j + 1] = b[j]; j--; }}"
+    " b[j + 1] = v; s += j; }}",
+    "{{ int i = {c}, t; do {{ t = a[i] ^ s; switch (t & 3) {{ case 0: s += {a}; break; case 1: i++; break;"
+    " default: s -= t; }} i += 1 + (t & 1); }} while (i < n && t != {b}); s += t; }}",
+]
+
+
+def loops(methods=120):
+    """Methods of several loops each, loaded afresh for as many seconds as the argument says. It checks their results."""
+    chance = random.Random(1)
+
+    def loop():
+        return chance.choice(LOOP_BODIES).format(
+            a=chance.randint(2, 99), b=chance.randint(3, 999), c=chance.randint(1, 5)
+        )
+
+    kernels = "".join(
+        f"static int m{i}(int[] a, int[] b, int n, int k) {{ int s = k; "
+        + " ".join(loop() for _ in range(chance.randint(1, 5)))
+        + " return s; }\n"
+        for i in range(methods)
+    )
+    calls = "".join(f"for (int k = 0; k < 700; k++) s += m{i}(a, b, 48, k);\n" for i in range(methods))
+    return f"""import java.net.*;
+public class Loops {{
+    {kernels}
+    public static int round() {{
+        int s = 0;
+        int[] a = new java.util.Random(1).ints(48).toArray(), b = new int[48];
+        {calls}
+        return s;
+    }}
+    public static void main(String[] x) throws Exception {{
+        URL[] here = {{Loops.class.getProtectionDomain().getCodeSource().getLocation()}};
+        Object expected = round();
+        System.out.println("READY");
+        for (long end = System.nanoTime() + Long.parseLong(x[0]) * 1_000_000_000L; System.nanoTime() < end; )
+            if (!expected.equals(new URLClassLoader(here, null).loadClass("Loops").getMethod("round").invoke(null)))
+                throw new IllegalStateException("WRONG RESULT");
+        System.out.println("DONE");
+    }}
+}}
+"""
+
+
 def sources():
     return {
+        "Loops": loops(),
         "Huge": huge(),
         "Hog": hog(),
         "TrapStorm": traps(),
