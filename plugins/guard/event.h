@@ -1,7 +1,7 @@
 /* One thing that the guard has done or seen. */
 #pragma once
 
-#include "core/model/snapshot.h"
+#include "core/model/json.h"
 #include "plugins/guard/levels.h"
 
 typedef enum {
@@ -47,3 +47,12 @@ static inline JtGuardEvent jt_guard_event(JtGuardEventKind kind, const JtIdentit
         .message = message,
     };
 }
+
+/* Its word in the log, the pane and the metrics, such as "would-stop". */
+const char *jt_guard_event_name(JtGuardEventKind kind);
+/* The name of the option that sets that level. NULL for no cause. */
+const char *jt_guard_cause_name(JtGuardCause cause);
+/* In the shape that docs/guard-events.md fixes. */
+json_t *jt_guard_event_json(const JtGuardEvent *event);
+/* For people, and safe for a terminal. Only its first line starts at the margin. */
+char *jt_guard_event_describe(const JtGuardEvent *event);

@@ -8,6 +8,7 @@ tui_sources += files(
   'csv.c',
   'demo.c',
   'diff.c',
+  'guard_options.c',
   'knob.c',
   'list.c',
   'one_off.c',
