@@ -9,6 +9,7 @@ plugins_library = static_library(
     'codecache/codecache.c',
     'compiles/choice.c',
     'compiles/compiles.c',
+    'compiles/control.c',
     'compiles/stop.c',
     'deopts/deopts.c',
     'deopts/method.c',

@@ -72,6 +72,12 @@ static guint32 unnamed_panes(const JtPlugin *const *plugins)
     return panes;
 }
 
+bool jt_plugins_act_in_memory(const JtPlugin *const *plugins, const char *id)
+{
+    int pane = 0;
+    return jt_plugins_find_action(plugins, id, &pane, NULL) && jt_plugin_is(plugins[pane], JT_ACTS_IN_MEMORY);
+}
+
 GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, JtUnknownPane unknown, guint32 *panes,
                              GError **error)
 {

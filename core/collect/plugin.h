@@ -40,6 +40,12 @@ typedef struct {
     json_t *(*request)(const JtScene *scene, JtIntent intent, const char *typed, GError **error);
 } JtControl;
 
+/* Turns the stop key into a request, in whichever pane it is pressed. The scene may have no pane. */
+typedef struct {
+    bool (*is_called_for)(const JtScene *scene); /* whether the footer names the key, which works in any case */
+    json_t *(*request)(const JtScene *scene);
+} JtStopping;
+
 typedef struct {
     const char *id;
     JtSeverity severity;
@@ -79,6 +85,7 @@ typedef enum {
     JT_ON_REQUEST = 1 << 4,  /* it has no tab, and is printed only when it is named */
     JT_LISTS_PATTERNS = 1 << 5,  /* a row names many methods, so it does not open the view of one */
     JT_SEEN_BY_SCRAPES = 1 << 6, /* polled in full while a server's metrics are being read, since some come from it */
+    JT_ACTS_IN_MEMORY = 1 << 7,  /* its actions go through the target's memory, and attach to nothing */
 } JtTrait;
 
 /* Private to one target, and to that target's worker. Zeroed at first. */
@@ -137,6 +144,7 @@ typedef struct JtPlugin {
     const JtAction *actions; /* so does this */
     JtExact exact;
     JtEditing editing;
+    const JtStopping *stopping;
 } JtPlugin;
 
 #define JT_PANE_BIT(index) (1U << (index))
@@ -159,6 +167,9 @@ guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *ch
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
 /* *pane is the index of the plugin that has it. `id` may be NULL. */
 const JtAction *jt_plugins_find_action(const JtPlugin *const *plugins, const char *id, int *pane, GError **error);
+/* Whether that action is of a plugin that is JT_ACTS_IN_MEMORY. */
+bool jt_plugins_act_in_memory(const JtPlugin *const *plugins, const char *id);
+
 typedef enum { JT_UNKNOWN_PANE_FAILS, JT_UNKNOWN_PANE_IS_SKIPPED } JtUnknownPane;
 
 /* The JtSchemas of the panes that a user named, in that order, and their bits. Each name may be a list with commas,

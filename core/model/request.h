@@ -32,6 +32,7 @@ typedef struct {
     GPtrArray *notes; /* of char *: consequences that the user should know before confirming */
     json_t *undo;     /* the body of the request that reverses it, or NULL */
     json_t *offer;    /* when it is refused: the body of a request that would work instead, or NULL */
+    json_t *binding;  /* of a dry run: more arguments, which tie the request to just what it describes; or NULL */
 } JtOutcome;
 
 /* An undo that has this member is run when the jittop that made the change ends. */

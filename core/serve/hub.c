@@ -286,7 +286,8 @@ JtReceipt *jt_hub_act(JtHub *hub, const JtRequest *request, JtIdentity *picked, 
         return jt_fail_null(error, JT_ERROR_REFUSED, "'%.200s' matches %u targets; name one by its id", selector,
                             members->len);
     JtMember *member = members->pdata[0];
-    member->open = true;
+    if (!jt_plugins_act_in_memory(hub->fleet->settings->plugins, jt_request_action(request)))
+        member->open = true;
     jt_identity_copy(picked, &member->snapshot->identity);
     send_request(member, request);
     JtReceipt *receipt = await_receipt(hub, request->ticket);

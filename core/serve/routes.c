@@ -64,6 +64,7 @@ static JtResponse get_snapshot(const JtService *service, const JtCall *call)
     json_t *document = snapshot_document(service, call, &error);
     if (!document)
         return refuse_error(error, NULL);
+    json_object_set_new(document, "timeout", jt_json_number(service->settings->policy.timeout));
     return respond_json(200, document);
 }
 

@@ -99,8 +99,10 @@ static GPtrArray *fetch(Remote *remote, const JtDemand *demand, JtMoment now, GE
     GPtrArray *snapshots = jt_served_sample(&remote->served, demand, remote->last, &deadline, &reply, error);
     remote->speaks_jittop |=
         json_object_get(reply.json, "schema") || json_is_object(json_object_get(reply.json, "error"));
-    if (snapshots)
+    if (snapshots) {
+        remote->served.timeout = jt_json_get_number(reply.json, "timeout");
         run_thresholds(remote, snapshots);
+    }
     if (remote->speaks_jittop || !reply.status || !find_agent(remote, &reply, &deadline, error))
         return snapshots;
     g_clear_error(error);
@@ -165,6 +167,17 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
     return snapshots;
 }
 
+/* The server keeps to its own options, and knows nothing of its client's. */
+static bool check_policy(const JtSettings *settings, const JtRequest *request, GError **error)
+{
+    bool in_memory = jt_plugins_act_in_memory(settings->plugins, jt_request_action(request));
+    if (in_memory && settings->policy.no_memory)
+        return jt_fail(error, JT_ERROR_REFUSED, "the server would write into its memory, which --no-memory forbids");
+    if (!in_memory && settings->policy.no_attach)
+        return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
+    return true;
+}
+
 static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     Remote *remote = (Remote *)target;
@@ -172,8 +185,8 @@ static bool act(JtTarget *target, const JtRequest *request, JtOutcome *outcome, 
         return jt_fail(error, remote->failure->code, "%s", remote->failure->message);
     if (remote->behind_agent) /* not by jt_target_act, which would tell on_change a second time */
         return remote->behind_agent->ops->act(remote->behind_agent, request, outcome, error);
-    if (target->settings->policy.no_attach)
-        return jt_fail(error, JT_ERROR_REFUSED, "a change would make the server attach, which --no-attach forbids");
+    if (!check_policy(target->settings, request, error))
+        return false;
     if (!jt_served_act(&remote->served, request, &target->cancelled, outcome, error))
         return false;
     if (request->mode == JT_FOR_REAL && jt_outcome_is_undone_on_exit(outcome)) {

@@ -9,12 +9,15 @@
 /* A change can wait for another jittop's lock, and then makes several calls. */
 #define ACTION_TIMEOUTS 8
 #define DRY_RUN_TIMEOUTS 2
+/* A server waits that long for a compile to end, and then as long for a snapshot. It cannot hold a client for ever. */
+#define SERVER_TIMEOUTS 3
+#define LONGEST_SERVER_WAIT 600
 #define MOST_NOTES 32
 
 /* Commands that the server's messages suggest are typed here, where its pid means nothing. */
 static char *readdress(const JtServed *served, const char *message)
 {
-    g_autoptr(GRegex) command = g_regex_new("(jittop [a-z]+ [a-z]+ )([0-9]+)", 0, 0, NULL);
+    g_autoptr(GRegex) command = g_regex_new("(jittop (?:stop|[a-z]+ [a-z]+) )([0-9]+)", 0, 0, NULL);
     g_autofree char *base = g_strdelimit(g_strdup(jt_http_base(served->http)), "\\", '/');
     g_autofree char *replacement = g_strconcat("\\1", base, "#\\2", NULL);
     return g_regex_replace(command, message, -1, 0, replacement, 0, NULL);
@@ -131,12 +134,24 @@ static bool read_result(const JtServed *served, const json_t *result, JtOutcome 
         return jt_fail(error, JT_ERROR_MALFORMED, "%s did not say what it did", jt_http_host(served->http));
     outcome->summary = g_strdup(jt_json_get_text(result, "summary"));
     outcome->undo = request_in(result, "undo");
+    outcome->binding = json_incref(json_object_get(result, "binding"));
     for (size_t i = 0; i < MIN(json_array_size(notes), MOST_NOTES); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
         g_autofree char *text = readdress(served, note ? note : "");
         jt_outcome_note(outcome, "%.2000s", text);
     }
     return true;
+}
+
+static double seconds_to_wait(const JtServed *served, const JtRequest *request)
+{
+    double timeout = served->settings->policy.timeout;
+    if (request->mode == JT_DRY_RUN)
+        return DRY_RUN_TIMEOUTS * timeout;
+    double seconds = ACTION_TIMEOUTS * timeout;
+    if (served->timeout > 0 && jt_plugins_act_in_memory(served->settings->plugins, jt_request_action(request)))
+        seconds += fmin(SERVER_TIMEOUTS * served->timeout, LONGEST_SERVER_WAIT);
+    return seconds;
 }
 
 bool jt_served_act(const JtServed *served, const JtRequest *request, const atomic_bool *cancelled, JtOutcome *outcome,
@@ -146,8 +161,7 @@ bool jt_served_act(const JtServed *served, const JtRequest *request, const atomi
     g_autoptr(json_t) body = json_deep_copy(request->body);
     g_auto(JtHttpReply) reply = {0};
     g_autoptr(GError) cause = NULL;
-    JtDeadline deadline =
-        jt_deadline(served->settings->policy.timeout * (dry_run ? DRY_RUN_TIMEOUTS : ACTION_TIMEOUTS), cancelled);
+    JtDeadline deadline = jt_deadline(seconds_to_wait(served, request), cancelled);
     json_object_set_new(body, "dry_run", json_boolean(dry_run));
     if (!jt_http_call(served->http, JT_ACTIONS_ROUTE, body, &deadline, &reply, &cause))
         return jt_fail(error, cause->code, "%s%s", cause->message,

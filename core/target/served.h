@@ -11,6 +11,7 @@ typedef struct {
     JtHttp *http;
     const char *route; /* from its base to the snapshots */
     const JtSettings *settings;
+    double timeout; /* the server's own --timeout; 0 or NAN unless it has told */
 } JtServed;
 
 /* The targets that the URL names, at least one. `known` is the list that it gave before, or NULL.

@@ -74,13 +74,18 @@ static bool applies(const JtScene *scene, JtIntent intent)
     return ceiling_of(scene, intent) != NULL;
 }
 
+static bool takes_memory_ceilings(const JtScene *scene)
+{
+    const JtRow *target = jt_snapshot_first_row(scene->snapshot, jt_targets_plugin.schema);
+    return jt_row_number(target, JT_TARGETS_ARMED) > 0;
+}
+
 /* `in_force` is the kind of the row's ceiling, or -1. */
 static JtKind suggest_kind(const JtScene *scene, int in_force)
 {
     if (in_own_pane(scene) && (in_force == JT_MEMORY || in_force == JT_NODES))
         return in_force;
-    const JtRow *target = jt_snapshot_first_row(scene->snapshot, jt_targets_plugin.schema);
-    return jt_row_number(target, JT_TARGETS_ARMED) > 0 ? JT_MEMORY : JT_NODES;
+    return takes_memory_ceilings(scene) ? JT_MEMORY : JT_NODES;
 }
 
 /* An eighth of the peak, but never so low that ordinary compiles would hit it. */
@@ -109,10 +114,10 @@ static char *question(const JtScene *scene, char **suggestion)
 {
     g_autofree char *pattern = pattern_of(scene);
     *suggestion = suggest(scene);
-    return g_strdup_printf(
-        "C2 ceiling for %s\nA size (20M), nodes (15000n), exclude or off. Add a pattern (com.acme.*, or * "
-        "for everything) to cover more, or c1 or all to bind C1.",
-        g_str_equal(pattern, "*::*") ? "every method" : pattern);
+    return g_strdup_printf("C2 ceiling for %s\n%s (15000n), exclude or off. Add a pattern (com.acme.*, or * "
+                           "for everything) to cover more, or c1 or all to bind C1.",
+                           g_str_equal(pattern, "*::*") ? "every method" : pattern,
+                           takes_memory_ceilings(scene) ? "A size (20M), nodes" : "Nodes");
 }
 
 static json_t *remove_request(const char *pattern, const char *kind, const char *compiler)
@@ -156,7 +161,10 @@ static json_t *typed_request(const JtScene *scene, const char *typed, GError **e
     double number = 0;
     if (!jt_parse(jt_kinds[kind].unit, text, &number, error))
         return NULL;
-    if (!nodes && !text[strspn(text, "0123456789")] && number < 1 << 20)
+    bool lacks_unit = !nodes && !text[strspn(text, "0123456789")] && number < 1 << 20;
+    if (lacks_unit && !takes_memory_ceilings(scene))
+        return jt_fail_null(error, JT_ERROR_USAGE, "%s of what? Write %sn for nodes", text, text);
+    if (lacks_unit)
         return jt_fail_null(error, JT_ERROR_USAGE, "%s of what? Write %sM for memory, or %sn for nodes", text, text,
                             text);
     return jt_ceiling_set_request(pattern, kind, number, compiler);

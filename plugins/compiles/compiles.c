@@ -2,6 +2,7 @@
 #include "core/collect/sample.h"
 #include "core/model/query.h"
 #include "core/model/targets_pane.h"
+#include "plugins/compiles/control.h"
 #include "plugins/compiles/pane.h"
 #include "plugins/compiles/stop.h"
 #include "plugins/compiles/totals.h"
@@ -175,10 +176,11 @@ static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GStr
 const JtPlugin jt_compiles_plugin = {
     .schema = &schema,
     .tab = {.key = "3", .appeal = -1}, /* showing it costs a JVM safepoints */
-    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_SEEN_BY_SCRAPES,
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_SEEN_BY_SCRAPES | JT_ACTS_IN_MEMORY,
     .needs = {.questions = JT_ASKS_COMPILES},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
+    .stopping = &jt_compile_stopping,
     .describe_ending = describe_ending,
     .draw = {.summary = draw_summary, .detail = draw_detail},
     .actions = jt_compile_actions,

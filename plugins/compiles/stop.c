@@ -132,6 +132,8 @@ static void explain_all(JtOutcome *outcome, const GArray *chosen, GString *summa
         note_effect(outcome, compile);
     }
     jt_outcome_note(outcome, "It writes one word into the JVM's memory, and cannot be undone.");
+    if (chosen->len == 1)
+        outcome->binding = json_pack("{so}", "id", jt_json_number(g_array_index(chosen, JtCompile, 0).id));
 }
 
 static bool run_stop(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)

@@ -235,6 +235,25 @@ static void report_crash(JtRuleRun *run, const JtRow *row)
                        subject);
 }
 
+static bool is_capped(const JtSnapshot *snapshot, const JtRow *row)
+{
+    return row->cells[JT_MEMSTAT_LIMIT].text && snapshot->state != JT_TARGET_FILE;
+}
+
+static const char *advise(const JtSnapshot *snapshot, const JtRow *row)
+{
+    bool is_by_c2 = g_strcmp0(row->cells[JT_MEMSTAT_COMPILER].text, jt_compiler_names[JT_C2]) == 0;
+    bool can_stop = is_by_c2 && has_result(row, "running") && snapshot->state == JT_TARGET_LIVE;
+    if (can_stop && is_capped(snapshot, row))
+        return "its ceiling binds only compiles queued since it was set; stop this one (X, or `jittop stop`), and if "
+               "those grow too, exclude it";
+    if (can_stop)
+        return "stop it (X, or `jittop stop`)";
+    if (is_capped(snapshot, row))
+        return "its ceiling binds only compiles queued since it was set; if those grow too, exclude it";
+    return "set a ceiling on it";
+}
+
 static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
     double headroom = jt_row_number(jt_snapshot_first_row(snapshot, jt_targets_plugin.schema), JT_TARGETS_HEADROOM);
@@ -252,14 +271,11 @@ static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, con
         const JtRow *row = large->pdata[i];
         g_autofree char *subject = jt_method_without_signature(jt_row_name(row));
         bool running = has_result(row, "running");
-        bool capped = row->cells[JT_MEMSTAT_LIMIT].text && snapshot->state != JT_TARGET_FILE;
+        bool capped = is_capped(snapshot, row);
         JtFigure size;
         if ((running || !capped) && jt_rule_passed(run, subject, row->cells[JT_MEMSTAT_LAST].number))
-            jt_rule_report(
-                run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
-                jt_row_display(row, JT_MEMSTAT_LAST, &size), left,
-                capped ? "its ceiling binds only compiles queued since it was set; if those grow too, exclude it"
-                       : "set a ceiling on it");
+            jt_rule_report(run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
+                           jt_row_display(row, JT_MEMSTAT_LAST, &size), left, advise(snapshot, row));
     }
 }
 

@@ -3,7 +3,7 @@
 #include "core/model/undo_log.h"
 #include "tui/console/threshold_editor.h"
 
-typedef enum { TO_CHANGE, TO_UNDO } Purpose;
+typedef enum { TO_CHANGE, TO_UNDO, TO_STOP } Purpose;
 
 /* A request of the console's own. */
 typedef struct {
@@ -37,6 +37,7 @@ struct JtChanges {
     Draft draft;
     GArray *pending; /* of Change: confirmed, and not yet answered */
     JtUndoLog *undo_log;
+    bool stopped_last; /* the latest change was a stop, and `u` has yet to say that it cannot reverse that */
     JtMember *latest_target;
     gint64 latest_done_at;
 };
@@ -115,7 +116,7 @@ static void apply_draft(JtChanges *changes)
     g_array_append_val(changes->pending, change);
     jt_member_hold(&changes->latest_target, member);
     close_dialog(changes);
-    jt_status_say(changes->status, JT_STYLE_PLAIN, "Applying...");
+    jt_status_say(changes->status, JT_STYLE_PLAIN, change.purpose == TO_STOP ? "Stopping..." : "Applying...");
 }
 
 static void set_threshold(JtChanges *changes, JtThreshold threshold)
@@ -124,6 +125,7 @@ static void set_threshold(JtChanges *changes, JtThreshold threshold)
     Undo *undo = g_new0(Undo, 1);
     undo->threshold = jt_thresholds_get(thresholds, threshold.schema, threshold.column);
     jt_undo_log_add(changes->undo_log, NULL, undo);
+    changes->stopped_last = false;
     jt_threshold_editor_apply(changes->focus, &threshold, changes->status);
 }
 
@@ -219,11 +221,39 @@ static void begin_exact(JtChanges *changes)
         start_dry_run(changes, member, jt_request_new(action, json_object()), TO_CHANGE);
 }
 
+static void begin_stop(JtChanges *changes)
+{
+    const JtFocus *focus = changes->focus;
+    const JtStopping *stopping = jt_focus_stopping(focus);
+    if (!stopping) {
+        jt_status_say(changes->status, JT_STYLE_BAD, "Select a target that is compiling.");
+    } else if (may_change_target(changes)) {
+        JtScene scene = jt_focus_scene(focus, jt_focus_pane(focus));
+        start_dry_run(changes, focus->member, stopping->request(&scene), TO_STOP);
+    }
+}
+
+/* Whoever presses `u` after a stop means that stop, and not the change before it. */
+static void decline_to_undo_stop(JtChanges *changes)
+{
+    changes->stopped_last = false;
+    JtFigure key = jt_keys_first(changes->keys, JT_DO_UNDO);
+    if (jt_changes_can_undo(changes))
+        jt_status_say(changes->status, JT_STYLE_PLAIN, "A stop cannot be undone. %s again undoes the change before it.",
+                      key.text);
+    else
+        jt_status_say(changes->status, JT_STYLE_PLAIN, "A stop cannot be undone.");
+}
+
 static void begin_undo(JtChanges *changes)
 {
     if (changes->pending->len > 0) {
         jt_dialog_open(changes->dialog, JT_DIALOG_WAITING, changes->focus->member);
         changes->dialog->question = g_strdup("Waiting for the last change to be done...");
+        return;
+    }
+    if (changes->stopped_last) {
+        decline_to_undo_stop(changes);
         return;
     }
     const JtUndoEntry *entry = jt_undo_log_last(changes->undo_log);
@@ -243,6 +273,9 @@ static void begin_undo(JtChanges *changes)
 void jt_changes_act(JtChanges *changes, int action)
 {
     switch (action) {
+    case JT_DO_STOP:
+        begin_stop(changes);
+        break;
     case JT_DO_CEILING:
         begin_change(changes, JT_INTENT_SET);
         break;
@@ -317,13 +350,19 @@ static void take_typed_key(JtChanges *changes, int key)
 }
 
 /* Someone who knows the keys may type `y` ahead. The guards still run, and it does not accept an offer, since it was
- * meant for what was refused. */
+ * meant for what was refused. Nor does it confirm a stop, whose compile and risk have yet to be shown. */
 static void take_yes(JtChanges *changes)
 {
     if (changes->dialog->kind == JT_DIALOG_CONFIRM)
         apply_draft(changes);
-    else if (changes->dialog->kind != JT_DIALOG_OFFER)
+    else if (changes->dialog->kind != JT_DIALOG_OFFER && changes->draft.change.purpose != TO_STOP)
         changes->draft.confirmed_early = true;
+}
+
+static void accept_offer(JtChanges *changes)
+{
+    const Change *offer = &changes->draft.change;
+    start_dry_run(changes, changes->dialog->member, json_incref(offer->body), offer->purpose);
 }
 
 void jt_changes_key(JtChanges *changes, int key)
@@ -335,10 +374,12 @@ void jt_changes_key(JtChanges *changes, int key)
         take_typed_key(changes, key);
     } else if (key == 'y' || key == 'Y') {
         take_yes(changes);
+    } else if (dialog->kind == JT_DIALOG_FORCE && (key == 'f' || key == 'F')) {
+        accept_offer(changes);
     } else if (key == JT_KEY_ENTER) {
         /* At any other step, a second Enter must neither confirm nor lose the question. */
         if (dialog->kind == JT_DIALOG_OFFER)
-            start_dry_run(changes, dialog->member, json_incref(changes->draft.change.body), TO_CHANGE);
+            accept_offer(changes);
     } else {
         close_dialog(changes);
         jt_status_say(changes->status, JT_STYLE_PLAIN, "Nothing was changed.");
@@ -370,11 +411,13 @@ static void ask_to_confirm(JtChanges *changes, const JtOutcome *outcome)
 static void make_offer(JtChanges *changes, json_t *offer, const GError *refusal)
 {
     JtDialog *dialog = changes->dialog;
-    dialog->kind = JT_DIALOG_OFFER;
+    bool forces = json_is_true(json_object_get(json_object_get(offer, "arguments"), "force"));
+    Purpose purpose = changes->draft.change.purpose == TO_STOP ? TO_STOP : TO_CHANGE;
+    dialog->kind = forces ? JT_DIALOG_FORCE : JT_DIALOG_OFFER;
     g_clear_pointer(&dialog->question, g_free);
     dialog->problem = g_strconcat("Refused: ", refusal->message, NULL);
     clear_change(&changes->draft.change);
-    changes->draft.change = (Change){.body = json_incref(offer), .purpose = TO_CHANGE};
+    changes->draft.change = (Change){.body = json_incref(offer), .purpose = purpose};
 }
 
 /* An undo leaves the log even if it failed, or it would bar the earlier ones. It stays only if the target did not
@@ -389,7 +432,9 @@ static void take_dry_run(JtChanges *changes, const JtReceipt *receipt)
 {
     const Change *change = &changes->draft.change;
     if (change->ticket != receipt->request.ticket)
-        return; /* it was cancelled */
+        return;                   /* it was cancelled */
+    if (receipt->outcome.binding) /* or a late `y` could hit something else */
+        json_object_update(json_object_get(change->body, "arguments"), receipt->outcome.binding);
     if (!receipt->error && changes->draft.confirmed_early) {
         apply_draft(changes);
     } else if (!receipt->error) {
@@ -423,6 +468,7 @@ static void take_result(JtChanges *changes, const JtReceipt *receipt)
 {
     Purpose purpose = end_pending_change(changes, receipt);
     changes->latest_done_at = receipt->time;
+    changes->stopped_last = purpose == TO_STOP;
     if (receipt->error) {
         jt_status_say(changes->status, JT_STYLE_BAD, "Failed: %s", receipt->error->message);
         return;

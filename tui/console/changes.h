@@ -12,7 +12,7 @@ typedef struct JtChanges JtChanges;
 JtChanges *jt_changes_new(const JtFocus *focus, const JtKeys *keys, JtDialog *dialog, JtStatusLine *status);
 void jt_changes_free(JtChanges *changes);
 
-/* Does a JtKeyAction from JT_DO_CEILING to JT_DO_THRESHOLD. */
+/* Does a JtKeyAction from JT_DO_STOP to JT_DO_THRESHOLD. */
 void jt_changes_act(JtChanges *changes, int action);
 /* Takes a key while the dialog is at a step of a change. */
 void jt_changes_key(JtChanges *changes, int key);

@@ -13,6 +13,7 @@ typedef enum {
     JT_DIALOG_WAITING,  /* an undo waits for the change that it is to reverse */
     JT_DIALOG_CHECKING, /* waits for the dry run */
     JT_DIALOG_OFFER,    /* the change was refused, and another would work */
+    JT_DIALOG_FORCE,    /* the change was refused for its risk, which the user may take */
     JT_DIALOG_CONFIRM,
 } JtDialogKind;
 

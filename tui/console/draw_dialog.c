@@ -62,6 +62,8 @@ int jt_draw_dialog(const JtDialog *dialog, JtPen *pen)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "y confirms, n cancels");
     else if (dialog->kind == JT_DIALOG_OFFER)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "Enter goes on with what works now, Esc cancels");
+    else if (dialog->kind == JT_DIALOG_FORCE)
+        jt_pen_paragraph(pen, JT_STYLE_WARNING, "F takes that risk and forces it, Esc cancels");
     else if (dialog->kind != JT_DIALOG_CHECKING && dialog->kind != JT_DIALOG_WAITING)
         return draw_input(dialog, pen);
     return -1;

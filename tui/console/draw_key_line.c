@@ -41,6 +41,15 @@ static bool can_change_target(const JtFocus *focus)
     return jt_focus_shows_row(focus) && !focus->settings->policy.readonly && jt_focus_target_is(focus, JT_TARGET_LIVE);
 }
 
+static bool calls_for_stop(const JtFocus *focus)
+{
+    const JtStopping *stopping = jt_focus_stopping(focus);
+    if (!stopping || !can_change_target(focus) || focus->settings->policy.no_memory)
+        return false;
+    JtScene scene = jt_focus_scene(focus, jt_focus_pane(focus));
+    return stopping->is_called_for(&scene);
+}
+
 static void add_setting_prompts(Prompts *prompts, const JtFocus *focus)
 {
     const JtControl *control = jt_focus_control(focus, JT_INTENT_SET);
@@ -77,6 +86,8 @@ static Prompts choose_prompts(const JtScreen *screen)
         add_replay_prompts(&prompts, screen);
     else if (jt_focus_target_is(focus, JT_TARGET_GONE))
         add(&prompts, JT_DO_SAVE, "save", 8);
+    if (calls_for_stop(focus))
+        add(&prompts, JT_DO_STOP, "stop", ALWAYS_KEPT);
     if (on_panes) {
         add(&prompts, JT_DO_FILTER, "filter", 6);
         add_pair(&prompts, JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5);

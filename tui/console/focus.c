@@ -139,6 +139,14 @@ const JtControl *jt_focus_control(const JtFocus *focus, JtIntent intent)
     return NULL;
 }
 
+const JtStopping *jt_focus_stopping(const JtFocus *focus)
+{
+    for (int i = 0; focus->member && i < focus->pane_count; i++)
+        if (focus->settings->plugins[i]->stopping)
+            return focus->settings->plugins[i]->stopping;
+    return NULL;
+}
+
 void jt_focus_show_pane(JtFocus *focus, int pane)
 {
     focus->pane_undecided = false;

@@ -63,6 +63,8 @@ const char *jt_focus_method(const JtFocus *focus);
 bool jt_focus_is_on_threshold(const JtFocus *focus);
 /* The control that would take this intent on the selected row, or NULL. */
 const JtControl *jt_focus_control(const JtFocus *focus, JtIntent intent);
+/* NULL while there is no target. */
+const JtStopping *jt_focus_stopping(const JtFocus *focus);
 
 /* Leaves any page. If the other half has that pane, the keys go there. */
 void jt_focus_show_pane(JtFocus *focus, int pane);

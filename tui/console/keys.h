@@ -43,7 +43,8 @@ typedef enum {
     JT_DO_SORT_LEFT,
     JT_DO_SORT_RIGHT,
     JT_DO_INVERT,
-    JT_DO_CEILING, /* from here to the threshold, they make a change */
+    JT_DO_STOP, /* from here to the threshold, they make a change */
+    JT_DO_CEILING,
     JT_DO_RAISE,
     JT_DO_LOWER,
     JT_DO_EXCLUDE,
@@ -70,7 +71,7 @@ typedef enum {
 
 static inline bool jt_keys_action_changes(int action)
 {
-    return action >= JT_DO_CEILING && action <= JT_DO_THRESHOLD;
+    return action >= JT_DO_STOP && action <= JT_DO_THRESHOLD;
 }
 
 static inline bool jt_keys_action_replays(int action)

@@ -8,9 +8,22 @@
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/limits/plan.h"
 #include "core/runtime/hotspot/limits/reading.h"
+#include "core/runtime/hotspot/stop/releases.h"
 
 /* Long enough for many jittops that change one JVM at once to take their turns. */
 #define LOCK_TIMEOUTS 4
+
+/* A line of the refusal, or "" where the guard could not do what was asked. */
+static char *suggest_guard(const JtChange *change)
+{
+    const JtIdentity *identity = jt_link_identity(change->link);
+    const JtCeiling *edit = jt_change_edit(change, 0);
+    bool is_c2_size = edit->kind == JT_MEMORY && edit->value > 0 && edit->compiler == JT_C2;
+    if (!is_c2_size || !jt_stop_check_release(identity->version, NULL))
+        return g_strdup("");
+    return g_strdup_printf("\n  For any method:   jittop guard %d --compile-memory %s", identity->pid,
+                           jt_format_exact(JT_BYTES, edit->value).text);
+}
 
 static bool check_armed(const JtChange *change, GError **error)
 {
@@ -22,14 +35,16 @@ static bool check_armed(const JtChange *change, GError **error)
     const JtIdentity *identity = jt_link_identity(change->link);
     g_autofree char *pattern = jt_pattern_display(jt_change_edit(change, 0)->pattern);
     g_autofree char *quoted = jt_shell_word(pattern);
+    g_autofree char *guard = suggest_guard(change);
     bool has_option = json_object_get(change->directives->fallback->options[JT_C2], "MemLimit");
     change->outcome->offer = jt_ceiling_set_request(pattern, JT_NODES, JT_USUAL_NODE_CEILING, NULL);
-    return jt_fail(
-        error, JT_ERROR_REFUSED,
-        "%s\n  Now:              jittop ceiling set %d %s --nodes %d\n  At next launch:   %s%s",
-        has_option ? "this JVM was started without compiler memory statistics, and a memory ceiling would crash it."
-                   : "memory ceilings need JDK 22 or later, but a node ceiling does the same job here.",
-        identity->pid, quoted, JT_USUAL_NODE_CEILING, has_option ? "" : "JDK 22 or later, with ", JT_ARMING_FLAG);
+    return jt_fail(error, JT_ERROR_REFUSED,
+                   "%s\n  Now:              jittop ceiling set %d %s --nodes %d%s\n  At next launch:   %s%s",
+                   has_option
+                       ? "this JVM was started without compiler memory statistics, and a memory ceiling would crash it."
+                       : "memory ceilings need JDK 22 or later. A node ceiling limits the graph, and not its memory.",
+                   identity->pid, quoted, JT_USUAL_NODE_CEILING, guard, has_option ? "" : "JDK 22 or later, with ",
+                   JT_ARMING_FLAG);
 }
 
 static bool check_has_effect(const JtChange *change, GError **error)
