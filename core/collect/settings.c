@@ -2,8 +2,22 @@
 
 #include "core/runtime/runtime.h"
 
+#include <string.h>
+
 #define SHORTEST_TIME 0.05
 #define LONGEST_TIME 86400.0
+
+typedef struct {
+    char *part;
+    JtCeiling ceiling;
+} Standing;
+
+static void clear_standing(void *data)
+{
+    Standing *standing = data;
+    g_free(standing->part);
+    jt_pattern_free(standing->ceiling.pattern);
+}
 
 static void free_group(void *data)
 {
@@ -22,7 +36,9 @@ JtSettings *jt_settings_new(const JtPlugin *const *plugins)
         .levels = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .thresholds = jt_thresholds_new(),
         .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group),
+        .standing = g_array_new(FALSE, FALSE, sizeof(Standing)),
     };
+    g_array_set_clear_func(settings->standing, clear_standing);
     return settings;
 }
 
@@ -31,6 +47,7 @@ void jt_settings_free(JtSettings *settings)
     g_hash_table_unref(settings->levels);
     jt_thresholds_free(settings->thresholds);
     g_hash_table_unref(settings->groups);
+    g_array_unref(settings->standing);
     jt_access_clear(&settings->access);
     g_free(settings);
 }
@@ -44,6 +61,38 @@ JtGroup *jt_settings_group(JtSettings *settings, const char *name)
         g_hash_table_insert(settings->groups, g_strdup(name), group);
     }
     return group;
+}
+
+void jt_settings_add_standing(JtSettings *settings, const char *part, const JtCeiling *ceiling)
+{
+    Standing standing = {.part = g_strdup(part), .ceiling = *ceiling};
+    standing.ceiling.pattern = jt_pattern_copy(ceiling->pattern);
+    g_array_append_val(settings->standing, standing);
+}
+
+static void put_ceiling(GArray *ceilings, const JtCeiling *ceiling)
+{
+    JtCeiling *like = jt_ceilings_find(ceilings, ceiling);
+    if (like)
+        like->value = ceiling->value;
+    else
+        jt_ceilings_append(ceilings, ceiling);
+}
+
+GArray *jt_settings_standing(const JtSettings *settings, const char *application)
+{
+    GArray *ceilings = jt_ceilings_new();
+    for (guint i = 0; i < settings->standing->len; i++) {
+        const Standing *standing = &g_array_index(settings->standing, Standing, i);
+        if (!*standing->part)
+            put_ceiling(ceilings, &standing->ceiling);
+    }
+    for (guint i = 0; i < settings->standing->len; i++) {
+        const Standing *standing = &g_array_index(settings->standing, Standing, i);
+        if (*standing->part && strcasestr(application, standing->part))
+            put_ceiling(ceilings, &standing->ceiling);
+    }
+    return ceilings;
 }
 
 double jt_settings_level(const JtSettings *settings, const JtRule *rule)

@@ -4,6 +4,7 @@
 #include "core/collect/plugin.h"
 #include "core/collect/thresholds.h"
 #include "core/net/access.h"
+#include "core/runtime/ceiling.h"
 #include "core/runtime/policy.h"
 
 /* Targets that the configuration names together. */
@@ -19,6 +20,7 @@ typedef struct JtSettings {
     JtThresholds *thresholds;
     JtAccess access;    /* for every URL */
     GHashTable *groups; /* name -> JtGroup */
+    GArray *standing;   /* the ceilings that the guard sets; jt_settings_standing reads them */
     /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
     void (*on_change)(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome);
 
@@ -32,6 +34,11 @@ JtGroup *jt_settings_group(JtSettings *settings, const char *name);
 double jt_settings_level(const JtSettings *settings, const JtRule *rule);
 /* For verdicts, which go on with the default when their rule raises no alert. */
 double jt_settings_level_even_if_off(const JtSettings *settings, const JtRule *rule);
+
+/* For the applications whose name contains `part`, in any letter case; "" is for all. It copies both. */
+void jt_settings_add_standing(JtSettings *settings, const char *part, const JtCeiling *ceiling);
+/* An application's, of JtCeiling. Of two like ones, that for its name beats that for all, and then the later wins. */
+GArray *jt_settings_standing(const JtSettings *settings, const char *application);
 
 /* These take values as users type them. */
 bool jt_settings_set_interval(JtSettings *settings, const char *text, GError **error);

@@ -14,6 +14,7 @@ typedef enum {
     JT_FROM_KEY,     /* a key in the console */
     JT_FROM_HTTP,    /* a client of `jittop serve` */
     JT_FROM_CLEANUP, /* jittop itself, to undo what somebody who has left had switched on */
+    JT_FROM_GUARD,   /* the guard, with nobody there to ask */
 } JtRequestOrigin;
 
 /* Tells a request from every other of this process, even from one with the same body. It is never 0. */

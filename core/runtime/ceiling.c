@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* Below this, the unit was surely left out. */
+#define SMALLEST_MEMORY_CEILING 1024
+
 const JtKindInfo jt_kinds[JT_KIND_COUNT] = {
     [JT_MEMORY] = {"memory", "MemLimit", JT_BYTES},
     [JT_NODES] = {"nodes", "MaxNodeLimit", JT_COUNT},
@@ -54,20 +57,55 @@ JtCeiling *jt_ceilings_find(const GArray *ceilings, const JtCeiling *like)
 
 char *jt_ceiling_tag(const JtCeiling *ceiling)
 {
-    return g_strdup_printf("%s_%.0f_%s", jt_kinds[ceiling->kind].name, ceiling->value,
-                           jt_format(JT_ID, ceiling->bailouts).text);
+    return g_strdup_printf("%s_%.0f_%s%s", jt_kinds[ceiling->kind].name, ceiling->value,
+                           jt_format(JT_ID, ceiling->bailouts).text, ceiling->by_guard ? "_" JT_OWNER_GUARD : "");
 }
 
 bool jt_ceiling_read_tag(const char *tag, JtCeiling *ceiling)
 {
-    g_auto(GStrv) parts = g_strsplit(tag, "_", 4);
+    g_auto(GStrv) parts = g_strsplit(tag, "_", 5);
     int kind = g_strv_length(parts) >= 3 ? jt_kind_find(parts[0]) : -1;
     if (kind < 0)
         return false;
     ceiling->kind = kind;
     ceiling->value = floor(jt_leading_number(parts[1]));
     ceiling->bailouts = jt_leading_number(parts[2]);
+    ceiling->by_guard = g_strcmp0(parts[3], JT_OWNER_GUARD) == 0;
     return ceiling->value >= 1 && ceiling->value <= JT_MEMORY_CEILING_MAX;
+}
+
+bool jt_ceiling_parse_value(JtKind kind, const char *text, double *value, GError **error)
+{
+    g_autofree char *amount = g_strdup(text);
+    if (kind == JT_NODES && g_str_has_suffix(amount, "n")) /* as the console takes it */
+        amount[strlen(amount) - 1] = '\0';
+    if (kind == JT_NODES && strpbrk(amount, "mMgG"))
+        return jt_fail(error, JT_ERROR_USAGE,
+                       "a node ceiling takes a count, such as 15000; for a size, set a memory ceiling (--memory %s)",
+                       amount);
+    bool has_unit = amount[strspn(amount, "0123456789")] != '\0';
+    if (kind == JT_MEMORY && !has_unit && jt_leading_number(amount) < 1 << 20)
+        return jt_fail(error, JT_ERROR_USAGE, "a ceiling of %s bytes would stop most compiles; did you mean %sM?",
+                       amount, amount);
+    return jt_parse(jt_kinds[kind].unit, amount, value, error);
+}
+
+bool jt_ceiling_check_value(JtKind kind, double value, GError **error)
+{
+    if (kind == JT_MEMORY && value > JT_MEMORY_CEILING_MAX)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "HotSpot stores a memory ceiling of 2G or more as an order to crash; choose 2047M or less");
+    if (kind == JT_NODES && value > JT_NODE_CEILING_MAX)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "a node ceiling over %d overflows in HotSpot and fails every compile; its own limit is 80000",
+                       JT_NODE_CEILING_MAX);
+    if (!(value >= 1) || value != floor(value))
+        return jt_fail(error, JT_ERROR_USAGE, "a %s ceiling is a whole number above 0",
+                       kind == JT_MEMORY ? "memory" : "node");
+    if (kind == JT_MEMORY && value < SMALLEST_MEMORY_CEILING)
+        return jt_fail(error, JT_ERROR_USAGE, "a ceiling of %.0f bytes would stop every compile; did you mean %.0fM?",
+                       value, value);
+    return true;
 }
 
 char *jt_ceiling_describe(JtKind kind, double value)

@@ -13,7 +13,7 @@
 #define JT_ALL_COMPILERS "all"
 #define JT_GRAAL_IGNORES "Graal is this JVM's top-tier compiler, and it ignores ceilings"
 
-typedef enum { JT_SET_BY_JITTOP, JT_SET_BY_FLAG, JT_SET_BY_OTHER } JtLimitOwner;
+typedef enum { JT_SET_BY_JITTOP, JT_SET_BY_GUARD, JT_SET_BY_FLAG, JT_SET_BY_OTHER } JtLimitOwner;
 
 typedef enum {
     JT_LIMIT_ACTIVE,
@@ -32,7 +32,7 @@ typedef struct {
     const char *compiler; /* "c1", "c2" or JT_ALL_COMPILERS */
     JtLimitState state;
     char *settings;           /* all that somebody else's sets */
-    const JtCeiling *ceiling; /* for jittop's own, in the answer's `ceilings`; otherwise NULL */
+    const JtCeiling *ceiling; /* for jittop's and its guard's, in the answer's `ceilings`; otherwise NULL */
     double hits;              /* compiles that the runtime has seen to fail at it */
 } JtLimit;
 

@@ -3,6 +3,7 @@ core_sources += files(
   'ceiling.c',
   'changes.c',
   'event_merger.c',
+  'exclusion.c',
   'file_source.c',
   'java_launch.c',
   'limits.c',

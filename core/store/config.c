@@ -1,6 +1,7 @@
 #include "core/store/config.h"
 
 #include "core/model/text.h"
+#include "core/store/standing.h"
 
 #include <errno.h>
 #include <string.h>
@@ -59,11 +60,11 @@ static bool set_group(JtGroup *group, const char *key, const char *value, GError
 }
 
 /* The name in a section such as `group shop` or `group "shop"`. NULL for a section of another kind. */
-static char *group_name(const char *section)
+static char *section_name(const char *section, const char *kind)
 {
-    if (!g_str_has_prefix(section, "group"))
+    if (!g_str_has_prefix(section, kind))
         return NULL;
-    const char *rest = section + strlen("group");
+    const char *rest = section + strlen(kind);
     if (strspn(rest, " :.\t") == 0)
         return NULL;
     char *name = g_strdup(rest + 1);
@@ -75,13 +76,16 @@ static bool load_entry(const char *section, const char *name, const char *value,
 {
     const Loader *loader = data;
     g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "_", '-');
-    g_autofree char *group = group_name(section);
+    g_autofree char *group = section_name(section, "group");
+    g_autofree char *application = section_name(section, "ceilings");
     if (g_str_equal(section, "general") || !*section)
         return set_general(loader->settings, key, value, error);
     if (g_str_equal(section, "remote"))
         return jt_access_set(&loader->settings->access, key, value, error);
     if (group)
         return set_group(jt_settings_group(loader->settings, group), key, value, error);
+    if (application || g_str_equal(section, "ceilings"))
+        return jt_standing_read(loader->settings, application ? application : "", key, value, error);
     if (g_str_equal(section, "alerts"))
         return jt_settings_set_level(loader->settings, name, value, error);
     if (g_str_equal(section, "thresholds"))

@@ -9,4 +9,5 @@ core_sources += files(
   'new_file.c',
   'playback.c',
   'recording.c',
+  'standing.c',
 )

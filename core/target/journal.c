@@ -124,7 +124,7 @@ static bool drop(Journal *journal, json_t *arguments, GError **error)
 
 void jt_journal_keep(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome)
 {
-    if (request->origin == JT_FROM_HTTP || request->origin == JT_FROM_CLEANUP)
+    if (request->origin != JT_FROM_COMMAND && request->origin != JT_FROM_KEY)
         return;
     bool is_undo = restores_ceilings(request->body);
     if (!is_undo && !restores_ceilings(outcome->undo))

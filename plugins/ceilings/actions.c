@@ -3,9 +3,6 @@
 #include "core/collect/sample.h"
 #include "core/runtime/changes.h"
 
-/* Below this, the unit was surely left out. */
-#define SMALLEST_MEMORY_CEILING 1024
-
 static bool is_given(const json_t *arguments, const char *name)
 {
     const json_t *value = json_object_get(arguments, name);
@@ -29,24 +26,6 @@ static bool read_compilers(const json_t *arguments, const char *unnamed, unsigne
     return *compilers || jt_fail(error, JT_ERROR_USAGE, "the compiler is c2, c1 or all, not '%s'", name ? name : "?");
 }
 
-static bool check_value(JtKind kind, double value, GError **error)
-{
-    if (kind == JT_MEMORY && value > JT_MEMORY_CEILING_MAX)
-        return jt_fail(error, JT_ERROR_REFUSED,
-                       "HotSpot stores a memory ceiling of 2G or more as an order to crash; choose 2047M or less");
-    if (kind == JT_NODES && value > JT_NODE_CEILING_MAX)
-        return jt_fail(error, JT_ERROR_REFUSED,
-                       "a node ceiling over %d overflows in HotSpot and fails every compile; its own limit is 80000",
-                       JT_NODE_CEILING_MAX);
-    if (!(value >= 1) || value != floor(value))
-        return jt_fail(error, JT_ERROR_USAGE, "a %s ceiling is a whole number above 0",
-                       kind == JT_MEMORY ? "memory" : "node");
-    if (kind == JT_MEMORY && value < SMALLEST_MEMORY_CEILING)
-        return jt_fail(error, JT_ERROR_USAGE, "a ceiling of %.0f bytes would stop every compile; did you mean %.0fM?",
-                       value, value);
-    return true;
-}
-
 static bool add_edit(GArray *edits, JtCeiling edit, unsigned compilers, GError **error)
 {
     if (edit.kind == JT_NODES && compilers == 1U << JT_C1)
@@ -64,7 +43,7 @@ static void add_removal(GArray *edits, const JtCeiling *ceiling)
     jt_ceilings_append(edits, &edit);
 }
 
-static bool edit_set(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
+static bool read_setting(const json_t *arguments, GArray *edits, GError **error)
 {
     g_autoptr(JtPattern) pattern = read_pattern(arguments, error);
     unsigned compilers = 0;
@@ -82,15 +61,47 @@ static bool edit_set(const json_t *arguments, const GArray *in_force, GArray *ed
     }
     if (given != 1)
         return jt_fail(error, JT_ERROR_USAGE, "give exactly one of memory, nodes and exclude");
-    if (!check_value(edit.kind, edit.value, error) || !add_edit(edits, edit, compilers, error))
+    return jt_ceiling_check_value(edit.kind, edit.value, error) && add_edit(edits, edit, compilers, error);
+}
+
+static bool edit_set(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
+{
+    if (!read_setting(arguments, edits, error))
         return false;
     /* A ceiling on a name replaces those on its overloads, which would otherwise decide. */
-    for (guint i = 0; in_force && i < in_force->len; i++) {
+    for (guint i = 0; i < in_force->len; i++) {
         JtCeiling overload = g_array_index(in_force, JtCeiling, i);
         JtPattern name = {overload.pattern->class, overload.pattern->method, NULL};
         if (overload.pattern->signature && !overload.buried &&
             jt_ceilings_find(edits, &(JtCeiling){&name, overload.compiler, overload.kind}))
             add_removal(edits, &overload);
+    }
+    return true;
+}
+
+/* The narrowest ceiling decides, so the guard's would loosen a person's wider and lower one. */
+static bool guard_yields_to(const JtCeiling *ceiling, const JtCeiling *edit)
+{
+    if (ceiling->kind != edit->kind || ceiling->compiler != edit->compiler)
+        return false;
+    if (jt_pattern_equal(ceiling->pattern, edit->pattern))
+        return !ceiling->by_guard || ceiling->value == edit->value;
+    return !ceiling->by_guard && ceiling->value <= edit->value && jt_pattern_covers(ceiling->pattern, edit->pattern);
+}
+
+/* The guard removes nothing, and leaves what a person has set as it is. */
+static bool edit_set_for_guard(const json_t *arguments, const GArray *in_force, GArray *edits, GError **error)
+{
+    if (!read_setting(arguments, edits, error))
+        return false;
+    for (guint i = edits->len; i-- > 0;) {
+        JtCeiling *edit = &g_array_index(edits, JtCeiling, i);
+        edit->by_guard = true;
+        bool yields = false;
+        for (guint k = 0; k < in_force->len; k++)
+            yields |= guard_yields_to(&g_array_index(in_force, JtCeiling, k), edit);
+        if (yields)
+            g_array_remove_index(edits, i);
     }
     return true;
 }
@@ -162,9 +173,11 @@ static bool edit_restore(const json_t *arguments, const GArray *in_force, GArray
         if (!check_restored_value(item, error))
             return false;
         edit.compiler = compilers & 1U << JT_C2 ? JT_C2 : JT_C1;
+        edit.by_guard = g_strcmp0(jt_json_get_text(item, "owner"), JT_OWNER_GUARD) == 0;
         if (isnan(edit.value) && !jt_ceilings_find(in_force, &edit))
             continue;
-        if ((!isnan(edit.value) && !check_value(kind, edit.value, error)) || !add_edit(edits, edit, compilers, error))
+        if ((!isnan(edit.value) && !jt_ceiling_check_value(kind, edit.value, error)) ||
+            !add_edit(edits, edit, compilers, error))
             return false;
     }
     return true;
@@ -174,8 +187,10 @@ static bool run_set(JtSample *sample, const JtRequest *request, JtOutcome *outco
 {
     /* Wrong arguments are turned down before the JVM is touched. */
     g_autoptr(GArray) checked = jt_ceilings_new();
-    return edit_set(jt_request_arguments(request), NULL, checked, error) &&
-           jt_change_ceilings(sample->subject, edit_set, request, outcome, error);
+    if (!read_setting(jt_request_arguments(request), checked, error))
+        return false;
+    JtEditor editor = request->origin == JT_FROM_GUARD ? edit_set_for_guard : edit_set;
+    return jt_change_ceilings(sample->subject, editor, request, outcome, error);
 }
 
 static bool run_remove(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)

@@ -12,6 +12,7 @@
 
 static const JtWord owner_words[] = {
     [JT_SET_BY_JITTOP] = {JT_OWNER_JITTOP, JT_STYLE_ACCENT},
+    [JT_SET_BY_GUARD] = {JT_OWNER_GUARD, JT_STYLE_ACCENT},
     [JT_SET_BY_FLAG] = {"flag", JT_STYLE_PLAIN},
     [JT_SET_BY_OTHER] = {"other", JT_STYLE_PLAIN},
     {0},
@@ -37,7 +38,7 @@ static const JtColumn columns[] = {
     [JT_CEILINGS_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .keep = 7,
                           .help = "Compiles seen to hit it: a lower bound"},
     [JT_CEILINGS_OWNER] = {"owner", "OWNER", JT_TEXT, .label = true, .keep = 6, .words = owner_words,
-                           .help = "jittop, flag for a launch flag, or other"},
+                           .help = "jittop, guard, flag for a launch flag, or other"},
     [JT_CEILINGS_STATE] =
         {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
          .help = "active; buried under somebody else's directive, so it cannot be removed; hidden or partly "
@@ -202,6 +203,9 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
                          "From a CompileCommand at launch. A ceiling can lower it, but not raise it.");
     else if (is_hidden(scene->row))
         jt_pen_paragraph(pen, JT_STYLE_BAD, "A later directive overrides it. Set it again to put it back on top.");
+    else if (g_strcmp0(cells[JT_CEILINGS_OWNER].text, JT_OWNER_GUARD) == 0)
+        jt_pen_paragraph(pen, JT_STYLE_DIM,
+                         "The guard sets it at each start: `jittop guard --list` or config.ini says why.");
     else
         jt_pen_paragraph(pen, JT_STYLE_DIM, "It lasts until the JVM ends; `jittop ceiling export` makes it permanent.");
 }

@@ -19,9 +19,11 @@ enum {
 /* The state of a limit for C2 where Graal is the top tier. */
 #define JT_INEFFECTIVE "ineffective"
 
+/* Whether jittop has set it, for a person or as the guard. */
 static inline bool jt_ceiling_row_is_ours(const JtRow *row)
 {
-    return row && g_strcmp0(row->cells[JT_CEILINGS_OWNER].text, JT_OWNER_JITTOP) == 0;
+    const char *owner = jt_row_text(row, JT_CEILINGS_OWNER);
+    return g_strcmp0(owner, JT_OWNER_JITTOP) == 0 || g_strcmp0(owner, JT_OWNER_GUARD) == 0;
 }
 
 static inline bool jt_ceiling_row_is_ineffective(const JtRow *row)

@@ -30,18 +30,10 @@ static json_t *set_request(const char *pattern, GError **error)
         return jt_fail_null(error, JT_ERROR_USAGE, "give exactly one of --memory SIZE, --nodes N and --exclude");
     if (given.exclude)
         return jt_ceiling_set_request(pattern, JT_EXCLUDE, 1, given.compiler);
-    if (given.nodes && g_str_has_suffix(given.nodes, "n")) /* as the console takes it */
-        given.nodes[strlen(given.nodes) - 1] = '\0';
-    if (given.nodes && strpbrk(given.nodes, "mMgG"))
-        return jt_fail_null(error, JT_ERROR_USAGE,
-                            "--nodes takes a count, such as 15000; for a size, write --memory %s", given.nodes);
-    if (given.memory && jt_leading_number(given.memory) < 1 << 20 && !given.memory[strspn(given.memory, "0123456789")])
-        return jt_fail_null(error, JT_ERROR_USAGE, "a ceiling of %s bytes would stop most compiles; did you mean %sM?",
-                            given.memory, given.memory);
     JtKind kind = given.memory ? JT_MEMORY : JT_NODES;
     const char *typed = given.memory ? given.memory : given.nodes;
     double value = 0;
-    if (!jt_parse(jt_kinds[kind].unit, typed, &value, error))
+    if (!jt_ceiling_parse_value(kind, typed, &value, error))
         return NULL;
     return jt_ceiling_set_request(pattern, kind, value, given.compiler);
 }

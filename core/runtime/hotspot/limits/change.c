@@ -118,6 +118,7 @@ static GArray *apply_edits(const JtChange *change)
         JtCeiling *old = jt_ceilings_find(after, &edit);
         if (old && !old->buried && !isnan(edit.value)) {
             old->value = edit.value;
+            old->by_guard = edit.by_guard;
             continue;
         }
         if (old)

@@ -119,6 +119,34 @@ static char *summarise(const JtChange *change)
                            both ? "c1 and c2" : jt_compiler_names[edit->compiler], was);
 }
 
+/* The item of a request that gives an edited ceiling its former value. `old` is NULL if it had none. */
+static json_t *describe_former(const JtCeiling *edit, const JtCeiling *old)
+{
+    g_autofree char *pattern = jt_pattern_display(edit->pattern);
+    json_t *item =
+        json_pack("{so ss ss so}", "pattern", jt_json_text(pattern), "kind", jt_kinds[edit->kind].name, "compiler",
+                  jt_compiler_names[edit->compiler], "value", jt_json_number(old ? old->value : NAN));
+    if (old && old->by_guard)
+        json_object_set_new(item, "owner", json_string(JT_OWNER_GUARD));
+    return item;
+}
+
+static void explain_guard(const JtChange *change, const JtCeiling *old)
+{
+    g_autofree char *what = jt_ceiling_describe(old->kind, old->value);
+    g_autofree char *pattern = jt_pattern_display(old->pattern);
+    g_autofree char *quoted = jt_shell_word(pattern);
+    if (old->kind == JT_EXCLUDE)
+        jt_outcome_note(change->outcome,
+                        "The guard will set it again at the next start, unless you run `jittop guard --forget %s` or, "
+                        "if it is a standing ceiling, take it out of config.ini.",
+                        change->edits->len == 1 ? quoted : "PATTERN");
+    else
+        jt_outcome_note(change->outcome,
+                        "The guard will set %s on %s again at the next start, unless you change config.ini.", what,
+                        pattern);
+}
+
 void jt_change_explain(const JtChange *change, const GArray *after)
 {
     JtOutcome *outcome = change->outcome;
@@ -127,16 +155,15 @@ void jt_change_explain(const JtChange *change, const GArray *after)
     for (guint i = 0; i < change->edits->len; i++) {
         const JtCeiling *edit = jt_change_edit(change, i);
         const JtCeiling *old = jt_ceilings_find(change->before, edit);
-        g_autofree char *pattern = jt_pattern_display(edit->pattern);
-        json_array_append_new(restored,
-                              json_pack("{so ss ss so}", "pattern", jt_json_text(pattern), "kind",
-                                        jt_kinds[edit->kind].name, "compiler", jt_compiler_names[edit->compiler],
-                                        "value", jt_json_number(old ? old->value : NAN)));
+        json_array_append_new(restored, describe_former(edit, old));
         if (old && !(edit->value <= old->value))
             jt_outcome_note(outcome,
                             "A method that has already hit it is not compiled by C2 again until the JVM restarts.");
+        if (old && old->by_guard && edit->value != old->value)
+            explain_guard(change, old);
         if (!isnan(edit->value)) {
-            if (!sets)
+            /* The guard races a compile at start-up, when listing the code would only cost time. */
+            if (!sets && !edit->by_guard)
                 explain_match(change, edit->pattern);
             explain_exceptions(change, edit, after);
             explain_setting(change, edit);

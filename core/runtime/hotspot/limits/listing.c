@@ -25,7 +25,7 @@ static bool binds_both(const JtLimitListing *listing, const JtCeiling *ceiling)
     JtCeiling like = *ceiling;
     like.compiler = ceiling->compiler == JT_C1 ? JT_C2 : JT_C1;
     const JtCeiling *twin = jt_ceilings_find(listing->answer.ceilings, &like);
-    return twin && twin->value == ceiling->value && !listing->directives->graal;
+    return twin && twin->value == ceiling->value && twin->by_guard == ceiling->by_guard && !listing->directives->graal;
 }
 
 static void add_own(JtLimitListing *listing, const JtCeiling *ceiling)
@@ -34,7 +34,7 @@ static void add_own(JtLimitListing *listing, const JtCeiling *ceiling)
     if (both && ceiling->compiler == JT_C1)
         return;
     JtLimit limit = {
-        .owner = JT_SET_BY_JITTOP,
+        .owner = ceiling->by_guard ? JT_SET_BY_GUARD : JT_SET_BY_JITTOP,
         .pattern = jt_pattern_display(ceiling->pattern),
         .kind = (int)ceiling->kind,
         .value = ceiling->value,
