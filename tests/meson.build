@@ -30,6 +30,7 @@ unit_tests = [
   'hub',
   'jvm_memory',
   'memstat',
+  'offenders',
   'pattern',
   'plan',
   'probe',

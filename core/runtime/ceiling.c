@@ -80,9 +80,9 @@ bool jt_ceiling_parse_value(JtKind kind, const char *text, double *value, GError
     if (kind == JT_NODES && g_str_has_suffix(amount, "n")) /* as the console takes it */
         amount[strlen(amount) - 1] = '\0';
     if (kind == JT_NODES && strpbrk(amount, "mMgG"))
-        return jt_fail(error, JT_ERROR_USAGE,
-                       "a node ceiling takes a count, such as 15000; for a size, set a memory ceiling (--memory %s)",
-                       amount);
+        return jt_fail(
+            error, JT_ERROR_USAGE,
+            "a node ceiling takes a count, such as 15000; for a size like %s, write memory in place of nodes", amount);
     bool has_unit = amount[strspn(amount, "0123456789")] != '\0';
     if (kind == JT_MEMORY && !has_unit && jt_leading_number(amount) < 1 << 20)
         return jt_fail(error, JT_ERROR_USAGE, "a ceiling of %s bytes would stop most compiles; did you mean %sM?",

@@ -1,12 +1,9 @@
 /* jittop ceiling */
-#include "core/model/text.h"
-#include "core/runtime/runtime.h"
-#include "core/store/new_file.h"
+#include "core/runtime/limits.h"
 #include "plugins/ceilings/export.h"
 #include "plugins/registry.h"
 #include "tui/cli/change.h"
-
-#include <stdio.h>
+#include "tui/cli/launch_flags.h"
 
 static struct {
     char *memory, *nodes, *compiler, *directives;
@@ -49,65 +46,16 @@ static json_t *clear_request(G_GNUC_UNUSED const char *pattern, G_GNUC_UNUSED GE
     return jt_request_new("ceiling.clear", json_object());
 }
 
-static GPtrArray *export_file(const JtLaunching *launching, const GArray *limits, GError **error)
-{
-    g_autofree char *path = g_canonicalize_filename(given.directives, NULL);
-    g_autofree char *text = NULL;
-    g_autoptr(GPtrArray) flags = launching->file_for(limits, path, &text, error);
-    if (!flags || !jt_new_file_write(path, text, strlen(text), 0666, error))
-        return NULL;
-    return g_steal_pointer(&flags);
-}
-
-static void print_flags_as_json(const GPtrArray *flags)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < flags->len; i++)
-        json_array_append_new(list, jt_json_text(flags->pdata[i]));
-    g_autoptr(json_t) document = json_pack("{si so}", "schema", JT_JSON_SCHEMA, "flags", list);
-    g_autofree char *line = jt_json_line(document);
-    puts(line);
-}
-
-static void print_flags_as_csv(const GPtrArray *flags)
-{
-    puts("flag");
-    for (guint i = 0; i < flags->len; i++) {
-        g_autofree char *flag = jt_text_printable(flags->pdata[i]);
-        printf("\"%s\"\n", flag);
-    }
-}
-
-static void print_flags_as_text(const GPtrArray *flags)
-{
-    for (guint i = 0; i < flags->len; i++) {
-        g_autofree char *flag = jt_text_printable(flags->pdata[i]);
-        /* Quotes are for pasting from a terminal; in $(...) they would become part of the flag. */
-        bool plain = !isatty(STDOUT_FILENO) || !strpbrk(flag, " !\"#$&'()*;<>?[\\]^`{|}~");
-        g_autofree char *word = plain ? g_strdup(flag) : g_shell_quote(flag);
-        puts(word);
-    }
-}
-
 static bool print_flags(const JtApp *app, const JtReadBack *result, GError **error)
 {
     const JtSnapshot *snapshot = result->snapshot;
-    const JtLaunching *launching = jt_launching_find(app->settings->policy.runtimes);
     g_autoptr(GArray) limits = jt_ceilings_to_export(result->pane, error);
     if (!limits)
         return false;
     g_auto(JtOutcome) outcome = {0};
-    g_autoptr(GPtrArray) flags =
-        given.directives ? export_file(launching, limits, error) : launching->flags_for(limits, &outcome);
-    if (!flags)
+    if (!jt_launch_flags_print(app, limits, given.directives, &outcome, error))
         return false;
-    if (app->format == JT_FORMAT_JSON)
-        print_flags_as_json(flags);
-    else if (app->format == JT_FORMAT_CSV)
-        print_flags_as_csv(flags);
-    else
-        print_flags_as_text(flags);
-    if (app->format != JT_FORMAT_JSON && flags->len == 0)
+    if (app->format != JT_FORMAT_JSON && limits->len == 0)
         jt_say("jittop has no ceiling in %d (%s)", snapshot->identity.pid, snapshot->identity.name);
     jt_say_outcome(&outcome, &snapshot->identity);
     return true;

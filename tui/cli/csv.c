@@ -43,9 +43,9 @@ void jt_csv_print_alerts(const GPtrArray *snapshots)
     }
 }
 
-static void print_row(const JtSnapshot *snapshot, const JtRow *row)
+/* Each has a comma before it. */
+static void append_cells(GString *line, const JtRow *row)
 {
-    g_autoptr(GString) line = begin_line(snapshot, snapshot->time);
     for (int column = 0; column < row->schema->width; column++) {
         JtUnit unit = row->schema->columns[column].unit;
         if (jt_row_is_null(row, column))
@@ -57,6 +57,12 @@ static void print_row(const JtSnapshot *snapshot, const JtRow *row)
         else
             g_string_append_printf(line, ",%.15g", row->cells[column].number);
     }
+}
+
+static void print_row(const JtSnapshot *snapshot, const JtRow *row)
+{
+    g_autoptr(GString) line = begin_line(snapshot, snapshot->time);
+    append_cells(line, row);
     puts(line->str);
 }
 
@@ -83,5 +89,17 @@ void jt_csv_print_pane(const GPtrArray *snapshots, const JtSelection *selection,
         g_autoptr(GPtrArray) rows = jt_query_run(&selection->query, pane);
         for (guint k = 0; k < rows->len; k++)
             print_row(snapshot, rows->pdata[k]);
+    }
+}
+
+void jt_csv_print_table(const JtTable *table)
+{
+    for (int column = 0; column < table->schema->width; column++)
+        printf("%s%s", column ? "," : "", table->schema->columns[column].id);
+    putchar('\n');
+    for (guint i = 0; i < table->rows->len; i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        append_cells(line, jt_table_row(table, i));
+        puts(line->str + strlen(","));
     }
 }
