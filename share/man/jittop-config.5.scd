@@ -26,6 +26,13 @@ jittop-config - the configuration of jittop
 *[group* _NAME_*]*
 	*targets*, which *@*_NAME_ stands for, and the keys of *[remote]* for them.
 
+*[ceilings]*, *[ceilings* _NAME_*]*
+	Ceilings for C2 that *jittop guard* sets as a JVM starts: on every JVM, or
+	on those with _NAME_ in their name, in any letter case. A line is
+	*exclude =* _PATTERN_, *nodes =* _N PATTERN_ or *memory =* _SIZE PATTERN_,
+	and may have several patterns. For one pattern and kind, a section with a
+	name beats the one without, and then the later line wins.
+
 # EXAMPLE
 
 ```
@@ -41,6 +48,10 @@ targets.rss = 1.5G
 [group web]
 targets = https://web1:7878 https://web2:7878
 token-file = ~/.config/jittop/web-token
+
+[ceilings shop]
+exclude = com.acme.Rules::evaluate
+nodes = 15000 com.acme.Report::render
 ```
 
 # FILES
@@ -50,6 +61,9 @@ _$XDG_STATE_HOME/jittop/thresholds.ini_
 
 _$XDG_STATE_HOME/jittop/undo_
 	The changes that *jittop ceiling undo* can reverse.
+
+_$XDG_STATE_HOME/jittop/guard_
+	The methods that *jittop guard* remembers, one file each.
 
 _$XDG_STATE_HOME/jittop/token_
 	The token that *jittop serve* makes when it is given none.
