@@ -19,7 +19,8 @@
     PLUGIN(stacks)                                                                                                     \
     PLUGIN(codecache)                                                                                                  \
     PLUGIN(knobs)                                                                                                      \
-    PLUGIN(ceilings)
+    PLUGIN(ceilings)                                                                                                   \
+    PLUGIN(guard)
 
 #define JT_DECLARE_PLUGIN(name) extern const JtPlugin jt_##name##_plugin;
 JT_EACH_PLUGIN(JT_DECLARE_PLUGIN)

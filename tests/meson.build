@@ -27,6 +27,7 @@ unit_tests = [
   'fleet',
   'fuzz',
   'growth',
+  'guard_events',
   'hub',
   'jvm_memory',
   'memstat',

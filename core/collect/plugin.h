@@ -86,6 +86,7 @@ typedef enum {
     JT_LISTS_PATTERNS = 1 << 5,  /* a row names many methods, so it does not open the view of one */
     JT_SEEN_BY_SCRAPES = 1 << 6, /* polled in full while a server's metrics are being read, since some come from it */
     JT_ACTS_IN_MEMORY = 1 << 7,  /* its actions go through the target's memory, and attach to nothing */
+    JT_OUTLIVES_TARGET = 1 << 8, /* it is not read from the target, so it is collected also once that has ended */
 } JtTrait;
 
 /* Private to one target, and to that target's worker. Zeroed at first. */

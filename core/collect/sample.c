@@ -41,7 +41,8 @@ void *jt_sample_state(JtSample *sample, const JtPlugin *plugin)
 
 static JtTable *run_plugin(JtSample *sample, const JtSlot *slot, GError **error)
 {
-    if (sample->end)
+    bool outlives = sample->source->state == JT_TARGET_GONE && jt_plugin_is(slot->plugin, JT_OUTLIVES_TARGET);
+    if (sample->end && !outlives)
         return jt_fail_again_null(error, sample->end);
     const JtPlugin *outer = sample->asking;
     const JtPlugin *outer_undeclared = g_steal_pointer(&sample->undeclared);

@@ -23,7 +23,7 @@ typedef struct JtSettings {
     GArray *standing;   /* the ceilings that the guard sets; jt_settings_standing reads them */
     /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
     void (*on_change)(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome);
-
+    struct JtGuardBook *guard_book; /* borrowed; NULL unless a server guards its targets */
 } JtSettings;
 
 JtSettings *jt_settings_new(const JtPlugin *const *plugins);

@@ -39,12 +39,12 @@ static void append_label(GString *labels, const char *name, const char *value)
     g_string_append_c(labels, '"');
 }
 
-static GString *target_labels(const JtSnapshot *snapshot)
+GString *jt_metrics_target_labels(const JtIdentity *target)
 {
     GString *labels = g_string_new(NULL);
-    append_label(labels, "target", snapshot->identity.name);
-    append_label(labels, "pid", snapshot->identity.pid ? jt_format(JT_ID, snapshot->identity.pid).text : NULL);
-    append_label(labels, "target_id", snapshot->identity.id);
+    append_label(labels, "target", target->name);
+    append_label(labels, "pid", target->pid ? jt_format(JT_ID, target->pid).text : NULL);
+    append_label(labels, "target_id", target->id);
     return labels;
 }
 
@@ -97,7 +97,7 @@ static void add_subjects(GArray *subjects, const JtSnapshot *snapshot, const JtT
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){.top = methods ? top : top * JT_METRICS_OTHER_ROWS}, pane);
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
-        GString *labels = target_labels(snapshot);
+        GString *labels = jt_metrics_target_labels(&snapshot->identity);
         for (int column = 0; naming == BY_ROW && column < schema->width; column++)
             if (column == schema->name || schema->columns[column].label)
                 append_label(labels, schema->columns[column].id, row->cells[column].text);
@@ -210,8 +210,9 @@ GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *pl
     for (size_t k = 0; k < G_N_ELEMENTS(general); k++) {
         begin_family(&family, g_strdup(general[k].name), general[k].help);
         for (guint i = 0; i < snapshots->len; i++) {
-            g_autoptr(GString) labels = target_labels(snapshots->pdata[i]);
-            general[k].add(&family, snapshots->pdata[i], labels);
+            const JtSnapshot *snapshot = snapshots->pdata[i];
+            g_autoptr(GString) labels = jt_metrics_target_labels(&snapshot->identity);
+            general[k].add(&family, snapshot, labels);
         }
     }
     for (int i = 0; plugins[i]; i++)

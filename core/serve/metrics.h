@@ -9,3 +9,5 @@
 
 /* `top` bounds the methods of each pane and target. */
 GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *plugins, int top);
+/* What every series of a target has between its braces. */
+GString *jt_metrics_target_labels(const JtIdentity *target);

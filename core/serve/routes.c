@@ -72,6 +72,8 @@ static JtResponse get_metrics(const JtService *service, G_GNUC_UNUSED const JtCa
 {
     g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &(JtWish){.scrapes = true}, NULL);
     GString *body = jt_metrics_format(snapshots, service->settings->plugins, service->metrics_top);
+    if (service->append_metrics)
+        service->append_metrics(service->settings, body);
     return (JtResponse){.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = body};
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     JtTokens tokens;
     bool allow_changes;
     int metrics_top;
-    void (*log)(const char *line); /* called from any thread */
+    void (*log)(const char *line);                                     /* called from any thread */
+    void (*append_metrics)(const JtSettings *settings, GString *text); /* those that no snapshot has; or NULL */
 } JtService;
 
 typedef struct {

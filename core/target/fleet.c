@@ -163,10 +163,21 @@ static bool take_reports(JtFleet *fleet)
     return any;
 }
 
+static bool has_watched_rows(const JtFleet *fleet, const JtMember *member)
+{
+    const JtPlugin *const *plugins = fleet->settings->plugins;
+    for (int i = 0; plugins[i]; i++)
+        if (fleet->plan.watched & JT_PANE_BIT(i) &&
+            jt_table_length(jt_snapshot_pane(member->snapshot, plugins[i]->schema)))
+            return true;
+    return false;
+}
+
 static bool is_recorded(const JtFleet *fleet, const JtMember *member)
 {
     const JtSnapshot *snapshot = member->snapshot;
-    if (!member->listed || !member->open || !member->served.open)
+    bool was_read_open = member->open && member->served.open;
+    if (!member->listed || !(was_read_open || has_watched_rows(fleet, member)))
         return false;
     bool is_identified = snapshot->identity.runtime || snapshot->identity.pid;
     /* A recording, or a file that is being looked at, needs no second copy. */
@@ -206,7 +217,8 @@ static bool has_expired(const JtFleet *fleet, const JtMember *member)
         return false;
     if (member->snapshot->identity.address || keeps_last_data(fleet, member))
         return false;
-    gint64 kept = member->open ? OPEN_KEPT_US : CLOSED_KEPT_US;
+    bool has_news = member->snapshot->alerts->len && has_watched_rows(fleet, member);
+    gint64 kept = member->open || has_news ? OPEN_KEPT_US : CLOSED_KEPT_US;
     return fleet->plan.clock() - member->heard_at > kept;
 }
 

@@ -17,8 +17,8 @@
  *
  * Dropped. An update drops, and frees, a member that is not held if
  *   1. it is not listed; or
- *   2. the fleet scans, and the member ended more than 10 seconds ago, or 5 minutes if it is open. A server's members
- *      are exempt, since the server applies this rule itself.
+ *   2. the fleet scans, and the member ended more than 10 seconds ago, or 5 minutes if it is open, or has an alert
+ *      and rows in a `watched` pane. A server's members are exempt, since the server applies this rule itself.
  * But in a drawn fleet, an open member that has ended stays for good, and stays listed even when its server forgets it.
  * Only a replayed one goes by rule 1, when the replay moves to a sample without it.
  *

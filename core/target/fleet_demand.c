@@ -9,7 +9,7 @@ static bool records_every_pane(const JtFleetPlan *plan)
 JtDemand jt_closed_demand(const JtFleetPlan *plan)
 {
     return (JtDemand){
-        .panes = JT_PANE_BIT(0),
+        .panes = JT_PANE_BIT(0) | plan->watched,
         .replay = {.position = plan->position, .history = plan->drawn},
         .server = {.children = records_every_pane(plan)},
     };

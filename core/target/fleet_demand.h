@@ -4,7 +4,7 @@
 #include "core/target/fleet_plan.h"
 #include "core/target/member.h"
 
-/* Of a target that is only listed: its overview. */
+/* Of a target that is only listed: its overview, and the plan's `watched` panes. */
 JtDemand jt_closed_demand(const JtFleetPlan *plan);
 /* Of an open one, while nobody looks at it: also what its alerts, its thresholds and a recording need. */
 JtDemand jt_open_demand(const JtFleetPlan *plan, const JtSettings *settings);

@@ -11,6 +11,9 @@ typedef struct {
     bool drawn; /* it keeps history and merged tables, and an open member's last data for good */
     /* Gets the open members' snapshots, or NULL. Unless the fleet is drawn, those then have every pane. */
     JtRecorder *recorder;
+    /* Panes that need no attaching, and that closed members have too. One with a row in them is recorded
+     * all the same, and if it ends with an alert it is kept as long as an open one. */
+    guint32 watched;
 
     const char *opening;   /* an action that is switched on in each running member once it is open, or NULL */
     JtPosition position;   /* in the recordings among the targets */

@@ -2,9 +2,6 @@
 
 #include "core/model/text.h"
 
-/* In bytes. A target chooses its own names, and must not fill a queue with one event. */
-#define LONGEST_TEXT 4096
-
 const char *jt_guard_event_name(JtGuardEventKind kind)
 {
     static const char *const names[JT_GUARD_EVENT_KINDS] = {
@@ -28,7 +25,7 @@ const char *jt_guard_cause_name(JtGuardCause cause)
 
 static void set_text(json_t *object, const char *key, const char *text)
 {
-    g_autofree char *cut = g_strndup(text, LONGEST_TEXT);
+    g_autofree char *cut = g_strndup(text, JT_GUARD_LONGEST_TEXT);
     json_object_set_new(object, key, jt_json_text(cut));
 }
 
@@ -55,7 +52,7 @@ json_t *jt_guard_event_json(const JtGuardEvent *event)
 /* A line at the margin could pass for another event. */
 static char *indent(const char *message)
 {
-    g_autofree char *cut = g_strndup(message ? message : "", LONGEST_TEXT);
+    g_autofree char *cut = g_strndup(message ? message : "", JT_GUARD_LONGEST_TEXT);
     g_autofree char *printable = jt_text_printable_lines(cut);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(printable), "\n", -1);
     for (char **line = lines; *line; line++)
@@ -66,7 +63,7 @@ static char *indent(const char *message)
 char *jt_guard_event_describe(const JtGuardEvent *event)
 {
     g_autofree char *who = jt_identity_describe(event->target);
-    g_autofree char *cut = g_strndup(who, LONGEST_TEXT);
+    g_autofree char *cut = g_strndup(who, JT_GUARD_LONGEST_TEXT);
     g_autofree char *printable = jt_text_printable(cut);
     g_autofree char *message = indent(event->message);
     return g_strdup_printf("%s %s: %s", jt_format_timestamp(event->time).text, printable, message);

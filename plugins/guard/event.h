@@ -4,6 +4,9 @@
 #include "core/model/json.h"
 #include "plugins/guard/levels.h"
 
+/* Bytes of each text that are passed on. A target chooses its own names, and must not fill a queue with one event. */
+#define JT_GUARD_LONGEST_TEXT 4096
+
 typedef enum {
     JT_GUARD_GUARDING,   /* it has taken up a JVM */
     JT_GUARD_STOPPED,    /* a compile has heeded a stop */

@@ -10,7 +10,7 @@ from harness import ROOT, THREADS_ENVIRONMENT
 
 NAMES = sorted(source.stem for source in Path(__file__).parent.glob("test_*.c"))
 # `./dev test` builds these in build/threads.
-THREADED = ["test_fleet", "test_hub", "test_probe", "test_survey", "test_undo", "test_watch"]
+THREADED = ["test_fleet", "test_guard_events", "test_hub", "test_probe", "test_survey", "test_undo", "test_watch"]
 
 
 @pytest.mark.parametrize(
