@@ -16,6 +16,7 @@ struct JtGuardBook {
     GCond ending;
     GHashTable *pages; /* by the id in each */
     GQueue ended;      /* those of them whose JVM has, in that order */
+    GQueue unwatched;  /* those with neither a beginning nor an end, the oldest first */
 };
 
 static void free_page(void *data)
@@ -39,6 +40,7 @@ JtGuardBook *jt_guard_book_new(gint64 (*clock)(void))
 void jt_guard_book_free(JtGuardBook *book)
 {
     g_queue_clear(&book->ended);
+    g_queue_clear(&book->unwatched);
     g_hash_table_unref(book->pages);
     g_cond_clear(&book->ending);
     g_mutex_clear(&book->mutex);
@@ -54,6 +56,7 @@ static Page *page_of(JtGuardBook *book, const JtIdentity *target)
         jt_identity_copy(&page->totals.target, target);
         page->pane = jt_table_new(&jt_guard_schema);
         g_hash_table_insert(book->pages, page->totals.target.id, page);
+        g_queue_push_tail(&book->unwatched, page);
     }
     return page;
 }
@@ -61,6 +64,11 @@ static Page *page_of(JtGuardBook *book, const JtIdentity *target)
 static bool has_ended(const Page *page)
 {
     return page->totals.counts[JT_GUARD_ENDED] > 0;
+}
+
+static bool is_watched(const Page *page)
+{
+    return page->totals.counts[JT_GUARD_GUARDING] > 0 && !has_ended(page);
 }
 
 /* Snapshots share the old table, so this makes a new one. */
@@ -79,6 +87,10 @@ static void add_row(Page *page, const JtGuardEvent *event)
 
 static void forget_old_pages(JtGuardBook *book)
 {
+    while (book->unwatched.length > JT_BOOK_UNWATCHED) {
+        const Page *oldest = g_queue_pop_head(&book->unwatched);
+        g_hash_table_remove(book->pages, oldest->totals.target.id);
+    }
     while (!g_queue_is_empty(&book->ended)) {
         const Page *oldest = g_queue_peek_head(&book->ended);
         if (book->ended.length <= JT_BOOK_ENDED && book->clock() - oldest->ended_at <= JT_BOOK_ENDED_US)
@@ -92,6 +104,8 @@ void jt_guard_book_add(JtGuardBook *book, const JtGuardEvent *event)
 {
     JT_LOCK(&book->mutex);
     Page *page = page_of(book, event->target);
+    if (event->kind == JT_GUARD_GUARDING || event->kind == JT_GUARD_ENDED)
+        g_queue_remove(&book->unwatched, page);
     if (event->kind == JT_GUARD_ENDED && !has_ended(page)) {
         page->ended_at = book->clock();
         g_queue_push_tail(&book->ended, page);
@@ -115,7 +129,7 @@ void jt_guard_book_await_end(JtGuardBook *book, const char *id, JtDeadline deadl
     JT_LOCK(&book->mutex);
     for (;;) {
         const Page *page = g_hash_table_lookup(book->pages, id);
-        if (!page || has_ended(page) || !g_cond_wait_until(&book->ending, &book->mutex, deadline.at))
+        if (!page || !is_watched(page) || !g_cond_wait_until(&book->ending, &book->mutex, deadline.at))
             return;
     }
 }

@@ -9,6 +9,8 @@
 /* Of JVMs that have ended, so many are kept, and for so long. */
 #define JT_BOOK_ENDED 256
 #define JT_BOOK_ENDED_US (5 * G_TIME_SPAN_MINUTE)
+/* The guard does not tell when a JVM ends that it could not watch. Of those, the latest so many are kept. */
+#define JT_BOOK_UNWATCHED 256
 
 typedef struct JtGuardBook JtGuardBook;
 
@@ -25,7 +27,7 @@ void jt_guard_book_add(JtGuardBook *book, const JtGuardEvent *event);
 
 /* The guard pane of the target with that id, or NULL if it has had no event. */
 JtTable *jt_guard_book_read(JtGuardBook *book, const char *id);
-/* Waits until the guard has told of that target's end, unless it has had no event. */
+/* Waits until the guard has told of that target's end, if it is watching that. */
 void jt_guard_book_await_end(JtGuardBook *book, const char *id, JtDeadline deadline);
 /* The JtGuardTotals of every target. */
 GArray *jt_guard_book_totals(JtGuardBook *book);

@@ -21,7 +21,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **er
     JtTable *pane = jt_guard_book_read(book, id);
     if (!pane)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "the guard has not taken up this target; it takes only JVMs that run on the server's host");
+                            "the guard has not taken up this target; it takes only HotSpot JVMs on the server's host");
     return pane;
 }
 
@@ -48,12 +48,19 @@ static void check_stops(JtRuleRun *run, const JtSnapshot *snapshot, const JtTabl
     }
 }
 
+/* A refusal that concerns a method but no compile is about a ceiling, and the guard still watches. */
+static bool is_failure(const JtRow *row)
+{
+    if (!jt_guard_row_is(row, JT_GUARD_REFUSED))
+        return jt_guard_row_is(row, JT_GUARD_UNHEEDED);
+    return !jt_row_is_null(row, JT_GUARD_ROW_CAUSE) || jt_row_is_null(row, JT_GUARD_ROW_METHOD);
+}
+
 static void check_failures(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        bool goes_on = jt_guard_row_is(row, JT_GUARD_UNHEEDED) || jt_guard_row_is(row, JT_GUARD_REFUSED);
-        if (goes_on && !jt_row_is_null(row, JT_GUARD_ROW_CAUSE))
+        if (is_failure(row))
             report_recent(run, snapshot, row);
     }
 }
@@ -74,7 +81,7 @@ static const JtRule rules[] = {
         .unit = JT_SECONDS,
         .level = RECENT_SECONDS,
         .below = true,
-        .help = "A server's guard could not stop a compile, within this time",
+        .help = "A server's guard could not stop a compile or watch a JVM, within this time",
         .check = check_failures,
     },
     {0},

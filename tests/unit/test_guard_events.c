@@ -441,7 +441,7 @@ TEST(a_book_keeps_the_latest_events_and_counts_all)
     assert_int_equal(g_array_index(totals, JtGuardTotals, 0).counts[JT_GUARD_STOPPED], 150);
 }
 
-TEST(a_book_forgets_only_jvms_that_have_ended)
+TEST(a_book_forgets_only_jvms_that_are_not_watched)
 {
     g_autoptr(JtGuardBook) book = jt_guard_book_new(read_clock);
     add(book, JT_GUARD_GUARDING, &shop);
@@ -453,6 +453,13 @@ TEST(a_book_forgets_only_jvms_that_have_ended)
     assert_null(jt_guard_book_read(book, "10"));
     now += JT_BOOK_ENDED_US + 1;
     assert_int_equal(count_targets(book), 1);
+
+    for (int pid = 1; pid <= JT_BOOK_UNWATCHED + 10; pid++) {
+        JtFigure id = jt_format(JT_ID, pid);
+        add(book, JT_GUARD_REFUSED, &(JtIdentity){.id = id.text, .pid = pid});
+        jt_guard_book_await_end(book, id.text, jt_deadline(3600, NULL));
+    }
+    assert_int_equal(count_targets(book), JT_BOOK_UNWATCHED + 1);
 }
 
 static void *end_shop(void *book)
@@ -481,5 +488,5 @@ RUN(T(an_event_has_a_form_for_programs_and_one_for_people), T(a_target_can_neith
     IN_FOLDER(a_log_is_appended_to_and_survives_rotation), IN_FOLDER(a_full_disk_leaves_no_half_line),
     IN_FOLDER(lines_wait_for_the_next_reader_of_a_fifo), IN_FOLDER(a_program_gets_the_line_and_nothing_else_of_ours),
     IN_FOLDER(a_program_that_fails_or_hangs_is_reported), IN_FOLDER(closing_kills_a_hanging_program_with_its_children),
-    T(a_book_keeps_the_latest_events_and_counts_all), T(a_book_forgets_only_jvms_that_have_ended),
+    T(a_book_keeps_the_latest_events_and_counts_all), T(a_book_forgets_only_jvms_that_are_not_watched),
     T(the_last_sample_waits_for_the_last_event))
