@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 SOURCE_FOLDERS = ["core", "plugins", "tui"]
-BELOW_CORE = ["core/probe"]
+BELOW_CORE = ["core/probe", "core/leave"]
 ABOVE_CORE = ["plugins", "tui/process", "tui/console", "tui/cli", "tui"]
 RUNTIMES = Path("core/runtime")
 

@@ -162,9 +162,14 @@ bool jt_identity_is_jvm(const JtIdentity *identity)
     return g_strcmp0(identity->runtime, "hotspot") == 0 || g_strcmp0(identity->runtime, "openj9") == 0;
 }
 
+bool jt_identity_is_hotspot(const JtIdentity *identity)
+{
+    return g_strcmp0(identity->runtime, "hotspot") == 0;
+}
+
 bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot)
 {
-    return g_strcmp0(snapshot->identity.runtime, "hotspot") == 0;
+    return jt_identity_is_hotspot(&snapshot->identity);
 }
 
 const char *jt_target_state_name(JtTargetState state)

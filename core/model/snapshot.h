@@ -82,6 +82,7 @@ void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history);
 void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, JtGap gap);
 /* The first row of a pane, or NULL. */
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const JtSchema *schema);
+bool jt_identity_is_hotspot(const JtIdentity *identity);
 bool jt_snapshot_is_hotspot(const JtSnapshot *snapshot);
 const char *jt_target_state_name(JtTargetState state);
 /* Live for a name that it does not know. */

@@ -197,3 +197,8 @@ JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup)
     }
     return kills;
 }
+
+bool jt_cgroup_has_killed(JtCgroupKills before, JtCgroupKills now)
+{
+    return now.own > before.own || (isnan(now.own) && now.parent > before.parent);
+}

@@ -32,5 +32,7 @@ typedef struct {
 
 /* Accepts NULL. */
 JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup);
+/* Whether there has been one since `before` was read. */
+bool jt_cgroup_has_killed(JtCgroupKills before, JtCgroupKills now);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtCgroup, jt_cgroup_free)

@@ -14,12 +14,30 @@ static guint64 own_capabilities(void)
     return own.capabilities;
 }
 
+enum { ANCESTORS_ONLY = 1, ADMINISTRATORS_ONLY = 2, NOBODY = 3 };
+
+static double yama_scope(void)
+{
+    g_autofree char *setting = jt_read_at(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", NULL);
+    return jt_leading_number(setting);
+}
+
+static bool may_trace_any(void)
+{
+    return own_capabilities() & (guint64)1 << CAP_SYS_PTRACE;
+}
+
+bool jt_needs_leave_to_trace(void)
+{
+    return yama_scope() == ANCESTORS_ONLY && !may_trace_any();
+}
+
 /* The causes come in the order of the kernel's checks, which ptrace(2) lists. */
 bool jt_fail_denied(const JtProcess *process, GError **error)
 {
     const JtStatus *status = &process->status;
     guint64 own = own_capabilities();
-    bool may_trace = own & (guint64)1 << CAP_SYS_PTRACE;
+    bool may_trace = may_trace_any();
     if (geteuid() == 0 && !may_trace)
         return jt_fail(error, JT_ERROR_PERMISSION,
                        "no permission: jittop runs as root, but without CAP_SYS_PTRACE; grant it that, as "
@@ -45,10 +63,8 @@ bool jt_fail_denied(const JtProcess *process, GError **error)
 
 bool jt_fail_memory_denied(const JtProcess *process, GError **error)
 {
-    enum { ANCESTORS_ONLY = 1, ADMINISTRATORS_ONLY = 2, NOBODY = 3 };
-    g_autofree char *setting = jt_read_at(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", NULL);
-    double scope = jt_leading_number(setting);
-    bool may_trace = own_capabilities() & (guint64)1 << CAP_SYS_PTRACE;
+    double scope = yama_scope();
+    bool may_trace = may_trace_any();
     if (scope == NOBODY)
         return jt_fail(error, JT_ERROR_PERMISSION,
                        "kernel.yama.ptrace_scope is 3, which closes it to everyone until the next boot");

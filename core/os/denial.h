@@ -7,3 +7,6 @@
 bool jt_fail_denied(const JtProcess *process, GError **error);
 /* The same for its memory, which Yama and seccomp can close even where its files are open. */
 bool jt_fail_memory_denied(const JtProcess *process, GError **error);
+
+/* Whether Yama lets this process trace only its descendants, and those that have named it as their tracer. */
+bool jt_needs_leave_to_trace(void);

@@ -12,6 +12,9 @@
 
 /* Most of this is for the thread to reach a CPU, which it must before it can be held. */
 #define HOLDER_LIFE_NS 25000000
+/* Another jittop may be holding the same thread. */
+#define MOST_TRIES 3
+#define OTHER_HOLDER_US 2000
 
 typedef enum { CUT_SHORT, UNEXPECTED, WRITTEN, CALL_FAILED } Result;
 
@@ -126,6 +129,10 @@ bool jt_poke(const JtProcess *process, const JtPoke *poke, GError **error)
     if (!jt_process_thread_stat(process, poke->thread, &stat))
         return jt_fail(error, JT_ERROR_TIMEOUT, "its thread has ended");
     Report report = run_and_await_holder(poke);
+    for (int tries = 1; tries < MOST_TRIES && report.result == CALL_FAILED && report.error_number == EPERM; tries++) {
+        g_usleep(OTHER_HOLDER_US);
+        report = run_and_await_holder(poke);
+    }
     if (report.result == WRITTEN)
         return true;
     if (report.result == CUT_SHORT)

@@ -12,9 +12,19 @@
 #include <time.h>
 
 #define DEEPEST_NAMESPACE 32
+#define DEEPEST_FAMILY 256
 
 /* Fields of `stat`, numbered as in proc(5). */
-enum { STATE = 3, MINOR_FAULTS = 10, USER_TIME = 14, SYSTEM_TIME = 15, THREADS = 20, START_TIME = 22, RSS = 24 };
+enum {
+    STATE = 3,
+    PARENT = 4,
+    MINOR_FAULTS = 10,
+    USER_TIME = 14,
+    SYSTEM_TIME = 15,
+    THREADS = 20,
+    START_TIME = 22,
+    RSS = 24
+};
 
 bool jt_stat_parse(const char *text, JtStat *stat)
 {
@@ -34,6 +44,7 @@ bool jt_stat_parse(const char *text, JtStat *stat)
     double tick = (double)sysconf(_SC_CLK_TCK);
     *stat = (JtStat){
         .state = close[2],
+        .parent = (pid_t)fields[PARENT],
         .threads = (int)fields[THREADS],
         .minor_faults = fields[MINOR_FAULTS],
         .cpu = (double)(fields[USER_TIME] + fields[SYSTEM_TIME]) / tick,
@@ -82,6 +93,21 @@ bool jt_stat_read(int directory, const char *path, JtStat *stat)
     ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
     text[MAX(length, 0)] = '\0';
     return jt_stat_parse(text, stat);
+}
+
+bool jt_stat_of_pid(pid_t pid, JtStat *stat)
+{
+    char path[32];
+    g_snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    return jt_stat_read(AT_FDCWD, path, stat);
+}
+
+bool jt_pid_descends_from(pid_t pid, pid_t ancestor)
+{
+    JtStat stat;
+    for (int depth = 0; pid != ancestor && depth < DEEPEST_FAMILY && jt_stat_of_pid(pid, &stat); depth++)
+        pid = stat.parent;
+    return pid == ancestor;
 }
 
 JtProcess *jt_process_open(pid_t pid, GError **error)
@@ -182,20 +208,31 @@ GStrv jt_process_strings(const JtProcess *process, const char *file)
     return g_strv_builder_end(strings);
 }
 
+/* The entries of a directory that are numbers, of pid_t. */
+static GArray *list_ids(int directory, const char *path)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    int fd = openat(directory, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+    if (!entries)
+        return ids;
+    for (const struct dirent *entry = NULL; (entry = readdir(entries));) {
+        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (id > 0)
+            g_array_append_val(ids, id);
+    }
+    closedir(entries);
+    return ids;
+}
+
+GArray *jt_process_ids(void)
+{
+    return list_ids(AT_FDCWD, "/proc");
+}
+
 GArray *jt_process_threads(const JtProcess *process)
 {
-    GArray *threads = g_array_new(FALSE, FALSE, sizeof(pid_t));
-    int fd = openat(process->directory, "task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *tasks = fd < 0 ? NULL : fdopendir(fd);
-    if (!tasks)
-        return threads;
-    for (const struct dirent *entry = NULL; (entry = readdir(tasks));) {
-        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (thread > 0)
-            g_array_append_val(threads, thread);
-    }
-    closedir(tasks);
-    return threads;
+    return list_ids(process->directory, "task");
 }
 
 bool jt_process_thread_stat(const JtProcess *process, pid_t thread, JtStat *stat)
@@ -262,11 +299,16 @@ double jt_seconds_since_boot(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+double jt_process_age(const JtProcess *process)
+{
+    return jt_seconds_since_boot() - process->stat.started;
+}
+
 gint64 jt_process_start_time(const JtProcess *process)
 {
     /* Rounded to the kernel's own 10 ms, so that two runs of jittop print the same. */
     const gint64 tick = 10000;
-    gint64 age = (gint64)((jt_seconds_since_boot() - process->stat.started) * G_USEC_PER_SEC);
+    gint64 age = (gint64)(jt_process_age(process) * G_USEC_PER_SEC);
     return (g_get_real_time() - age) / tick * tick;
 }
 

@@ -10,6 +10,7 @@
 typedef struct {
     char name[16];
     char state;
+    pid_t parent;
     int threads;
     guint64 minor_faults;
     double cpu;     /* seconds */
@@ -40,6 +41,12 @@ typedef struct {
 bool jt_stat_parse(const char *text, JtStat *stat);
 bool jt_status_parse(const char *text, JtStatus *status);
 bool jt_stat_read(int directory, const char *path, JtStat *stat);
+bool jt_stat_of_pid(pid_t pid, JtStat *stat);
+
+/* Of all processes, as pid_t. */
+GArray *jt_process_ids(void);
+/* Also true of the ancestor itself. */
+bool jt_pid_descends_from(pid_t pid, pid_t ancestor);
 
 JtProcess *jt_process_open(pid_t pid, GError **error);
 void jt_process_free(JtProcess *process);
@@ -71,6 +78,8 @@ GArray *jt_process_descriptors(const JtProcess *process, const char *pattern);
 char *jt_process_link(const JtProcess *process, const char *link);
 /* Its user's name on this host, or the number. */
 char *jt_process_user(const JtProcess *process);
+/* In seconds. */
+double jt_process_age(const JtProcess *process);
 /* When it started, in microseconds since 1970. */
 gint64 jt_process_start_time(const JtProcess *process);
 /* Text that no other process on any host shares. */

@@ -2,7 +2,6 @@
 
 #include "core/os/shared_memory.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 /* What a process looked like when it was last examined. A JVM can come later, by exec or dlopen, and brings threads. */
@@ -48,18 +47,14 @@ static JtTarget *examine(const JtDiscovery *discovery, pid_t pid, const JtStat *
     return subject ? jt_target_new(subject, discovery->settings) : NULL;
 }
 
-GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
+/* `before` is what was seen at the last scan. */
+static GPtrArray *visit(JtDiscovery *discovery, GHashTable *before, const GArray *pids)
 {
     GPtrArray *found = jt_targets_new();
-    g_autoptr(GHashTable) before = discovery->seen;
-    discovery->seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (const char *name = NULL; processes && (name = g_dir_read_name(processes));) {
-        pid_t pid = (pid_t)strtol(name, NULL, 10);
-        char path[32];
-        g_snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    for (guint i = 0; i < pids->len; i++) {
+        pid_t pid = g_array_index(pids, pid_t, i);
         JtStat stat;
-        if (pid <= 0 || pid == getpid() || !jt_stat_read(AT_FDCWD, path, &stat) || stat.rss == 0) /* a kernel thread */
+        if (pid == getpid() || !jt_stat_of_pid(pid, &stat) || stat.rss == 0) /* a kernel thread */
             continue;
         const Seen *earlier = g_hash_table_lookup(before, GINT_TO_POINTER(pid));
         Seen seen = earlier && earlier->started == stat.started ? *earlier : (Seen){.started = stat.started};
@@ -69,4 +64,30 @@ GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
         g_hash_table_insert(discovery->seen, GINT_TO_POINTER(pid), g_memdup2(&seen, sizeof seen));
     }
     return found;
+}
+
+GPtrArray *jt_discovery_scan_among(JtDiscovery *discovery, const GArray *pids)
+{
+    g_autoptr(GHashTable) before = discovery->seen;
+    discovery->seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return visit(discovery, before, pids);
+}
+
+GPtrArray *jt_discovery_scan(JtDiscovery *discovery)
+{
+    g_autoptr(GArray) pids = jt_process_ids();
+    return jt_discovery_scan_among(discovery, pids);
+}
+
+GPtrArray *jt_discovery_glance(JtDiscovery *discovery, const GArray *pids)
+{
+    return visit(discovery, discovery->seen, pids);
+}
+
+bool jt_identity_is_followed(const JtIdentity *identity, const GPtrArray *parts)
+{
+    for (guint i = 0; parts && i < parts->len; i++)
+        if (strcasestr(identity->name, parts->pdata[i]))
+            return true;
+    return false;
 }

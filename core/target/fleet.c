@@ -1,5 +1,6 @@
 #include "core/target/fleet.h"
 
+#include "core/target/discovery.h"
 #include "core/target/fleet_demand.h"
 #include "core/target/fleet_tables.h"
 
@@ -91,20 +92,11 @@ void jt_fleet_free(JtFleet *fleet)
     g_free(fleet);
 }
 
-static bool is_followed(const JtFleet *fleet, const JtIdentity *identity)
-{
-    const GPtrArray *followed = fleet->plan.followed;
-    for (guint i = 0; followed && i < followed->len; i++)
-        if (strcasestr(identity->name, followed->pdata[i]))
-            return true;
-    return false;
-}
-
 /* Takes over a target that a scan has found. */
 static void admit(JtFleet *fleet, JtTarget *target)
 {
     bool is_new = !jt_fleet_find(fleet, target->identity->id);
-    if (is_new && is_followed(fleet, target->identity))
+    if (is_new && jt_identity_is_followed(target->identity, fleet->plan.followed))
         add_target(fleet, target, OPEN);
     else if (is_new && fleet->plan.everything)
         add_target(fleet, target, CLOSED);

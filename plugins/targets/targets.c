@@ -93,7 +93,7 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
     }
     JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
     jt_row_set_text(row, JT_TARGETS_USER, state->user);
-    jt_row_set(row, JT_TARGETS_UPTIME, floor(jt_seconds_since_boot() - process->stat.started));
+    jt_row_set(row, JT_TARGETS_UPTIME, floor(jt_process_age(process)));
     jt_row_set(row, JT_TARGETS_RSS, process->stat.rss);
     jt_row_set(row, JT_TARGETS_MEMORY_LIMIT, memory.limit);
     jt_row_set(row, JT_TARGETS_HEADROOM, memory.headroom);
@@ -223,7 +223,7 @@ static void describe_ending(void *data, const JtTable *pane, GString *text)
     else if (!isnan(cells[JT_TARGETS_RSS].number))
         g_string_append_printf(text, " Its RSS was %s, with no known limit.",
                                jt_format(JT_BYTES, cells[JT_TARGETS_RSS].number).text);
-    if (kills.own > state->kills.own || (isnan(kills.own) && kills.parent > state->kills.parent))
+    if (jt_cgroup_has_killed(state->kills, kills))
         g_string_append(text, " The cgroup counted an OOM kill.");
     else if (kills.own == state->kills.own)
         g_string_append(text, " The cgroup counted no OOM kill.");

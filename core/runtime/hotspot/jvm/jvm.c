@@ -108,7 +108,7 @@ static void read_mappings(JtJvm *jvm)
 
 static bool is_young(const JtJvm *jvm)
 {
-    return jt_seconds_since_boot() - jvm->process->stat.started < STARTUP_SECONDS;
+    return jt_process_age(jvm->process) < STARTUP_SECONDS;
 }
 
 JtJvm *jt_jvm_open(JtProcess *process)
