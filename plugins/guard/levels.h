@@ -16,3 +16,13 @@ typedef struct {
 
 /* The level that a compile has passed. */
 typedef enum { JT_NO_CAUSE, JT_BY_COMPILE_MEMORY, JT_BY_COMPILE_TIME, JT_BY_HEADROOM } JtGuardCause;
+
+/* A compile is blamed for a lack of headroom only if it has itself grown this much. */
+#define JT_BLAMED_GROWTH (32 << 20)
+
+/* Of the two levels that concern a compile alone. */
+JtGuardCause jt_levels_passed_by(const JtGuardLevels *levels, const JtCompile *compile);
+/* Whether it would be the likely cause if its process were killed now. */
+bool jt_compile_is_dangerous(const JtCompile *compile, double headroom);
+/* Such as "512M of growth, or 5m of CPU". NULL if all are off. */
+char *jt_levels_describe(const JtGuardLevels *levels);

@@ -11,3 +11,8 @@ typedef struct {
     JtRequestMode mode;
     JtGuardSink sink;
 } JtGuardPlan;
+
+static inline void jt_guard_tell(const JtGuardPlan *plan, const JtGuardEvent *event)
+{
+    plan->sink.take(event, plan->sink.data);
+}
