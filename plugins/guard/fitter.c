@@ -23,7 +23,7 @@ struct JtFitter {
     JtIdentity identity;
     char *application;
     GArray *wishes; /* the most urgent first */
-    atomic_bool cancelled;
+    atomic_bool cancelled, has_finished;
     GThread *thread;
 };
 
@@ -46,7 +46,7 @@ static void tell(const JtFitter *fitter, JtGuardEventKind kind, const Wish *wish
         event.method = wish->pattern;
         event.growth = wish->growth;
     }
-    fitter->plan->sink.take(&event, fitter->plan->sink.data);
+    jt_guard_tell(fitter->plan, &event);
 }
 
 static char *describe_offence(const JtOffender *offender)
@@ -195,12 +195,11 @@ static void grant_wishes(JtFitter *fitter)
 static void *run(void *data)
 {
     JtFitter *fitter = data;
-    if (fitter->plan->mode == JT_FOR_REAL) {
+    if (fitter->plan->mode == JT_FOR_REAL)
         grant_wishes(fitter);
-        return NULL;
-    }
-    for (guint i = 0; i < fitter->wishes->len; i++)
+    for (guint i = 0; fitter->plan->mode == JT_DRY_RUN && i < fitter->wishes->len; i++)
         tell_set(fitter, wish_at(fitter, i));
+    fitter->has_finished = true;
     return NULL;
 }
 
@@ -224,6 +223,11 @@ JtFitter *jt_fitter_start(const JtGuardPlan *plan, const JtIdentity *target, con
         tell_refused(fitter, wish_at(fitter, 0), fitter->wishes->len - 1, cause);
     jt_fitter_free(fitter);
     return NULL;
+}
+
+bool jt_fitter_has_finished(const JtFitter *fitter)
+{
+    return fitter->has_finished;
 }
 
 void jt_fitter_free(JtFitter *fitter)

@@ -7,10 +7,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from bench.measuring import ending
 from harness import BUILD
 from harness.java import Jvm, scala
-
-from bench.measuring import ending
 
 PROGRAMS = ["JavacLoop", "ScalacLoop", "Loops"]
 # A stop ends its compile, so only long waits between stops reach the late phases of large ones.
