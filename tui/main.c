@@ -5,6 +5,7 @@
 #include "plugins/registry.h"
 #include "tui/cli/app.h"
 #include "tui/cli/completion.h"
+#include "tui/cli/program.h"
 #include "tui/process/notices.h"
 
 #include <errno.h>
@@ -14,19 +15,13 @@
 #include <sys/resource.h>
 
 static const JtCommand *const commands[] = {
-    &jt_console_command,
-    &jt_list_command,
-    &jt_snapshot_command,
-    &jt_check_command,
-    &jt_stacks_command,
-    &jt_stop_command,
-    &jt_ceiling_command,
-    &jt_knob_command,
-    &jt_serve_command,
-    &jt_record_command,
-    &jt_diff_command,
-    &jt_demo_command,
-    NULL,
+    &jt_console_command,  &jt_list_command,
+    &jt_snapshot_command, &jt_check_command,
+    &jt_stacks_command,   &jt_stop_command,
+    &jt_ceiling_command,  &jt_knob_command,
+    &jt_guard_command,    &jt_serve_command,
+    &jt_record_command,   &jt_diff_command,
+    &jt_demo_command,     NULL,
 };
 
 static const char targets_help[] =
@@ -185,6 +180,28 @@ static bool configure(JtApp *app, GError **error)
     return !given.timeout || jt_settings_set_timeout(settings, given.timeout, error);
 }
 
+/* Cuts what follows `--` off the arguments, so that none of it is read as an option. NULL if there is no `--`. */
+static char **take_program(int *argc, char **argv)
+{
+    for (int at = 1; at < *argc; at++) {
+        if (g_str_equal(argv[at], "--")) {
+            *argc = at;
+            return argv + at + 1;
+        }
+    }
+    return NULL;
+}
+
+/* Each target holds a few files. */
+static void raise_file_limit(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
 static bool run(JtApp *app, int argc, char **argv, GError **error)
 {
     if (argc > 1 && g_str_equal(argv[1], "--complete")) {
@@ -192,6 +209,12 @@ static bool run(JtApp *app, int argc, char **argv, GError **error)
         return true;
     }
     const JtCommand *command = take_command(&argc, argv);
+    if (command->takes_program)
+        app->program = take_program(&argc, argv);
+    if (app->program && !app->program[0])
+        return jt_fail(error, JT_ERROR_USAGE, "give a command after --, such as `java -jar app.jar`");
+    if (!app->program) /* which would inherit it */
+        raise_file_limit();
     if (!parse_options(command, &argc, &argv, error))
         return false;
     if (given.version)
@@ -200,7 +223,10 @@ static bool run(JtApp *app, int argc, char **argv, GError **error)
     argv[argc] = NULL;
     app->arguments = argv + skipped;
     app->count = argc - skipped;
-    return configure(app, error) && command->run(app, error);
+    g_autoptr(GError) cause = NULL;
+    if (configure(app, &cause))
+        return command->run(app, error);
+    return app->program ? jt_program_run_unguarded(app, cause) : jt_fail_again(error, cause);
 }
 
 static void prepare_process(void)
@@ -208,11 +234,6 @@ static void prepare_process(void)
     setlocale(LC_CTYPE, ""); /* only characters: numbers keep their point */
     g_set_prgname("jittop");
     mallopt(M_ARENA_MAX, 2); /* a thread for each target must not mean a heap for each */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) { /* each target holds a few */
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
 }
 
 int main(int argc, char **argv)

@@ -18,3 +18,13 @@ jittop = executable('jittop', 'main.c', dependencies: tui, install: true)
 
 # `jittop demo` looks for the example beside jittop itself.
 executable('jittop-probe-example', files('../examples/probe_example.c'), dependencies: probe, install: true)
+
+# `jittop guard` looks for this beside jittop too. It is preloaded into programs that have no sanitizer.
+shared_module(
+  'jittop-leave',
+  files('../core/leave/leave.c'),
+  include_directories: root,
+  override_options: 'b_sanitize=none',
+  install: true,
+  install_dir: 'lib/jittop',
+)

@@ -16,7 +16,8 @@ typedef struct {
     bool token_given; /* by --token-file rather than by the configuration */
     char **arguments; /* what is left after the command and the options; ends with NULL */
     int count;
-    int status; /* for a command that succeeds with something other than JT_EXIT_OK */
+    char **program; /* what follows `--`, for a command that takes a program; otherwise NULL */
+    int status;     /* for a command that succeeds with something other than JT_EXIT_OK */
 } JtApp;
 
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
     const char *summary;
     const GOptionEntry *options; /* or NULL */
     bool (*run)(JtApp *app, GError **error);
-    const char *verbs; /* the words that can come first, parted by blanks; or NULL */
+    const char *verbs;  /* the words that can come first, parted by blanks; or NULL */
+    bool takes_program; /* which it runs whatever becomes of jittop */
 } JtCommand;
 
 extern const JtCommand jt_console_command;
@@ -36,6 +38,7 @@ extern const JtCommand jt_stacks_command;
 extern const JtCommand jt_stop_command;
 extern const JtCommand jt_ceiling_command;
 extern const JtCommand jt_knob_command;
+extern const JtCommand jt_guard_command;
 extern const JtCommand jt_serve_command;
 extern const JtCommand jt_record_command;
 extern const JtCommand jt_diff_command;
