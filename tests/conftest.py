@@ -7,7 +7,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import ROOT, java, web  # noqa: E402
+from harness import ROOT, cgroups, java, web  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
 
 
@@ -132,6 +132,12 @@ def confined(jvm, classes):
         return target
 
     return start
+
+
+@pytest.fixture
+def limited_cgroup():
+    """A child of the tests' own cgroup, with a memory limit of 512 MiB."""
+    yield from cgroups.make_limited()
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Finding JVMs: without hsperfdata, of other users, in containers and under a memory limit."""
 
-import contextlib
 import json
 import os
 import re
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import JITTOP, MIB, Stream, as_root, document, jittop, refusal, rows
+from harness.cgroups import inside, kill_over
 from harness.java import any_jdk, homes, on_jdks
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": [], "cwd": "/"}
@@ -86,29 +86,6 @@ def test_a_jvm_in_its_own_pid_and_mount_namespaces(confined, jdk):
     outer.assert_unharmed()
 
 
-@pytest.fixture
-def limited_cgroup():
-    """A child of the tests' own cgroup, with a memory limit of 512 MiB."""
-    lines = dict(line.split(":", 2)[1:] for line in Path("/proc/self/cgroup").read_text().splitlines())
-    v1 = "memory" in lines
-    directory = (
-        Path("/sys/fs/cgroup" + ("/memory" + lines["memory"] if v1 else lines[""])) / f"jittop-test-{os.getpid()}"
-    )
-    try:
-        directory.mkdir()
-        (directory / ("memory.limit_in_bytes" if v1 else "memory.max")).write_text(str(512 * MIB))
-        yield directory
-    except OSError as error:
-        pytest.skip(f"cannot make a cgroup with a memory limit: {error}")
-    finally:
-        with contextlib.suppress(OSError):
-            directory.rmdir()
-
-
-def inside(cgroup):
-    return ["sh", "-c", f'echo $$ > {cgroup}/cgroup.procs && exec "$@"', "sh"]
-
-
 def test_the_cgroups_limit_and_headroom(limited_cgroup, jvm, configure):
     target = jvm(any_jdk(), "Idle", wrapper=inside(limited_cgroup))
     configure("[alerts]\nmemory-headroom = 99.9%\n")
@@ -160,9 +137,7 @@ def test_a_cgroup_near_its_limit_is_refused_a_recording(limited_cgroup, jvm):
 @on_jdks(21)
 def test_a_real_oom_kill_is_told(limited_cgroup, jvm, jdk):
     target = jvm(jdk, "Hog", wrapper=inside(limited_cgroup))
-    for name in ["memory.max", "memory.limit_in_bytes", "memory.memsw.limit_in_bytes", "memory.swap.max"]:
-        if (limited_cgroup / name).exists():
-            (limited_cgroup / name).write_text("0" if "swap" in name else str(180 * MIB))
+    kill_over(limited_cgroup, 180 * MIB)
     with Stream(target, "--pane", "targets,compiles", interval="50ms") as stream:
         target.send()
         ending = next(sample["ending"] for sample in stream if sample["state"] == "gone")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import CACHE, JITTOP, ROOT, missing, wait_for
+from harness.guarding import EventLog
 from harness.java import tool
 
 CHECKS = 10
@@ -14,8 +15,8 @@ QUERIES_BETWEEN_CHECKS = 3
 
 
 @pytest.fixture
-def driver(spawn, tmp_path):
-    """The Python side. Its JVM ends with it."""
+def start_driver(spawn, tmp_path):
+    """Starts the Python side. Its JVM ends with it."""
     home = CACHE / "pyspark"
     if not (home / "bin" / "pyspark").exists():
         missing("PySpark")
@@ -27,7 +28,7 @@ def driver(spawn, tmp_path):
         "SPARK_LOCAL_DIRS": str(tmp_path),
     }
     script = ROOT / "tests" / "workloads" / "spark_queries.py"
-    return spawn(home / "bin" / "python", script, env=environment, cwd=tmp_path)
+    return lambda *wrapper: spawn(*wrapper, home / "bin" / "python", script, env=environment, cwd=tmp_path)
 
 
 def await_queries(driver, count):
@@ -36,7 +37,8 @@ def await_queries(driver, count):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("route", [[], ["--no-memory"]], ids=["default", "sampled"])
-def test_a_spark_driver_passes_every_check(driver, spawn, route):
+def test_a_spark_driver_passes_every_check(start_driver, spawn, route):
+    driver = start_driver()
     pid = re.search(r"READY (\d+)", driver.output())[1]
     checks = []
     for i in range(CHECKS):
@@ -48,3 +50,12 @@ def test_a_spark_driver_passes_every_check(driver, spawn, route):
         assert (status, target["alerts"], target["state"]) == (0, [], "live")
         assert target["panes"]["deopts"]["state"] == "ok"
     assert driver.alive()
+
+
+@pytest.mark.slow
+def test_the_guard_stops_nothing_in_a_spark_driver(start_driver, tmp_path):
+    log = EventLog(tmp_path)
+    driver = start_driver(JITTOP, "guard", "--log", log.path, "--")
+    await_queries(driver, 150)
+    pid = int(re.search(r"READY (\d+)", driver.output())[1])
+    assert [event["event"] for event in log.events() if event["pid"] == pid] == ["guarding"]

@@ -5,11 +5,15 @@
  *   SHOW_REQUESTS=1                      each request to a JVM is copied to stderr
  *   SHOW_MEMORY=1                        each opening of a process's memory is told on stderr
  *   YAMA_FILE=PATH                       that is refused, and this file stands for Yama's setting
- *   NO_PERF=1                            perf_event_open is refused
- *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
+ *   YAMA_SETTING=PATH                    this file stands for Yama's setting, and nothing is refused
+ *   DURING_HOLD=kill, suspend or stall   as it writes to a held thread, jittop is killed, or is suspended as by Ctrl-Z,
+ * or the holder itself is stopped SHOW_HOLDS=1                         the length and the end of each hold are told on
+ * stderr NO_PTRACE=1                          ptrace is refused NO_PERF=1                            perf_event_open is
+ * refused CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/fcntl.h>
+#include <linux/ptrace.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdarg.h>
@@ -24,6 +28,7 @@
 
 ssize_t send(int fd, const void *request, size_t length, int flags);
 int openat64(int directory, const char *path, int flags, ...);
+long ptrace(int request, pid_t thread, void *address, void *data);
 
 static void die_at(const char *point)
 {
@@ -82,9 +87,48 @@ int openat64(int directory, const char *path, int flags, ...)
         errno = EACCES;
         return -1;
     }
-    if (yama && strstr(path, "/yama/"))
-        path = yama;
+    const char *setting = yama ? yama : getenv("YAMA_SETTING");
+    if (setting && strstr(path, "/yama/"))
+        path = setting;
     return (int)syscall(SYS_openat, directory, path, flags, mode);
+}
+
+static void disturb_hold(const char *how)
+{
+    if (strcmp(how, "kill") == 0)
+        kill(getppid(), SIGKILL);
+    if (strcmp(how, "suspend") == 0)
+        killpg(getpgid(getppid()), SIGSTOP);
+    if (strcmp(how, "stall") == 0)
+        raise(SIGSTOP);
+}
+
+static double microseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+long ptrace(int request, pid_t thread, void *address, void *data)
+{
+    static double interrupted_at;
+    if (getenv("NO_PTRACE")) {
+        errno = EPERM;
+        return -1;
+    }
+    const char *mishap = getenv("DURING_HOLD");
+    if (mishap && request == PTRACE_POKEDATA)
+        disturb_hold(mishap);
+    if (request == PTRACE_INTERRUPT)
+        interrupted_at = microseconds_now();
+    static long (*real)(int, ...);
+    if (!real)
+        *(void **)&real = dlsym(RTLD_NEXT, "ptrace");
+    long result = real(request, thread, address, data);
+    if (request == PTRACE_DETACH && getenv("SHOW_HOLDS"))
+        fprintf(stderr, "HELD %.0f us UNTIL %.0f\n", microseconds_now() - interrupted_at, microseconds_now());
+    return result;
 }
 
 int fsync(int fd)
