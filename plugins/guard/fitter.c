@@ -5,7 +5,7 @@
 
 /* A JVM may take this long to start, or stay frozen for as long. */
 #define PATIENCE_SECONDS 120
-#define RETRY_SECONDS 0.05
+#define RETRY_MICROSECONDS 50000
 #define MOST_SKIPS_TOLD 3
 
 /* A ceiling that is to be set. */
@@ -168,7 +168,7 @@ static bool grant_wish(const JtFitter *fitter, JtTarget *target, const Wish *wis
             return true;
         if (!may_pass(cause) || jt_deadline_passed(&patience))
             return jt_fail_again(error, cause);
-        g_usleep(RETRY_SECONDS * G_USEC_PER_SEC);
+        g_usleep(RETRY_MICROSECONDS);
     }
 }
 
@@ -177,13 +177,14 @@ static void grant_wishes(JtFitter *fitter)
     guint count = fitter->wishes->len;
     g_autoptr(GError) unopened = NULL;
     g_autoptr(JtTarget) target = open_target(fitter, &unopened);
-    if (!target) {
+    if (unopened) {
         tell_refused(fitter, wish_at(fitter, 0), count - 1, unopened);
         return;
     }
     for (guint i = 0; i < count && !fitter->cancelled; i++) {
         g_autoptr(GError) cause = NULL;
-        if (grant_wish(fitter, target, wish_at(fitter, i), &cause))
+        grant_wish(fitter, target, wish_at(fitter, i), &cause);
+        if (!cause)
             continue;
         bool only_this = jt_error_is(cause, JT_ERROR_REFUSED) || jt_error_is(cause, JT_ERROR_USAGE);
         tell_refused(fitter, wish_at(fitter, i), only_this ? 0 : count - 1 - i, cause);
