@@ -1,7 +1,7 @@
 #include "core/store/config.h"
 
 #include "core/model/text.h"
-#include "core/store/standing.h"
+#include "core/store/config_ceilings.h"
 
 #include <errno.h>
 #include <string.h>
@@ -85,7 +85,7 @@ static bool load_entry(const char *section, const char *name, const char *value,
     if (group)
         return set_group(jt_settings_group(loader->settings, group), key, value, error);
     if (application || g_str_equal(section, "ceilings"))
-        return jt_standing_read(loader->settings, application ? application : "", key, value, error);
+        return jt_config_read_ceilings(loader->settings, application ? application : "", key, value, error);
     if (g_str_equal(section, "alerts"))
         return jt_settings_set_level(loader->settings, name, value, error);
     if (g_str_equal(section, "thresholds"))

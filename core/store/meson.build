@@ -1,6 +1,7 @@
 core_sources += files(
   'chain.c',
   'config.c',
+  'config_ceilings.c',
   'database.c',
   'frame_decode.c',
   'frame_encode.c',
@@ -9,5 +10,4 @@ core_sources += files(
   'new_file.c',
   'playback.c',
   'recording.c',
-  'standing.c',
 )

@@ -4,5 +4,5 @@
 #include "core/collect/settings.h"
 
 /* Adds the line's ceilings to the settings. `application` is the section's NAME, or "". */
-bool jt_standing_read(JtSettings *settings, const char *application, const char *key, const char *value,
-                      GError **error);
+bool jt_config_read_ceilings(JtSettings *settings, const char *application, const char *key, const char *value,
+                             GError **error);

@@ -1,4 +1,4 @@
-#include "core/store/standing.h"
+#include "core/store/config_ceilings.h"
 
 #include "core/model/text.h"
 
@@ -46,7 +46,8 @@ static bool read_value(JtKind kind, const char *text, double *value, GError **er
     return jt_ceiling_parse_value(kind, text, value, error) && jt_ceiling_check_value(kind, *value, error);
 }
 
-bool jt_standing_read(JtSettings *settings, const char *application, const char *key, const char *value, GError **error)
+bool jt_config_read_ceilings(JtSettings *settings, const char *application, const char *key, const char *value,
+                             GError **error)
 {
     const char *part = read_application(application, error);
     if (!part)
