@@ -4,6 +4,7 @@
 #include "core/target/news.h"
 #include "core/target/resolve.h"
 #include "plugins/guard/reporter.h"
+#include "tui/cli/guard_memory.h"
 #include "tui/cli/guard_options.h"
 #include "tui/cli/options.h"
 #include "tui/cli/program.h"
@@ -11,12 +12,14 @@
 
 static struct {
     JtGuardOptions guard;
+    JtGuardMemoryOptions memory;
     char *duration;
 } given;
 
 static const GOptionEntry options[] = {
     JT_GUARD_OPTIONS(given.guard),
     {"for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "End after this long", "TIME"},
+    JT_GUARD_MEMORY_OPTIONS(given.memory),
     {0},
 };
 
@@ -104,6 +107,8 @@ static bool run(JtApp *app, GError **error)
     Duty duty = {.seconds = INFINITY};
     if (!jt_guard_options_read(&given.guard, app->settings, &duty.plan, error))
         return false;
+    if (jt_guard_memory_is_asked(&given.memory))
+        return jt_guard_memory_run(&given.memory, app, duty.plan.mode, error);
     if (!jt_parse_duration(given.duration, &duty.seconds, error))
         return false;
     return app->program ? guard_program(app, duty, error) : guard_targets(app, duty, error);
@@ -115,7 +120,8 @@ const JtCommand jt_guard_command = {
     .summary = "Stop runaway compiles unattended, and keep them from coming back\n\n"
                "  jittop guard -- java -jar app.jar    runs the command, and guards its JVMs\n"
                "  jittop guard TARGET...               name:PART is followed across restarts\n"
-               "  jittop guard                         every JVM on this host\n\n"
+               "  jittop guard                         every JVM on this host\n"
+               "  jittop guard --list|--export [NAME]  the methods that it remembers; also --forget PATTERN [NAME]\n\n"
                "A stop can crash the JVM, though rarely. On JDKs where it often does, the guard only reports.",
     .options = options,
     .run = run,

@@ -179,6 +179,8 @@ static bool check_usage(const JtGuardMemoryOptions *given, const JtApp *app, GEr
         return jt_fail(error, JT_ERROR_USAGE, "--directives goes with --export");
     if ((given->list != 0) + (given->export != 0) + (given->forget != NULL) > 1)
         return jt_fail(error, JT_ERROR_USAGE, "give only one of --list, --forget and --export");
+    if (app->program)
+        return jt_fail(error, JT_ERROR_USAGE, "--list, --forget and --export take no command after --");
     if (app->count > 1)
         return jt_fail(error, JT_ERROR_USAGE,
                        "--list, --forget and --export take one NAME at most; quote a pattern, or the shell expands *");
