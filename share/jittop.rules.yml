@@ -25,6 +25,27 @@ groups:
           severity: info
         annotations:
           summary: "A compile in {{ $labels.target }} hit the ceiling on {{ $labels.pattern }}, and runs as slower code"
+      # The second half is for a JVM whose first event came before its first scrape.
+      - alert: JitCompileStopped
+        expr: >-
+          increase(jittop_guard_events_total{event=~"stopped|would-stop"}[15m]) > 0
+          or (jittop_guard_events_total{event=~"stopped|would-stop"} > 0
+          unless last_over_time(jittop_guard_events_total[1h] offset 15m))
+        labels:
+          severity: info
+        annotations:
+          summary: "The guard reports a runaway compile in {{ $labels.target }}: {{ $labels.event }}"
+          description: "Run jittop on {{ $labels.instance }} and press E for the method."
+      - alert: JitGuardFailed
+        expr: >-
+          increase(jittop_guard_events_total{event=~"unheeded|refused"}[15m]) > 0
+          or (jittop_guard_events_total{event=~"unheeded|refused"} > 0
+          unless last_over_time(jittop_guard_events_total[1h] offset 15m))
+        labels:
+          severity: warning
+        annotations:
+          summary: "The guard could not protect {{ $labels.target }}: {{ $labels.event }}"
+          description: "The guard's log on {{ $labels.instance }} has the reason."
       - alert: JittopCannotRead
         expr: jittop_pane_up == 0
         for: 5m

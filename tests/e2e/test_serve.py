@@ -286,7 +286,7 @@ def test_prometheus_scrapes_and_promtool_accepts(jvm, serve, spawn, tmp_path, jd
     target = jvm(jdk, "JavacLoop", *ARMED, arguments=[2])
     example = spawn(ROOT / "build" / "default" / "tui" / "jittop-probe-example")
     jittop("ceiling", "set", target, "a.B::c", "--memory", "20M")
-    server = serve(target, example, TABLE, "--metrics-top", "5", "--interval", "200ms")
+    server = serve(target, example, TABLE, "--metrics-top", "5", "--interval", "200ms", "--guard")
     target.wait_to_print("IDLE")
     text = server.request("/metrics", token=READ_TOKEN).body.decode()
     lint = subprocess.run([promtool, "check", "metrics"], input=text, capture_output=True, text=True)

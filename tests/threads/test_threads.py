@@ -137,3 +137,19 @@ def test_the_console_records_a_flight_and_outlives_its_target(checked, jvm, term
 def test_the_console_replays(checked, terminal):
     screen = terminal(100, 30).start(FIXTURES / "recordings" / "version-1.jittop", program=checked).expect("paused")
     screen.press("[", "[").expect(" 1/").press("p").expect(r"playing .* [2-5]/").quit()
+
+
+@pytest.mark.slow
+def test_serve_with_a_guard_and_its_outlets(checked, jvm, serve, tmp_path):
+    target = jvm(any_jdk(17), "Hog")
+    outlets = ["--log", tmp_path / "events", "--exec", "cat", "--record", tmp_path / "out.jittop"]
+    server = serve(target, *FAST, "--guard", "--compile-memory", "64M", *outlets, program=checked)
+
+    def shows(path, text):
+        return text in server.request(path).body.decode()
+
+    target.send()
+    wait_for(lambda: shows("/metrics", 'rule="guard-'), "the guard's alert")
+    target.end()
+    wait_for(lambda: shows("/v1/snapshot?pane=guard", '"event":"ended"'), "the last event")
+    stop(server)

@@ -20,6 +20,7 @@ tui_sources += files(
   'program.c',
   'record.c',
   'serve.c',
+  'serve_guard.c',
   'snapshot.c',
   'stacks.c',
   'stop.c',

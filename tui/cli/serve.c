@@ -3,13 +3,16 @@
 #include "core/serve/server.h"
 #include "core/target/news.h"
 #include "core/target/resolve.h"
+#include "plugins/guard/book_metrics.h"
 #include "tui/cli/options.h"
+#include "tui/cli/serve_guard.h"
 #include "tui/process/signals.h"
 
 static struct {
     char *listen, *read_token_file, *certificate, *key, *record, *max_size;
-    gboolean allow_changes, allow_plain_http, all;
+    gboolean allow_changes, allow_plain_http, all, guard;
     int metrics_top;
+    JtGuardOptions guarding;
 } given = {.metrics_top = JT_METRICS_TOP};
 
 static const GOptionEntry options[] = {
@@ -24,6 +27,9 @@ static const GOptionEntry options[] = {
     {"record", 0, 0, G_OPTION_ARG_FILENAME, &given.record, "Also record the open targets in this file", "FILE"},
     JT_MAX_SIZE_OPTION(&given.max_size),
     {"metrics-top", 0, 0, G_OPTION_ARG_INT, &given.metrics_top, "Methods of each pane in /metrics (20)", "N"},
+    {"guard", 0, 0, G_OPTION_ARG_NONE, &given.guard,
+     "Also guard the JVMs, as `jittop guard` does, with these options:", NULL},
+    JT_GUARD_OPTIONS(given.guarding),
     {0},
 };
 
@@ -48,6 +54,13 @@ static char *load_tokens(JtApp *app, JtTokens *tokens, GError **error)
     return g_steal_pointer(&path);
 }
 
+static const char *describe_access(void)
+{
+    if (given.allow_changes)
+        return "and taking changes";
+    return given.guard ? "read-only for clients" : "read-only";
+}
+
 /* Takes over the server and the fleet, and runs them until a signal comes. */
 static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const char *token_file, int signals,
                   GError **error)
@@ -57,8 +70,7 @@ static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const cha
     g_autoptr(JtServer) server = taken; /* it must stop before the hub does */
     if (!jt_server_start(server, service, error))
         return false;
-    jt_say("serving on %s, %s\n  The token is in %s", jt_server_url(server),
-           given.allow_changes ? "and taking changes" : "read-only", token_file);
+    jt_say("serving on %s, %s\n  The token is in %s", jt_server_url(server), describe_access(), token_file);
     const GError *failure = NULL;
     do {
         jt_hub_update(hub);
@@ -71,7 +83,7 @@ static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const cha
     return true;
 }
 
-static bool run(JtApp *app, GError **error)
+static bool check_options(const JtApp *app, GError **error)
 {
     if (given.metrics_top < 1 || given.metrics_top > 1000)
         return jt_fail(error, JT_ERROR_USAGE, "--metrics-top takes 1 to 1000");
@@ -79,11 +91,26 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "--max-size goes with --record");
     if (given.allow_changes && app->settings->policy.readonly)
         return jt_fail(error, JT_ERROR_USAGE, "--allow-changes contradicts readonly");
+    const char *guard_option = jt_guard_options_any(&given.guarding);
+    if (guard_option && !given.guard)
+        return jt_fail(error, JT_ERROR_USAGE, "%s goes with --guard", guard_option);
+    return true;
+}
+
+static bool run(JtApp *app, GError **error)
+{
+    if (!check_options(app, error))
+        return false;
+    g_autoptr(GPtrArray) followed = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(JtServeGuard) guard = NULL;
+    if (given.guard && !(guard = jt_serve_guard_new(&given.guarding, app->settings, error)))
+        return false;
     JtService service = {
         .settings = app->settings,
         .allow_changes = given.allow_changes,
         .metrics_top = given.metrics_top,
         .log = log_line,
+        .append_metrics = guard ? jt_guard_append_metrics : NULL,
     };
     JtListening listening = {
         .address = given.listen ? given.listen : JT_DEFAULT_LISTEN,
@@ -97,7 +124,6 @@ static bool run(JtApp *app, GError **error)
     g_autofree char *token_file = load_tokens(app, &service.tokens, error);
     if (!token_file)
         return false;
-    g_autoptr(GPtrArray) followed = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) targets = jt_targets_resolve_following(app->arguments, app->settings, followed, error);
     if (!targets)
         return false;
@@ -111,6 +137,8 @@ static bool run(JtApp *app, GError **error)
         .followed = followed,
         .recorder = recorder,
     };
+    if (guard && !jt_serve_guard_start(guard, &plan, error))
+        return false;
     JtFleet *fleet = jt_fleet_new(app->settings, plan);
     return serve(g_steal_pointer(&server), &service, fleet, token_file, signals, error);
 }
@@ -120,6 +148,7 @@ const JtCommand jt_serve_command = {
     .usage = "[TARGET...]",
     .summary = "Offer targets over HTTP, to other consoles and to Prometheus\n\n"
                "With no TARGET it lists all on this host, and attaches to those that a client opens.\n"
+               "With --guard it guards every JVM that it lists, whether or not a client has opened it.\n"
                "Every route needs the token of --token-file; without that option jittop makes one.",
     .options = options,
     .run = run,
