@@ -36,7 +36,7 @@ static void report_recent(JtRuleRun *run, const JtSnapshot *snapshot, const JtRo
         return;
     const char *message = jt_row_name(row);
     int first_line = (int)strcspn(message, "\n");
-    jt_rule_report(run, subject, "guard: %.*s (the pane guard, key E, has more)", first_line, message);
+    jt_rule_report(run, subject, "%.*s; E shows the guard's events", first_line, message);
 }
 
 static void check_stops(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)

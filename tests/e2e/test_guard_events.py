@@ -54,7 +54,7 @@ def test_a_stop_reaches_every_outlet_of_a_server(jvm, serve, terminal, tmp_path,
     log, ran, recording = tmp_path / "events", tmp_path / "ran", tmp_path / "night.jittop"
     hook = write_script(tmp_path / "hook", f"cat >> {ran}")
     target = jvm(jdk, "Hog")
-    server = serve(target, TABLE, "--guard", *LOW, *FAST, "--log", log, "--exec", hook, "--record", recording)
+    server = serve(target, "--guard", *LOW, *FAST, "--log", log, "--exec", hook, "--record", recording)
     await_event(log, "guarding")
     assert counts(server).items() >= {"guarding": 1, "stopped": 0, "unheeded": 0}.items()
     url = [f"{server.url}#{target.pid}", *server.login]
@@ -67,11 +67,10 @@ def test_a_stop_reaches_every_outlet_of_a_server(jvm, serve, terminal, tmp_path,
     assert await_event(ran, "stopped") == stop
     server.wait_to_print(f"jittop: {stop['time']} {target.pid} (Hog): ")
     assert counts(server)["stopped"] == 1
-    screen.expect("guard-stop: .*Hog::hog").press("E").expect(r"\[E guard\]").expect(r"Z stopped .*Hog::hog").quit()
+    screen.expect("guard-stop: .*Hog::hog").press("E").expect(r"\[E guard\]").expect(r"Z +stopped .*Hog::hog").quit()
     checked = document("check", *url, "--for", "100ms", status=3)["targets"][0]
     assert checked["id"] == stop["id"]
     assert ("guard-stop", stop["method"]) in [(alert["rule"], alert["subject"]) for alert in checked["alerts"]]
-    assert "not taken up" in pane(f"{server.url}#memory-25", "guard", *server.login)["reason"]
 
     target.process.kill()
     target.process.wait()
@@ -79,6 +78,7 @@ def test_a_stop_reaches_every_outlet_of_a_server(jvm, serve, terminal, tmp_path,
     assert [row["event"] for row in last["panes"]["guard"]["rows"]] == ["ended", "stopped", "guarding"]
     assert f"guard-stop: {stop['method']}" in [mark["text"] for mark in last["recording"]["marks"]]
     assert counts(server).items() >= {"stopped": 1, "ended": 1}.items()
+    terminal().start(recording).expect("Hog").press("E").expect("Z +guarding").quit()
 
 
 @on_jdks(21)
@@ -164,6 +164,12 @@ def test_a_full_disk_is_told_once(jvm, serve, jdk):
     assert server.process.wait(60) == 0
     assert server.output().count("is missing events") == 1
     assert "the log /dev/full has missed 2 events" in server.output()
+
+
+@on_jdks(25)
+def test_a_file_beside_a_guarded_jvm_is_only_served(jvm, serve, jdk):
+    server = serve(jvm(jdk, "Idle"), TABLE, "--guard")
+    assert "not taken up" in pane(f"{server.url}#memory-25", "guard", *server.login)["reason"]
 
 
 def test_without_a_guard_the_pane_says_how_to_get_one(serve):
