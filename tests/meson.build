@@ -4,6 +4,10 @@ executable('bench_scale', 'bench/scale.c', dependencies: tui)
 
 executable('bench_stops', 'bench/stops.c', dependencies: core)
 
+# Tests and benchmarks preload these; building them here puts them under the same warnings.
+shared_module('mishaps', 'workloads/mishaps.c', override_options: 'b_sanitize=none')
+shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_sanitize=none')
+
 executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
 
 jvm_image = files('unit/jvm_image.c', 'unit/jvm_image_exports.c')
@@ -65,9 +69,5 @@ foreach name : unit_tests
   )
   test(name, program)
 endforeach
-
-# The end-to-end tests preload these; building them here puts them under the same warnings.
-shared_module('mishaps', 'workloads/mishaps.c', override_options: 'b_sanitize=none')
-shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_sanitize=none')
 
 executable('uring_user', 'workloads/uring_user.c', dependencies: dependency('liburing', required: get_option('tests'), disabler: true))

@@ -12,7 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.measuring import OnTerminal, cpu_of, ending, loads, run
+from bench import guarding, stop_risk
+from bench.measuring import OnTerminal, cpu_of, ending, loads, report, run
 from harness import BUILD, JITTOP, MIB, document, jittop, pane, wait_for, web
 from harness import rows as rows_of
 from harness.java import ARMED, Jvm, build_workloads, scala, tool
@@ -21,10 +22,6 @@ from workloads import truffle_lines
 JDK = 25
 SMALL = ["-Xmx16m", "-XX:+UseSerialGC"]
 WORK = Path()
-
-
-def report(what: str, figures: str, met: bool) -> None:
-    print(f"{'met   ' if met else 'MISSED'}  {what}: {figures}", flush=True)
 
 
 def jvm(main: str, *flags: str, release: int = JDK, **options: object) -> Jvm:
@@ -299,10 +296,21 @@ def probe() -> None:
     subprocess.run([BUILD / "tests" / "bench_probe"], check=True)
 
 
-BENCHMARKS = {
-    each.__name__: each
-    for each in [startup, idle, busy, outside, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]
-}
+def guard() -> None:
+    guarding.measure_cost(WORK)
+    guarding.measure_delay(WORK)
+    guarding.measure_holds(WORK)
+
+
+def stops() -> None:
+    for release, count in stop_risk.STOPS.items():
+        counts = stop_risk.stop_at_random(release, count, WORK)
+        figures = f"{counts['crashes']} in {counts['heeded']}; {counts['overtaken']} more compiles finished first"
+        report(f"crashes of JDK {release} after a stop", figures, counts["crashes"] * 6500 <= count)
+
+
+WATCHING = [startup, idle, busy, outside, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]
+BENCHMARKS = {each.__name__: each for each in [*WATCHING, guard, stops]}
 
 if set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")

@@ -29,6 +29,14 @@ class Load(NamedTuple):
     written: float  # bytes a second
 
 
+def report(what: str, figures: str, met: bool) -> None:
+    print(f"{'met   ' if met else 'MISSED'}  {what}: {figures}", flush=True)
+
+
+def rss_of(pid: int) -> int:
+    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
+
+
 def run(*command: object, times: int = 5) -> Run:
     """The median wall time and peak RSS of a command that ends. GNU time forks it, so the RSS is not Python's."""
     words = list(map(str, command))
@@ -103,7 +111,7 @@ def loads(*commands: list, seconds: int = 30, settling: int = 12) -> list[Load]:
         return [
             Load(
                 (cpu_of(each.pid) - cpu) / seconds,
-                int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{each.pid}/status").read_text())[1]) * 1024,
+                rss_of(each.pid),
                 (each.written - written) / seconds,
             )
             for each, (cpu, written) in zip(programs, before, strict=True)

@@ -11,6 +11,7 @@ from bench.measuring import ending
 from harness import BUILD
 from harness.java import Jvm, scala
 
+STOPS = {17: 20000, 21: 20000, 22: 7200, 23: 7200, 24: 7200, 25: 20000}
 PROGRAMS = ["JavacLoop", "ScalacLoop", "Loops"]
 # A stop ends its compile, so only long waits between stops reach the late phases of large ones.
 MEAN_WAITS_MS = [4, 12, 36]

@@ -64,7 +64,7 @@ def test_a_dry_run_changes_and_remembers_nothing(jvm, jdk, guard, log, tmp_path)
     guard(target, *LOW, "--dry-run", "--readonly")
     target.run_hog()
     assert log.wait("would-stop")["method"] == "Hog::hog"
-    assert target.peak_rss() > 220 * MIB and "COMPILE SKIPPED" not in target.output()
+    assert target.peak_rss() > 250 * MIB
     assert not list(tmp_path.glob("state/jittop/guard/*")) and not target.listens()
 
 

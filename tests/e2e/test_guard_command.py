@@ -10,24 +10,31 @@ from harness import JITTOP, as_root, jittop, mishaps, wait_for
 from harness.guarding import EventLog, check_results, guard_beside
 from harness.java import on_jdks
 
-SELF_PORTRAIT = "grep -E '^Sig(Blk|Ign)' /proc/$$/status; ulimit -n; umask; ls /proc/$$/fd; env | sort; cat; wait"
+PORTRAITS = [
+    ["sh", "-c", "ulimit -n; umask; ls /proc/self/fd; cat"],
+    ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"],
+    ["env"],
+    ["python3", "-c", "import os\ntry: os.wait()\nexcept ChildProcessError: print('no child')"],
+]
 
 
 def guarded(*command, options=(), **settings):
     return jittop("guard", *options, "--", *command, **{"status": None, **settings})
 
 
-def test_the_command_inherits_what_it_would_have():
+@pytest.mark.parametrize("command", PORTRAITS, ids=["limits", "signals", "environment", "children"])
+def test_the_command_inherits_what_it_would_have(command):
     def prepare():
         resource.setrlimit(resource.RLIMIT_NOFILE, (300, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
         signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
 
     settings = {"input": "from stdin\n", "preexec_fn": prepare}
-    plain = subprocess.run(["sh", "-c", SELF_PORTRAIT], capture_output=True, text=True, **settings).stdout
-    shown = guarded("sh", "-c", SELF_PORTRAIT, **settings).stdout
+    plain = subprocess.run(command, capture_output=True, text=True, **settings).stdout
+    shown = guarded(*command, **settings).stdout
     preloads = ("LD_PRELOAD=", "JITTOP_GUARD_PID=")  # under Yama
     assert [line for line in shown.splitlines() if not line.startswith(preloads)] == plain.splitlines()
-    assert "from stdin" in plain
+    assert plain
 
 
 def test_the_command_keeps_its_pid_its_arguments_and_its_status():

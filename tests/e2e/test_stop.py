@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, Stream, jar, jittop, mishaps, refusal, rows, wait_for
+from harness import JITTOP, MIB, Stream, jar, jittop, mishaps, refusal, rows, wait_for
 from harness.guarding import NO_ATTACH, check_results, freeze_in_compile, thread_status
 from harness.java import on_jdks
 
@@ -32,7 +32,9 @@ def stop_and_thaw(target, *arguments):
 
 
 def await_giving_up(target):
+    """Left alone, C2 gives up on Hog too, but only at 280M."""
     wait_for(lambda: re.search(GAVE_UP, target.output()), "the JVM to log that it gave up")
+    assert target.peak_rss() < 250 * MIB
 
 
 @on_jdks(17, 21, 22, 23, 24, 25)
@@ -78,7 +80,7 @@ def test_with_no_pattern_the_compile_that_stands_out_is_chosen(jvm, jdk):
 @on_jdks(17, 21, 25, quick=21)
 @pytest.mark.parametrize("limit", ["directive", pytest.param("flags", marks=pytest.mark.slow)])
 def test_another_limit_of_nodes_is_found_too(jvm, jdk, limit):
-    flags = ["-XX:MaxNodeLimit=123456", "-XX:MaxInlineSize=41", "-XX:FreqInlineSize=41"] if limit == "flags" else []
+    flags = ["-XX:MaxNodeLimit=98765", "-XX:MaxInlineSize=41", "-XX:FreqInlineSize=41"] if limit == "flags" else []
     target = jvm(jdk, "Hog", LOGGED, *flags)
     if limit == "directive":
         jittop("ceiling", "set", target, "Hog::hog", "--nodes", "765432")
