@@ -79,7 +79,7 @@ bool jt_ceiling_parse_value(JtKind kind, const char *text, double *value, GError
     g_autofree char *amount = g_strdup(text);
     if (kind == JT_NODES && g_str_has_suffix(amount, "n")) /* as the console takes it */
         amount[strlen(amount) - 1] = '\0';
-    if (kind == JT_NODES && strpbrk(amount, "mMgG"))
+    if (kind == JT_NODES && strpbrk(amount, "mMgG") && jt_parse(JT_BYTES, amount, value, NULL))
         return jt_fail(
             error, JT_ERROR_USAGE,
             "a node ceiling takes a count, such as 15000; for a size like %s, write memory in place of nodes", amount);

@@ -15,7 +15,7 @@ from harness.java import ARMED, any_jdk, on_jdks, tool
 
 RENDER = "com.acme.Report::render(I)V"
 EVALUATE = "com.acme.Rules::evaluate"
-HOG = "Hog::hog([J)J"
+HOG = "Hog::hog"
 
 
 @pytest.fixture
