@@ -51,15 +51,21 @@ typedef struct {
     JtSource *(*open)(JtHttp *http, const char *route, double timeout, const JtDeadline *deadline, GError **error);
 } JtAgent;
 
+/* A program that runs a source file. Its texts are the caller's. */
+typedef struct {
+    char *program;
+    char *description;
+    bool allows_stop; /* of a compile, without force */
+} JtLauncher;
+
 /* How the runtime's programs are launched. This needs no target. Lists of limits hold JtLimits of jittop's. */
 typedef struct {
     /* The flags, of char *, that repeat the limits. Where a flag cannot say exactly the same, a note says so. */
     GPtrArray *(*flags_for)(const GArray *limits, JtOutcome *outcome);
     /* The flags that load the limits from a file at `path`, whose *text says exactly what they do. */
     GPtrArray *(*file_for)(const GArray *limits, const char *path, char **text, GError **error);
-    /* The start of a command that runs a source file with all that jittop can read switched on, and what it runs in
-     * words. NULL if this host has no such program. */
-    GPtrArray *(*find_launcher)(char **description);
+    /* False if this host has none. */
+    bool (*find_launcher)(JtLauncher *launcher);
 } JtLaunching;
 
 typedef struct JtRuntime {

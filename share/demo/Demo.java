@@ -1,7 +1,10 @@
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.List;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
@@ -10,25 +13,41 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** The program behind `jittop demo`. It keeps loading a class whose one method is very costly for C2 to compile. */
+/**
+ * The program behind `jittop demo`. It keeps loading a class whose one method is very costly for C2 to compile. Its
+ * argument is `long` for a compile that lasts until somebody stops it, or `short` for one that soon ends by itself.
+ */
 public class Demo {
-    static final int LOCALS = 330;
-    static final int CALLS = 1250;
-    static final long ROUND_MILLIS = 10000;
+    static final int FIELDS = 320;
+    static final int LONG_DEPTH = 200;
+    static final int SHORT_DEPTH = 60;
+    static final int LAMBDA_DEPTH = 100;
+    static final int CALM_SECONDS = 8;
 
-    /** Many long locals stay live across many inlined calls, just under HotSpot's limit of 8000 bytes a method. */
-    static String hogSource() {
-        StringBuilder loads = new StringBuilder();
-        StringBuilder result = new StringBuilder("0");
-        for (int i = 0; i < LOCALS; i++) {
-            loads.append("long v").append(i).append(" = a[").append(i).append("];");
-            result.append(" ^ v").append(i);
+    /**
+     * Many fields change inside deeply nested loops. C2 grows steadily while it optimises those, and heeds a stop at
+     * once. With a larger graph it would skip that phase.
+     *
+     * The lambda triples C2's own limit of nodes, and lifts a node ceiling. So it lies deep enough for the usual ceiling
+     * to be hit first. Few calls enter the loops, or C2 would compile those one by one instead of the method.
+     */
+    static String hogSource(int depth) {
+        StringBuilder fields = new StringBuilder();
+        StringBuilder changes = new StringBuilder();
+        for (int i = 0; i < FIELDS; i++) {
+            fields.append("static int f").append(i).append(";");
+            changes.append("f").append(i).append("++;");
         }
-        return "public class Hog implements Runnable {"
-            + " static volatile long sink; static long[] data = new long[1024];"
-            + " static void leaf() { long[] a = data; sink = a[1] + a[2] + a[3]; }"
-            + " static long hog(long[] a) {" + loads + "leaf();".repeat(CALLS) + " return " + result + "; }"
-            + " public void run() { for (int i = 0; i < 200; i++) sink = hog(data); } }";
+        StringBuilder loops = new StringBuilder();
+        for (int i = 0; i < depth; i++) {
+            loops.append("for (int i# = 0; i# < n; i#++) {".replace("#", Integer.toString(i)));
+            if (i == LAMBDA_DEPTH) {
+                loops.append("Runnable nothing = () -> {}; nothing.run();");
+            }
+        }
+        return "public class Hog implements Runnable { int calls;" + fields
+            + " static void hog(int n) {" + loops + changes + "}".repeat(depth) + " }"
+            + " public void run() { for (int i = 0; i < 100; i++) hog(calls++ % 500 == 0 ? 1 : 0); } }";
     }
 
     static byte[] compile(String source) {
@@ -63,17 +82,30 @@ public class Demo {
         }
     }
 
+    static boolean isCompilingHog() throws JMException {
+        ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
+        Object queue = ManagementFactory.getPlatformMBeanServer().invoke(commands, "compilerQueue", null, null);
+        return queue.toString().contains("Hog::hog");
+    }
+
+    static void runForASecond(Runnable hog) throws InterruptedException {
+        for (int i = 0; i < 50; i++) {
+            hog.run();
+            Thread.sleep(20);
+        }
+    }
+
     public static void main(String[] arguments) throws Exception {
-        byte[] hog = compile(hogSource());
+        byte[] hog = compile(hogSource(arguments[0].equals("long") ? LONG_DEPTH : SHORT_DEPTH));
+        isCompilingHog(); // the first call loads many classes
         System.out.println("READY");
-        Thread.sleep(2000);
         while (true) {
+            System.gc(); // unloads the last round's class, and with it the compiled code
             Runnable fresh = new FreshLoader().load(hog);
-            for (long end = System.currentTimeMillis() + ROUND_MILLIS; System.currentTimeMillis() < end; ) {
-                fresh.run();
-                Thread.sleep(10);
+            // A round outlasts its compile, so there is never more than one, however many compiler threads there are.
+            for (int calm = 0; calm < CALM_SECONDS; calm = isCompilingHog() ? 0 : calm + 1) {
+                runForASecond(fresh);
             }
-            System.gc(); // unloads the class, and with it the compiled code
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "core/model/query.h"
 #include "core/runtime/runtime.h"
 #include "core/target/resolve.h"
+#include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 #include "tui/cli/app.h"
 #include "tui/console/loop.h"
@@ -20,11 +21,13 @@
 
 extern const char jt_demo_source[]; /* share/demo/Demo.java */
 
-/* The child keeps running through Ctrl-Z, and never outlives jittop. */
+/* The child keeps running through Ctrl-Z, and never outlives jittop. A stop is made by another child of jittop, which
+ * Yama lets in only if this one has named their parent. */
 static void detach_child(G_GNUC_UNUSED void *data)
 {
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_PTRACER, getppid());
 }
 
 static void stop_child(GPid pid)
@@ -49,15 +52,15 @@ static bool wait_until_ready(int output, GError **error)
 }
 
 /* Returns 0 on failure. */
-static GPid start_child(const char *const *arguments, const char *directory, char **environment, GError **error)
+static GPid start_child(const char *const *arguments, GError **error)
 {
     int ends[2];
     GPid pid = 0;
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return 0;
     g_auto(JtFd) output = ends[0];
-    g_spawn_async_with_fds(directory, (char **)arguments, environment, G_SPAWN_DO_NOT_REAP_CHILD, detach_child, NULL,
-                           &pid, -1, ends[1], ends[1], error);
+    g_spawn_async_with_fds("/", (char **)arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, detach_child, NULL, &pid, -1,
+                           ends[1], ends[1], error);
     close(ends[1]);
     if (pid && !wait_until_ready(output, error)) {
         stop_child(pid);
@@ -66,23 +69,17 @@ static GPid start_child(const char *const *arguments, const char *directory, cha
     return pid;
 }
 
-/* Completes `command`, which is the start of one. */
-static GPid start_jvm(GPtrArray *command, const char *description, GError **error)
+static GPid start_jvm(const JtLauncher *java, GError **error)
 {
     g_autofree char *directory = g_dir_make_tmp("jittop-demo-XXXXXX", error);
     if (!directory)
         return 0;
     g_autofree char *source = g_build_filename(directory, "Demo.java", NULL);
-    g_ptr_array_add(command, g_strdup("-Xmx128m"));
-    g_ptr_array_add(command, g_strdup("-XX:+UseSerialGC"));
-    g_ptr_array_add(command, g_strdup(source));
-    g_ptr_array_add(command, NULL);
-    /* glibc would keep the first spike's memory for good, and hide the rest. */
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "MALLOC_MMAP_THRESHOLD_", "16384", TRUE);
-    jt_say("starting the demo on %s", description);
+    const char *command[] = {java->program, source, java->allows_stop ? "long" : "short", NULL};
+    jt_say("starting the demo on %s", java->description);
     GPid pid = 0;
     if (g_file_set_contents(source, jt_demo_source, -1, error))
-        pid = start_child((const char *const *)command->pdata, "/", environment, error);
+        pid = start_child(command, error);
     g_unlink(source);
     g_rmdir(directory);
     return pid;
@@ -95,22 +92,37 @@ static GPid start_example(GError **error)
         return 0;
     g_autofree char *directory = g_path_get_dirname(self);
     g_autofree char *example = g_build_filename(directory, "jittop-probe-example", NULL);
-    return start_child((const char *[]){example, NULL}, "/", NULL, error);
+    return start_child((const char *[]){example, NULL}, error);
 }
 
-static const char *hint(const JtSnapshot *selected)
+/* The memstat pane's first row, once that is the costly method's; or NULL. */
+static const JtRow *hog_on_top(const JtSnapshot *selected)
 {
     const JtTable *pane = jt_snapshot_pane(selected, jt_memstat_plugin.schema);
-    if (!jt_snapshot_is_hotspot(selected))
-        return "Demo: in rings, c enlarges the histories; in savers, c calms the saver.";
     g_autoptr(GPtrArray) top = pane ? jt_query_run(&(JtQuery){.top = 1}, pane) : g_ptr_array_new();
     const JtRow *row = top->len ? top->pdata[0] : NULL;
     if (g_strcmp0(jt_role_text(row, JT_ROLE_COMPILER), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::"))
-        return "Demo: compiling Hog::hog makes RSS spike. To cap it, press c, Enter, then y.";
+        return row;
+    return NULL;
+}
+
+static const char *hint_without_stop(const JtSnapshot *selected)
+{
+    if (!jt_snapshot_is_hotspot(selected))
+        return "Demo: in rings, c enlarges the histories; in savers, c calms the saver.";
+    if (hog_on_top(selected))
+        return "Demo: C2 takes up Hog::hog again and again. To cap it, press c, Enter, then y.";
     return "Demo: watch RSS for a few seconds. (n shows the probe's example.)";
 }
 
-static bool watch(const JtApp *app, GPid jvm, GPid example, GError **error)
+static const char *hint_with_stop(const JtSnapshot *selected)
+{
+    if (g_strcmp0(jt_row_text(hog_on_top(selected), JT_MEMSTAT_RESULT), "running") == 0)
+        return "Demo: the compile of Hog::hog has run away. To stop it, press X, then y.";
+    return hint_without_stop(selected);
+}
+
+static bool watch(const JtApp *app, GPid jvm, GPid example, JtHint hint, GError **error)
 {
     g_autofree char *first = g_strdup_printf("pid:%d", jvm ? jvm : example);
     g_autofree char *second = g_strdup_printf("pid:%d", example);
@@ -130,13 +142,15 @@ static bool run(JtApp *app, GError **error)
         return jt_fail(error, JT_ERROR_USAGE, "demo takes no target; it starts its own");
     if (!jt_console_possible(error))
         return false;
-    g_autofree char *description = NULL;
-    g_autoptr(GPtrArray) java = jt_launching_find(app->settings->policy.runtimes)->find_launcher(&description);
-    GPid jvm = java ? start_jvm(java, description, error) : 0;
-    if (java && !jvm)
+    JtLauncher java = {0};
+    bool has_java = jt_launching_find(app->settings->policy.runtimes)->find_launcher(&java);
+    GPid jvm = has_java ? start_jvm(&java, error) : 0;
+    g_free(java.program);
+    g_free(java.description);
+    if (has_java && !jvm)
         return false;
     GPid example = start_example(error);
-    bool ran = example && watch(app, jvm, example, error);
+    bool ran = example && watch(app, jvm, example, java.allows_stop ? hint_with_stop : hint_without_stop, error);
     if (example)
         stop_child(example);
     if (jvm)

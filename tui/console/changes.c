@@ -514,6 +514,11 @@ bool jt_changes_can_undo(const JtChanges *changes)
     return jt_undo_log_length(changes->undo_log) > 0;
 }
 
+bool jt_changes_stopped_last(const JtChanges *changes)
+{
+    return changes->stopped_last;
+}
+
 bool jt_changes_are_settled(const JtChanges *changes)
 {
     const JtMember *target = changes->latest_target;

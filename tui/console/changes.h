@@ -20,5 +20,6 @@ void jt_changes_key(JtChanges *changes, int key);
 bool jt_changes_take_receipt(JtChanges *changes, const JtReceipt *receipt);
 
 bool jt_changes_can_undo(const JtChanges *changes);
+bool jt_changes_stopped_last(const JtChanges *changes);
 /* False while the target of the latest change runs, and has yet to answer or to show the effect in a snapshot. */
 bool jt_changes_are_settled(const JtChanges *changes);

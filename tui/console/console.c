@@ -72,10 +72,11 @@ static void take_receipts(JtConsole *console, JtWatch *watch)
         g_autoptr(JtReceipt) receipt = jt_watch_take_receipt(watch);
         if (!receipt)
             return;
-        if (jt_changes_take_receipt(console->changes, receipt)) {
+        if (!jt_changes_take_receipt(console->changes, receipt))
+            continue;
+        console->focus.paused = false; /* or its effect would not show */
+        if (!jt_changes_stopped_last(console->changes))
             console->status.hint = NULL;
-            console->focus.paused = false; /* or its effect would not show */
-        }
     }
 }
 

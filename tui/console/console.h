@@ -12,7 +12,7 @@ typedef struct JtConsole JtConsole;
 typedef struct {
     GPtrArray *targets;  /* of JtTarget, which the console takes; NULL follows all on this host */
     int pane;            /* a plugin's index, or JT_NO_PANE to choose by the targets */
-    JtHint hint;         /* shown until the first change; or NULL */
+    JtHint hint;         /* shown until the first change that is no stop; or NULL */
     const char *opening; /* see JtFleetPlan */
     bool transient;      /* the targets end with jittop, so there is nothing to say about them on exit */
 } JtConsoleStart;

@@ -1,8 +1,8 @@
 #include "core/runtime/hotspot/launch/jdks.h"
 
 #include "core/model/text.h"
-#include "core/runtime/hotspot/compile_memory/table.h"
 #include "core/runtime/hotspot/jvm/jvm.h"
+#include "core/runtime/hotspot/stop/releases.h"
 
 #include <glob.h>
 #include <string.h>
@@ -12,10 +12,18 @@
 typedef struct {
     char *java;
     int release;
+    bool allows_stop;
 } Best;
 
+/* What follows `label`, up to a quote or the line's end. NULL if there is no such label. */
+static char *version_after(const char *text, const char *label)
+{
+    const char *version = jt_after(text, label);
+    return version ? g_strndup(version, strcspn(version, "\"\n")) : NULL;
+}
+
 /* A JDK's version and modules. Only one with no `release` file, such as conda's 11, has to be started for them. */
-static char *describe(char *java, int *release)
+static char *describe(char *java, char **version)
 {
     g_autofree char *bin = g_path_get_dirname(java);
     g_autofree char *path = g_build_filename(bin, "..", "release", NULL);
@@ -23,24 +31,27 @@ static char *describe(char *java, int *release)
     char *command[] = {java, option, NULL};
     char *about = NULL;
     if (g_file_get_contents(path, &about, NULL, NULL))
-        *release = jt_java_release(jt_after(about, "JAVA_VERSION=\""));
+        *version = version_after(about, "JAVA_VERSION=\"");
     else if (g_spawn_sync(NULL, command, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &about, NULL, NULL, NULL))
-        *release = jt_java_release(jt_after(about, "java.base@"));
+        *version = version_after(about, "java.base@");
     return about;
 }
 
 static void consider(Best *best, const char *java)
 {
-    int release = 0;
+    g_autofree char *version = NULL;
     g_autofree char *real = java ? realpath(java, NULL) : NULL;
-    g_autofree char *about = real ? describe(real, &release) : NULL;
-    if (!about)
+    g_autofree char *about = real ? describe(real, &version) : NULL;
+    int release = jt_java_release(version);
+    if (!about || release < OLDEST_RELEASE || !strstr(about, "jdk.compiler") || strstr(about, "openj9"))
         return;
-    if (release >= OLDEST_RELEASE && release > best->release && strstr(about, "jdk.compiler") &&
-        !strstr(about, "openj9")) {
-        jt_set_text(&best->java, real);
-        best->release = release;
-    }
+    bool allows_stop = jt_stop_check_release(version, NULL);
+    bool is_better = allows_stop == best->allows_stop ? release > best->release : allows_stop;
+    if (!is_better)
+        return;
+    jt_set_text(&best->java, real);
+    best->release = release;
+    best->allows_stop = allows_stop;
 }
 
 static void consider_homes(Best *best, const char *base, const char *homes)
@@ -71,16 +82,15 @@ static Best find_best(void)
     return best;
 }
 
-GPtrArray *jt_find_launcher(char **description)
+bool jt_find_launcher(JtLauncher *launcher)
 {
     Best best = find_best();
     if (!best.java)
-        return NULL;
-    *description = g_strdup_printf("JDK %d (%s)", best.release, best.java);
-    GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(command, best.java);
-    g_ptr_array_add(command, g_strdup("-XX:CompileCommand=quiet"));
-    g_ptr_array_add(command,
-                    g_strdup(best.release >= JT_FIRST_ARMED_RELEASE ? JT_ARMING_FLAG : "-XX:+TieredCompilation"));
-    return command;
+        return false;
+    *launcher = (JtLauncher){
+        .program = best.java,
+        .description = g_strdup_printf("JDK %d (%s)", best.release, best.java),
+        .allows_stop = best.allows_stop,
+    };
+    return true;
 }
