@@ -64,8 +64,9 @@ def test_suggest_raise_lower_exclude_remove_and_undo(jvm, terminal, jdk):
 def test_a_memory_ceiling_on_an_unarmed_jvm_turns_into_an_offer(jvm, terminal, jdk):
     target = jvm(jdk, "Idle")
     screen = terminal().start(target).expect("launch with -XX:CompileCommand=MemStat")
-    screen.press("c").expect("Enter takes 15000n").type("20M").press("Enter", "y")
-    screen.expect("would crash it").press("Enter").expect("node ceiling of 15000 on every method")
+    screen.press("c").expect("Enter takes 15000n").expect(r"^Nodes \(15000n\)").type("20M").press("Enter", "y")
+    screen.expect("would crash it").expect(f"jittop guard {target.pid} --compile-memory 20M")
+    screen.press("Enter").expect("node ceiling of 15000 on every method")
     assert in_force(target) == [], "a y typed ahead must not confirm something else"
     screen.press("y").expect("Done").quit()
     assert in_force(target) == [("*::*", "nodes", 15000)]
@@ -205,14 +206,21 @@ def test_a_log_on_a_pipe_leaves_the_keys_working(terminal):
     screen.expect("standard input").expect("274M").press("j").expect(r"^> +29M").press("q").expect_no("PEAK")
 
 
-@on_jdks(11, 21, 25, quick=25)
-def test_the_demo_from_spike_to_ceiling(terminal, jdk):
+@on_jdks(11, 17, 21, 25, quick=25)
+def test_the_demo_from_stop_to_ceiling(terminal, jdk, request):
     if jdk not in homes():
         pytest.skip(f"JDK {jdk} is not installed")
-    screen = terminal().start("demo", environment=f"JITTOP_JAVA_HOME={homes()[jdk]}")
-    screen.expect("To cap it", timeout=90).expect(r"^> .* c2 .*Hog::hog")
+    screen = terminal(80, 24).start("demo", "--timeout", "60s", environment=f"JITTOP_JAVA_HOME={homes()[jdk]}")
+    screen.expect("To cap it" if jdk == 11 else "To stop it", timeout=90).expect(r"^> .* c2 .*Hog::hog")
     pid = re.search(r"jittop +(\d+)", screen.screen())[1]
+    assert b"\0-" not in Path(f"/proc/{pid}/cmdline").read_bytes()
+    if jdk != 11:
+        screen.press("X").expect("can crash the JVM").expect("y confirms").press("y")
+        screen.expect("Done: stopped the compile of Hog::hog", timeout=90)
+        screen.press("u").expect("cannot be undone").press("Home").expect("To cap it")
     screen.press("c", "Enter", "y").expect("Done: set a").press("0")
-    screen.expect(r"c2 +[1-9] +jittop", timeout=90).quit()
+    if request.config.getoption("--full"):  # the next round is some seconds away
+        screen.expect(r"c2 +[1-9] +jittop", timeout=120)
+    screen.quit()
     wait_for(lambda: not Path(f"/proc/{pid}").exists(), "the demo's JVM to end")
     assert not Path(f"/tmp/.java_pid{pid}").exists()

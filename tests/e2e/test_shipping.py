@@ -54,10 +54,8 @@ def test_completion(shell, terminal, tmp_path, request):
 def assert_the_demo_runs(prefix, terminal):
     screen = terminal()
     screen.shell(f"cd /; JITTOP_JAVA_HOME={homes()[any_jdk()]} {prefix}/bin/jittop demo; echo EXIT=$?")
-    screen.expect("To cap it, press c", timeout=120).press("c").expect("Enter takes").press("Enter").expect(
-        "y confirms"
-    )
-    screen.press("y").expect("Done: set a").quit()
+    screen.expect("Demo: .*Hog::hog", timeout=120).press("c").expect("Enter takes").press("Enter")
+    screen.expect("y confirms").press("y").expect("Done: set a").quit()
     for path in [
         "include/jittop-probe.h",
         "share/man/man1/jittop.1*",

@@ -1,9 +1,11 @@
 """A real terminal: a tmux server of the test's own, with a shell in it."""
 
+import fcntl
 import os
 import re
 import shlex
 import subprocess
+import termios
 from pathlib import Path
 
 from harness import JITTOP, wait_for
@@ -89,6 +91,13 @@ class Terminal:
         """The pid of what the shell is running."""
         shell = self.tmux("display", "-p", "#{pane_pid}").strip()
         return int(wait_for(lambda: Path(f"/proc/{shell}/task/{shell}/children").read_text().split(), "a child")[0])
+
+    def has_unread_keys(self):
+        terminal = os.open(self.tmux("display", "-p", "#{pane_tty}").strip(), os.O_RDONLY | os.O_NOCTTY)
+        try:
+            return fcntl.ioctl(terminal, termios.FIONREAD, bytes(4)) != bytes(4)
+        finally:
+            os.close(terminal)
 
     def is_restored(self):
         modes = self.tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}").strip()

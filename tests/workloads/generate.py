@@ -130,8 +130,31 @@ public class Loops {{
 """
 
 
+def nest(fields=320, depth=200):
+    """Two methods whose C2 compiles last for many seconds, and heed a stop at once. Each line of input starts one."""
+    loops = "".join(f"for (int i{i} = 0; i{i} < n; i{i}++) {{\n" for i in range(depth))
+    changes = "".join(f"f{i}++; " for i in range(fields))
+    body = f"Runnable r = () -> {{}}; r.run(); {loops} {changes} {'}' * depth}"
+    return f"""public class Nest {{
+    static int {", ".join(f"f{i}" for i in range(fields))};
+    static void first(int n) {{ {body} }}
+    static void second(int n) {{ {body} }}
+    public static void main(String[] a) throws Exception {{
+        java.io.BufferedReader input = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
+        System.out.println("READY");
+        for (String name = input.readLine(); ; name = input.ready() ? input.readLine() : name) {{
+            for (int i = 0; i < 500; i++)
+                if (name.equals("first")) first(i == 0 ? 1 : 0); else second(i == 0 ? 1 : 0);
+            Thread.sleep(10);
+        }}
+    }}
+}}
+"""
+
+
 def sources():
     return {
+        "Nest": nest(),
         "Loops": loops(),
         "Huge": huge(),
         "Hog": hog(),
