@@ -129,6 +129,46 @@ void *g_async_queue_timeout_pop(GAsyncQueue *queue, guint64 timeout)
     return received(queue, REAL(g_async_queue_timeout_pop)(queue, timeout));
 }
 
+/* Pools of one thread at a time: a push comes before its task, and a task before the next and before the pool's end. */
+
+typedef struct {
+    GFunc run;
+    void *owner;
+} Worker;
+
+static void run_task(void *task, void *data)
+{
+    Worker *worker = data;
+    __tsan_acquire(worker);
+    worker->run(task, worker->owner);
+    __tsan_release(worker);
+}
+
+GThreadPool *g_thread_pool_new(GFunc run, void *owner, int threads, gboolean exclusive, GError **error)
+{
+    UNCHECKED;
+    Worker *worker = g_new(Worker, 1);
+    *worker = (Worker){.run = run, .owner = owner};
+    return REAL(g_thread_pool_new)(run_task, worker, threads, exclusive, error);
+}
+
+gboolean g_thread_pool_push(GThreadPool *pool, void *task, GError **error)
+{
+    UNCHECKED;
+    __tsan_release(pool->user_data);
+    return REAL(g_thread_pool_push)(pool, task, error);
+}
+
+/* Only for a caller that waits. */
+void g_thread_pool_free(GThreadPool *pool, gboolean immediate, gboolean wait)
+{
+    UNCHECKED;
+    Worker *worker = pool->user_data;
+    REAL(g_thread_pool_free)(pool, immediate, wait);
+    __tsan_acquire(worker);
+    g_free(worker);
+}
+
 /* Reference counts: what each owner did comes before the last one's freeing. GLib does not say which owner is the last,
  * so the references beyond the first are counted here too, under a lock that ThreadSanitizer does not see. */
 
