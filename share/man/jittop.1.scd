@@ -9,6 +9,9 @@ jittop - top for JIT compilers
 *jittop* [_TARGET_...]++
 *jittop list*++
 *jittop snapshot*|*check*|*stacks* _TARGET_...++
+*jittop stop* _TARGET_ [_PATTERN_]++
+*jittop guard* [_TARGET_...]++
+*jittop guard --* _COMMAND_...++
 *jittop ceiling set*|*remove* _TARGET_ _PATTERN_++
 *jittop ceiling list*|*undo*|*clear*|*export* _TARGET_++
 *jittop knob list* _TARGET_++
@@ -21,8 +24,9 @@ jittop - top for JIT compilers
 # DESCRIPTION
 
 jittop shows what a running JVM's compiler is doing, names the method that eats
-its memory or never settles, and puts a ceiling on it with no restart. It
-attaches only to a target that you name or open, and changes one only when asked.
+its memory or never settles, and stops or caps its compile with no restart. It
+attaches only to a target that you name, open or have it guard, and changes one
+only when asked.
 
 A _TARGET_ is a pid, part of a process's name, a file, *-* for standard input,
 the URL of *jittop serve* or of Jolokia, *@*_GROUP_, or
@@ -36,13 +40,13 @@ Sizes are like 20M or 1.5G, and times like 500ms, 15s or 2m.
 
 With no command, jittop opens the console, on the targets or on a list of all on
 this host. Digits and Tab change pane, */* filters, *<* and *>* sort, and Enter
-opens a row. *c* sets a ceiling, *x* excludes a method, *t* sets a threshold, *u*
-undoes, and *S* saves the history. *?* lists every key and column.
+opens a row. *X* stops a running compile, *c* sets a ceiling, *x* excludes a
+method, *t* sets a threshold, *u* undoes, and *S* saves the history. *?* lists every key and column.
 
 *--pane* _ID_
 	Start on this pane: targets, memstat, compiles, deopts, splits, rings,
-	savers, profile, inlining, allocations, warmup, methods, codecache, knobs or
-	ceilings.
+	savers, profile, inlining, allocations, warmup, methods, codecache, knobs,
+	ceilings or guard.
 
 *--trace*
 	Count every compile and trap, through a log in the JVM that is removed on
@@ -71,6 +75,29 @@ undoes, and *S* saves the history. *?* lists every key and column.
 	Prints a flight recording's samples as collapsed stacks. *--exact* starts a
 	recording, and *--for* says how long.
 
+*stop*
+	Ends the running C2 compiles that match _PATTERN_, or the one that has run
+	away. The method then runs as C1 code. A stop writes one word into the JVM's
+	memory, and can crash it, though rarely. JDK 17 before 17.0.11, 21 before
+	21.0.2 and all but those and 22 to 25 need *--force*. *--dry-run* states the
+	risk and changes nothing.
+
+*guard*
+	Stops a compile that passes *--compile-memory* _SIZE_ (512M) or
+	*--compile-time* _TIME_ (5m of CPU), and the largest one once the cgroup has
+	less than *--headroom* _SIZE_ (64M) left. Each level can be *off*. It guards
+	the targets, every JVM on this host, or those of a _COMMAND_, which keeps
+	jittop's pid, and has its signals and exit status. *--force* and *--dry-run*
+	are as for *stop*, and *--for* _TIME_ ends it.
+
+	Each event goes to standard error, as JSON to *--log* _FILE_, and as JSON to
+	the standard input of *--exec* _PROGRAM_.
+
+	It remembers what it has stopped, and what was growing when a JVM was killed,
+	and excludes that from C2 at the next start. *--list*, *--forget* _PATTERN_
+	and *--export* show, remove and print those; *--directives* _FILE_ goes with
+	the last. It also sets the standing ceilings of *jittop-config*(5).
+
 *ceiling*
 	*set* takes one of *--memory* _SIZE_, *--nodes* _N_ and *--exclude*.
 	*--compiler* is c2, c1 or all. *--dry-run* explains and changes nothing.
@@ -96,7 +123,8 @@ undoes, and *S* saves the history. *?* lists every key and column.
 	*--read-token-file* one that can only read. Changes need *--allow-changes*.
 	Off loopback it needs *--cert* and *--key*, or *--allow-plain-http*. *--all*
 	lists every target beside those named, *--metrics-top* _N_ bounds the methods
-	in /metrics, and *--record* _FILE_ records.
+	in /metrics, and *--record* _FILE_ records. *--guard* also guards the targets,
+	with the options of *guard*.
 
 *demo*
 	Starts a JVM that misbehaves, and opens the console on it.
@@ -128,7 +156,7 @@ undoes, and *S* saves the history. *?* lists every key and column.
 # EXIT STATUS
 
 0 done, 1 failed or refused, 2 wrong usage, 3 *check* saw an alert or *diff* a
-regression.
+regression. *guard --* _COMMAND_ exits as the command does.
 
 # SEE ALSO
 

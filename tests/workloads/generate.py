@@ -83,9 +83,11 @@ LOOP_BODIES = [
     "for (int i = 1; i < 8; i++) for (int j = i; j < n - i; j += {c}) {{ b[j] = b[j - i] + a[j] * {a}; s ^= b[j]; }}",
     "{{ int i = 0; while (true) {{ int t = a[i] + s; s = t * {b}; if (++i >= n) break; if ((t & 63) == {c}) break;"
     " b[i] += t; }} }}",
-    "{{ int x = (s & 1023) | 1; while (x != 1) {{ x = x % 2 == 0 ? x / 2 : 3 * x + 1; if (x == {a}) break; s += x; }} }}",
+    "{{ int x = (s & 1023) | 1; while (x != 1) {{ x = x % 2 == 0 ? x / 2 : 3 * x + 1;"
+    " if (x == {a}) break; s += x; }} }}",
     "for (long i = 0; i < n; i += {c}) {{ s += (int) (i * {a}) ^ a[(int) i]; if (s == {b}) continue; b[(int) i]--; }}",
-    "for (int i = 1; i < 12; i++) {{ int v = b[i], j = i - 1; while (j >= 0 && b[j] > v + {c}) {{ b[j + 1] = b[j]; j--; }}"
+    "for (int i = 1; i < 12; i++) {{ int v = b[i], j = i - 1;"
+    " while (j >= 0 && b[j] > v + {c}) {{ b[j + 1] = b[j]; j--; }}"
     " b[j + 1] = v; s += j; }}",
     "{{ int i = {c}, t; do {{ t = a[i] ^ s; switch (t & 3) {{ case 0: s += {a}; break; case 1: i++; break;"
     " default: s -= t; }} i += 1 + (t & 1); }} while (i < n && t != {b}); s += t; }}",
@@ -93,7 +95,7 @@ LOOP_BODIES = [
 
 
 def loops(methods=120):
-    """Methods of several loops each, loaded afresh for as many seconds as the argument says. It checks their results."""
+    """Methods of several loops each, loaded afresh and checked for as many seconds as the argument says."""
     chance = random.Random(1)
 
     def loop():
