@@ -7,7 +7,7 @@
 
 #include <sys/eventfd.h>
 
-/* Until this age, what looks like a closed or unknown JVM may be one that is starting. */
+/* Until this age, what looks like an unknown JVM may be one that is starting. */
 #define DOUBTFUL_SECONDS 2.0
 #define SHORTEST_RETRY 0.02
 #define LONGEST_RETRY 0.5
@@ -41,9 +41,12 @@ static JtSentry *await_sentry(const JtWard *ward, GError **error)
         if (jt_error_is(cause, JT_ERROR_GONE))
             return NULL;
         double age = jt_process_age(source->process);
-        if (sentry && (source->identity.version || age > DOUBTFUL_SECONDS))
+        bool is_young = age < DOUBTFUL_SECONDS;
+        bool is_identified = source->identity.version || !is_young;
+        if (sentry && is_identified)
             return g_steal_pointer(&sentry);
-        if (!sentry && !jt_error_is(cause, JT_ERROR_TIMEOUT) && age > DOUBTFUL_SECONDS)
+        bool may_be_starting = jt_error_is(cause, JT_ERROR_TIMEOUT) || (is_young && !jt_error_is(cause, JT_ERROR_PERMISSION));
+        if (!sentry && is_identified && !may_be_starting)
             return jt_fail_again_null(error, cause);
         if (!pause_for(ward, CLAMP(age / 20, SHORTEST_RETRY, LONGEST_RETRY)))
             return NULL;
