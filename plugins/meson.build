@@ -19,6 +19,7 @@ plugins_library = static_library(
     'guard/book_metrics.c',
     'guard/event.c',
     'guard/event_row.c',
+    'guard/family.c',
     'guard/fitter.c',
     'guard/guard.c',
     'guard/incident.c',

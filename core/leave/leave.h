@@ -5,5 +5,5 @@
 #define JT_LEAVE_LIBRARY "libjittop-leave.so"
 /* Under the prefix. */
 #define JT_LEAVE_FOLDER "lib/jittop"
-/* The guard's pid. */
+/* The guard's pid. It is set without the library too, as the mark of the command's processes. */
 #define JT_LEAVE_VARIABLE "JITTOP_GUARD_PID"

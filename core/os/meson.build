@@ -2,6 +2,7 @@ core_sources += files(
   'cgroup.c',
   'cpu_sampler.c',
   'denial.c',
+  'ending.c',
   'io.c',
   'lease.c',
   'library.c',

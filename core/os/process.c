@@ -196,16 +196,28 @@ bool jt_process_counts_faults(const JtProcess *process)
     return process->stat.minor_faults > 0;
 }
 
-GStrv jt_process_strings(const JtProcess *process, const char *file)
+static GStrv read_strings(int directory, const char *file)
 {
     size_t length = 0;
-    g_autofree char *text = jt_read_at(process->directory, file, &length);
+    g_autofree char *text = jt_read_at(directory, file, &length);
     if (!text)
         return NULL;
     g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
     for (const char *at = text; at < text + length; at += strlen(at) + 1)
         g_strv_builder_add(strings, at);
     return g_strv_builder_end(strings);
+}
+
+GStrv jt_process_strings(const JtProcess *process, const char *file)
+{
+    return read_strings(process->directory, file);
+}
+
+char *jt_pid_variable(pid_t pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
+    g_auto(GStrv) environment = read_strings(AT_FDCWD, path);
+    return g_strdup(g_environ_getenv(environment, name));
 }
 
 /* The entries of a directory that are numbers, of pid_t. */

@@ -47,6 +47,8 @@ bool jt_stat_of_pid(pid_t pid, JtStat *stat);
 GArray *jt_process_ids(void);
 /* Also true of the ancestor itself. */
 bool jt_pid_descends_from(pid_t pid, pid_t ancestor);
+/* The value that a variable of its environment had when its program started, or NULL. */
+char *jt_pid_variable(pid_t pid, const char *name);
 
 JtProcess *jt_process_open(pid_t pid, GError **error);
 void jt_process_free(JtProcess *process);

@@ -85,6 +85,8 @@ static char *find_library(void)
 void jt_sidecar_let_trace(pid_t sidecar, const char *program)
 {
     prctl(PR_SET_PTRACER, (unsigned long)sidecar, 0, 0, 0);
+    g_autofree char *pid = g_strdup_printf("%d", sidecar);
+    g_setenv(JT_LEAVE_VARIABLE, pid, TRUE);
     g_autofree char *name = g_path_get_basename(program);
     if (g_str_equal(name, "java") || !jt_needs_leave_to_trace())
         return;
@@ -92,7 +94,5 @@ void jt_sidecar_let_trace(pid_t sidecar, const char *program)
     if (!library)
         return;
     g_autofree char *preloaded = g_strjoin(":", library, g_getenv("LD_PRELOAD"), NULL);
-    g_autofree char *pid = g_strdup_printf("%d", sidecar);
     g_setenv("LD_PRELOAD", preloaded, TRUE);
-    g_setenv(JT_LEAVE_VARIABLE, pid, TRUE);
 }

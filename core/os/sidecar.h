@@ -5,9 +5,9 @@
 
 #include <sys/types.h>
 
-/* Returns twice, as fork does: 0 in the sidecar, and its pid in the caller; or -1. The sidecar is no child of the
- * caller, whose waits and terminal therefore leave it alone, and of the caller's descriptors it keeps only standard
- * error. No thread may have been started. */
+/* Returns twice, as fork does: 0 in the sidecar, and its pid in the caller; or -1. The sidecar is out of reach of the
+ * caller's terminal, and no child of the caller unless that is pid 1. Of its descriptors it keeps only standard error.
+ * No thread may have been started. */
 pid_t jt_sidecar_fork(GError **error);
 
 /* Lets the sidecar trace the program that this process will run, even under Yama. That leave lasts through exec, but no

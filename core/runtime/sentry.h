@@ -28,10 +28,8 @@ typedef struct {
      */
     bool (*stop)(JtSentry *sentry, const JtCompile *compile, JtForce force, GError **error);
     /* What has come of the stop of the compile with this id. It tells that again where the first word has not held, and
-     * sets an error if that cannot be done just now. */
+     * sets an error while it has not been able to tell it at all. */
     JtStopProgress (*follow)(JtSentry *sentry, double id, GError **error);
-    /* Of a process that has ended: whether it cleaned up first, which one that is killed cannot. */
-    bool (*has_cleaned_up)(JtSentry *sentry);
     void (*free)(JtSentry *sentry);
 } JtSentryOps;
 

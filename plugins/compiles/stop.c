@@ -64,11 +64,10 @@ static bool fail_unheeded(const Stopping *stopping, const JtCompile *compile, co
     const char *reason = "it is in a phase that does not count its nodes";
     if (g_ascii_toupper(stopping->process->stat.state) == 'T')
         reason = "the JVM is stopped";
-    return jt_fail(
-        error, JT_ERROR_FAILED,
-        "the compile of %s was told to stop, and has not heeded that yet: %s. The order stands, and it gives "
-        "up at its next check",
-        compile->method, reason);
+    return jt_fail(error, JT_ERROR_FAILED,
+                   "the compile of %s was told to stop, and has not heeded that yet: %s. It may still give up; if it "
+                   "goes on, stop it again",
+                   compile->method, reason);
 }
 
 static bool await_end(const Stopping *stopping, const JtCompile *compile, JtStopProgress *progress, GError **error)

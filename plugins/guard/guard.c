@@ -20,6 +20,7 @@ struct JtGuard {
     /* These are the thread's. */
     JtSearch *search;
     GPtrArray *wards;
+    GArray *waiting; /* the pids that are still to get one */
     double changed_at;
 };
 
@@ -64,17 +65,25 @@ static void retire_finished_wards(JtGuard *guard)
     }
 }
 
+/* False if it is worth another try. */
+static bool take_up(JtGuard *guard, pid_t pid)
+{
+    if (g_ptr_array_find_with_equal_func(guard->wards, &pid, has_pid, NULL))
+        return true;
+    g_autoptr(GError) cause = NULL;
+    JtWard *ward = jt_ward_new(&guard->plan, pid, guard->ward_news, &cause);
+    if (ward)
+        g_ptr_array_add(guard->wards, ward);
+    return !jt_error_is(cause, JT_ERROR_FAILED);
+}
+
 static void take_up_new_jvms(JtGuard *guard)
 {
-    g_autoptr(GArray) pids = jt_search_next(guard->search);
-    for (guint i = 0; i < pids->len; i++) {
-        pid_t pid = g_array_index(pids, pid_t, i);
-        if (g_ptr_array_find_with_equal_func(guard->wards, &pid, has_pid, NULL))
-            continue;
-        JtWard *ward = jt_ward_new(&guard->plan, pid, guard->ward_news);
-        if (ward)
-            g_ptr_array_add(guard->wards, ward);
-    }
+    g_autoptr(GArray) found = jt_search_next(guard->search);
+    g_array_append_vals(guard->waiting, found->data, found->len);
+    for (guint i = guard->waiting->len; i-- > 0;)
+        if (take_up(guard, g_array_index(guard->waiting, pid_t, i)))
+            g_array_remove_index(guard->waiting, i);
 }
 
 static double choose_pause(const JtGuard *guard)
@@ -91,7 +100,7 @@ static void *work(void *data)
     while (jt_await_news(guard->ward_news, guard->dismissal, pause)) {
         retire_finished_wards(guard);
         take_up_new_jvms(guard);
-        bool goes_on = jt_search_goes_on(guard->search);
+        bool goes_on = jt_search_goes_on(guard->search) || guard->waiting->len > 0;
         if (!goes_on && guard->wards->len == 0) {
             guard->is_done = true;
             eventfd_write(guard->news, 1);
@@ -115,6 +124,7 @@ JtGuard *jt_guard_new(const JtGuardPlan *plan, JtGuardScope scope, GError **erro
         .news = eventfd(0, EFD_CLOEXEC),
         .search = jt_search_new(plan->settings, scope),
         .wards = g_ptr_array_new_with_free_func((GDestroyNotify)jt_ward_free),
+        .waiting = g_array_new(FALSE, FALSE, sizeof(pid_t)),
         .changed_at = jt_moment_now().seconds,
     };
     if (guard->news < 0)
@@ -129,6 +139,7 @@ void jt_guard_free(JtGuard *guard)
     if (guard->thread)
         g_thread_join(guard->thread);
     g_ptr_array_unref(guard->wards);
+    g_array_unref(guard->waiting);
     jt_search_free(guard->search);
     jt_close(&guard->ward_news);
     jt_close(&guard->dismissal);

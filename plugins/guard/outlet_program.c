@@ -54,7 +54,8 @@ static int spawn(const Program *program, const char *line, pid_t *pid)
     posix_spawnattr_init(&attributes);
     set_attributes(&attributes);
 
-    int number = posix_spawn(pid, program->path, &actions, &attributes, (char *[]){program->path, NULL}, environ);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), JT_EVENT_PROGRAM_VARIABLE, "1", TRUE);
+    int number = posix_spawn(pid, program->path, &actions, &attributes, (char *[]){program->path, NULL}, environment);
 
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);

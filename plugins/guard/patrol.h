@@ -11,7 +11,7 @@ typedef struct JtPatrol JtPatrol;
 
 /* It borrows all of these. */
 JtPatrol *jt_patrol_new(const JtGuardPlan *plan, const JtIdentity *target, JtSentry *sentry, JtScribe *scribe);
-/* The JVM has been left alive or has cleaned up, so no compile that was merely running stays a suspect. */
+/* The JVM has been left alive or has ended in order, so no compile that was merely running stays a suspect. */
 void jt_patrol_acquit_all(JtPatrol *patrol);
 void jt_patrol_free(JtPatrol *patrol);
 

@@ -1,6 +1,7 @@
 #include "plugins/guard/rounds.h"
 
 #include "core/os/cgroup.h"
+#include "core/os/ending.h"
 #include "core/runtime/look.h"
 
 /* Seconds between two steps. A compile can grow by a gigabyte a second. */
@@ -9,6 +10,8 @@
 #define WHILE_IDLE 0.1
 /* An idle JVM whose memory has not moved is looked at this often, for a compile that only takes time. */
 #define WHILE_STEADY 3.0
+/* A JVM can end, or exec another program, in a process that lives on. */
+#define LONGEST_BLINDNESS 30.0
 #define FAST_PACE_GROWTH (16 << 20)
 
 struct JtRounds {
@@ -21,8 +24,9 @@ struct JtRounds {
     JtCgroup *cgroup; /* or NULL */
     JtCgroupKills kills;
     bool has_large_compile; /* at the last look */
-    bool has_ended;
-    double pause, looked_at;
+    int ending_watch;
+    bool is_over;
+    double pause, looked_at, seen_at;
 };
 
 static void announce(const JtRounds *rounds)
@@ -70,6 +74,8 @@ JtRounds *jt_rounds_begin(const JtGuardPlan *plan, const JtSource *source, const
         .sentry = sentry,
         .scribe = jt_scribe_new(plan, &source->identity, application, source->process),
         .kills = jt_cgroup_kills(NULL),
+        .ending_watch = jt_ending_watch(source->process),
+        .seen_at = jt_moment_now().seconds,
     };
     rounds->patrol = jt_patrol_new(plan, rounds->target, sentry, rounds->scribe);
     locate_cgroup(rounds);
@@ -77,28 +83,35 @@ JtRounds *jt_rounds_begin(const JtGuardPlan *plan, const JtSource *source, const
     return rounds;
 }
 
-static void append_suspect(GString *message, const JtIncident *suspect, JtRequestMode mode)
+static void append_suspect(const JtRounds *rounds, GString *message, const JtIncident *suspect)
 {
     g_string_append_printf(message, ". The compile of %s had grown by %s", suspect->method,
                            jt_format(JT_BYTES, suspect->latest_growth).text);
-    if (mode == JT_DRY_RUN)
+    if (rounds->plan->mode == JT_DRY_RUN)
         return;
     if (suspect->stage >= JT_TOLD)
         g_string_append(message, ", and had just been told to stop, which can crash a JVM");
-    g_string_append(message, ". That method is excluded at the next start");
+    if (!jt_scribe_has_failed(rounds->scribe))
+        g_string_append(message, ". That method is to be excluded at the next start");
 }
 
-static void tell_ending(JtRounds *rounds)
+static void tell_ending(JtRounds *rounds, JtEnding ending)
 {
-    bool is_oom_kill = jt_cgroup_has_killed(rounds->kills, jt_cgroup_kills(rounds->cgroup));
-    if (rounds->sentry->ops->has_cleaned_up(rounds->sentry))
+    static const char *const words[] = {
+        [JT_ENDING_UNKNOWN] = "it has ended",
+        [JT_ENDING_ORDERLY] = "it has ended",
+        [JT_ENDING_KILLED] = "it was killed",
+        [JT_ENDING_FAILED] = "it has crashed or failed",
+    };
+    rounds->is_over = true;
+    if (ending == JT_ENDING_ORDERLY)
         jt_patrol_acquit_all(rounds->patrol);
     const JtIncident *suspect = jt_patrol_chief_suspect(rounds->patrol);
-    g_autoptr(GString) message = g_string_new("it has ended");
-    if (is_oom_kill)
+    g_autoptr(GString) message = g_string_new(words[ending]);
+    if (ending != JT_ENDING_ORDERLY && jt_cgroup_has_killed(rounds->kills, jt_cgroup_kills(rounds->cgroup)))
         g_string_append(message, ", and its cgroup has counted an OOM kill");
     if (suspect)
-        append_suspect(message, suspect, rounds->plan->mode);
+        append_suspect(rounds, message, suspect);
     JtGuardEvent event = jt_guard_event(JT_GUARD_ENDED, rounds->target, message->str);
     if (suspect) {
         event.method = suspect->method;
@@ -134,22 +147,27 @@ static bool is_worth_a_look(const JtRounds *rounds, double now)
     return has_stirred || rounds->pause < WHILE_IDLE || now - rounds->looked_at >= longest_gap;
 }
 
-static double await_ending(JtRounds *rounds)
+static void notice_ending(JtRounds *rounds)
 {
     g_autoptr(GError) cause = NULL;
-    jt_process_refresh(rounds->process, &cause);
-    rounds->has_ended = jt_error_is(cause, JT_ERROR_GONE);
-    if (!rounds->has_ended)
-        return WHILE_COMPILING;
-    tell_ending(rounds);
-    return NAN;
+    if (!jt_process_refresh(rounds->process, &cause) && jt_error_is(cause, JT_ERROR_GONE))
+        tell_ending(rounds, jt_ending_read(rounds->process, rounds->ending_watch));
+}
+
+static double await_ending(JtRounds *rounds, double now)
+{
+    notice_ending(rounds);
+    if (!rounds->is_over && now - rounds->seen_at > LONGEST_BLINDNESS)
+        tell_ending(rounds, JT_ENDING_ORDERLY);
+    return rounds->is_over ? NAN : WHILE_GROWING;
 }
 
 static double look_and_act(JtRounds *rounds, double now)
 {
     const GArray *running = rounds->sentry->ops->look(rounds->sentry);
     if (!running)
-        return await_ending(rounds);
+        return await_ending(rounds, now);
+    rounds->seen_at = now;
     double growth = most_growth(running);
     jt_patrol_round(rounds->patrol, running, read_headroom(rounds, growth), now);
     if (growth >= FAST_PACE_GROWTH)
@@ -170,12 +188,13 @@ double jt_rounds_step(JtRounds *rounds)
 void jt_rounds_free(JtRounds *rounds)
 {
     /* A service manager ends the guard as soon as the JVM has died. */
-    if (!rounds->has_ended)
-        await_ending(rounds);
-    if (!rounds->has_ended)
+    if (!rounds->is_over)
+        notice_ending(rounds);
+    if (!rounds->is_over)
         jt_patrol_acquit_all(rounds->patrol);
     jt_patrol_free(rounds->patrol);
     jt_scribe_free(rounds->scribe);
     g_clear_pointer(&rounds->cgroup, jt_cgroup_free);
+    jt_close(&rounds->ending_watch);
     g_free(rounds);
 }

@@ -9,7 +9,7 @@ struct JtScribe {
     const JtApplication *application;
     JtProcess process; /* a copy that borrows the descriptor, since the ward refreshes its own */
     GThreadPool *writer;
-    bool has_complained;
+    atomic_bool has_failed;
 };
 
 typedef struct {
@@ -33,12 +33,12 @@ static void write_note(void *data, void *owner)
     Note *note = data;
     JtScribe *scribe = owner;
     g_autoptr(GError) cause = NULL;
-    if (!store(scribe, note, &cause) && !scribe->has_complained) {
+    if (!store(scribe, note, &cause) && !scribe->has_failed) {
         g_autofree char *message = g_strdup_printf("cannot remember %s: %s", note->method, cause->message);
         JtGuardEvent event = jt_guard_event(JT_GUARD_REFUSED, scribe->target, message);
         event.method = note->method;
         jt_guard_tell(scribe->plan, &event);
-        scribe->has_complained = true;
+        scribe->has_failed = true;
     }
     g_free(note->method);
     g_free(note);
@@ -66,4 +66,9 @@ void jt_scribe_note(JtScribe *scribe, JtNoteKind kind, const char *method, doubl
     Note *note = g_new(Note, 1);
     *note = (Note){.kind = kind, .method = g_strdup(method), .growth = growth};
     g_thread_pool_push(scribe->writer, note, NULL);
+}
+
+bool jt_scribe_has_failed(const JtScribe *scribe)
+{
+    return scribe->has_failed;
 }

@@ -15,3 +15,5 @@ JtScribe *jt_scribe_new(const JtGuardPlan *plan, const JtIdentity *target, const
 void jt_scribe_free(JtScribe *scribe);
 
 void jt_scribe_note(JtScribe *scribe, JtNoteKind kind, const char *method, double growth);
+/* Whether some note could not be written. It has told the plan's sink of the first. */
+bool jt_scribe_has_failed(const JtScribe *scribe);

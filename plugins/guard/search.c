@@ -2,8 +2,12 @@
 
 #include "core/os/newcomers.h"
 #include "core/target/discovery.h"
+#include "plugins/guard/family.h"
+#include "plugins/guard/outlet_program.h"
 
-/* All processes are scanned now and then, in case a newcomer was missed. That takes at most this share of the time. */
+#include <time.h>
+
+/* All processes are scanned now and then, in case a newcomer was missed. That takes at most this share of a CPU. */
 #define SHORTEST_SCAN_GAP 10.0
 #define SCAN_SHARE 0.0001
 /* The share for a host where newcomers cannot be told. */
@@ -13,7 +17,8 @@
 
 struct JtSearch {
     JtGuardScope scope;
-    JtProcess *head; /* of the family; or NULL */
+    JtFamily *family; /* or NULL */
+    bool goes_on;
     JtDiscovery *discovery;
     JtNewcomers newcomers;
     GArray *found;
@@ -33,7 +38,8 @@ JtSearch *jt_search_new(const JtSettings *settings, JtGuardScope scope)
     JtSearch *search = g_new(JtSearch, 1);
     *search = (JtSearch){
         .scope = scope,
-        .head = scope.family ? jt_process_open(scope.family, NULL) : NULL,
+        .family = scope.family ? jt_family_new(scope.family) : NULL,
+        .goes_on = scope.family || scope.everything || (scope.followed && scope.followed->len > 0),
         .discovery = jt_discovery_new(settings),
         .newcomers = jt_newcomers_open(),
         .found = g_array_new(FALSE, FALSE, sizeof(pid_t)),
@@ -50,7 +56,7 @@ JtSearch *jt_search_new(const JtSettings *settings, JtGuardScope scope)
 
 void jt_search_free(JtSearch *search)
 {
-    g_clear_pointer(&search->head, jt_process_free);
+    g_clear_pointer(&search->family, jt_family_free);
     jt_discovery_free(search->discovery);
     jt_newcomers_close(&search->newcomers);
     g_array_unref(search->found);
@@ -58,34 +64,34 @@ void jt_search_free(JtSearch *search)
     g_free(search);
 }
 
-static bool expects_more(const JtSearch *search)
-{
-    return search->head || search->scope.everything || (search->scope.followed && search->scope.followed->len > 0);
-}
-
 bool jt_search_goes_on(JtSearch *search)
 {
-    g_autoptr(GError) cause = NULL;
-    if (search->head && !jt_process_refresh(search->head, &cause) && jt_error_is(cause, JT_ERROR_GONE))
-        g_clear_pointer(&search->head, jt_process_free);
-    return expects_more(search);
+    if (search->family && search->goes_on)
+        search->goes_on = jt_family_may_grow(search->family);
+    return search->goes_on;
 }
 
 static void keep_family(const JtSearch *search, GArray *pids)
 {
-    for (guint i = pids->len; search->scope.family && i-- > 0;)
-        if (!jt_pid_descends_from(g_array_index(pids, pid_t, i), search->scope.family))
-            g_array_remove_index(pids, i);
+    if (search->family)
+        jt_family_keep_members(search->family, pids);
+}
+
+static double own_cpu(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 static GPtrArray *scan_all(JtSearch *search)
 {
-    double started = jt_moment_now().seconds;
+    double before = own_cpu();
     g_autoptr(GArray) pids = jt_process_ids();
     keep_family(search, pids);
     GPtrArray *targets = jt_discovery_scan_among(search->discovery, pids);
     search->scanned_at = jt_moment_now().seconds;
-    search->scan_cost = search->scanned_at - started;
+    search->scan_cost = own_cpu() - before;
     search->owes_scan = false;
     return targets;
 }
@@ -106,13 +112,22 @@ static GPtrArray *discover(JtSearch *search)
     return jt_discovery_glance(search->discovery, pids);
 }
 
+static bool is_wanted(const JtGuardScope *scope, const JtIdentity *jvm)
+{
+    if (jt_identity_is_followed(jvm, scope->followed))
+        return true;
+    if (!scope->everything && !scope->family)
+        return false;
+    g_autofree char *mark = jt_pid_variable(jvm->pid, JT_EVENT_PROGRAM_VARIABLE);
+    return !mark;
+}
+
 /* False if it is too early to tell whether the target is wanted. */
 static bool decide(JtSearch *search, const JtTarget *target)
 {
-    const JtGuardScope *scope = &search->scope;
     if (!jt_target_is_local_jvm(target))
         return true;
-    if (scope->everything || scope->family || jt_identity_is_followed(target->identity, scope->followed)) {
+    if (is_wanted(&search->scope, target->identity)) {
         g_array_append_val(search->found, target->identity->pid);
         return true;
     }
@@ -123,7 +138,7 @@ GArray *jt_search_next(JtSearch *search)
 {
     for (guint i = 0; i < search->unnamed->len; i++)
         g_ptr_array_unref(jt_target_sample(search->unnamed->pdata[i], &(JtDemand){0}, jt_moment_now()));
-    GPtrArray *fresh = expects_more(search) ? discover(search) : NULL;
+    GPtrArray *fresh = search->goes_on ? discover(search) : NULL;
     if (fresh)
         g_ptr_array_extend_and_steal(search->unnamed, fresh);
     for (guint i = search->unnamed->len; i-- > 0;)

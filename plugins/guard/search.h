@@ -7,7 +7,7 @@
 typedef struct {
     const GPtrArray *targets;  /* of JtTarget, or NULL. Those that are no JVM on this host are passed over */
     const GPtrArray *followed; /* parts of names, whose processes it takes up as they come; or NULL */
-    pid_t family;              /* this process and all that descend from it; or 0 */
+    pid_t family;              /* this process and all that it starts; or 0 */
     bool everything;           /* all on this host */
 } JtGuardScope;
 

@@ -45,7 +45,8 @@ static JtSentry *await_sentry(const JtWard *ward, GError **error)
         bool is_identified = source->identity.version || !is_young;
         if (sentry && is_identified)
             return g_steal_pointer(&sentry);
-        bool may_be_starting = jt_error_is(cause, JT_ERROR_TIMEOUT) || (is_young && !jt_error_is(cause, JT_ERROR_PERMISSION));
+        bool may_be_starting =
+            jt_error_is(cause, JT_ERROR_TIMEOUT) || (is_young && !jt_error_is(cause, JT_ERROR_PERMISSION));
         if (!sentry && is_identified && !may_be_starting)
             return jt_fail_again_null(error, cause);
         if (!pause_for(ward, CLAMP(age / 20, SHORTEST_RETRY, LONGEST_RETRY)))
@@ -109,15 +110,18 @@ static void *work(void *data)
     return NULL;
 }
 
-JtWard *jt_ward_new(const JtGuardPlan *plan, pid_t pid, int news)
+JtWard *jt_ward_new(const JtGuardPlan *plan, pid_t pid, int news, GError **error)
 {
-    JtSubject *subject = jt_subject_open_process(pid, JT_NAMED, &plan->settings->policy, NULL);
+    JtSubject *subject = jt_subject_open_process(pid, JT_NAMED, &plan->settings->policy, error);
     if (!subject)
         return NULL;
     JtWard *ward = g_new(JtWard, 1);
     *ward = (JtWard){.plan = plan, .pid = pid, .news = news, .subject = subject, .dismissal = g_async_queue_new()};
-    ward->thread = g_thread_new("ward", work, ward);
-    return ward;
+    ward->thread = g_thread_try_new("ward", work, ward, NULL);
+    if (ward->thread)
+        return ward;
+    jt_ward_free(ward);
+    return jt_fail_null(error, JT_ERROR_FAILED, "no thread can be started");
 }
 
 void jt_ward_dismiss(JtWard *ward)
@@ -128,7 +132,8 @@ void jt_ward_dismiss(JtWard *ward)
 void jt_ward_free(JtWard *ward)
 {
     jt_ward_dismiss(ward);
-    g_thread_join(ward->thread);
+    if (ward->thread)
+        g_thread_join(ward->thread);
     g_async_queue_unref(ward->dismissal);
     jt_subject_free(ward->subject);
     g_free(ward);

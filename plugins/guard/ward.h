@@ -5,9 +5,9 @@
 
 typedef struct JtWard JtWard;
 
-/* NULL if that process is no JVM any more. It borrows the plan, and writes to the eventfd `news` when it has finished.
- */
-JtWard *jt_ward_new(const JtGuardPlan *plan, pid_t pid, int news);
+/* It borrows the plan, and writes to the eventfd `news` when it has finished. Fails with JT_ERROR_FAILED for a lack of
+ * threads or descriptors, which may pass. */
+JtWard *jt_ward_new(const JtGuardPlan *plan, pid_t pid, int news, GError **error);
 /* Tells the thread to end, without waiting. */
 void jt_ward_dismiss(JtWard *ward);
 /* Dismisses it, and waits. */

@@ -1,8 +1,10 @@
 """The guard on real JVMs: what it stops, what it leaves alone, and which JVMs it finds."""
 
 import re
+import resource
 import shlex
 import signal
+from pathlib import Path
 
 import pytest
 from harness import JITTOP, MIB, ROOT, as_root, jittop, refusal, rows, wait_for
@@ -74,7 +76,7 @@ def test_a_stop_that_is_not_heeded_is_told_and_still_stands(jvm, jdk, guard, log
     target = jvm(jdk, "Hog", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,Hog::*")
     guarding = guard(target, "--compile-time", "50ms", "--timeout", "200ms")
     guarding.freeze()
-    thread = freeze_in_compile(target)["thread"]
+    freeze_in_compile(target)
     guarding.process.send_signal(signal.SIGCONT)
 
     def creep():
@@ -83,7 +85,7 @@ def test_a_stop_that_is_not_heeded_is_told_and_still_stands(jvm, jdk, guard, log
         target.freeze()
         return log.events("unheeded", "stopped")
 
-    assert thread and wait_for(creep, log.events)
+    wait_for(creep, log.events)
     target.process.send_signal(signal.SIGCONT)
     assert log.wait("stopped")["method"] == "Hog::hog"
 
@@ -157,6 +159,53 @@ def test_a_large_compile_that_the_jvm_survives_is_not_remembered(jvm, jdk, guard
     wait_for(lambda: not list(tmp_path.glob("state/jittop/guard/*.json")), "the note to be taken back")
     target.process.kill()
     assert guarding.process.wait(60) == 0 and not log.wait("ended").get("method")
+
+
+@pytest.mark.slow
+@on_jdks(21)
+@pytest.mark.parametrize(
+    ("death", "said", "blamed"),
+    [
+        (signal.SIGTERM, "has ended", None),
+        (signal.SIGKILL, "was killed", "Hog::hog"),
+        (signal.SIGABRT, "crashed", "Hog::hog"),
+    ],
+)
+def test_only_a_violent_end_is_blamed_on_a_compile(jvm, jdk, guard, log, tmp_path, death, said, blamed):
+    target = jvm(jdk, "Hog", "-XX:+PerfDisableSharedMem", "-Xrs")
+    guarding = guard(target)
+    target.send()
+    wait_for(lambda: list(tmp_path.glob("state/jittop/guard/*.json")), "a note of the growing compile", 120)
+    target.process.send_signal(death)
+    assert guarding.process.wait(60) == 0
+    ended = log.wait("ended")
+    assert said in ended["message"] and ended.get("method") == blamed
+    assert ("Hog::hog" in jittop("guard", "--list").stdout) == bool(blamed)
+
+
+@pytest.mark.slow
+@on_jdks(21)
+def test_a_compile_that_exhausts_native_memory_is_remembered(jvm, jdk, guard, log):
+    target = jvm(jdk, "Hog", "-Xmx32m", "-XX:-CreateCoredumpOnCrash")
+    guarding = guard(target)
+    data = int(re.search(r"VmData:\s+(\d+)", Path(f"/proc/{target.pid}/status").read_text())[1]) * 1024
+    resource.prlimit(target.pid, resource.RLIMIT_DATA, (data + 190 * MIB,) * 2)
+    target.send()
+    assert guarding.process.wait(180) == 0 and "insufficient memory" in target.output()
+    assert log.wait("ended")["method"] == "Hog::hog" and "Hog::hog" in jittop("guard", "--list").stdout
+
+
+@pytest.mark.slow
+@as_root
+@on_jdks(21)
+def test_a_jvm_that_the_exec_program_starts_causes_no_event(jvm, jdk, log, classes, tmp_path):
+    hook = tmp_path / "hook"
+    hook.write_text(f"#!/bin/sh\n{tool(jdk, 'java')} -cp {classes} JavacLoop 1 >>{tmp_path}/hooked\n")
+    hook.chmod(0o755)
+    target = jvm(jdk, "Idle", wrapper=[*OWN_PIDS, *under_guard(log, "--exec", hook)])
+    wait_for(lambda: (tmp_path / "hooked").exists() and "IDLE" in (tmp_path / "hooked").read_text(), "the program")
+    assert [event["name"] for event in log.events()] == ["Idle"]
+    target.process.kill()
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from harness import JITTOP, as_root, jittop, mishaps, wait_for
 from harness.guarding import EventLog, check_results, guard_beside
-from harness.java import on_jdks
+from harness.java import on_jdks, tool
 
 PORTRAITS = [
     ["sh", "-c", "ulimit -n; umask; ls /proc/self/fd; cat"],
@@ -32,7 +32,7 @@ def test_the_command_inherits_what_it_would_have(command):
     settings = {"input": "from stdin\n", "preexec_fn": prepare}
     plain = subprocess.run(command, capture_output=True, text=True, **settings).stdout
     shown = guarded(*command, **settings).stdout
-    preloads = ("LD_PRELOAD=", "JITTOP_GUARD_PID=")  # under Yama
+    preloads = ("LD_PRELOAD=", "JITTOP_GUARD_PID=")
     assert [line for line in shown.splitlines() if not line.startswith(preloads)] == plain.splitlines()
     assert plain
 
@@ -107,4 +107,17 @@ def test_under_yama_a_script_gets_the_library_that_names_the_guard(tmp_path):
     confined = ["setpriv", "--bounding-set=-sys_ptrace"]
     guard, count, libraries = preloaded(*confined)
     assert (guard, count) == ("jittop", "1") and libraries.endswith(":" + environment["LD_PRELOAD"])
-    assert preloaded() == preloaded(*confined, shell=tmp_path / "java") == ["0", environment["LD_PRELOAD"]]
+    assert preloaded() == preloaded(*confined, shell=tmp_path / "java") == ["jittop", "0", environment["LD_PRELOAD"]]
+
+
+@on_jdks(21)
+def test_a_jvm_that_a_script_leaves_in_the_background_is_guarded(classes, jdk, spawn, tmp_path):
+    log = EventLog(tmp_path)
+    script = 'exec 3<&0; ( read -r _ <&3; exec "$@" <&3 ) &'
+    java = [tool(jdk, "java"), "-cp", classes, "Idle"]
+    command = spawn(JITTOP, "guard", "--log", log.path, "--", "sh", "-c", script, "sh", *java, ready=None)
+    assert command.process.wait(60) == 0
+    command.send()
+    guarding = log.wait("guarding")
+    os.kill(guarding["pid"], signal.SIGTERM)
+    assert guarding["name"] == log.wait("ended")["name"] == "Idle"

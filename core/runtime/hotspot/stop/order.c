@@ -73,7 +73,8 @@ JtStopProgress jt_stop_order_follow(JtStopOrder *order, GError **error)
 {
     JtPeeker *peeker = jt_link_begin_peeking(order->link);
     if (!order->ended_at && still_runs(order, peeker)) {
-        jt_stop_order_give(order, error); /* a compile that meets invokedynamic, or starts over, sets its limit anew */
+        /* A compile that meets invokedynamic, or starts over, sets its limit anew. */
+        jt_stop_order_give(order, order->was_given ? NULL : error);
         return JT_STOP_PENDING;
     }
     if (!order->ended_at)

@@ -17,5 +17,5 @@ typedef struct {
 
 /* Lowers the limit, unless it is low already. Fails with JT_ERROR_TIMEOUT where a later try may succeed. */
 bool jt_stop_order_give(JtStopOrder *order, GError **error);
-/* Sees what has come of it, and gives it again where that is needed. The error is that of giving it. */
+/* Sees what has come of it, and gives it again where that is needed. The error is why it has never been given. */
 JtStopProgress jt_stop_order_follow(JtStopOrder *order, GError **error);

@@ -8,8 +8,6 @@
 #include "core/runtime/hotspot/stop/order.h"
 #include "core/runtime/hotspot/stop/releases.h"
 
-#include <sys/stat.h>
-
 typedef struct {
     JtSentry sentry;
     const JtLink *link;
@@ -99,13 +97,6 @@ static JtStopProgress follow(JtSentry *base, double id, GError **error)
     return progress;
 }
 
-/* A JVM removes its hsperfdata file on its way out. */
-static bool has_cleaned_up(JtSentry *base)
-{
-    struct stat file;
-    return fstat(((JvmSentry *)base)->link->jvm->counter_file, &file) == 0 && file.st_nlink == 0;
-}
-
 static void free_sentry(JtSentry *base)
 {
     JvmSentry *sentry = (JvmSentry *)base;
@@ -140,7 +131,6 @@ JtSentry *jt_jvm_sentry_new(const JtLink *link, GError **error)
         .may_stop = may_stop,
         .stop = stop,
         .follow = follow,
-        .has_cleaned_up = has_cleaned_up,
         .free = free_sentry,
     };
     if (!jt_link_is_running(link) || !check_memory(link, error))
