@@ -80,6 +80,7 @@ bool jt_status_parse(const char *text, JtStatus *status)
         .caught = status_field(text, "\nSigCgt:", 0, 16),
         .ignored = status_field(text, "\nSigIgn:", 0, 16),
         .pending = status_field(text, "\nShdPnd:", 0, 16),
+        .swapped = (double)status_field(text, "\nVmSwap:", 0, 10) * 1024,
     };
     if (!status->inner_pid)
         status->inner_pid = status->leader;

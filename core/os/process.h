@@ -27,6 +27,7 @@ typedef struct {
     guint64 capabilities; /* permitted */
     bool shows_signals;   /* gVisor does not */
     guint64 caught, ignored, pending;
+    double swapped; /* bytes */
 } JtStatus;
 
 typedef struct {

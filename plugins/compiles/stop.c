@@ -52,8 +52,7 @@ static bool check_release(const Stopping *stopping, const JtRequest *request, GE
     json_t *arguments = json_is_object(given) ? json_deep_copy(given) : json_object();
     json_object_set_new(arguments, "force", json_true());
     stopping->outcome->offer = jt_request_new(JT_STOP_COMPILE, arguments);
-    return jt_fail(error, JT_ERROR_REFUSED,
-                   "%s. Add --force to take that risk, or exclude the method at its next start", cause->message);
+    return jt_fail(error, JT_ERROR_REFUSED, "%s, so there a stop must be forced (--force)", cause->message);
 }
 
 static bool fail_unheeded(const Stopping *stopping, const JtCompile *compile, const GError *trouble, GError **error)

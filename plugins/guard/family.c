@@ -2,6 +2,8 @@
 
 #include "core/leave/leave.h"
 
+#include <errno.h>
+
 #define BACKGROUND_US (10 * G_TIME_SPAN_SECOND)
 /* A process has no environment for a moment while it execs, so one look that finds none is not enough. */
 #define EMPTY_LOOKS 2
@@ -57,10 +59,18 @@ void jt_family_keep_members(const JtFamily *family, GArray *pids)
             g_array_remove_index(pids, i);
 }
 
+/* Having no memory is no sign of that here, since the command has none for a moment whenever it execs. */
+static bool has_exited(const JtProcess *process)
+{
+    JtStat stat;
+    if (jt_stat_read(process->directory, "stat", &stat))
+        return stat.state == 'Z' || stat.state == 'X';
+    return errno == ESRCH || errno == ENOENT;
+}
+
 bool jt_family_may_grow(JtFamily *family)
 {
-    g_autoptr(GError) cause = NULL;
-    if (family->head && !jt_process_refresh(family->head, &cause) && jt_error_is(cause, JT_ERROR_GONE))
+    if (family->head && has_exited(family->head))
         g_clear_pointer(&family->head, jt_process_free);
     if (family->head) {
         family->head_seen_at = g_get_monotonic_time();

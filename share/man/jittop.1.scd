@@ -41,7 +41,7 @@ Sizes are like 20M or 1.5G, and times like 500ms, 15s or 2m.
 With no command, jittop opens the console, on the targets or on a list of all on
 this host. Digits and Tab change pane, */* filters, *<* and *>* sort, and Enter
 opens a row. *X* stops a running compile, *c* sets a ceiling, *x* excludes a
-method, *t* sets a threshold, *u* undoes, and *S* saves the history. *?* lists every key and column.
+method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows the events of a server's guard. *?* lists every key and column.
 
 *--pane* _ID_
 	Start on this pane: targets, memstat, compiles, deopts, splits, rings,

@@ -128,7 +128,7 @@ def test_the_mouse(terminal):
 
 def test_rebound_keys_show_in_the_footer_and_the_help(terminal, configure):
     configure("[keys]\nquit = Ctrl-X, F9\nhelp = h\n")
-    screen = terminal().start(TABLE).expect("h help  Ctrl-X quit").press("q", "h").expect(r"h +help +This")
+    screen = terminal(110, 31).start(TABLE).expect("h help  Ctrl-X quit").press("q", "h").expect(r"h +help +This")
     screen.press("NPage").expect(r"Ctrl-X F9 +quit")
     screen.press("End").expect("compile-memory").press("F9").expect("EXIT=0")
 

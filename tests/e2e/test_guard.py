@@ -1,5 +1,6 @@
 """The guard on real JVMs: what it stops, what it leaves alone, and which JVMs it finds."""
 
+import os
 import re
 import resource
 import shlex
@@ -57,6 +58,16 @@ def test_a_compile_that_takes_too_long_is_stopped(jvm, jdk, guard, log):
     target.send()
     stopped = log.wait("stopped")
     assert (stopped["method"], stopped["cause"]) == ("Hog::hog", "compile-time") and stopped["cpu"] >= 0.2
+
+
+@pytest.mark.slow
+@on_jdks(21)
+def test_memory_that_faults_again_and_again_is_counted_once(jvm, jdk, guard, log):
+    target = jvm(jdk, "Hog", env={**os.environ, "MALLOC_MMAP_THRESHOLD_": "16384"})
+    before = target.peak_rss()
+    guard(target, "--compile-memory", "150M")
+    target.send()
+    assert log.wait("stopped")["growth"] <= target.peak_rss() - before + 4 * MIB
 
 
 @pytest.mark.slow
@@ -177,6 +188,7 @@ def test_only_a_violent_end_is_blamed_on_a_compile(jvm, jdk, guard, log, tmp_pat
     target.send()
     wait_for(lambda: list(tmp_path.glob("state/jittop/guard/*.json")), "a note of the growing compile", 120)
     target.process.send_signal(death)
+    target.process.wait(60)
     assert guarding.process.wait(60) == 0
     ended = log.wait("ended")
     assert said in ended["message"] and ended.get("method") == blamed
@@ -200,10 +212,10 @@ def test_a_compile_that_exhausts_native_memory_is_remembered(jvm, jdk, guard, lo
 @on_jdks(21)
 def test_a_jvm_that_the_exec_program_starts_causes_no_event(jvm, jdk, log, classes, tmp_path):
     hook = tmp_path / "hook"
-    hook.write_text(f"#!/bin/sh\n{tool(jdk, 'java')} -cp {classes} JavacLoop 1 >>{tmp_path}/hooked\n")
+    hook.write_text(f"#!/bin/sh\n(sleep 1; echo) | {tool(jdk, 'java')} -cp {classes} Idle >>{tmp_path}/hooked\n")
     hook.chmod(0o755)
     target = jvm(jdk, "Idle", wrapper=[*OWN_PIDS, *under_guard(log, "--exec", hook)])
-    wait_for(lambda: (tmp_path / "hooked").exists() and "IDLE" in (tmp_path / "hooked").read_text(), "the program")
+    wait_for(lambda: (tmp_path / "hooked").exists() and "ALIVE" in (tmp_path / "hooked").read_text(), "the program")
     assert [event["name"] for event in log.events()] == ["Idle"]
     target.process.kill()
 

@@ -121,3 +121,9 @@ def test_a_jvm_that_a_script_leaves_in_the_background_is_guarded(classes, jdk, s
     guarding = log.wait("guarding")
     os.kill(guarding["pid"], signal.SIGTERM)
     assert guarding["name"] == log.wait("ended")["name"] == "Idle"
+
+
+@on_jdks(21)
+def test_a_command_that_execs_again_and_again_has_not_ended(jvm, jdk):
+    target = jvm(jdk, "Idle", wrapper=[JITTOP, "guard", "--", *["env"] * 300])
+    target.wait_to_print("guarding it")

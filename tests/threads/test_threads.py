@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import FIXTURES, THREADS_BUILD, THREADS_ENVIRONMENT, document, wait_for
+from harness.guarding import EventLog
 from harness.java import any_jdk
 
 TABLE = FIXTURES / "hotspot" / "memory-25.txt"
@@ -153,3 +154,16 @@ def test_serve_with_a_guard_and_its_outlets(checked, jvm, serve, tmp_path):
     target.end()
     wait_for(lambda: shows("/v1/snapshot?pane=guard", '"event":"ended"'), "the last event")
     stop(server)
+
+
+@pytest.mark.slow
+def test_the_guard_stops_remembers_and_excludes(checked, jvm, spawn, tmp_path):
+    log = EventLog(tmp_path)
+    for event in ["stopped", "ceiling"]:
+        target = jvm(any_jdk(17), "Hog")
+        guard = spawn(checked, "guard", target, "--compile-memory", "64M", "--log", log.path, ready="guarding")
+        if event == "stopped":
+            target.send()
+        assert log.wait(event)["method"] == "Hog::hog"
+        target.end()
+        assert guard.process.wait(60) == 0, guard.output()

@@ -7,6 +7,7 @@ typedef struct {
     guint64 faults;
     double cpu, finished;
     double expected;
+    double footprint;
 } Step;
 
 static void play(const Step *steps, size_t count)
@@ -19,8 +20,9 @@ static void play(const Step *steps, size_t count)
         g_array_append_val(threads, thread);
         JtQueueEntry compile = {.id = steps[i].id, .running = true, .thread = &thread};
         g_array_append_vals(compiles, &compile, steps[i].id != 0);
-        jt_growth_update(growth, &(JtGrowthReading){(double)i, threads, steps[i].finished, 0, {.small_page = 1}},
-                         compiles);
+        jt_growth_update(
+            growth, &(JtGrowthReading){(double)i, threads, steps[i].finished, 0, {.small_page = 1}, steps[i].footprint},
+            compiles);
         assert_number(compiles->len ? g_array_index(compiles, JtQueueEntry, 0).growth : NAN, steps[i].expected);
     }
     jt_growth_free(growth);
@@ -31,6 +33,14 @@ static void play(const Step *steps, size_t count)
 TEST(a_compile_on_an_idle_thread_owns_every_fault)
 {
     PLAY({0, 10, 5, 5, NAN}, {1, 80, 5.9, 5, 70}, {1, 230, 6.9, 5, 220});
+}
+
+TEST(a_compile_has_grown_no_more_than_the_process)
+{
+    const guint64 mega = 1 << 20;
+    PLAY({0, 0, 5, 5, NAN, 100 * MIB}, {1, 30 * mega, 6, 5, 30 * MIB, 500 * MIB}, {0, 30 * mega, 6, 6, NAN, 100 * MIB},
+         {2, 430 * mega, 7, 6, 20 * MIB, 120 * MIB}, {2, 800 * mega, 8, 6, 20 * MIB, 60 * MIB},
+         {2, 900 * mega, 9, 6, 50 * MIB, 110 * MIB});
 }
 
 TEST(a_large_compile_between_two_looks_is_not_blamed_on_the_next)
@@ -95,7 +105,8 @@ TEST(a_threads_number_is_its_rank_by_age)
     assert_null(jt_threads_find_named(threads, "C2 CompilerThread2"));
 }
 
-RUN(T(a_compile_on_an_idle_thread_owns_every_fault), T(a_large_compile_between_two_looks_is_not_blamed_on_the_next),
+RUN(T(a_compile_has_grown_no_more_than_the_process), T(a_compile_on_an_idle_thread_owns_every_fault),
+    T(a_large_compile_between_two_looks_is_not_blamed_on_the_next),
     T(small_compiles_in_the_gap_stop_mattering_once_it_has_run_long),
     T(the_tail_of_the_compile_before_is_never_counted), T(a_first_look_at_an_old_thread_knows_nothing),
     T(a_fault_is_huge_only_where_no_other_thread_explains_the_growth), T(the_queue_names_threads_and_compilers),

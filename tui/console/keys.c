@@ -28,7 +28,7 @@ static const struct {
     [JT_DO_SORT_LEFT] = {"sort-left", "<", "Sort by the column to the left"},
     [JT_DO_SORT_RIGHT] = {"sort-right", ">", "Sort by the column to the right"},
     [JT_DO_INVERT] = {"invert", "I", "Invert the order"},
-    [JT_DO_STOP] = {"stop", "X", "Stop the row's running C2 compile or, without one, the target's runaway compile"},
+    [JT_DO_STOP] = {"stop", "X", "Stop the row's running C2 compile, or the one that has run away"},
     [JT_DO_CEILING] = {"ceiling", "c", "Set a ceiling on the selected row, or its knob"},
     [JT_DO_RAISE] = {"raise", "+ =", "Raise the row's ceiling or, without one, the sort column's threshold"},
     [JT_DO_LOWER] = {"lower", "-", "Lower it"},

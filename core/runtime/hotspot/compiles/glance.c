@@ -24,10 +24,15 @@ void jt_glance_close(JtGlance *glance)
     jt_close(&glance->statm);
 }
 
-bool jt_glance_has_moved(JtGlance *glance)
+double jt_glance_read(const JtGlance *glance)
 {
     char text[128] = "";
-    double bytes = pread(glance->statm, text, sizeof text - 1, 0) > 0 ? jt_anonymous_bytes(text) : NAN;
+    return pread(glance->statm, text, sizeof text - 1, 0) > 0 ? jt_anonymous_bytes(text) : NAN;
+}
+
+bool jt_glance_has_moved(JtGlance *glance)
+{
+    double bytes = jt_glance_read(glance);
     if (fabs(bytes - glance->bytes) < NOTABLE_BYTES)
         return false;
     glance->bytes = bytes;

@@ -11,6 +11,8 @@ typedef struct {
 
 JtGlance jt_glance_open(const JtProcess *process);
 void jt_glance_close(JtGlance *glance);
+/* Its anonymous memory now, or NAN. */
+double jt_glance_read(const JtGlance *glance);
 /* Notably, since this was last true. Also true if it cannot be read. */
 bool jt_glance_has_moved(JtGlance *glance);
 

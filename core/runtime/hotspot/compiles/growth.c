@@ -5,6 +5,8 @@
 /* Faults from before a compile was first seen count as its own only once it has used this many times the CPU
  * that other compiles could have used on its thread in that gap. */
 #define PROOF_RATIO 5
+/* The kernel's count of a process's memory is too coarse to check less growth than this. */
+#define UNCHECKED_GROWTH (8 << 20)
 
 typedef struct {
     gint64 id;
@@ -13,13 +15,14 @@ typedef struct {
     double growth, cpu; /* since it was first seen on that thread; growth is NAN until the second look */
     double gap_growth, gap_cpu;
     double doubt; /* CPU seconds of the gap that may have gone to other compiles; infinite if one was seen there */
+    double lowest, rise; /* the process's least footprint since the look before it, and the most that this has risen */
     bool running;
 } Track;
 
 struct JtGrowth {
     GHashTable *tracks; /* by compile id */
     GArray *threads;    /* as of the last look; before the first, every count starts from zero */
-    double compile_time, bailouts;
+    double compile_time, bailouts, footprint;
 };
 
 static GHashTable *new_tracks(void)
@@ -102,12 +105,25 @@ static void follow(const JtGrowth *growth, const JtGrowthReading *reading, const
     track->doubt = first ? doubt_about_gap(growth, reading, thread, change.cpu) : INFINITY;
 }
 
-static void report(const Track *track, const JtGrowthReading *reading, JtQueueEntry *compile)
+/* An allocator that gives memory back at once makes the same bytes fault again and again. But a compile has taken no
+ * more than the whole process has. */
+static double bound_growth(Track *track, const JtGrowthReading *reading, double growth)
+{
+    if (!(reading->footprint > 0))
+        return growth;
+    track->lowest = fmin(track->lowest, reading->footprint);
+    track->rise = fmax(track->rise, reading->footprint - track->lowest);
+    double bound = fmax(track->rise, UNCHECKED_GROWTH);
+    return growth > bound ? bound : growth;
+}
+
+static void report(Track *track, const JtGrowthReading *reading, JtQueueEntry *compile)
 {
     double own_gap = track->gap_cpu - track->doubt;
     bool owns_gap = track->thread && own_gap + track->cpu > PROOF_RATIO * track->doubt;
     compile->age = reading->seconds - track->first_seen + (owns_gap ? own_gap : 0);
     double growth = owns_gap ? fmax(track->growth, 0) + track->gap_growth : track->growth;
+    growth = bound_growth(track, reading, growth);
     compile->growth = track->thread ? floor(growth) : NAN;
     compile->cpu = track->thread ? track->cpu + (owns_gap ? own_gap : 0) : NAN;
 }
@@ -121,7 +137,9 @@ void jt_growth_update(JtGrowth *growth, const JtGrowthReading *reading, GArray *
         const Track *earlier = g_hash_table_lookup(growth->tracks, &id);
         bool first = !earlier || earlier->running != compile->running;
         Track *track = g_new(Track, 1);
-        *track = first ? (Track){.id = id, .first_seen = reading->seconds, .running = compile->running} : *earlier;
+        Track fresh = {
+            .id = id, .first_seen = reading->seconds, .lowest = growth->footprint, .running = compile->running};
+        *track = first ? fresh : *earlier;
         if (compile->thread && reading->threads)
             follow(growth, reading, compile->thread, first, track);
         else
@@ -136,4 +154,5 @@ void jt_growth_update(JtGrowth *growth, const JtGrowthReading *reading, GArray *
         g_array_append_vals(growth->threads, reading->threads->data, reading->threads->len);
     growth->compile_time = reading->compile_time;
     growth->bailouts = reading->bailouts;
+    growth->footprint = reading->footprint;
 }

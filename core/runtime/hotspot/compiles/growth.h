@@ -10,7 +10,8 @@ typedef struct {
     const GArray *threads; /* of JtThread; may be NULL */
     double compile_time;   /* seconds spent in all finished compiles; NAN if unknown */
     double bailouts;
-    JtPaging paging; /* since the last look */
+    JtPaging paging;  /* since the last look */
+    double footprint; /* the process's anonymous memory, read after the threads; 0 or NAN if unknown */
 } JtGrowthReading;
 
 typedef struct JtGrowth JtGrowth;

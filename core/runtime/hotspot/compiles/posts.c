@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/compiles/posts.h"
 
 #include "core/model/method.h"
+#include "core/runtime/hotspot/compiles/glance.h"
 #include "core/runtime/hotspot/compiles/growth.h"
 #include "core/runtime/look.h"
 
@@ -11,6 +12,7 @@
 #define MANY_BAILOUTS 3
 #define LOOK_SECONDS 1.0
 #define MOST_COMPILERS 256
+#define SWAP_CHECKING_GROWTH (8 << 20)
 
 /* One compiler thread. */
 typedef struct {
@@ -33,7 +35,9 @@ struct JtPosts {
     bool needs_search;
     JtGrowth *growth;
     JtPagingMeter paging;
-    JtSightings fresh; /* since they were last taken; it has no running ones */
+    JtGlance glance;
+    double running_growth; /* at the last look */
+    JtSightings fresh;     /* since they were last taken; it has no running ones */
     double bailouts;
     bool gathers_attempts;
     bool is_busy;
@@ -200,7 +204,16 @@ static void measure_growth(JtPosts *posts, JtGrowthReading reading)
             name_task(posts, post);
     }
     posts->fresh.most_growth = fmax(posts->fresh.most_growth, sum);
+    posts->running_growth = sum;
     posts->is_busy = entries->len > 0;
+}
+
+/* What a growing compile pushes out to swap is growth too. That takes a costlier file to read. */
+static double read_footprint(JtPosts *posts)
+{
+    bool counts_swap =
+        posts->running_growth >= SWAP_CHECKING_GROWTH && jt_process_refresh_status(&posts->process, NULL);
+    return jt_glance_read(&posts->glance) + (counts_swap ? posts->process.status.swapped : 0);
 }
 
 /* False for a JVM that is ending. */
@@ -218,6 +231,7 @@ static bool look(JtPosts *posts, JtGrowthReading reading)
             visit(posts, post, thread);
     }
     reading.paging = jt_paging_measure(&posts->paging, &posts->process, &posts->process.stat);
+    reading.footprint = read_footprint(posts);
     measure_growth(posts, reading);
     return true;
 }
@@ -239,6 +253,7 @@ JtPosts *jt_posts_new(const JtJvm *jvm)
         .compilers = jt_compiler_threads_new(),
         .by_thread = g_hash_table_new_full(NULL, NULL, NULL, free_post),
         .growth = jt_growth_new(),
+        .glance = jt_glance_open(jvm->process),
         .bailouts = jt_jvm_total_bailouts(jvm),
     };
     jt_sightings_init(&posts->fresh);
@@ -249,6 +264,7 @@ JtPosts *jt_posts_new(const JtJvm *jvm)
 void jt_posts_free(JtPosts *posts)
 {
     jt_sightings_clear(&posts->fresh);
+    jt_glance_close(&posts->glance);
     jt_growth_free(posts->growth);
     g_hash_table_unref(posts->by_thread);
     jt_compiler_threads_free(posts->compilers);
