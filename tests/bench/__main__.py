@@ -306,7 +306,7 @@ def stops() -> None:
     for release, count in stop_risk.STOPS.items():
         counts = stop_risk.stop_at_random(release, count, WORK)
         figures = f"{counts['crashes']} in {counts['heeded']}; {counts['overtaken']} more compiles finished first"
-        report(f"crashes of JDK {release} after a stop", figures, counts["crashes"] * 6500 <= count)
+        report(f"crashes of JDK {release} after a stop", figures, counts["crashes"] == 0)
 
 
 WATCHING = [startup, idle, busy, outside, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]

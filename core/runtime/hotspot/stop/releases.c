@@ -11,21 +11,26 @@
 
 #define NO_UPDATE G_MAXINT
 
+/* What so many stops with no crash show, with a confidence of 95%. */
+#define AFTER_20000_STOPS "A stop can crash the JVM. On this JDK that is rarer than 1 in 6,500."
+#define AFTER_7200_STOPS "A stop can crash the JVM. On this JDK that is rarer than 1 in 2,400."
+
 typedef struct {
     int release;
     int first_safe_update; /* earlier ones go on in many places after a compile has failed */
     bool has_fragile_loops;
+    const char *risk; /* from that update on */
 } Measured;
 
 static const Measured measured[] = {
     {.release = 8, .first_safe_update = NO_UPDATE},
     {.release = 11, .first_safe_update = NO_UPDATE},
-    {.release = 17, .first_safe_update = 11, .has_fragile_loops = true},
-    {.release = 21, .first_safe_update = 2, .has_fragile_loops = true},
-    {.release = 22},
-    {.release = 23},
-    {.release = 24},
-    {.release = 25},
+    {.release = 17, .first_safe_update = 11, .has_fragile_loops = true, .risk = AFTER_20000_STOPS},
+    {.release = 21, .first_safe_update = 2, .has_fragile_loops = true, .risk = AFTER_20000_STOPS},
+    {.release = 22, .risk = AFTER_7200_STOPS},
+    {.release = 23, .risk = AFTER_7200_STOPS},
+    {.release = 24, .risk = AFTER_7200_STOPS},
+    {.release = 25, .risk = AFTER_20000_STOPS},
 };
 
 static const Measured *find_measured(const char *version)
@@ -60,11 +65,12 @@ bool jt_stop_check_release(const char *version, GError **error)
 
 const char *jt_stop_risk(const char *version)
 {
-    if (!find_measured(version))
+    const Measured *found = find_measured(version);
+    if (!found)
         return "WARNING: a stop can crash the JVM, and nobody has measured how often on this JDK.";
     if (!jt_stop_check_release(version, NULL))
         return "WARNING: about 1 stop in 150 crashes this JDK.";
-    return "A stop can crash the JVM. On this JDK that is rarer than 1 in 6,500.";
+    return found->risk;
 }
 
 bool jt_stop_must_spare_loops(const char *version)
