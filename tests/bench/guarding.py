@@ -77,7 +77,7 @@ def guard_hog(work: Path) -> tuple[float, int]:
     """The seconds from the level to the order, and the JVM's peak RSS."""
     environment = mishaps(SHOW_HOLDS="1", XDG_STATE_HOME=str(new_log(work)))
     with ending(Jvm(JDK, work, new_log(work), "Hog")) as [target]:
-        command = [JITTOP, "guard", target, "--compile-memory", LEVEL]
+        command = [JITTOP, "guard", target, "--compile-memory", f"{LEVEL // MIB}M"]
         with ending(Program(command, new_log(work), ready="guarding", env=environment)) as [guard]:
             time.sleep(0.5)
             passed = await_level(target)
