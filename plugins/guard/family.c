@@ -13,7 +13,7 @@ struct JtFamily {
     JtProcess *head; /* the command's process, or NULL once it has ended */
     char *mark;      /* the guard's pid */
     double started;  /* the guard's own start, which is before any member's but the command's */
-    gint64 head_seen_at;
+    gint64 head_lost_at;
     int empty_looks;
 };
 
@@ -27,7 +27,7 @@ JtFamily *jt_family_new(pid_t command)
         .head = jt_process_open(command, NULL),
         .mark = g_strdup_printf("%d", getpid()),
         .started = own.started,
-        .head_seen_at = g_get_monotonic_time(),
+        .head_lost_at = g_get_monotonic_time(),
     };
     return family;
 }
@@ -37,6 +37,23 @@ void jt_family_free(JtFamily *family)
     g_clear_pointer(&family->head, jt_process_free);
     g_free(family->mark);
     g_free(family);
+}
+
+/* Having no memory is no sign of that here, since the command has none for a moment whenever it execs. */
+static bool has_exited(const JtProcess *process)
+{
+    JtStat stat;
+    if (jt_stat_read(process->directory, "stat", &stat))
+        return stat.state == 'Z' || stat.state == 'X';
+    return errno == ESRCH || errno == ENOENT;
+}
+
+static void check_head(JtFamily *family)
+{
+    if (!family->head || !has_exited(family->head))
+        return;
+    g_clear_pointer(&family->head, jt_process_free);
+    family->head_lost_at = g_get_monotonic_time();
 }
 
 static bool is_member(const JtFamily *family, pid_t pid)
@@ -52,31 +69,20 @@ static bool is_member(const JtFamily *family, pid_t pid)
     return g_strcmp0(mark, family->mark) == 0;
 }
 
-void jt_family_keep_members(const JtFamily *family, GArray *pids)
+void jt_family_keep_members(JtFamily *family, GArray *pids)
 {
+    check_head(family);
     for (guint i = pids->len; i-- > 0;)
         if (!is_member(family, g_array_index(pids, pid_t, i)))
             g_array_remove_index(pids, i);
 }
 
-/* Having no memory is no sign of that here, since the command has none for a moment whenever it execs. */
-static bool has_exited(const JtProcess *process)
-{
-    JtStat stat;
-    if (jt_stat_read(process->directory, "stat", &stat))
-        return stat.state == 'Z' || stat.state == 'X';
-    return errno == ESRCH || errno == ENOENT;
-}
-
 bool jt_family_may_grow(JtFamily *family)
 {
-    if (family->head && has_exited(family->head))
-        g_clear_pointer(&family->head, jt_process_free);
-    if (family->head) {
-        family->head_seen_at = g_get_monotonic_time();
+    check_head(family);
+    if (family->head)
         return true;
-    }
-    if (family->empty_looks >= EMPTY_LOOKS || g_get_monotonic_time() - family->head_seen_at > BACKGROUND_US)
+    if (family->empty_looks >= EMPTY_LOOKS || g_get_monotonic_time() - family->head_lost_at > BACKGROUND_US)
         return false;
     g_autoptr(GArray) pids = jt_process_ids();
     jt_family_keep_members(family, pids);

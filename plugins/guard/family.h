@@ -10,6 +10,6 @@ JtFamily *jt_family_new(pid_t command);
 void jt_family_free(JtFamily *family);
 
 /* Removes all others from an array of pid_t. */
-void jt_family_keep_members(const JtFamily *family, GArray *pids);
+void jt_family_keep_members(JtFamily *family, GArray *pids);
 /* While the command runs, and for a while after it if it has left a process that may yet become a JVM. */
 bool jt_family_may_grow(JtFamily *family);

@@ -7,7 +7,7 @@
 
 /* Seconds between two searches. A JVM is likeliest to start just after the guard has, or after another has ended. */
 #define BRISK_PAUSE 0.025
-#define USUAL_PAUSE 0.5
+#define USUAL_PAUSE 1.0
 #define BRISK_SECONDS 5.0
 #define IDLE_PAUSE 0.1
 
@@ -100,6 +100,8 @@ static void *work(void *data)
     while (jt_await_news(guard->ward_news, guard->dismissal, pause)) {
         retire_finished_wards(guard);
         take_up_new_jvms(guard);
+        if (guard->wards->len == 0)
+            jt_search_review(guard->search);
         bool goes_on = jt_search_goes_on(guard->search) || guard->waiting->len > 0;
         if (!goes_on && guard->wards->len == 0) {
             guard->is_done = true;

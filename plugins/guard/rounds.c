@@ -9,7 +9,7 @@
 #define WHILE_COMPILING 0.02
 #define WHILE_IDLE 0.1
 /* An idle JVM whose memory has not moved is looked at this often, for a compile that only takes time. */
-#define WHILE_STEADY 3.0
+#define WHILE_STEADY 10.0
 /* A JVM can end, or exec another program, in a process that lives on. */
 #define LONGEST_BLINDNESS 30.0
 #define FAST_PACE_GROWTH (16 << 20)

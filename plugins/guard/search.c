@@ -8,8 +8,8 @@
 #include <time.h>
 
 /* All processes are scanned now and then, in case a newcomer was missed. That takes at most this share of a CPU. */
-#define SHORTEST_SCAN_GAP 10.0
-#define SCAN_SHARE 0.0001
+#define SHORTEST_SCAN_GAP 30.0
+#define SCAN_SHARE 0.00005
 /* The share for a host where newcomers cannot be told. */
 #define FORCED_SCAN_SHARE 0.01
 /* A JVM can tell its name only once it has started. */
@@ -64,11 +64,15 @@ void jt_search_free(JtSearch *search)
     g_free(search);
 }
 
-bool jt_search_goes_on(JtSearch *search)
+bool jt_search_goes_on(const JtSearch *search)
+{
+    return search->goes_on;
+}
+
+void jt_search_review(JtSearch *search)
 {
     if (search->family && search->goes_on)
         search->goes_on = jt_family_may_grow(search->family);
-    return search->goes_on;
 }
 
 static void keep_family(const JtSearch *search, GArray *pids)

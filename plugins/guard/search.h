@@ -18,7 +18,9 @@ void jt_search_free(JtSearch *search);
 
 /* The pids, of pid_t, of those that have come since the last call. One of the scope's targets can come twice. */
 GArray *jt_search_next(JtSearch *search);
-/* Whether more can come. */
-bool jt_search_goes_on(JtSearch *search);
+/* Whether more can come, as far as it has seen. */
+bool jt_search_goes_on(const JtSearch *search);
+/* Brings that up to date, at the cost of a look at the family. */
+void jt_search_review(JtSearch *search);
 
 bool jt_target_is_local_jvm(const JtTarget *target);

@@ -57,17 +57,25 @@ def real_time() -> Iterator[None]:
 
 
 def await_level(target: Jvm) -> float:
-    """Lets Hog run. Returns the last moment at which its C2 threads had touched less than the level."""
-    tasks = [task for task in Path(f"/proc/{target.pid}/task").iterdir() if (task / "comm").read_text()[:2] == "C2"]
+    """Lets Hog run. Returns the last moment at which the JVM had grown by less than the level since C2 began on it."""
+    process = Path(f"/proc/{target.pid}")
+    tasks = [task for task in (process / "task").iterdir() if (task / "comm").read_text().startswith("C2")]
+    page = os.sysconf("SC_PAGESIZE")
 
-    def touched() -> int:
-        faults = sum(int((task / "stat").read_text().rsplit(")", 1)[1].split()[7]) for task in tasks)
-        return faults * os.sysconf("SC_PAGESIZE")
+    def touched_by_c2() -> int:
+        return page * sum(int((task / "stat").read_text().rsplit(")", 1)[1].split()[7]) for task in tasks)
 
-    before, below = touched(), time.monotonic()
+    def anonymous() -> int:
+        _, resident, from_files, *_ = map(int, (process / "statm").read_text().split())
+        return page * (resident - from_files)
+
+    idle, before, below = touched_by_c2(), anonymous(), time.monotonic()
     target.send()
     with real_time():
-        while touched() - before < LEVEL:
+        while touched_by_c2() - idle < MIB // 2:
+            before = anonymous()
+            time.sleep(0.001)
+        while anonymous() - before < LEVEL:
             below = time.monotonic()
             time.sleep(0.001)
     return below

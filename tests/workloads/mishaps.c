@@ -110,9 +110,38 @@ static double microseconds_now(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
+/* How long this thread has waited for a CPU so far. */
+static double microseconds_queued(void)
+{
+    char text[128] = "";
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY);
+    bool is_read = read(fd, text, sizeof text - 1) > 0;
+    close(fd);
+    const char *second = is_read ? strchr(text, ' ') : NULL;
+    return second ? strtod(second, NULL) / 1e3 : 0;
+}
+
+/* A thread runs on until it notices the interrupt, and then wakes its holder. So the hold lasts for as long as the
+ * holder waits for a CPU, and from its first read on. */
+static void time_hold(int request)
+{
+    static double queued_before;
+    static double first_read_at;
+    if (request == PTRACE_SEIZE)
+        queued_before = microseconds_queued();
+    if (request == PTRACE_PEEKDATA && first_read_at == 0)
+        first_read_at = microseconds_now();
+    if (request != PTRACE_DETACH || first_read_at == 0)
+        return;
+    double now = microseconds_now();
+    fprintf(stderr, "HELD %.0f us UNTIL %.0f\n", now - first_read_at + microseconds_queued() - queued_before, now);
+}
+
 long ptrace(int request, pid_t thread, void *address, void *data)
 {
-    static double interrupted_at;
+    static long (*real)(int, ...);
+    if (!real)
+        *(void **)&real = dlsym(RTLD_NEXT, "ptrace");
     if (getenv("NO_PTRACE")) {
         errno = EPERM;
         return -1;
@@ -120,14 +149,12 @@ long ptrace(int request, pid_t thread, void *address, void *data)
     const char *mishap = getenv("DURING_HOLD");
     if (mishap && request == PTRACE_POKEDATA)
         disturb_hold(mishap);
-    if (request == PTRACE_INTERRUPT)
-        interrupted_at = microseconds_now();
-    static long (*real)(int, ...);
-    if (!real)
-        *(void **)&real = dlsym(RTLD_NEXT, "ptrace");
+    bool is_timed = getenv("SHOW_HOLDS") != NULL;
+    if (is_timed && request != PTRACE_DETACH)
+        time_hold(request);
     long result = real(request, thread, address, data);
-    if (request == PTRACE_DETACH && getenv("SHOW_HOLDS"))
-        fprintf(stderr, "HELD %.0f us UNTIL %.0f\n", microseconds_now() - interrupted_at, microseconds_now());
+    if (is_timed && request == PTRACE_DETACH)
+        time_hold(request);
     return result;
 }
 
