@@ -44,8 +44,7 @@ static bool check_release(const Stopping *stopping, const JtRequest *request, GE
     const char *risk = NULL;
     g_autoptr(GError) cause = NULL;
     if (sentry->ops->may_stop_any(sentry, stopping->force, &risk, &cause)) {
-        if (request->mode == JT_DRY_RUN)
-            jt_outcome_note(stopping->outcome, "%s", risk);
+        jt_outcome_note(stopping->outcome, "%s", risk);
         return true;
     }
     const json_t *given = jt_request_arguments(request);

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import FIXTURES, JITTOP, as_root, document, jittop, refusal, wait_for
+from harness.guarding import NO_ATTACH
 from harness.java import on_jdks, tool
 
 # A loaded machine must not turn a late end into "not heeded".
@@ -17,7 +18,7 @@ ONLY_NEST = [
     "-XX:CompileCommand=quiet",
     "-XX:CompileCommand=compileonly,Nest::*",
 ]
-NO_ATTACH = "-XX:+DisableAttachMechanism"
+
 QUESTION = r"stop the compile of Nest::first\?"
 
 
@@ -131,7 +132,7 @@ def test_a_server_stops_for_its_operator_alone(jvm, serve, terminal, tmp_path, j
     screen = terminal().start(server.url, *server.login, "--pane", "memstat", "--interval", "200ms", *PATIENT)
     screen.expect("Nest")
     target.send("first")
-    screen.expect(r"^> .*running.*Nest::first", timeout=90)
+    screen.expect(r"^> .*c2 +running.*Nest::first", timeout=90)
     target.freeze()
     assert "without --allow-changes" in refusal("stop", watching.url, *watching.login)
     assert "read token" in refusal("stop", server.url, "--token-file", tmp_path / "read-token")
