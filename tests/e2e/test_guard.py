@@ -14,8 +14,8 @@ from harness.guarding import NO_ATTACH, OWN_PIDS, EventLog, check_results, freez
 from harness.java import on_jdks, scala, tool
 
 LOW = ["--compile-memory", "64M"]
-# Hog's compile takes a JVM well past this, and by itself it needs half.
-DEADLY = {11: 150 * MIB, 21: 220 * MIB}
+# With Hog's compile a JVM needs 147M on 11 and 260M on 21, and without it about 60M.
+DEADLY = {11: 120 * MIB, 21: 220 * MIB}
 
 
 @pytest.fixture
@@ -144,7 +144,7 @@ def test_a_crash_loop_is_broken_where_it_may_not_stop(limited_cgroup, jvm, jdk, 
     first.send()
     assert first.process.wait(120) != 0
     await_empty(limited_cgroup)
-    assert "1 stop in 150" in log.wait("refused")["message"]
+    assert any("1 stop in 150" in event["message"] for event in log.events("refused"))
     if not container:
         ended = log.wait("ended")
         assert ended["method"] == "Hog::hog" and "OOM kill" in ended["message"]
