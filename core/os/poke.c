@@ -12,6 +12,8 @@
 
 /* Most of this is for the thread to reach a CPU, which it must before it can be held. */
 #define HOLDER_LIFE_NS 25000000
+/* A thread that is on another CPU halts within this time. */
+#define POLLING_US 100
 /* Another jittop may be holding the same thread. */
 #define MOST_TRIES 3
 #define OTHER_HOLDER_US 2000
@@ -57,10 +59,21 @@ static bool limit_own_life(void)
 }
 
 /* The thread may have stopped for a signal of its own. WNOWAIT leaves that with it, in case the holder is killed. */
+static bool has_halted(pid_t thread, siginfo_t *stop, int options)
+{
+    return waitid(P_PID, (id_t)thread, stop, WSTOPPED | WEXITED | WNOWAIT | __WALL | options) == 0 && stop->si_pid != 0;
+}
+
+/* It polls before it sleeps: on a busy host, a holder that slept may wait for a CPU while the thread is held. */
 static bool hold(pid_t thread, siginfo_t *stop)
 {
-    return trace(PTRACE_SEIZE, thread, 0, 0) == 0 && trace(PTRACE_INTERRUPT, thread, 0, 0) == 0 &&
-           waitid(P_PID, (id_t)thread, stop, WSTOPPED | WEXITED | WNOWAIT | __WALL) == 0;
+    if (trace(PTRACE_SEIZE, thread, 0, 0) != 0 || trace(PTRACE_INTERRUPT, thread, 0, 0) != 0)
+        return false;
+    gint64 last_poll = g_get_monotonic_time() + POLLING_US;
+    while (g_get_monotonic_time() < last_poll)
+        if (has_halted(thread, stop, WNOHANG))
+            return true;
+    return has_halted(thread, stop, 0);
 }
 
 /* It is forked from a process with threads, so it makes system calls only. */
