@@ -1,6 +1,7 @@
 """What the guard costs, how soon it acts, and how long a stop holds a thread."""
 
 import contextlib
+import itertools
 import os
 import re
 import statistics
@@ -111,16 +112,20 @@ def measure_delay(work: Path) -> None:
         report(f"Hog's peak RSS, {load}", figures, max(peaks) < 175 * MIB)
 
 
-def measure_holds(work: Path) -> None:
+def holds_in_ms(work: Path, **mishap: str) -> list[float]:
     flags = ["-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThresholdScaling=0.05"]
-    for spinners, load in [(0, "at rest"), (os.cpu_count(), "with every core busy")]:
-        with (
-            spinning(spinners, work),
-            ending(Jvm(JDK, work, new_log(work), "JavacLoop", *flags, arguments=[600])) as [target],
-        ):
-            command = [BUILD / "tests" / "bench_stops", str(target.pid), "4", "1000"]
-            told = subprocess.run(command, capture_output=True, text=True, env=mishaps(SHOW_HOLDS="1")).stderr
-        holds = sorted(int(hold[1]) / 1e3 for hold in HOLD.finditer(told))
+    with ending(Jvm(JDK, work, new_log(work), "JavacLoop", *flags, arguments=[600])) as [target]:
+        command = [BUILD / "tests" / "bench_stops", str(target.pid), "4", "1000"]
+        told = subprocess.run(command, capture_output=True, text=True, env=mishaps(SHOW_HOLDS="1", **mishap)).stderr
+    return sorted(int(hold[1]) / 1e3 for hold in HOLD.finditer(told))
+
+
+def measure_holds(work: Path) -> None:
+    loads = [(0, "at rest"), (os.cpu_count(), "with every core busy")]
+    priorities = [({}, "as this user"), ({"NO_REAL_TIME": "1"}, "without real-time priority")]
+    for (mishap, priority), (spinners, load) in itertools.product(priorities, loads):
+        with spinning(spinners, work):
+            holds = holds_in_ms(work, **mishap)
         long = sum(hold >= 1 for hold in holds)
         figures = f"{statistics.median(holds):.2f} ms; {long} of {len(holds)} over 1 ms, and {holds[-1]:.1f} at worst"
-        report(f"a thread's hold, {load}", figures, long == 0)
+        report(f"a thread's hold, {priority}, {load}", figures, long == 0)

@@ -6,14 +6,19 @@
  *   SHOW_MEMORY=1                        each opening of a process's memory is told on stderr
  *   YAMA_FILE=PATH                       that is refused, and this file stands for Yama's setting
  *   YAMA_SETTING=PATH                    this file stands for Yama's setting, and nothing is refused
- *   DURING_HOLD=kill, suspend or stall   as it writes to a held thread, jittop is killed, or is suspended as by Ctrl-Z,
- * or the holder itself is stopped SHOW_HOLDS=1                         the length and the end of each hold are told on
- * stderr NO_PTRACE=1                          ptrace is refused NO_PERF=1                            perf_event_open is
- * refused CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
+ *   DURING_HOLD=kill or suspend          as it writes to a held thread, jittop is killed, or suspended as by Ctrl-Z
+ *   DURING_HOLD=stall                    the holder itself is stopped there
+ *   SHOW_HOLDS=1                         the length and the end of each hold are told on stderr
+ *   NO_PTRACE=1                          ptrace is refused
+ *   NO_REAL_TIME=1                       real-time priority is refused
+ *   NO_PERF=1                            perf_event_open is refused
+ *   CLOCK_FILE=PATH                      its wall clock is an hour behind while that file exists */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/fcntl.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <linux/sched/types.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdarg.h>
@@ -37,6 +42,13 @@ static void die_at(const char *point)
         raise(SIGKILL);
 }
 
+static bool asks_for_real_time(long number, long second_argument)
+{
+    const struct sched_attr *wanted = NULL;
+    memcpy((void *)&wanted, &second_argument, sizeof second_argument);
+    return number == SYS_sched_setattr && wanted->sched_policy == SCHED_FIFO;
+}
+
 long syscall(long number, ...)
 {
     long words[6];
@@ -45,7 +57,8 @@ long syscall(long number, ...)
     for (int i = 0; i < 6; i++)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
-    if (number == SYS_perf_event_open && getenv("NO_PERF")) {
+    if ((number == SYS_perf_event_open && getenv("NO_PERF")) ||
+        (asks_for_real_time(number, words[1]) && getenv("NO_REAL_TIME"))) {
         errno = EPERM;
         return -1;
     }
@@ -121,20 +134,26 @@ static double microseconds_queued(void)
     return second ? strtod(second, NULL) / 1e3 : 0;
 }
 
-/* A thread runs on until it notices the interrupt, and then wakes its holder. So the hold lasts for as long as the
- * holder waits for a CPU, and from its first read on. */
+/* In microseconds. */
+static struct {
+    double queued_before;
+    double began;
+    double ended;
+} hold;
+
+/* A thread runs on until it notices the interrupt, and then wakes its holder. So the hold begins before the first read,
+ * by as long as the holder has waited for a CPU. It ends with the call that lets go, not with that call's return: the
+ * thread may take the holder's CPU at once. */
 static void time_hold(int request)
 {
-    static double queued_before;
-    static double first_read_at;
     if (request == PTRACE_SEIZE)
-        queued_before = microseconds_queued();
-    if (request == PTRACE_PEEKDATA && first_read_at == 0)
-        first_read_at = microseconds_now();
-    if (request != PTRACE_DETACH || first_read_at == 0)
-        return;
-    double now = microseconds_now();
-    fprintf(stderr, "HELD %.0f us UNTIL %.0f\n", now - first_read_at + microseconds_queued() - queued_before, now);
+        hold.queued_before = microseconds_queued();
+    if (request == PTRACE_PEEKDATA && hold.began == 0) {
+        double now = microseconds_now();
+        hold.began = now - (microseconds_queued() - hold.queued_before);
+    }
+    if (request == PTRACE_DETACH)
+        hold.ended = microseconds_now();
 }
 
 long ptrace(int request, pid_t thread, void *address, void *data)
@@ -150,11 +169,11 @@ long ptrace(int request, pid_t thread, void *address, void *data)
     if (mishap && request == PTRACE_POKEDATA)
         disturb_hold(mishap);
     bool is_timed = getenv("SHOW_HOLDS") != NULL;
-    if (is_timed && request != PTRACE_DETACH)
+    if (is_timed)
         time_hold(request);
     long result = real(request, thread, address, data);
-    if (is_timed && request == PTRACE_DETACH)
-        time_hold(request);
+    if (is_timed && request == PTRACE_DETACH && hold.began != 0)
+        fprintf(stderr, "HELD %.0f us UNTIL %.0f\n", hold.ended - hold.began, hold.ended);
     return result;
 }
 
