@@ -393,8 +393,7 @@ def test_the_user_is_told_whether_a_queued_compile_escapes(jvm, jdk, limit):
 
     method = wait_for(queued, "one compile to wait behind the other")
     told = "running or queued now goes on" in jittop("ceiling", "set", target, method, *limit).stderr
-    ended = rf" 1 +{method} | 3 +{method} .*made not entrant"
-    wait_for(lambda: re.search(ended, target.output()), "the queued compile", 120)
+    wait_for(lambda: target.c2_is_done_with(method), "the queued compile", 120)
     escaped = c2_compiled(target, method) and not re.search(rf"{method} .*out of nodes parsing", target.output())
     assert told == escaped == (jdk > 17 or limit == ["--exclude"])
     assert rows(target, "ceilings")[0]["hits"] == (None if limit == ["--exclude"] else int(not escaped))

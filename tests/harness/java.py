@@ -155,9 +155,17 @@ class Jvm(Program):
         self.wait_to_print(self.answers[-1])
         assert [line for line in self.output().splitlines() if "Picked up" not in line] == ["READY", *self.answers]
 
+    def c2_is_done_with(self, method):
+        """C1 took the method over, or C2's code replaced C1's. Needs -XX:+PrintCompilation.
+
+        C1's code is of tier 2, not 3, if C2's queue was long. Tier 3 may replace that too, before C2 starts.
+        """
+        taken_over = rf" 1 +{method} "
+        replaced = rf" 4 +{method} (?s:.*) [23] +{method} .*made not entrant"
+        return re.search(f"{taken_over}|{replaced}", self.output()) is not None
+
     def run_hog(self, method="Hog::hog"):
-        """Lets Hog run until C2 is done with it, one way or the other. Needs -XX:+PrintCompilation."""
+        """Lets Hog run until C2 is done with it, one way or the other."""
         self.send()
-        done = rf" 1 +{method} | 3 +{method} .*made not entrant"
-        wait_for(lambda: re.search(done, self.output()) or not self.alive(), "the compile of Hog", 120)
+        wait_for(lambda: self.c2_is_done_with(method) or not self.alive(), "the compile of Hog", 120)
         assert self.alive(), self.output()[-2000:]
