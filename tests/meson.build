@@ -33,7 +33,9 @@ unit_tests = [
   'growth',
   'guard_events',
   'hub',
+  'jvm_damage',
   'jvm_memory',
+  'jvm_races',
   'memstat',
   'offenders',
   'patrol',
@@ -56,7 +58,8 @@ unit_tests = [
 fixtures = '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')
 stand_in = static_library('stand_in', 'unit/stand_in.c', c_args: fixtures, dependencies: [tui, cmocka])
 
-more_sources = {'fuzz': fuzz_targets, 'jvm_memory': jvm_image}
+jvm_rig = files('unit/jvm_rig.c') + jvm_image
+more_sources = {'fuzz': fuzz_targets, 'jvm_damage': jvm_rig, 'jvm_memory': jvm_rig, 'jvm_races': jvm_rig}
 
 foreach name : unit_tests
   program = executable(
