@@ -5,6 +5,7 @@
 
 #define JT_EACH_PLUGIN(PLUGIN)                                                                                         \
     PLUGIN(targets)                                                                                                    \
+    PLUGIN(overview)                                                                                                   \
     PLUGIN(memstat)                                                                                                    \
     PLUGIN(compiles)                                                                                                   \
     PLUGIN(deopts)                                                                                                     \
@@ -17,6 +18,8 @@
     PLUGIN(warmup)                                                                                                     \
     PLUGIN(methods)                                                                                                    \
     PLUGIN(stacks)                                                                                                     \
+    PLUGIN(threads)                                                                                                    \
+    PLUGIN(memory)                                                                                                     \
     PLUGIN(codecache)                                                                                                  \
     PLUGIN(knobs)                                                                                                      \
     PLUGIN(ceilings)                                                                                                   \

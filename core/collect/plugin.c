@@ -40,6 +40,13 @@ guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *ch
     return panes;
 }
 
+void jt_plugins_conclude(const JtPlugin *const *plugins, JtSnapshot *snapshot)
+{
+    for (int i = 0; plugins[i]; i++)
+        if (plugins[i]->conclude && jt_snapshot_pane(snapshot, plugins[i]->schema))
+            plugins[i]->conclude(snapshot, plugins);
+}
+
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id)
 {
     for (; *plugins; plugins++)

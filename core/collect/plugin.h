@@ -135,6 +135,9 @@ typedef struct JtPlugin {
     /* JT_ERROR_UNSUPPORTED and JT_ERROR_SWITCHED_OFF make the pane unavailable. After any other error its last rows
      * stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
+    /* For the one pane that sums up the others and the alerts. It puts itself and the diagnosis in a snapshot that is
+     * not shared yet, and reads only that snapshot. */
+    void (*conclude)(JtSnapshot *snapshot, const struct JtPlugin *const *plugins);
     /* Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
     void (*refit)(JtTable *pane, const struct JtSettings *settings);
     /* Appends a sentence on how a process ended, from the pane as it last was. Any text so far ends in a full stop. */
@@ -164,6 +167,9 @@ int jt_plugins_index(const JtPlugin *const *plugins, const JtPlugin *plugin);
 
 /* The set of panes, one bit each, of a list that may be NULL. */
 guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *chosen);
+
+/* Has the plugin that concludes do so, in a snapshot that is not shared yet. */
+void jt_plugins_conclude(const JtPlugin *const *plugins, JtSnapshot *snapshot);
 
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
 /* *pane is the index of the plugin that has it. `id` may be NULL. */

@@ -137,6 +137,10 @@ json_t *jt_json_snapshot(const JtSnapshot *snapshot, const JtSelection *selectio
         json_object_set_new(object, "unread", jt_json_number(snapshot->unread));
     if (snapshot->ending)
         json_object_set_new(object, "ending", jt_json_text(snapshot->ending));
+    if (snapshot->diagnosis != JT_UNDIAGNOSED) {
+        json_object_set_new(object, "verdict", json_string(jt_diagnosis_name(snapshot->diagnosis)));
+        json_object_set_new(object, "summary", jt_json_text(snapshot->summary));
+    }
     if (snapshot->timeline)
         json_object_set_new(object, "recording", encode_timeline(snapshot->timeline));
     json_object_set_new(object, "panes", panes);

@@ -106,6 +106,9 @@ JtSnapshot *jt_json_decode_snapshot(const json_t *object, gint64 time, const GPt
     snapshot->closed = json_is_false(json_object_get(object, "open"));
     snapshot->unread = fmin(fmax(jt_json_get_number(object, "unread"), 0), 1);
     snapshot->ending = g_strdup(jt_json_get_text(object, "ending"));
+    snapshot->diagnosis = jt_diagnosis_find(jt_json_get_text(object, "verdict"));
+    if (snapshot->diagnosis != JT_UNDIAGNOSED)
+        snapshot->summary = g_strdup(text_or(object, "summary", "No reason was given."));
     for (guint i = 0; schemas && i < schemas->len; i++) {
         const JtSchema *schema = schemas->pdata[i];
         const json_t *pane = json_object_get(json_object_get(object, "panes"), schema->id);

@@ -78,6 +78,29 @@ const char *jt_severity_name(JtSeverity severity)
     return severity == JT_CRITICAL ? "critical" : "warning";
 }
 
+const JtWord jt_diagnosis_words[] = {
+    {"at-fault", JT_STYLE_BAD},
+    {"unknown", JT_STYLE_WARNING},
+    {"warming", JT_STYLE_ACCENT},
+    {"clear", JT_STYLE_GOOD},
+    {0},
+};
+
+const char *jt_diagnosis_name(JtDiagnosis diagnosis)
+{
+    return diagnosis == JT_UNDIAGNOSED ? NULL : jt_diagnosis_words[diagnosis - JT_DIAGNOSIS_AT_FAULT].text;
+}
+
+JtDiagnosis jt_diagnosis_find(const char *name)
+{
+    if (!name)
+        return JT_UNDIAGNOSED;
+    for (JtDiagnosis each = JT_DIAGNOSIS_AT_FAULT; each <= JT_DIAGNOSIS_CLEAR; each++)
+        if (g_str_equal(name, jt_diagnosis_name(each)))
+            return each;
+    return JT_DIAGNOSIS_UNKNOWN;
+}
+
 JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gint64 time)
 {
     JtSnapshot *snapshot = g_atomic_rc_box_new0(JtSnapshot);
@@ -95,6 +118,8 @@ JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot)
     copy->closed = snapshot->closed;
     copy->unread = snapshot->unread;
     copy->ending = g_strdup(snapshot->ending);
+    copy->diagnosis = snapshot->diagnosis;
+    copy->summary = g_strdup(snapshot->summary);
     copy->timeline = snapshot->timeline ? jt_timeline_ref(snapshot->timeline) : NULL;
     for (guint i = 0; i < snapshot->panes->len; i++)
         g_ptr_array_add(copy->panes, jt_table_ref(snapshot->panes->pdata[i]));
@@ -115,6 +140,7 @@ static void clear_snapshot(void *data)
     g_ptr_array_unref(snapshot->panes);
     g_ptr_array_unref(snapshot->alerts);
     g_free(snapshot->ending);
+    g_free(snapshot->summary);
     g_clear_pointer(&snapshot->timeline, jt_timeline_unref);
     g_clear_pointer(&snapshot->history, jt_history_free);
 }
@@ -132,6 +158,19 @@ const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const JtSchema *sche
             return pane;
     }
     return NULL;
+}
+
+void jt_snapshot_put_pane(JtSnapshot *snapshot, JtTable *pane)
+{
+    for (guint i = 0; i < snapshot->panes->len; i++) {
+        JtTable *old = snapshot->panes->pdata[i];
+        if (old->schema == pane->schema) {
+            snapshot->panes->pdata[i] = pane;
+            jt_table_unref(old);
+            return;
+        }
+    }
+    g_ptr_array_add(snapshot->panes, pane);
 }
 
 void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history)

@@ -37,15 +37,29 @@ typedef enum {
     JT_TARGET_GONE, /* the panes hold its last data */
 } JtTargetState;
 
+/* The answer to "is it the JIT?", worst first. JSON calls it `verdict`. */
+typedef enum {
+    JT_UNDIAGNOSED, /* the target is not open, or nobody has asked */
+    JT_DIAGNOSIS_AT_FAULT,
+    JT_DIAGNOSIS_UNKNOWN,
+    JT_DIAGNOSIS_WARMING,
+    JT_DIAGNOSIS_CLEAR,
+} JtDiagnosis;
+
+/* Their words and colours, from JT_DIAGNOSIS_AT_FAULT on. It ends with an empty entry. */
+extern const JtWord jt_diagnosis_words[];
+
 typedef struct {
     JtIdentity identity;
     JtTargetState state;
-    bool closed;          /* its server lists it, but nobody has opened it */
-    gint64 time;          /* microseconds since 1970 */
-    double unread;        /* the share of a file that is still to be read */
-    GPtrArray *panes;     /* of JtTable */
-    GPtrArray *alerts;    /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
-    char *ending;         /* what is known of how the process ended, or NULL */
+    bool closed;       /* its server lists it, but nobody has opened it */
+    gint64 time;       /* microseconds since 1970 */
+    double unread;     /* the share of a file that is still to be read */
+    GPtrArray *panes;  /* of JtTable */
+    GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
+    char *ending;      /* what is known of how the process ended, or NULL */
+    JtDiagnosis diagnosis;
+    char *summary;        /* the diagnosis as a sentence; NULL while it is undiagnosed */
     JtTimeline *timeline; /* NULL unless it is replayed */
     JtHistory *history;   /* then also the samples up to it, if they were asked for */
 } JtSnapshot;
@@ -69,6 +83,11 @@ void jt_alert_free(JtAlert *alert);
 gboolean jt_alert_same(const void *left, const void *right);
 const char *jt_severity_name(JtSeverity severity);
 
+/* NULL for JT_UNDIAGNOSED. */
+const char *jt_diagnosis_name(JtDiagnosis diagnosis);
+/* JT_UNDIAGNOSED for NULL, and JT_DIAGNOSIS_UNKNOWN for a name that it does not know. */
+JtDiagnosis jt_diagnosis_find(const char *name);
+
 JtSnapshot *jt_snapshot_new(const JtIdentity *identity, JtTargetState state, gint64 time);
 /* A copy that can be changed, with the same tables and no history. */
 JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot);
@@ -76,6 +95,8 @@ JtSnapshot *jt_snapshot_ref(const JtSnapshot *snapshot);
 void jt_snapshot_unref(JtSnapshot *snapshot);
 /* NULL if the pane was not collected, or `snapshot` is NULL. */
 const JtTable *jt_snapshot_pane(const JtSnapshot *snapshot, const JtSchema *schema);
+/* In a snapshot that is not shared yet. Takes over the table, in place of any of its schema. */
+void jt_snapshot_put_pane(JtSnapshot *snapshot, JtTable *pane);
 /* A target that has ended adds nothing, since its panes only repeat its last data. */
 void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history);
 /* Adds an unavailable pane for each of these JtSchemas that it lacks. */

@@ -30,10 +30,11 @@ static void add_part(Collected *collected, JtSubject *subject)
     g_array_append_val(collected->parts, part);
 }
 
-static JtSnapshot *sample_part(const Part *part, const JtDemand *demand, JtMoment now)
+static JtSnapshot *sample_part(const Part *part, const JtSettings *settings, const JtDemand *demand, JtMoment now)
 {
     JtSnapshot *snapshot = jt_collector_sample(part->collector, demand, now);
     jt_alerter_run(part->alerter, snapshot);
+    jt_plugins_conclude(settings->plugins, snapshot);
     return snapshot;
 }
 
@@ -41,14 +42,14 @@ static GPtrArray *sample(JtTarget *target, const JtDemand *demand, JtMoment now)
 {
     Collected *collected = (Collected *)target;
     GPtrArray *snapshots = jt_snapshots_new();
-    g_ptr_array_add(snapshots, sample_part(part_at(collected, 0), demand, now));
+    g_ptr_array_add(snapshots, sample_part(part_at(collected, 0), target->settings, demand, now));
     for (JtSource *found = NULL; (found = jt_subject_take_process(part_at(collected, 0)->subject));)
         add_part(collected, jt_subject_new(found, &target->settings->policy));
     /* The processes stand in for the file that holds them, unless it has an error to show. */
     if (collected->parts->len > 1 && !jt_collector_has_failed(part_at(collected, 0)->collector))
         g_ptr_array_set_size(snapshots, 0);
     for (guint i = 1; i < collected->parts->len; i++)
-        g_ptr_array_add(snapshots, sample_part(part_at(collected, i), demand, now));
+        g_ptr_array_add(snapshots, sample_part(part_at(collected, i), target->settings, demand, now));
     return snapshots;
 }
 

@@ -20,12 +20,19 @@ static const JtColumn columns[] = {
     [JT_TARGETS_USER] = {"user", "USER", JT_TEXT, .keep = 2, .help = "Who it runs as"},
     [JT_TARGETS_VERSION] = {"version", "VERSION", JT_TEXT, .keep = 6, .help = "The runtime's version"},
     [JT_TARGETS_UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .help = "Time since it started"},
+    [JT_TARGETS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 8, .optional = true, .words = jt_diagnosis_words,
+                            .help = "Of an open target: at-fault, unknown, warming or clear (it is not the JIT)"},
+    [JT_TARGETS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 3, .trend = true,
+                        .help = "CPU used by the whole process; 100% is one core"},
     [JT_TARGETS_JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true,
                             .help = "CPU used by compiler threads; 100% is one core"},
     [JT_TARGETS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
                              .help = "Compiles finished since it started"},
     [JT_TARGETS_COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true,
                                  .help = "Compiles finished a second"},
+    [JT_TARGETS_RECENT_RATE] = {"recent_rate", "RECENT RATE", JT_RATE, .help = "The same over the last 5 s"},
+    [JT_TARGETS_CALM] = {"calm", "CALM FOR", JT_SECONDS,
+                         .help = "How long the JIT has been seen to have little to do; 0 while it is busy"},
     [JT_TARGETS_FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .metric = "failed_compiles_total",
                            .help = "Compiles that bailed out"},
     [JT_TARGETS_RSS] = {"rss", "RSS", JT_BYTES, .keep = 8, .trend = true, .help = "Resident memory"},
@@ -66,7 +73,7 @@ typedef struct {
     JtCgroupKills kills; /* as of a little before */
     double kills_due;
     bool kills_rose;
-    double seconds, cpu, compiles; /* of the last sample */
+    double seconds, cpu, process_cpu, compiles; /* of the last sample */
 } State;
 
 static void clear(void *data)
@@ -123,6 +130,9 @@ static void describe_rates(State *state, const JtSample *sample, JtRow *row)
     double share = (cpu - state->cpu) / elapsed;
     if (threads && share >= 0)
         jt_row_set(row, JT_TARGETS_JIT_CPU, fmin(share, threads->compilers));
+    double process_cpu = sample->source->process ? sample->source->process->stat.cpu : NAN;
+    jt_row_set(row, JT_TARGETS_CPU, (process_cpu - state->process_cpu) / elapsed);
+    state->process_cpu = process_cpu;
     state->seconds = now;
     state->cpu = cpu;
     state->compiles = compiles;
