@@ -43,6 +43,8 @@ typedef struct {
     JtBasis basis;
     double compilers;    /* how many threads compile now */
     double compiler_cpu; /* seconds that such threads have used so far */
+    /* Where that is unknown: how long its finished compiles have taken by the clock, waits for a CPU included. */
+    double compile_seconds;
 } JtThreads;
 
 typedef struct {

@@ -26,6 +26,8 @@ static const JtColumn columns[] = {
                         .help = "CPU used by the whole process; 100% is one core"},
     [JT_TARGETS_JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true,
                             .help = "CPU used by compiler threads; 100% is one core"},
+    [JT_TARGETS_COMPILE_TIME] = {"compile_time", "COMPILE TIME", JT_SECONDS, .keep = 7, .trend = true, .optional = true,
+                                 .help = "Over Jolokia: seconds of finished compiles a second, by the clock; not CPU"},
     [JT_TARGETS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
                              .help = "Compiles finished since it started"},
     [JT_TARGETS_COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true,
@@ -73,7 +75,7 @@ typedef struct {
     JtCgroupKills kills; /* as of a little before */
     double kills_due;
     bool kills_rose;
-    double seconds, cpu, process_cpu, compiles; /* of the last sample */
+    double seconds, cpu, process_cpu, compiles, compile_seconds; /* of the last sample */
 } State;
 
 static void clear(void *data)
@@ -130,6 +132,9 @@ static void describe_rates(State *state, const JtSample *sample, JtRow *row)
     double share = (cpu - state->cpu) / elapsed;
     if (threads && share >= 0)
         jt_row_set(row, JT_TARGETS_JIT_CPU, fmin(share, threads->compilers));
+    double compile_seconds = threads ? threads->compile_seconds : NAN;
+    jt_row_set(row, JT_TARGETS_COMPILE_TIME, (compile_seconds - state->compile_seconds) / elapsed);
+    state->compile_seconds = compile_seconds;
     double process_cpu = sample->source->process ? sample->source->process->stat.cpu : NAN;
     jt_row_set(row, JT_TARGETS_CPU, (process_cpu - state->process_cpu) / elapsed);
     state->process_cpu = process_cpu;
@@ -179,13 +184,16 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
 static void draw_vitals(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    if (isnan(cells[JT_TARGETS_RSS].number) && isnan(cells[JT_TARGETS_JIT_CPU].number))
+    bool has_compile_time = !isnan(cells[JT_TARGETS_COMPILE_TIME].number);
+    if (isnan(cells[JT_TARGETS_RSS].number) && isnan(cells[JT_TARGETS_JIT_CPU].number) && !has_compile_time)
         return;
     bool limited = !isnan(cells[JT_TARGETS_MEMORY_LIMIT].number);
     int words = limited ? 63 : 55;
     int width = CLAMP((jt_pen_room(pen) - words) * 2 / 5, 4, 40);
-    if (g_strcmp0(cells[JT_TARGETS_ACCESS].text, "probe") != 0 &&
-        !jt_scene_draw_trend(pen, scene, JT_TARGETS_JIT_CPU, "JIT cpu", 1, width))
+    if (has_compile_time)
+        jt_scene_draw_trend(pen, scene, JT_TARGETS_COMPILE_TIME, "compile time a second", 1, width);
+    else if (g_strcmp0(cells[JT_TARGETS_ACCESS].text, "probe") != 0 &&
+             !jt_scene_draw_trend(pen, scene, JT_TARGETS_JIT_CPU, "JIT cpu", 1, width))
         jt_pen_printf(pen, JT_STYLE_DIM, "JIT cpu %*s", width + 5, "-");
     /* Steady memory sits at half height, and a spike keeps its scale after it has scrolled out. */
     const JtSeries *rss = jt_history_series(scene->history, scene->row, JT_TARGETS_RSS);

@@ -36,6 +36,8 @@ def test_an_agent_fills_the_panes_and_takes_no_ceiling(jvm, jdk, name):
     assert [row["heap"] for row in panes["codecache"]["rows"]] == [row["heap"] for row in rows(target, "codecache")]
     assert [(row["pattern"], row["value"]) for row in panes["ceilings"]["rows"]] == [("a.B::c", 15000)]
     assert panes["rings"]["rows"]
+    (described,) = panes["targets"]["rows"]
+    assert described["jit_cpu"] is None and described["compile_time"] >= 0
     assert panes["memstat"]["rows"] if jdk >= 22 else "Jolokia" in panes["memstat"]["reason"]
     before = target.directives()
     assert "jittop serve" in refusal("ceiling", "set", url, "d.E::f", "--exclude")

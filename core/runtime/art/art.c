@@ -73,6 +73,7 @@ static const JtThreads *answer_threads(void *state, G_GNUC_UNUSED GError **error
         .basis = {.route = "adb", .exact = true},
         .compilers = NAN,
         .compiler_cpu = art->process->jit_cpu,
+        .compile_seconds = NAN,
     };
     return &art->threads;
 }

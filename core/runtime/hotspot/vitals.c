@@ -78,13 +78,18 @@ void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vita
 
 JtThreads jt_jvm_read_threads(const JtLink *link)
 {
-    if (link->distant) /* it tells the time that compiles took, which is not their CPU time */
+    if (link->distant)
         return (JtThreads){
-            .basis.route = link->distant->route, .compilers = NAN, .compiler_cpu = link->distant->compile_seconds};
+            .basis.route = link->distant->route,
+            .compilers = NAN,
+            .compiler_cpu = NAN,
+            .compile_seconds = link->distant->compile_seconds,
+        };
     const JtCompilerThreads *compilers = link->jvm->compilers;
     return (JtThreads){
         .basis = {.route = "proc", .exact = true},
         .compilers = compilers->threads->len,
         .compiler_cpu = compilers->threads->len ? compilers->cpu : NAN,
+        .compile_seconds = NAN,
     };
 }
