@@ -17,6 +17,7 @@ tui_sources += files(
   'draw_title.c',
   'filtering.c',
   'focus.c',
+  'key_names.c',
   'keys.c',
   'layout.c',
   'limits.c',
