@@ -7,6 +7,12 @@ demo_source = custom_target(
   command: [embed, 'jt_demo_source', '@INPUT@', '@OUTPUT@'],
 )
 
+report_style = custom_target(
+  input: 'report.css',
+  output: 'report_style.c',
+  command: [embed, 'jt_report_style', '@INPUT@', '@OUTPUT@'],
+)
+
 install_data('jittop.rules.yml', 'jittop.schema.json')
 
 configure_file(

@@ -17,7 +17,7 @@ from pathlib import Path
 
 SOURCE_FOLDERS = ["core", "plugins", "tui"]
 BELOW_CORE = ["core/probe", "core/leave"]
-ABOVE_CORE = ["plugins", "tui/process", "tui/console", "tui/cli", "tui"]
+ABOVE_CORE = ["plugins", "tui/process", "tui/console", "tui/report", "tui/cli", "tui"]
 RUNTIMES = Path("core/runtime")
 
 CORE_LAYER_LIST = re.compile(r"^foreach folder : \[(.*?)\]", re.MULTILINE | re.DOTALL)

@@ -15,13 +15,9 @@
 #include <sys/resource.h>
 
 static const JtCommand *const commands[] = {
-    &jt_console_command,  &jt_list_command,
-    &jt_snapshot_command, &jt_check_command,
-    &jt_stacks_command,   &jt_stop_command,
-    &jt_ceiling_command,  &jt_knob_command,
-    &jt_guard_command,    &jt_serve_command,
-    &jt_record_command,   &jt_diff_command,
-    &jt_demo_command,     NULL,
+    &jt_console_command, &jt_list_command,   &jt_snapshot_command, &jt_check_command, &jt_report_command,
+    &jt_stacks_command,  &jt_stop_command,   &jt_ceiling_command,  &jt_knob_command,  &jt_guard_command,
+    &jt_serve_command,   &jt_record_command, &jt_diff_command,     &jt_demo_command,  NULL,
 };
 
 static const char targets_help[] =
@@ -30,7 +26,7 @@ static const char targets_help[] =
     "pid:, name: and file: force one. A file is a flight recording, a log of compiles (PrintCompilation, -Xlog,\n"
     "LogCompilation, MemStat, Truffle), a saved `jcmd PID Compiler.memory`, an hs_err file, MaTSa's log, an Android\n"
     "trace, logcat capture or bugreport zip, or jittop's own recording or JSON.\n"
-    "Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 check saw an alert or diff a regression.";
+    "Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 check or report saw an alert, or diff a regression.";
 
 static struct {
     char *format, *interval, *timeout, *config, *retention;
@@ -40,7 +36,8 @@ static struct {
 
 /* G_OPTION_ARG_FILENAME leaves a value's bytes alone, whatever the locale. */
 static const GOptionEntry common_options[] = {
-    {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format, "Print text, json or csv", "FORMAT"},
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, &given.format,
+     "Print text, json or csv; for report, text, json, markdown or html", "FORMAT"},
     {"interval", 0, 0, G_OPTION_ARG_FILENAME, &given.interval, "Time between samples (1s)", "TIME"},
     {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &given.timeout, "How long one call to a target may take (5s)", "TIME"},
     {"retention", 0, 0, G_OPTION_ARG_FILENAME, &given.retention, "History that a ring should hold (1s)", "TIME"},
@@ -123,17 +120,17 @@ static bool read_other_section(const char *section, const char *name, const char
         section);
 }
 
-static bool read_format(JtFormat *format, GError **error)
+static bool read_format(const JtCommand *command, JtFormat *format, GError **error)
 {
-    static const char *const names[] = {[JT_FORMAT_TEXT] = "text", [JT_FORMAT_JSON] = "json", [JT_FORMAT_CSV] = "csv"};
-    const char *wanted = given.format ? given.format : names[JT_FORMAT_TEXT];
-    for (JtFormat each = 0; each < G_N_ELEMENTS(names); each++) {
-        if (g_ascii_strcasecmp(wanted, names[each]) == 0) {
+    const char *wanted = given.format ? given.format : jt_format_names[JT_FORMAT_TEXT];
+    for (JtFormat each = 0; each < JT_FORMATS; each++) {
+        if (jt_command_has_format(command, each) && g_ascii_strcasecmp(wanted, jt_format_names[each]) == 0) {
             *format = each;
             return true;
         }
     }
-    return jt_fail(error, JT_ERROR_USAGE, "the format is text, json or csv, not '%s'", given.format);
+    const char *known = command->prints_pages ? "text, json, markdown or html" : "text, json or csv";
+    return jt_fail(error, JT_ERROR_USAGE, "the format is %s, not '%s'", known, given.format);
 }
 
 /* The options come first, and the configuration fills in what they leave open. */
@@ -163,7 +160,7 @@ static bool read_retention(JtSettings *settings, GError **error)
            jt_settings_set_level(settings, "ring-retention", given.retention, error);
 }
 
-static bool configure(JtApp *app, GError **error)
+static bool configure(JtApp *app, const JtCommand *command, GError **error)
 {
     JtSettings *settings = app->settings;
     if (!jt_config_load(settings, given.config, read_other_section, app, error))
@@ -171,7 +168,7 @@ static bool configure(JtApp *app, GError **error)
     settings->policy.readonly |= given.readonly;
     settings->policy.no_attach |= given.no_attach;
     settings->policy.no_memory |= given.no_memory;
-    if (!read_format(&app->format, error) || !read_access(app, error))
+    if (!read_format(command, &app->format, error) || !read_access(app, error))
         return false;
     if (given.interval && !jt_settings_set_interval(settings, given.interval, error))
         return false;
@@ -224,7 +221,7 @@ static bool run(JtApp *app, int argc, char **argv, GError **error)
     app->arguments = argv + skipped;
     app->count = argc - skipped;
     g_autoptr(GError) cause = NULL;
-    if (configure(app, &cause))
+    if (configure(app, command, &cause))
         return command->run(app, error);
     return app->program ? jt_program_run_unguarded(app, cause) : jt_fail_again(error, cause);
 }

@@ -3,12 +3,14 @@ curses = dependency('ncursesw', include_type: 'system')
 tui_sources = []
 subdir('process')
 subdir('console')
+subdir('report')
 subdir('cli')
 
 tui_library = static_library(
   'tui',
   tui_sources,
   demo_source,
+  report_style,
   dependencies: [plugins, curses],
 )
 

@@ -30,6 +30,14 @@ typedef struct {
     GHashTable *histories; /* by id */
 } Pass;
 
+/* One pass over all samples. */
+typedef struct {
+    gint64 done, last; /* samples, by number */
+    const GPtrArray *schemas;
+    void (*each)(const GPtrArray *snapshots, void *data);
+    void *data;
+} Scan;
+
 bool jt_is_database(const char *start, size_t length)
 {
     return length >= sizeof MAGIC && memcmp(start, MAGIC, sizeof MAGIC) == 0;
@@ -266,4 +274,57 @@ GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas,
     if (each->len == 0)
         return jt_playback_read(playback, (JtPosition){0}, schemas, NULL, error);
     return g_steal_pointer(&each);
+}
+
+/* The next chain that is left, up to any damage in it. */
+static void scan_chain(JtPlayback *playback, Scan *scan)
+{
+    JtDatabase *database = &playback->database;
+    gint64 first = jt_database_run(
+        database, "SELECT number FROM samples WHERE number > ? AND chain = number ORDER BY number LIMIT 1", "i",
+        scan->done);
+    if (first <= scan->done || first > scan->last) {
+        scan->done = scan->last;
+        return;
+    }
+    scan->done = first;
+    sqlite3_stmt *samples = jt_database_query(
+        database, "SELECT number, chain, time, frame FROM samples WHERE number BETWEEN ? AND ? ORDER BY number", "ii",
+        first, scan->last);
+    g_autoptr(JtUnpacker) unpacker = jt_unpacker_new();
+    while (jt_database_next(database, samples) && sqlite3_column_int64(samples, 1) == first) {
+        gint64 number = sqlite3_column_int64(samples, 0);
+        JtChainPlace place = number == first ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES;
+        bool is_next = number == first || number - 1 == scan->done;
+        const void *packed = sqlite3_column_blob(samples, 3);
+        g_autoptr(GBytes) frame = jt_unpacker_unpack(unpacker, packed, sqlite3_column_bytes(samples, 3), place);
+        gint64 time = CLAMP(sqlite3_column_int64(samples, 2), 1, LATEST_TIME);
+        g_autoptr(GPtrArray) snapshots = NULL;
+        if (is_next && frame && jt_frame_reader_apply(playback->reader, frame, place, scan->schemas))
+            snapshots = jt_frame_reader_snapshots(playback->reader, time, scan->schemas);
+        if (!snapshots) {
+            playback->damaged = is_next ? number : scan->done + 1;
+            return;
+        }
+        scan->each(snapshots, scan->data);
+        scan->done = number;
+    }
+}
+
+/* Each chain has a transaction of its own, so that a recorder is never kept waiting for long. */
+bool jt_playback_scan(JtPlayback *playback, const GPtrArray *schemas,
+                      void (*each)(const GPtrArray *snapshots, void *data), void *data, GError **error)
+{
+    JtDatabase *database = &playback->database;
+    Scan scan = {.schemas = schemas, .each = each, .data = data};
+    jt_database_run(database, "BEGIN", "");
+    scan.last = jt_database_run(database, "SELECT max(number) FROM samples", "");
+    bool is_whole = end_reading(playback, error);
+    while (scan.done < scan.last) {
+        jt_database_run(database, "BEGIN", "");
+        scan_chain(playback, &scan);
+        if (!end_reading(playback, is_whole ? error : NULL))
+            is_whole = false;
+    }
+    return is_whole;
 }

@@ -8,7 +8,7 @@ jittop - top for JIT compilers
 
 *jittop* [_TARGET_...]++
 *jittop list*++
-*jittop snapshot*|*check*|*stacks* _TARGET_...++
+*jittop snapshot*|*check*|*report*|*stacks* _TARGET_...++
 *jittop stop* _TARGET_ [_PATTERN_]++
 *jittop guard* [_TARGET_...]++
 *jittop guard --* _COMMAND_...++
@@ -44,13 +44,13 @@ opens a row. *X* stops a running compile, *c* sets a ceiling, *x* excludes a
 method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows the events of a server's guard. *?* lists every key and column.
 
 *--pane* _ID_
-	Start on this pane: targets, memstat, compiles, deopts, splits, rings,
-	savers, profile, inlining, allocations, warmup, methods, codecache, knobs,
-	ceilings or guard.
+	Start on this pane: targets, overview, memstat, compiles, deopts, splits,
+	rings, savers, profile, inlining, allocations, warmup, methods, threads,
+	memory, codecache, knobs, ceilings or guard.
 
 *--trace*
 	Count every compile and trap, through a log in the JVM that is removed on
-	exit. Also for *snapshot* and *check*.
+	exit. Also for *snapshot*, *check* and *report*.
 
 # COMMANDS
 
@@ -69,7 +69,13 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 
 *check*
 	Watches *--for* _TIME_ (15s), or reads a file to its end, and prints the
-	alerts.
+	verdict and the alerts.
+
+*report*
+	Watches as *check* does, and prints for each target whether the JIT is at
+	fault, the findings with evidence and advice, and where the CPU and the
+	memory go. *--format* is text, json, markdown or html, which is one page with
+	charts and a flame graph. A report holds no command line and no environment.
 
 *stacks*
 	Prints a flight recording's samples as collapsed stacks. *--exact* starts a
@@ -132,7 +138,7 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 # OPTIONS
 
 *--format* text|json|csv
-	CSV needs exactly one pane.
+	CSV needs exactly one pane. *report* has markdown and html in place of csv.
 
 *--interval* _TIME_, *--timeout* _TIME_
 	Between samples (1s), and for one call to a target (5s).
@@ -155,8 +161,8 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 
 # EXIT STATUS
 
-0 done, 1 failed or refused, 2 wrong usage, 3 *check* saw an alert or *diff* a
-regression. *guard --* _COMMAND_ exits as the command does.
+0 done, 1 failed or refused, 2 wrong usage, 3 *check* or *report* saw an alert,
+or *diff* a regression. *guard --* _COMMAND_ exits as the command does.
 
 # SEE ALSO
 

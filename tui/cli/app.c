@@ -1,5 +1,17 @@
 #include "tui/cli/app.h"
 
+const char *const jt_format_names[JT_FORMATS] = {
+    [JT_FORMAT_TEXT] = "text",         [JT_FORMAT_JSON] = "json", [JT_FORMAT_CSV] = "csv",
+    [JT_FORMAT_MARKDOWN] = "markdown", [JT_FORMAT_HTML] = "html",
+};
+
+bool jt_command_has_format(const JtCommand *command, JtFormat format)
+{
+    if (format == JT_FORMAT_MARKDOWN || format == JT_FORMAT_HTML)
+        return command->prints_pages;
+    return format != JT_FORMAT_CSV || !command->prints_pages;
+}
+
 void jt_say_outcome(const JtOutcome *outcome, const JtIdentity *identity)
 {
     g_autoptr(GString) text = g_string_new(NULL);

@@ -7,7 +7,9 @@
 
 enum { JT_EXIT_OK, JT_EXIT_FAILED, JT_EXIT_USAGE, JT_EXIT_ALERT };
 
-typedef enum { JT_FORMAT_TEXT, JT_FORMAT_JSON, JT_FORMAT_CSV } JtFormat;
+typedef enum { JT_FORMAT_TEXT, JT_FORMAT_JSON, JT_FORMAT_CSV, JT_FORMAT_MARKDOWN, JT_FORMAT_HTML, JT_FORMATS } JtFormat;
+
+extern const char *const jt_format_names[JT_FORMATS];
 
 typedef struct {
     JtSettings *settings;
@@ -28,12 +30,16 @@ typedef struct {
     bool (*run)(JtApp *app, GError **error);
     const char *verbs;  /* the words that can come first, parted by blanks; or NULL */
     bool takes_program; /* which it runs whatever becomes of jittop */
+    bool prints_pages;  /* it has Markdown and HTML in place of CSV */
 } JtCommand;
+
+bool jt_command_has_format(const JtCommand *command, JtFormat format);
 
 extern const JtCommand jt_console_command;
 extern const JtCommand jt_list_command;
 extern const JtCommand jt_snapshot_command;
 extern const JtCommand jt_check_command;
+extern const JtCommand jt_report_command;
 extern const JtCommand jt_stacks_command;
 extern const JtCommand jt_stop_command;
 extern const JtCommand jt_ceiling_command;

@@ -36,13 +36,15 @@ static void offer_options(const char *typed, const GOptionEntry *entries)
     }
 }
 
-static void offer_values(const JtSettings *settings, const char *typed, const char *option)
+static void offer_values(const JtSettings *settings, const JtCommand *command, const char *typed, const char *option)
 {
     if (g_str_equal(option, "pane")) {
         for (const JtPlugin *const *plugin = settings->plugins; *plugin; plugin++)
             offer(typed, (*plugin)->schema->id, (*plugin)->schema->help);
     } else if (g_str_equal(option, "format")) {
-        offer_all(typed, "text json csv");
+        for (JtFormat format = 0; format < JT_FORMATS; format++)
+            if (jt_command_has_format(command, format))
+                offer(typed, jt_format_names[format], "");
     } else if (g_str_equal(option, "compiler")) {
         offer_all(typed, "c2 c1 all");
     }
@@ -87,7 +89,7 @@ void jt_complete(const JtSettings *settings, const JtCommand *const *commands, c
     }
     const char *typed = *words ? *words : "";
     if (awaiting) {
-        offer_values(settings, typed, awaiting->long_name);
+        offer_values(settings, command, typed, awaiting->long_name);
     } else if (*typed == '-') {
         offer_options(typed, command->options);
         offer_options(typed, common);

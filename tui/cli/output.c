@@ -1,12 +1,27 @@
 #include "tui/cli/output.h"
 
+#include "plugins/registry.h"
 #include "tui/cli/csv.h"
 #include "tui/cli/text_table.h"
+#include "tui/report/findings.h"
+#include "tui/report/text.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #define BRIEF_ROWS 20
+#define NARROWEST_PROSE 40
+#define WIDEST_PROSE 120
+
+int jt_output_prose_width(void)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) < 0 || size.ws_col == 0)
+        return JT_NO_WRAPPING;
+    return CLAMP(size.ws_col, NARROWEST_PROSE, WIDEST_PROSE);
+}
 
 bool jt_output_check(const JtOutput *output, GError **error)
 {
@@ -21,7 +36,18 @@ static void print_table(const JtSchema *schema, const GPtrArray *rows, const JtO
     jt_print_table(schema, rows, style);
 }
 
-static void print_pane(const JtTable *pane, const JtOutput *output)
+/* Evidence and advice are too long for a table's cells. */
+static void print_overview(const JtSnapshot *snapshot, const GPtrArray *findings)
+{
+    g_autoptr(JtPage) page = jt_page_new();
+    jt_add_verdict(page, snapshot);
+    for (guint i = 0; i < findings->len; i++)
+        jt_add_finding(page, findings->pdata[i]);
+    g_autofree char *text = jt_page_as_text(page, jt_output_prose_width());
+    fputs(text, stdout);
+}
+
+static void print_pane(const JtSnapshot *snapshot, const JtTable *pane, const JtOutput *output)
 {
     JtQuery query = output->selection.query;
     if (output->brief && !query.top)
@@ -38,7 +64,9 @@ static void print_pane(const JtTable *pane, const JtOutput *output)
         g_string_append_printf(title, " (%s)", pane->partial);
     putchar('\n');
     jt_print_line("%s", title->str);
-    if (rows->len)
+    if (pane->schema == jt_overview_plugin.schema)
+        print_overview(snapshot, rows);
+    else if (rows->len)
         print_table(pane->schema, rows, output);
 }
 
@@ -65,6 +93,8 @@ static void print_findings(const JtSnapshot *snapshot)
         jt_print_line("%s: %u alert%s%s", who, count, count > 1 ? "s" : "", scope);
     else
         jt_print_line("%s: no alert%s", who, scope);
+    if (snapshot->diagnosis != JT_UNDIAGNOSED)
+        jt_print_line("[%s] %s", jt_diagnosis_name(snapshot->diagnosis), snapshot->summary);
     if (snapshot->ending)
         jt_print_line("%s", snapshot->ending);
     print_alerts(snapshot);
@@ -107,7 +137,7 @@ static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
         const JtSchema *schema = output->selection.schemas->pdata[i];
         const JtTable *pane = jt_snapshot_pane(snapshot, schema);
         if (pane && (!output->brief || pane->state != JT_PANE_UNAVAILABLE))
-            print_pane(pane, output);
+            print_pane(snapshot, pane, output);
         else if (pane)
             g_string_append_printf(absent, "%s%s", absent->len ? ", " : "", schema->id);
     }
@@ -170,7 +200,12 @@ bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **erro
     else
         jt_csv_print_pane(snapshots, &output->selection, output->printed);
     output->printed++;
-    if (fflush(stdout) != 0)
+    return jt_output_flush(error);
+}
+
+bool jt_output_flush(GError **error)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
         return jt_fail(error, JT_ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
     return true;
 }

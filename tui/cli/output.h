@@ -17,3 +17,8 @@ bool jt_output_check(const JtOutput *output, GError **error);
 
 /* One sample: a JtSnapshot for each target. */
 bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **error);
+/* Fails if something that was printed could not be written. */
+bool jt_output_flush(GError **error);
+
+/* The width at which to wrap sentences. Only a terminal has one, since a ticket or a chat wraps them by itself. */
+int jt_output_prose_width(void);

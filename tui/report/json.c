@@ -1,0 +1,42 @@
+#include "tui/report/json.h"
+
+#include "core/model/json.h"
+#include "plugins/registry.h"
+#include "tui/report/case.h"
+#include "tui/report/redact.h"
+
+#define TOP_ROWS 20
+
+/* The rows of these add up to something, or are the report itself. */
+static const JtPlugin *const uncut[] = {&jt_overview_plugin, &jt_threads_plugin, &jt_memory_plugin, &jt_warmup_plugin};
+
+static json_t *encode_case(const JtCase *target, const GPtrArray *schemas)
+{
+    g_autoptr(JtSnapshot) snapshot = jt_snapshot_copy(target->snapshot);
+    g_autoptr(GPtrArray) promised = g_ptr_array_new();
+    g_ptr_array_add(promised, (void *)jt_targets_plugin.schema);
+    for (size_t i = 0; i < G_N_ELEMENTS(uncut); i++)
+        g_ptr_array_add(promised, (void *)uncut[i]->schema);
+    jt_snapshot_fill_gaps(snapshot, promised, "its source did not give this pane", JT_GAP_NO_DATA);
+
+    json_t *object = jt_json_snapshot(snapshot, &(JtSelection){.schemas = schemas, .query.top = TOP_ROWS});
+    for (size_t i = 0; i < G_N_ELEMENTS(uncut); i++) {
+        const JtSchema *schema = uncut[i]->schema;
+        json_t *whole = jt_json_table(jt_snapshot_pane(snapshot, schema), &(JtQuery){0}, 0);
+        json_object_set_new(json_object_get(object, "panes"), schema->id, whole);
+    }
+    return object;
+}
+
+char *jt_report_json(const GPtrArray *cases)
+{
+    g_autoptr(GPtrArray) schemas = jt_report_schemas();
+    g_ptr_array_remove(schemas, (void *)jt_stacks_plugin.schema);
+    const JtCase *first = cases->len ? cases->pdata[0] : NULL;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(json_t) document = jt_json_document(none, first ? first->snapshot->time : g_get_real_time(), NULL);
+    for (guint i = 0; i < cases->len; i++)
+        json_array_append_new(json_object_get(document, "targets"), encode_case(cases->pdata[i], schemas));
+    g_autofree char *line = jt_json_line(document);
+    return g_strconcat(line, "\n", NULL);
+}
