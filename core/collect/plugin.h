@@ -100,6 +100,8 @@ typedef struct {
     void (*header)(JtPen *pen, const JtScene *scene);  /* one line at the top of the screen, from the first row */
     void (*summary)(JtPen *pen, const JtScene *scene); /* above the rows */
     void (*detail)(JtPen *pen, const JtScene *scene);  /* below them, and in the detail view */
+    /* A sentence or two on the row, or NULL. The detail view opens with it, and for a method with every pane's. */
+    char *(*gist)(const JtScene *scene);
 } JtDrawing;
 
 /* For a pane that can have exact figures at some cost to the target. */

@@ -53,6 +53,9 @@ typedef struct JtColumn {
     bool label;          /* with the name, it tells a row's metrics from another's */
     const char *metric;  /* its metric's name after the pane's, if not from its id: a counter's ends in _total */
     const char *help;
+    /* For the detail view, which leaves out unknown cells. Without a caption it shows the id and the help. */
+    const char *caption; /* a few plain words; for a flag, the sentence that is said when it is set */
+    bool unlisted;       /* left out, since another cell, the pane's gist or its drawing says the same */
 } JtColumn;
 
 #define JT_ESTIMATED_IF(flag) .precision = JT_ESTIMATED_IF_FLAGGED, .flagged_by = &(flag)

@@ -12,12 +12,13 @@
 enum { BYTES, SHARE, SAMPLES, CLASS, LINE, METHOD };
 
 static const JtColumn columns[] = {
-    [BYTES] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED,
+    [BYTES] = {"bytes", "BYTES", JT_BYTES, .keep = 9, .bar = true, .precision = JT_ESTIMATED, .caption = "Allocated",
                .help = "What the site's samples stand for"},
-    [SHARE] = {"share", "SHARE", JT_SHARE, .keep = 5, .help = "Of all that was allocated"},
-    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .help = "Allocations that were sampled there"},
-    [CLASS] = {"class", "CLASS", JT_TEXT, .keep = 8, .help = "What was allocated"},
-    [LINE] = {"line", "LINE", JT_ID, .keep = 3, .help = "Its line in the source"},
+    [SHARE] = {"share", "SHARE", JT_SHARE, .keep = 5, .caption = "Share of all", .help = "Of all that was allocated"},
+    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .caption = "Samples",
+                 .help = "Allocations that were sampled there"},
+    [CLASS] = {"class", "CLASS", JT_TEXT, .keep = 8, .unlisted = true, .help = "What was allocated"},
+    [LINE] = {"line", "LINE", JT_ID, .keep = 3, .unlisted = true, .help = "Its line in the source"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                 .help = "The method that allocates it"},
 };
@@ -130,12 +131,21 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return jt_profile_stale_if_ended(&coverage, table);
 }
 
+static char *gist(const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    return g_strdup_printf("One place in it allocated about %s, which is %s of all.",
+                           jt_format(JT_BYTES, cells[BYTES].number).text,
+                           jt_format(JT_SHARE, cells[SHARE].number).text);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    jt_pen_printf(pen, JT_STYLE_PLAIN, "%s at line %s", cells[CLASS].text ? cells[CLASS].text : "an object",
-                  jt_format(JT_ID, cells[LINE].number).text);
-    jt_pen_newline(pen);
+    g_autoptr(GString) text = g_string_new(cells[CLASS].text ? cells[CLASS].text : "an object");
+    if (!isnan(cells[LINE].number))
+        g_string_append_printf(text, " at line %.0f", cells[LINE].number);
+    jt_pen_paragraph(pen, JT_STYLE_PLAIN, text->str);
 }
 
 const JtPlugin jt_allocations_plugin = {
@@ -145,6 +155,6 @@ const JtPlugin jt_allocations_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,
-    .draw = {.detail = draw_detail},
+    .draw = {.detail = draw_detail, .gist = gist},
     .exact = JT_EXACT_BY_RECORDING,
 };

@@ -28,22 +28,23 @@ static const JtWord state_words[] = {
 };
 
 static const JtColumn columns[] = {
-    [JT_CEILINGS_KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 8,
+    [JT_CEILINGS_KIND] = {"kind", "KIND", JT_TEXT, .label = true, .keep = 8, .caption = "Kind",
                           .help = "memory, nodes, exclude, or other for a directive with no limit"},
     [JT_CEILINGS_VALUE] = {"value", "VALUE", JT_COUNT, .keep = 9, .unit_by = &columns[JT_CEILINGS_UNIT],
-                           .help = "The limit, in bytes or nodes"},
-    [JT_CEILINGS_UNIT] = {"unit", "UNIT", JT_TEXT, .help = "The value's unit"},
-    [JT_CEILINGS_COMPILER] = {"compiler", "JIT", JT_TEXT, .label = true, .keep = 5,
+                           .caption = "Limit", .help = "The limit, in bytes or nodes"},
+    [JT_CEILINGS_UNIT] = {"unit", "UNIT", JT_TEXT, .unlisted = true, .help = "The value's unit"},
+    [JT_CEILINGS_COMPILER] = {"compiler", "JIT", JT_TEXT, .label = true, .keep = 5, .caption = "Compiler",
                               .help = "The compiler that it binds: c2, c1 or all"},
-    [JT_CEILINGS_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .keep = 7,
+    [JT_CEILINGS_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .keep = 7, .caption = "Hits, at least",
                           .help = "Compiles seen to hit it: a lower bound"},
     [JT_CEILINGS_OWNER] = {"owner", "OWNER", JT_TEXT, .label = true, .keep = 6, .words = owner_words,
-                           .help = "jittop, guard, flag for a launch flag, or other"},
+                           .caption = "Set by", .help = "jittop, guard, flag for a launch flag, or other"},
     [JT_CEILINGS_STATE] =
-        {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words,
+        {"state", "STATE", JT_TEXT, .keep = 4, .words = state_words, .caption = "State",
          .help = "active; buried under somebody else's directive, so it cannot be removed; hidden or partly "
                  "hidden by one; or ineffective, under Graal"},
-    [JT_CEILINGS_SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .help = "All that somebody else's directive sets"},
+    [JT_CEILINGS_SETTINGS] = {"settings", "SETTINGS", JT_TEXT, .unlisted = true,
+                              .help = "All that somebody else's directive sets"},
     [JT_CEILINGS_PATTERN] = {"pattern", "PATTERN", JT_METHOD, .keep = 9, .help = "The methods that it covers"},
 };
 
@@ -189,6 +190,35 @@ static bool covers(const JtRow *row, const char *name)
     return false;
 }
 
+/* NULL for a threshold, and for a directive that sets no limit. */
+static char *tell_limit(const JtRow *row)
+{
+    const char *kind = jt_row_text(row, JT_CEILINGS_KIND);
+    JtFigure value = jt_format_exact(jt_row_unit(row, JT_CEILINGS_VALUE), jt_row_number(row, JT_CEILINGS_VALUE));
+    if (g_strcmp0(kind, jt_kinds[JT_MEMORY].name) == 0)
+        return g_strdup_printf("A ceiling of %s", value.text);
+    if (g_strcmp0(kind, jt_kinds[JT_NODES].name) == 0)
+        return g_strdup_printf("A ceiling of %s nodes", value.text);
+    return g_strcmp0(kind, jt_kinds[JT_EXCLUDE].name) == 0 ? g_strdup("An exclusion") : NULL;
+}
+
+static char *gist(const JtScene *scene)
+{
+    const JtRow *row = scene->row;
+    g_autofree char *limit = tell_limit(row);
+    const char *compiler = jt_row_text(row, JT_CEILINGS_COMPILER);
+    if (!limit || !compiler)
+        return NULL;
+    const char *effect = "is in force";
+    if (jt_ceiling_row_is_ineffective(row) || has_state(row, JT_LIMIT_HIDDEN))
+        effect = "has no effect";
+    else if (has_state(row, JT_LIMIT_PARTLY_HIDDEN))
+        effect = "is partly overridden";
+    g_autofree char *whom =
+        g_str_equal(compiler, JT_ALL_COMPILERS) ? g_strdup("all compilers") : g_ascii_strup(compiler, -1);
+    return g_strdup_printf("%s on %s %s for %s.", limit, jt_row_name(row), effect, whom);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
@@ -233,7 +263,7 @@ const JtPlugin jt_ceilings_plugin = {
     .traits = JT_CONTINUOUS | JT_ALWAYS_SEEN | JT_LISTS_PATTERNS,
     .needs = {.questions = JT_ASKS_LIMITS, JT_PANES(&jt_memstat_plugin), .panes_only_if_running = true},
     .collect = collect,
-    .draw = {.detail = draw_detail},
+    .draw = {.detail = draw_detail, .gist = gist},
     .rules = rules,
     .actions = jt_ceiling_actions,
     .editing =

@@ -13,18 +13,20 @@ static const JtWord compiler_words[] = {
 };
 
 static const JtColumn columns[] = {
-    [JT_CODECACHE_OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 9, .bar = true, .trend = true,
+    [JT_CODECACHE_OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 9, .bar = true, .trend = true, .unlisted = true,
                                 .help = "Share of the heap in use"},
-    [JT_CODECACHE_USED] = {"used", "USED", JT_BYTES, .keep = 8, .help = "Bytes in use"},
-    [JT_CODECACHE_PEAK] = {"max_used", "MAX USED", JT_BYTES, .keep = 3, .help = "The most that was ever in use"},
-    [JT_CODECACHE_SIZE] = {"size", "SIZE", JT_BYTES, .keep = 7,
+    [JT_CODECACHE_USED] = {"used", "USED", JT_BYTES, .keep = 8, .caption = "In use", .help = "Bytes in use"},
+    [JT_CODECACHE_PEAK] = {"max_used", "MAX USED", JT_BYTES, .keep = 3, .caption = "Most ever in use",
+                           .help = "The most that was ever in use"},
+    [JT_CODECACHE_SIZE] = {"size", "SIZE", JT_BYTES, .keep = 7, .caption = "Reserved",
                            .help = "Bytes reserved; -XX:ReservedCodeCacheSize sets their sum"},
-    [JT_CODECACHE_FREE] = {"free", "FREE", JT_BYTES, .keep = 2, .help = "Bytes left"},
+    [JT_CODECACHE_FREE] = {"free", "FREE", JT_BYTES, .keep = 2, .caption = "Free", .help = "Bytes left"},
     [JT_CODECACHE_COMPILER] = {"compilation", "COMPILER", JT_TEXT, .keep = 6, .words = compiler_words,
+                               .caption = "The compiler is",
                                .help = "enabled, stopped for lack of space, or off by a flag"},
-    [JT_CODECACHE_FULL_COUNT] = {"full_count", "TIMES FULL", JT_COUNT, .metric = "full_total",
+    [JT_CODECACHE_FULL_COUNT] = {"full_count", "TIMES FULL", JT_COUNT, .metric = "full_total", .unlisted = true,
                                  .help = "How often the code cache has been full"},
-    [JT_CODECACHE_STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total",
+    [JT_CODECACHE_STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total", .unlisted = true,
                                     .help = "How often the compiler was stopped"},
     [JT_CODECACHE_HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},
 };
@@ -76,15 +78,26 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
                          "The compiler has stopped: the code cache is full, and new code is interpreted.");
 }
 
+static char *gist(const JtScene *scene)
+{
+    double occupancy = jt_row_number(scene->row, JT_CODECACHE_OCCUPANCY);
+    if (isnan(occupancy))
+        return NULL;
+    return g_strdup_printf("This part of the code cache is %s full.", jt_format(JT_SHARE, occupancy).text);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     const JtSeries *series = jt_history_series(scene->history, scene->row, JT_CODECACHE_OCCUPANCY);
     jt_pen_text(pen, JT_STYLE_DIM, "in use ");
     jt_pen_sparkline(pen, JT_STYLE_ACCENT, series->values, series->length, 1, 20);
-    jt_pen_printf(pen, JT_STYLE_PLAIN, "  cache full %s times, compiler stopped %s times",
-                  jt_format(JT_COUNT, cells[JT_CODECACHE_FULL_COUNT].number).text,
-                  jt_format(JT_COUNT, cells[JT_CODECACHE_STOPPED_COUNT].number).text);
+    if (!isnan(cells[JT_CODECACHE_FULL_COUNT].number))
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "  cache full %s times",
+                      jt_format(JT_COUNT, cells[JT_CODECACHE_FULL_COUNT].number).text);
+    if (!isnan(cells[JT_CODECACHE_STOPPED_COUNT].number))
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "  compiler stopped %s times",
+                      jt_format(JT_COUNT, cells[JT_CODECACHE_STOPPED_COUNT].number).text);
     jt_pen_newline(pen);
 }
 
@@ -136,6 +149,6 @@ const JtPlugin jt_codecache_plugin = {
     .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_CODE_HEAPS},
     .collect = collect,
-    .draw = {.summary = draw_summary, .detail = draw_detail},
+    .draw = {.summary = draw_summary, .detail = draw_detail, .gist = gist},
     .rules = rules,
 };

@@ -13,19 +13,23 @@ static const JtWord state_words[] = {{JT_RUNNING, JT_STYLE_ACCENT}, {JT_QUEUED, 
 static const JtColumn columns[] = {
     [JT_COMPILES_GROWTH] =
         {"growth", "GROWTH", JT_BYTES, .role = JT_ROLE_PEAK, .keep = 9, .bar = true, .trend = true,
-         .precision = JT_ESTIMATED,
+         .precision = JT_ESTIMATED, .caption = "Memory taken",
          .help = "Fresh memory that its thread has touched: a lower bound, and unknown while the owner is in doubt"},
-    [JT_COMPILES_AGE] = {"age", "AGE", JT_SECONDS, .keep = 7, .precision = JT_ESTIMATED,
+    [JT_COMPILES_AGE] = {"age", "AGE", JT_SECONDS, .keep = 7, .precision = JT_ESTIMATED, .caption = "Age, at least",
                          .help = "How long it has been running or queued, at least"},
-    [JT_COMPILES_STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .help = "running or queued"},
-    [JT_COMPILES_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 6,
+    [JT_COMPILES_STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .unlisted = true,
+                           .help = "running or queued"},
+    [JT_COMPILES_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 6, .unlisted = true,
                               .help = "Which compiler"},
-    [JT_COMPILES_TIER] = {"tier", "TIER", JT_ID, .keep = 2, .help = "1 to 3 are C1, and 4 is C2"},
-    [JT_COMPILES_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 3,
+    [JT_COMPILES_TIER] = {"tier", "TIER", JT_ID, .keep = 2, .caption = "Tier", .help = "1 to 3 are C1, and 4 is C2"},
+    [JT_COMPILES_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 3, .caption = "Bytecodes",
                                .help = "Length of the method's own bytecode"},
-    [JT_COMPILES_ID] = {"id", "ID", JT_ID, .keep = 1, .help = "The JVM's number for this compile"},
-    [JT_COMPILES_OSR] = {"osr", "OSR", JT_FLAG, .help = "Compiled to replace a running loop"},
-    [JT_COMPILES_THREAD] = {"thread", "THREAD", JT_ID, .help = "The compiler thread's id on the host"},
+    [JT_COMPILES_ID] = {"id", "ID", JT_ID, .keep = 1, .caption = "Compile number",
+                        .help = "The JVM's number for this compile"},
+    [JT_COMPILES_OSR] = {"osr", "OSR", JT_FLAG, .caption = "It is to replace a loop that is running (OSR).",
+                         .help = "Compiled to replace a running loop"},
+    [JT_COMPILES_THREAD] = {"thread", "THREAD", JT_ID, .caption = "Compiler thread",
+                            .help = "The compiler thread's id on the host"},
     [JT_COMPILES_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                             .help = "The method, without its signature"},
 };
@@ -138,6 +142,21 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
+static char *gist(const JtScene *scene)
+{
+    const char *compiler = jt_row_text(scene->row, JT_COMPILES_COMPILER);
+    bool is_live = scene->snapshot->state == JT_TARGET_LIVE;
+    GString *text = g_string_new(compiler ? compiler : "the JIT");
+    text->str[0] = g_ascii_toupper(text->str[0]);
+    g_string_append_printf(text, " %s %s", is_live ? "is" : "was",
+                           is_running(scene->row) ? "compiling it" : "yet to start on it");
+    if (!jt_row_is_null(scene->row, JT_COMPILES_AGE))
+        g_string_append_printf(text, ", after at least %s",
+                               jt_format(JT_SECONDS, jt_row_number(scene->row, JT_COMPILES_AGE)).text);
+    g_string_append_c(text, '.');
+    return g_string_free(text, FALSE);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtSeries *series = jt_history_series(scene->history, scene->row, JT_COMPILES_GROWTH);
@@ -182,6 +201,6 @@ const JtPlugin jt_compiles_plugin = {
     .collect = collect,
     .stopping = &jt_compile_stopping,
     .describe_ending = describe_ending,
-    .draw = {.summary = draw_summary, .detail = draw_detail},
+    .draw = {.summary = draw_summary, .detail = draw_detail, .gist = gist},
     .actions = jt_compile_actions,
 };

@@ -6,19 +6,20 @@ static const JtWord event_words[] = {
 };
 
 static const JtColumn columns[] = {
-    [JT_GUARD_ROW_TIME] = {"time", "TIME", JT_TEXT, .keep = 8, .help = "When it happened, in UTC"},
+    [JT_GUARD_ROW_TIME] = {"time", "TIME", JT_TEXT, .keep = 8, .caption = "When, in UTC",
+                           .help = "When it happened, in UTC"},
     [JT_GUARD_ROW_EVENT] =
-        {"event", "EVENT", JT_TEXT, .keep = 9, .words = event_words,
+        {"event", "EVENT", JT_TEXT, .keep = 9, .words = event_words, .caption = "Event",
          .help = "guarding, stopped, would-stop, unheeded, finished, refused, ceiling, would-set or ended"},
-    [JT_GUARD_ROW_CAUSE] = {"cause", "CAUSE", JT_TEXT, .keep = 3, .optional = true,
+    [JT_GUARD_ROW_CAUSE] = {"cause", "CAUSE", JT_TEXT, .keep = 3, .optional = true, .caption = "Level passed",
                             .help = "The level that the compile passed: compile-memory, compile-time or headroom"},
     [JT_GUARD_ROW_GROWTH] = {"growth", "GROWTH", JT_BYTES, .keep = 5, .optional = true, .precision = JT_ESTIMATED,
-                             .help = "The memory that the compile had taken by then"},
-    [JT_GUARD_ROW_CPU] = {"cpu", "CPU", JT_SECONDS, .keep = 2, .optional = true,
+                             .caption = "Memory taken", .help = "The memory that the compile had taken by then"},
+    [JT_GUARD_ROW_CPU] = {"cpu", "CPU", JT_SECONDS, .keep = 2, .optional = true, .caption = "CPU time used",
                           .help = "The CPU time that it had used"},
     [JT_GUARD_ROW_HEADROOM] = {"headroom", "HEADROOM", JT_BYTES, .keep = 1, .optional = true, .low_is_bad = true,
-                               .help = "What the cgroup had left"},
-    [JT_GUARD_ROW_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD,
+                               .caption = "Left in the cgroup", .help = "What the cgroup had left"},
+    [JT_GUARD_ROW_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .caption = "Method",
                              .help = "The method under compilation, or a ceiling's pattern"},
     [JT_GUARD_ROW_MESSAGE] = {"message", "MESSAGE", JT_TEXT, .keep = 9, .help = "What happened, in words"},
 };

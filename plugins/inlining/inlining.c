@@ -17,25 +17,27 @@
 enum { HEAT, COUNT, INLINED, COMPILER, SIZE, REASON, CALLER, BCI, SAMPLES, CALLS, RECEIVERS, FLAG, MEANING, CALLEE };
 
 static const JtColumn columns[] = {
-    [HEAT] = {"heat", "HEAT", JT_COUNT, .keep = 3,
+    [HEAT] = {"heat", "HEAT", JT_COUNT, .keep = 3, .caption = "Heat",
               .help =
                   "How much a refusal matters: its samples, or else its calls, or else its count; a hundredth in C1"},
-    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 4, .help = "Compiles that decided so"},
-    [INLINED] = {"inlined", "INLINED", JT_FLAG, .keep = 6, .help = "Whether the call was inlined"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 7, .help = "Which compiler decided"},
-    [SIZE] = {"size", "SIZE", JT_COUNT, .keep = 5, .optional = true,
+    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 4, .caption = "Compiles deciding so",
+               .help = "Compiles that decided so"},
+    [INLINED] = {"inlined", "INLINED", JT_FLAG, .keep = 6, .unlisted = true, .help = "Whether the call was inlined"},
+    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 7, .unlisted = true, .help = "Which compiler decided"},
+    [SIZE] = {"size", "SIZE", JT_COUNT, .keep = 5, .optional = true, .caption = "Callee's bytecodes",
               .help = "The callee's bytecodes; Flight Recorder does not tell"},
-    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 9, .help = "In HotSpot's words"},
-    [CALLER] = {"caller", "CALLER", JT_METHOD, .keep = 3, .help = "The method that holds the call"},
-    [BCI] = {"bci", "BCI", JT_ID, .keep = 1, .help = "The call's bytecode index"},
-    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT,
+    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 9, .caption = "HotSpot's reason", .help = "In HotSpot's words"},
+    [CALLER] = {"caller", "CALLER", JT_METHOD, .keep = 3, .caption = "Caller",
+                .help = "The method that holds the call"},
+    [BCI] = {"bci", "BCI", JT_ID, .keep = 1, .unlisted = true, .help = "The call's bytecode index"},
+    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .caption = "Samples",
                  .help = "Samples under the caller or under the callee, whichever are fewer"},
-    [CALLS] = {"calls", "CALLS", JT_COUNT,
+    [CALLS] = {"calls", "CALLS", JT_COUNT, .caption = "Calls counted",
                .help = "The most calls that the site's profile had counted; only LogCompilation tells"},
-    [RECEIVERS] = {"receivers", "RECEIVERS", JT_TEXT,
+    [RECEIVERS] = {"receivers", "RECEIVERS", JT_TEXT, .unlisted = true,
                    .help = "The classes that received the call; only LogCompilation tells"},
-    [FLAG] = {"flag", "FLAG", JT_TEXT, .help = "The flag that governs the reason"},
-    [MEANING] = {"meaning", "MEANING", JT_TEXT, .help = "The reason in plain words"},
+    [FLAG] = {"flag", "FLAG", JT_TEXT, .caption = "Governed by", .help = "The flag that governs the reason"},
+    [MEANING] = {"meaning", "MEANING", JT_TEXT, .caption = "Which means", .help = "The reason in plain words"},
     [CALLEE] = {"callee", "CALLEE", JT_METHOD, .keep = 9, .help = "The method that is called"},
 };
 
@@ -212,15 +214,28 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
     pen->y += 2;
 }
 
+static char *gist(const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    g_autofree char *caller = cells[CALLER].text ? jt_method_without_signature(cells[CALLER].text) : NULL;
+    char *text =
+        g_strdup_printf("%s %s it into %s.", cells[COMPILER].text ? cells[COMPILER].text : "the JIT",
+                        cells[INLINED].number > 0 ? "inlined" : "did not inline", caller ? caller : "a caller");
+    text[0] = g_ascii_toupper(text[0]);
+    return text;
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     g_autofree char *caller = cells[CALLER].text ? jt_method_shorten(cells[CALLER].text, jt_pen_room(pen) / 2) : NULL;
-    jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s at bci %s", caller ? caller : "an unknown method",
-                  jt_format(JT_ID, cells[BCI].number).text);
+    g_autoptr(GString) text = g_string_new("called from ");
+    g_string_append(text, caller ? caller : "an unknown method");
+    if (!isnan(cells[BCI].number))
+        g_string_append_printf(text, " at bci %.0f", cells[BCI].number);
     if (cells[RECEIVERS].text)
-        jt_pen_printf(pen, JT_STYLE_PLAIN, ", on %s", cells[RECEIVERS].text);
-    jt_pen_newline(pen);
+        g_string_append_printf(text, ", on %s", cells[RECEIVERS].text);
+    jt_pen_paragraph(pen, JT_STYLE_PLAIN, text->str);
 }
 
 static bool run_trace(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
@@ -237,7 +252,7 @@ const JtPlugin jt_inlining_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,
-    .draw = {.summary = draw_summary, .detail = draw_detail},
+    .draw = {.summary = draw_summary, .detail = draw_detail, .gist = gist},
     .actions = actions,
     .exact = JT_EXACT_BY_TRACE(TRACE_ACTION),
 };

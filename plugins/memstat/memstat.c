@@ -4,6 +4,7 @@
 #include "core/model/method.h"
 #include "core/model/query.h"
 #include "core/model/targets_pane.h"
+#include "plugins/memstat/gist.h"
 #include "plugins/memstat/jobs.h"
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
@@ -17,26 +18,29 @@ static const JtWord result_words[] = {
 static const JtColumn columns[] = {
     [JT_MEMSTAT_PEAK] = {"peak", "PEAK", JT_BYTES, .role = JT_ROLE_PEAK, .keep = 9, .bar = true,
                          JT_ESTIMATED_IF(columns[JT_MEMSTAT_ESTIMATED]), .limit = &columns[JT_MEMSTAT_CEILING],
-                         .help = "Most arena memory that one compile used"},
+                         .caption = "Largest compile", .help = "Most arena memory that one compile used"},
     [JT_MEMSTAT_LAST] = {"last", "LAST", JT_BYTES, .keep = 5, JT_ESTIMATED_IF(columns[JT_MEMSTAT_ESTIMATED]),
-                         .help = "What the latest compile used"},
-    [JT_MEMSTAT_NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .help = "Live C2 nodes at the peak"},
+                         .caption = "Latest compile", .help = "What the latest compile used"},
+    [JT_MEMSTAT_NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .caption = "C2 nodes at the peak",
+                          .help = "Live C2 nodes at the peak"},
     [JT_MEMSTAT_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 8, .label = true,
-                             .help = "Which compiler, or job for what a probe reports"},
+                             .caption = "Compiler", .help = "Which compiler, or job for what a probe reports"},
     [JT_MEMSTAT_RESULT] =
-        {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words,
+        {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words, .unlisted = true,
          .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
-    [JT_MEMSTAT_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total",
+    [JT_MEMSTAT_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total", .caption = "Compiles",
                           .help = "Compiles of the method"},
-    [JT_MEMSTAT_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total",
+    [JT_MEMSTAT_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .caption = "Ceiling reached",
                          .help = "Compiles seen to reach a memory ceiling"},
-    [JT_MEMSTAT_LIMIT] = {"limit", "CEILING", JT_TEXT, .role = JT_ROLE_LIMIT, .keep = 7,
+    [JT_MEMSTAT_LIMIT] = {"limit", "CEILING", JT_TEXT, .role = JT_ROLE_LIMIT, .keep = 7, .caption = "Ceiling in force",
                           .help = "What is in force: a size, a node count (n) or exclude"},
-    [JT_MEMSTAT_CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .help = "The memory ceiling in force"},
-    [JT_MEMSTAT_NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .help = "The node ceiling in force"},
-    [JT_MEMSTAT_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG,
+    [JT_MEMSTAT_CEILING] = {"ceiling", "MEMORY CEILING", JT_BYTES, .unlisted = true,
+                            .help = "The memory ceiling in force"},
+    [JT_MEMSTAT_NODE_CEILING] = {"node_ceiling", "NODE CEILING", JT_COUNT, .unlisted = true,
+                                 .help = "The node ceiling in force"},
+    [JT_MEMSTAT_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .unlisted = true,
                               .help = "The sizes come from page faults, and are lower bounds"},
-    [JT_MEMSTAT_KNOB] = {"knob", "KNOB", JT_TEXT, .role = JT_ROLE_KNOB,
+    [JT_MEMSTAT_KNOB] = {"knob", "KNOB", JT_TEXT, .role = JT_ROLE_KNOB, .caption = "Its ceiling's knob",
                          .help = "For a probe's job, the knob that holds its ceiling"},
     [JT_MEMSTAT_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                            .help = "The method, with all that was inlined into it"},
@@ -214,6 +218,8 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         totals[i] = jt_row_number(jt_table_row(past, i), PAST_BYTES);
     if (g_strcmp0(scene->row->cells[JT_MEMSTAT_RESULT].text, "err") == 0)
         jt_pen_text(pen, JT_STYLE_WARNING, "err: the JIT gave up   ");
+    if (jt_row_is_null(scene->row, JT_MEMSTAT_RESULT) && jt_row_is_estimate(scene->row, JT_MEMSTAT_PEAK))
+        jt_pen_text(pen, JT_STYLE_PLAIN, "ended, how is not known   ");
     draw_arenas(pen, scene->row, count ? 16 : 0);
     if (count) {
         jt_pen_text(pen, JT_STYLE_DIM, "by compile ");
@@ -298,6 +304,6 @@ const JtPlugin jt_memstat_plugin = {
     .needs = {.questions = JT_ASKS_COMPILE_MEMORY | JT_ASKS_JOBS | JT_ASKS_LIMITS, JT_PANES(&jt_compiles_plugin)},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
-    .draw = {.detail = draw_detail},
+    .draw = {.detail = draw_detail, .gist = jt_memstat_gist},
     .rules = rules,
 };

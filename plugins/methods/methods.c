@@ -3,6 +3,7 @@
 #include "core/model/method.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
+#include "plugins/methods/gist.h"
 #include "plugins/methods/pane.h"
 #include "plugins/registry.h"
 
@@ -13,30 +14,35 @@
 
 enum { VERSION_SIZE, VERSION_TIER, VERSION_ID, VERSION_SIGNATURE };
 
-#define TOO_LARGE "too large"
+#define TOO_LARGE JT_METHODS_TOO_LARGE
 #define GIVEN_UP "no C2"
 
 static const JtWord barred_words[] = {{TOO_LARGE, JT_STYLE_WARNING}, {GIVEN_UP, JT_STYLE_WARNING}, {0}};
 
 static const JtColumn columns[] = {
-    [JT_METHODS_CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true,
+    [JT_METHODS_CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true, .caption = "Machine code",
                               .help = "Its machine code in use; in a file, that of each overload's latest compile"},
-    [JT_METHODS_TIER] = {"tier", "TIER", JT_ID, .keep = 8, .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2"},
-    [JT_METHODS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 7,
+    [JT_METHODS_TIER] = {"tier", "TIER", JT_ID, .keep = 8, .caption = "Latest tier",
+                         .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2"},
+    [JT_METHODS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 7, .caption = "Compiles seen",
                              .help = "Compiles that jittop has heard of, at all tiers"},
-    [JT_METHODS_FAILURES] = {"failures", "FAILED", JT_COUNT, .keep = 3, .optional = true, .help = "Those that gave up"},
-    [JT_METHODS_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 4, .optional = true,
+    [JT_METHODS_FAILURES] = {"failures", "FAILED", JT_COUNT, .keep = 3, .optional = true,
+                             .caption = "Compiles given up", .help = "Those that gave up"},
+    [JT_METHODS_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 4, .optional = true, .caption = "Bytecodes",
                               .help = "Length of its own bytecode"},
     [JT_METHODS_FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true,
-                            .help = "Why the latest of those gave up"},
-    [JT_METHODS_ID] = {"id", "ID", JT_ID, .help = "The JVM's number for its latest compile"},
+                            .caption = "The latest gave up for", .help = "Why the latest of those gave up"},
+    [JT_METHODS_ID] = {"id", "ID", JT_ID, .caption = "Latest compile number",
+                       .help = "The JVM's number for its latest compile"},
     [JT_METHODS_BARRED] = {"barred", "BARRED", JT_TEXT, .keep = 6, .optional = true, .words = barred_words,
+                           .unlisted = true,
                            .help = "too large (it is never compiled), or no C2 (C2 gave up, or it is excluded)"},
-    [JT_METHODS_BARRED_REASON] = {"barred_reason", "WHY BARRED", JT_TEXT, .help = "As far as the JVM keeps the reason"},
-    [JT_METHODS_WARM] = {"warm", "WARM", JT_FLAG,
+    [JT_METHODS_BARRED_REASON] = {"barred_reason", "WHY BARRED", JT_TEXT, .unlisted = true,
+                                  .help = "As far as the JVM keeps the reason"},
+    [JT_METHODS_WARM] = {"warm", "WARM", JT_FLAG, .caption = "It has run often enough to be compiled.",
                          .help = "For a barred method: it has run often enough to be compiled"},
     [JT_METHODS_COMPILER] =
-        {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER,
+        {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .caption = "Compiler",
          .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
     [JT_METHODS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                            .help = "The method with its overloads, or a Truffle call target"},
@@ -340,5 +346,5 @@ const JtPlugin jt_methods_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,
-    .draw = {.summary = draw_summary, .detail = draw_detail},
+    .draw = {.summary = draw_summary, .detail = draw_detail, .gist = jt_methods_gist},
 };

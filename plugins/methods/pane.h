@@ -15,3 +15,6 @@ enum {
     JT_METHODS_COMPILER,
     JT_METHODS_METHOD,
 };
+
+/* The `barred` of a method that is never compiled. */
+#define JT_METHODS_TOO_LARGE "too large"

@@ -15,18 +15,21 @@
 enum { SELF, SELF_SHARE, TOTAL, TOTAL_SHARE, INTERPRETED, COMPILED, INLINED, C1, C2, METHOD };
 
 static const JtColumn columns[] = {
-    [SELF] = {"self", "SELF", JT_COUNT, .keep = 9, .bar = true, .help = "Samples in the method itself"},
-    [SELF_SHARE] = {"self_share", "SELF%", JT_SHARE, .keep = 7, .help = "Those, of all samples"},
-    [TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .optional = true, .help = "Samples in it or in what it calls"},
-    [TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .optional = true, .help = "Those, of all samples"},
-    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 6,
+    [SELF] = {"self", "SELF", JT_COUNT, .keep = 9, .bar = true, .caption = "Samples in itself",
+              .help = "Samples in the method itself"},
+    [SELF_SHARE] = {"self_share", "SELF%", JT_SHARE, .keep = 7, .unlisted = true, .help = "Those, of all samples"},
+    [TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .optional = true, .caption = "With its callees",
+               .help = "Samples in it or in what it calls"},
+    [TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .optional = true, .unlisted = true,
+                     .help = "Those, of all samples"},
+    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 6, .unlisted = true,
                      .help = "Share of its own samples in the interpreter"},
-    [COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .help = "Share in its own compiled code"},
-    [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .optional = true,
+    [COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .unlisted = true, .help = "Share in its own compiled code"},
+    [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .optional = true, .unlisted = true,
                  .help = "Share where it was inlined into a caller"},
-    [C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true,
+    [C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true, .unlisted = true,
             .help = "Share in its C1 code; a flight recording does not tell"},
-    [C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .help = "Share in its C2 code"},
+    [C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .unlisted = true, .help = "Share in its C2 code"},
     [METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9, .help = "The method"},
 };
 
@@ -158,6 +161,20 @@ static JtTable *collect(void *state, JtSample *sample, GError **error)
     return jt_profile_stale_if_ended(&coverage, build(state, sample, &coverage));
 }
 
+static char *gist(const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "It has %s of the samples", jt_format(JT_SHARE, cells[SELF_SHARE].number).text);
+    if (cells[TOTAL].number > cells[SELF].number)
+        g_string_append_printf(text, " (%s with its callees)", jt_format(JT_SHARE, cells[TOTAL_SHARE].number).text);
+    if (cells[INTERPRETED].number > 0)
+        g_string_append_printf(text, ", and %s of its own are in the interpreter",
+                               jt_format(JT_SHARE, cells[INTERPRETED].number).text);
+    g_string_append_c(text, '.');
+    return g_string_free(text, FALSE);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     for (int column = INTERPRETED; column <= C2 && scene->row->cells[SELF].number > 0; column++) {
@@ -187,7 +204,7 @@ const JtPlugin jt_profile_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,
-    .draw = {.detail = draw_detail},
+    .draw = {.detail = draw_detail, .gist = gist},
     .actions = actions,
     .exact = JT_EXACT_BY_RECORDING,
 };

@@ -6,7 +6,8 @@
 #include "plugins/registry.h"
 
 static const JtColumn columns[] = {
-    [JT_STACKS_SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 9, .help = "Samples with this stack"},
+    [JT_STACKS_SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 9, .caption = "Samples",
+                           .help = "Samples with this stack"},
     [JT_STACKS_STACK] = {"stack", "STACK", JT_TEXT, .keep = 9,
                          .help = "Its methods from the outermost, parted by semicolons"},
 };

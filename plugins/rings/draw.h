@@ -5,3 +5,4 @@
 
 void jt_rings_draw_summary(JtPen *pen, const JtScene *scene);
 void jt_rings_draw_detail(JtPen *pen, const JtScene *scene);
+char *jt_rings_gist(const JtScene *scene);

@@ -24,7 +24,7 @@ static char *name_group(const JtRow *row)
 /* NULL for a ring that cannot be sized. */
 static Group *group_of(GHashTable *groups, const JtRow *row)
 {
-    if (jt_ring_row_is_queue(row) || isnan(row->cells[RATE].number))
+    if (jt_ring_row_is_queue(row) || jt_ring_row_is_the_jvms(row) || isnan(row->cells[RATE].number))
         return NULL;
     g_autofree char *name = name_group(row);
     Group *group = g_hash_table_lookup(groups, name);
@@ -58,10 +58,8 @@ void jt_rings_size_for(JtTable *table, double wanted)
     for (guint i = 0; i < table->rows->len; i++) {
         JtRow *row = table->rows->pdata[i];
         const Group *group = group_of(groups, row);
-        if (!group)
-            continue;
-        jt_row_set(row, WANTED, wanted);
-        jt_row_set(row, NEEDED, group->needed);
-        jt_row_set(row, NEEDED_MEMORY, round(group->needed * group->entry_bytes));
+        jt_row_set(row, WANTED, group ? wanted : NAN);
+        jt_row_set(row, NEEDED, group ? group->needed : NAN);
+        jt_row_set(row, NEEDED_MEMORY, group ? round(group->needed * group->entry_bytes) : NAN);
     }
 }

@@ -3,5 +3,6 @@
 
 #include "core/model/table.h"
 
-/* Fills the columns `wanted`, `needed` and `needed_memory` of a rings pane that has not been shared yet. */
+/* Fills the columns `wanted`, `needed` and `needed_memory` of a rings pane that has not been shared yet.
+ * A JVM's own rings get none: they hold its crash report's history, and nobody needs them larger. */
 void jt_rings_size_for(JtTable *table, double wanted);

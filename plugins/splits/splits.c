@@ -20,19 +20,21 @@
 enum { SPLITS, REFUSED, RATE, VERDICT, TIMELINE, REASON, SITE, FINAL, NAME };
 
 static const JtColumn columns[] = {
-    [SPLITS] = {"splits", "SPLITS", JT_COUNT, .keep = 9, .bar = true, .metric = "splits_total",
+    [SPLITS] = {"splits", "SPLITS", JT_COUNT, .keep = 9, .bar = true, .metric = "splits_total", .caption = "Splits",
                 .help = "Split lines seen for it"},
-    [REFUSED] = {"refused", "REFUSED", JT_COUNT, .keep = 6, .metric = "refused_total",
+    [REFUSED] = {"refused", "REFUSED", JT_COUNT, .keep = 6, .metric = "refused_total", .caption = "Splits refused",
                  .help = "Splits that Truffle turned down"},
-    [RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .help = "Splits a second"},
-    [VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts,
+    [RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .caption = "Rate lately", .help = "Splits a second"},
+    [VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts, .caption = "Verdict",
                  .help = "warming, converged (30 s quiet), capped (out of budget), suspect or storm"},
-    [TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true,
+    [TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true, .unlisted = true,
                   .help = "Its splits, five seconds a cell"},
-    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true, .help = "The commonest reason for a refusal"},
-    [SITE] = {"site", "CALL SITE", JT_TEXT, .keep = 1, .optional = true,
+    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true, .caption = "Mostly refused for",
+                .help = "The commonest reason for a refusal"},
+    [SITE] = {"site", "CALL SITE", JT_TEXT, .keep = 1, .optional = true, .caption = "Mostly split at",
               .help = "The call site that it was split for most"},
-    [FINAL] = {"final", "FINAL", JT_FLAG, .help = "The log has ended, so the verdict stands"},
+    [FINAL] = {"final", "FINAL", JT_FLAG, .caption = "The log has ended, so the verdict stands.",
+               .help = "The log has ended, so the verdict stands"},
     [NAME] = {"name", "CALL TARGET", JT_METHOD, .keep = 9, .help = "The function that was split"},
 };
 

@@ -21,18 +21,18 @@
 enum { FROM, RATE, COMPILES, INTERPRETED, SAMPLES, VERDICT, SECONDS, WINDOW };
 
 static const JtColumn columns[] = {
-    [FROM] = {"from", "FROM", JT_SECONDS, .keep = 9,
+    [FROM] = {"from", "FROM", JT_SECONDS, .keep = 9, .caption = "Starts at",
               .help = "When the window starts: the JVM's uptime, or the time into a file"},
-    [RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .help = "Compiles a second"},
-    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .help = "Compiles in the window"},
-    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true,
+    [RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .caption = "Compile rate", .help = "Compiles a second"},
+    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .caption = "Compiles", .help = "Compiles in the window"},
+    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true, .caption = "Interpreted",
                      .help = "Share of its samples in the interpreter"},
-    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true,
+    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true, .caption = "Samples",
                  .help = "Samples of running threads in it"},
     [VERDICT] =
-        {"verdict", "VERDICT", JT_TEXT, .keep = 7, .words = jt_verdicts,
+        {"verdict", "VERDICT", JT_TEXT, .keep = 7, .words = jt_verdicts, .caption = "Verdict",
          .help = "converged once compiles are under 2/s or 2% of their peak for 10 s, and at most 10% is interpreted"},
-    [SECONDS] = {"seconds", "LENGTH", JT_SECONDS, .help = "How long the window is"},
+    [SECONDS] = {"seconds", "LENGTH", JT_SECONDS, .caption = "Lasts", .help = "How long the window is"},
     [WINDOW] = {"window", "WINDOW", JT_TEXT, .keep = 9, .help = "Its start and end"},
 };
 
