@@ -150,7 +150,7 @@ static char *gist(const JtScene *scene)
     text->str[0] = g_ascii_toupper(text->str[0]);
     g_string_append_printf(text, " %s %s", is_live ? "is" : "was",
                            is_running(scene->row) ? "compiling it" : "yet to start on it");
-    if (!jt_row_is_null(scene->row, JT_COMPILES_AGE))
+    if (jt_row_number(scene->row, JT_COMPILES_AGE) >= 1)
         g_string_append_printf(text, ", after at least %s",
                                jt_format(JT_SECONDS, jt_row_number(scene->row, JT_COMPILES_AGE)).text);
     g_string_append_c(text, '.');

@@ -48,7 +48,7 @@ static const JtColumn columns[] = {
     [JT_DEOPTS_CAP] = {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true, .unlisted = true,
                        .help = "Compiles after which Truffle 24.2 and later gives up on a target, by default"},
     [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .keep = 4, .optional = true,
-                                 .metric = "invalidations_total", .caption = "Code thrown away",
+                                 .metric = "invalidations_total", .caption = "Invalidations seen",
                                  .help = "Times that its code was thrown away; a JVM's memory and logs tell"},
     [JT_DEOPTS_FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total", .caption = "Compiles given up",
                             .help = "Compiles that gave up; only logs and recordings tell"},

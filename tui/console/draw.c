@@ -22,7 +22,7 @@ static JtPen measuring_pen(JtCanvas *canvas, int width)
 /* A newcomer who is following a hint is spared the other targets' alerts. */
 static void draw_alerts(const JtScreen *screen, JtPen *pen)
 {
-    jt_draw_alerts(screen->focus, screen->status->hint ? JT_ALERTS_OF_SELECTED : JT_ALERTS_OF_ALL, pen);
+    jt_draw_alerts(screen->focus, screen->keys, screen->status->hint ? JT_ALERTS_OF_SELECTED : JT_ALERTS_OF_ALL, pen);
 }
 
 static JtLayoutWishes measure_parts(const JtScreen *screen, JtCanvas *canvas)
@@ -47,11 +47,11 @@ static void draw_whole_page(const JtScreen *screen, JtPen *pen)
 {
     const JtFocus *focus = screen->focus;
     if (focus->page == JT_PAGE_HELP)
-        jt_draw_help(screen->keys, jt_focus_view(focus)->schema, focus->settings, pen);
+        jt_draw_help(focus, screen->keys, pen);
     else if (focus->page == JT_PAGE_ALERTS)
-        jt_draw_alert_history(focus, pen);
+        jt_draw_alert_history(focus, screen->keys, pen);
     else
-        jt_draw_detail(focus, pen);
+        jt_draw_detail(focus, screen->keys, pen);
 }
 
 /* A page is drawn whole and clipped, so its length is known only from a first pass. */

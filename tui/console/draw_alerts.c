@@ -1,6 +1,25 @@
 #include "tui/console/draw_alerts.h"
 
+#include "core/model/text.h"
 #include "tui/console/draw_rule.h"
+#include "tui/console/key_names.h"
+#include "tui/console/shorten.h"
+
+#define WIDEST_TARGET 16
+#define USUAL_SUBJECT_WIDTH 24
+#define LEAST_GIST_WIDTH 8
+#define COUNT_IN_WORDS_NEEDS_WIDTH 60
+
+/* The alerts that get a line at the foot. */
+typedef struct {
+    struct {
+        const JtAlert *alert;
+        const JtMember *member;
+    } lines[JT_MOST_ALERT_LINES];
+    int line_count;
+    int firing;           /* all that fire, with a line or without */
+    bool of_other_target; /* some of them */
+} Digest;
 
 /* The user's own thresholds also show in their rows, so they come last. */
 static int rank_of(const JtAlert *alert)
@@ -29,57 +48,142 @@ static JtStyle firing_style(const JtAlert *alert)
     return alert->severity == JT_CRITICAL ? JT_STYLE_BAD : JT_STYLE_WARNING;
 }
 
-static int count_firing(const GPtrArray *alerts, guint before, const char *rule)
+static bool has_rule(const GPtrArray *alerts, const char *rule)
 {
-    int count = 0;
-    for (guint i = 0; i < before; i++) {
-        const JtAlert *alert = alerts->pdata[i];
-        if (!alert->until && g_str_equal(alert->rule, rule))
-            count++;
-    }
-    return count;
+    for (guint i = 0; i < alerts->len; i++)
+        if (g_str_equal(((const JtAlert *)alerts->pdata[i])->rule, rule))
+            return true;
+    return false;
 }
 
-/* Each rule's worst stands for the others. `name` is the target's, or NULL to leave it out. */
-static void draw_firing(const GPtrArray *alerts, const char *name, JtPen *pen)
+/* Each rule's worst stands for the others. */
+static void add_to_digest(Digest *digest, const JtMember *member)
 {
+    const GPtrArray *alerts = member->snapshot->alerts;
     g_autoptr(GPtrArray) worst = g_ptr_array_new();
     for (guint i = 0; i < alerts->len; i++) {
         const JtAlert *alert = alerts->pdata[i];
-        if (!alert->until && count_firing(alerts, i, alert->rule) == 0)
+        if (alert->until)
+            continue;
+        digest->firing++;
+        if (!has_rule(worst, alert->rule))
             g_ptr_array_add(worst, alerts->pdata[i]);
     }
     g_ptr_array_sort(worst, gravest_first);
-    for (guint i = 0; i < worst->len && pen->y < JT_MOST_ALERT_LINES; i++) {
-        const JtAlert *alert = worst->pdata[i];
-        int count = count_firing(alerts, alerts->len, alert->rule);
-        g_autoptr(GString) text = g_string_new(jt_format_clock(alert->since).text);
-        if (name)
-            g_string_append_printf(text, " %s", name);
-        g_string_append_printf(text, " %s", alert->rule);
-        if (count > 1)
-            g_string_append_printf(text, " (1 of %d)", count);
-        g_string_append_printf(text, ": %s", alert->message);
-        jt_pen_text(pen, firing_style(alert), " ! ");
-        jt_pen_paragraph(pen, firing_style(alert), text->str);
+    for (guint i = 0; i < worst->len && digest->line_count < JT_MOST_ALERT_LINES; i++) {
+        digest->lines[digest->line_count].alert = worst->pdata[i];
+        digest->lines[digest->line_count].member = member;
+        digest->line_count++;
     }
 }
 
-void jt_draw_alerts(const JtFocus *focus, JtAlertScope scope, JtPen *pen)
+/* The pane that lists the selected target's alerts in full, or JT_NO_PANE. */
+static int find_overview(const JtFocus *focus)
 {
-    if (focus->member)
-        draw_firing(focus->member->snapshot->alerts, NULL, pen);
-    if (scope == JT_ALERTS_OF_SELECTED)
-        return;
-    const GPtrArray *members = focus->fleet->members;
-    for (guint i = 0; i < members->len && pen->y < JT_MOST_ALERT_LINES; i++) {
-        const JtMember *member = members->pdata[i];
-        if (member != focus->member)
-            draw_firing(member->snapshot->alerts, member->snapshot->identity.name, pen);
-    }
+    for (int pane = 0; pane < focus->pane_count; pane++)
+        if (focus->settings->plugins[pane]->conclude)
+            return pane;
+    return JT_NO_PANE;
 }
 
-static void draw_history_entry(const JtAlert *alert, JtPen *pen)
+static bool shows_findings(const JtFocus *focus)
+{
+    int overview = find_overview(focus);
+    if (overview == JT_NO_PANE || focus->page != JT_PAGE_PANES || !jt_focus_shows(focus, overview))
+        return false;
+    const JtView *view = &focus->views[overview];
+    return view->rows->len > 0 && !view->filter_text;
+}
+
+static Digest make_digest(const JtFocus *focus, JtAlertScope scope)
+{
+    Digest digest = {0};
+    if (focus->member && !shows_findings(focus))
+        add_to_digest(&digest, focus->member);
+    int own = digest.firing;
+    const GPtrArray *members = focus->fleet->members;
+    for (guint i = 0; scope == JT_ALERTS_OF_ALL && i < members->len; i++)
+        if (members->pdata[i] != focus->member)
+            add_to_digest(&digest, members->pdata[i]);
+    digest.of_other_target = digest.firing > own;
+    return digest;
+}
+
+/* The overview has only the selected target's alerts, and the history has all. "" if neither has a key. */
+static JtFigure key_to_more(const JtFocus *focus, const JtKeys *keys, bool of_other_target)
+{
+    int overview = find_overview(focus);
+    JtFigure key = {0};
+    if (overview != JT_NO_PANE && !of_other_target)
+        key = jt_keys_first(keys, JT_DO_PANE + overview);
+    return *key.text ? key : jt_keys_first(keys, JT_DO_ALERTS);
+}
+
+static char *describe_more(int others, const char *key, int width)
+{
+    GString *more = g_string_new(NULL);
+    if (others > 0)
+        g_string_append_printf(more, " +%d%s", others, width >= COUNT_IN_WORDS_NEEDS_WIDTH ? " more" : "");
+    if (*key)
+        g_string_append_printf(more, "%s see %s", others > 0 ? "," : "", key);
+    return g_string_free(more, FALSE);
+}
+
+/* What was seen, in `room` cells if it can be. An alert from an older jittop has only its message. */
+static char *describe_alert(const JtAlert *alert, const char *named_message, int room)
+{
+    int subject_width = MAX(room / 2, MIN(room - 1, USUAL_SUBJECT_WIDTH));
+    g_autofree char *subject = jt_shorten_name(alert->subject, subject_width);
+    GString *text = g_string_new(named_message);
+    if (*alert->subject)
+        g_string_replace(text, alert->subject, subject, 1);
+    return g_string_free(text, FALSE);
+}
+
+static void draw_line(const JtFocus *focus, const JtKeys *keys, const Digest *digest, int line, JtPen *pen)
+{
+    const JtAlert *alert = digest->lines[line].alert;
+    const JtMember *member = digest->lines[line].member;
+    bool is_selected = member == focus->member;
+    int others = line == digest->line_count - 1 ? digest->firing - digest->line_count : 0;
+    JtFigure key = key_to_more(focus, keys, !is_selected || (others > 0 && digest->of_other_target));
+    g_autofree char *more = describe_more(others, key.text, pen->box.width);
+
+    JtStyle style = firing_style(alert);
+    jt_pen_text(pen, style, " ! ");
+    if (!is_selected) {
+        int target_width = MIN(WIDEST_TARGET, pen->box.width / 5);
+        g_autofree char *target = jt_shorten_name(member->snapshot->identity.name, target_width);
+        jt_pen_printf(pen, style, "%s ", target);
+    }
+    g_autofree char *rule = jt_shorten_text(alert->rule, jt_pen_room(pen) - jt_text_width(more) - 1);
+    jt_pen_printf(pen, style, "%s: ", rule);
+
+    g_autofree char *message = jt_name_keys(keys, is_selected ? member->snapshot : NULL, alert->message);
+    int room = jt_pen_room(pen) - jt_text_width(more) - 1;
+    g_autofree char *gist = describe_alert(alert, message, room);
+    bool says_all = others == 0 && jt_text_width(gist) <= jt_pen_room(pen);
+    if (says_all) {
+        jt_pen_text(pen, style, gist);
+    } else {
+        g_autofree char *start = jt_shorten_text(gist, room >= LEAST_GIST_WIDTH ? room : 0);
+        jt_pen_text(pen, style, start);
+        pen->x = MAX(0, pen->box.width - jt_text_width(more) - 1);
+        jt_pen_text(pen, JT_STYLE_ACCENT, more);
+    }
+    jt_pen_newline(pen);
+}
+
+void jt_draw_alerts(const JtFocus *focus, const JtKeys *keys, JtAlertScope scope, JtPen *pen)
+{
+    Digest digest = make_digest(focus, scope);
+    if (pen->box.height > 0) /* a pen without height only counts lines */
+        digest.line_count = MIN(digest.line_count, pen->box.height);
+    for (int line = 0; line < digest.line_count; line++)
+        draw_line(focus, keys, &digest, line, pen);
+}
+
+static void draw_history_entry(const JtAlert *alert, const char *message, JtPen *pen)
 {
     JtFigure since = jt_format_clock(alert->since);
     if (alert->until) {
@@ -90,11 +194,32 @@ static void draw_history_entry(const JtAlert *alert, JtPen *pen)
     }
     jt_pen_newline(pen);
     pen->x = 3;
-    jt_pen_paragraph(pen, JT_STYLE_PLAIN, alert->message);
+    jt_pen_paragraph(pen, JT_STYLE_PLAIN, message);
 }
 
-static void draw_history_of(const JtSnapshot *snapshot, JtPen *pen)
+/* Keys act on the selected target, so the advice on another stays as commands. */
+static char *word_message(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const JtAlert *alert)
 {
+    if (member != focus->member)
+        return g_strdup(alert->message);
+    return jt_name_keys_in_pane(keys, focus, JT_NO_PANE, alert->message);
+}
+
+/* This page selects no row for a key to act on. */
+static void draw_where_keys_work(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
+{
+    int overview = find_overview(focus);
+    JtFigure key = overview == JT_NO_PANE ? (JtFigure){0} : jt_keys_first(keys, JT_DO_PANE + overview);
+    if (!*key.text)
+        return;
+    g_autofree char *text = g_strdup_printf("To use those keys, select the finding in the overview (%s).", key.text);
+    pen->x = 1;
+    jt_pen_paragraph(pen, JT_STYLE_DIM, text);
+}
+
+static void draw_history_of(const JtFocus *focus, const JtKeys *keys, const JtMember *member, JtPen *pen)
+{
+    const JtSnapshot *snapshot = member->snapshot;
     if (snapshot->alerts->len == 0)
         return;
     g_autofree char *who = jt_identity_describe(&snapshot->identity);
@@ -103,19 +228,26 @@ static void draw_history_of(const JtSnapshot *snapshot, JtPen *pen)
     g_ptr_array_extend(alerts, snapshot->alerts, NULL, NULL);
     g_ptr_array_sort(alerts, latest_first);
     jt_draw_rule(pen, title);
-    for (guint i = 0; i < alerts->len; i++)
-        draw_history_entry(alerts->pdata[i], pen);
+    bool names_keys = false;
+    for (guint i = 0; i < alerts->len; i++) {
+        const JtAlert *alert = alerts->pdata[i];
+        g_autofree char *message = word_message(focus, keys, member, alert);
+        names_keys |= !g_str_equal(message, alert->message);
+        draw_history_entry(alert, message, pen);
+    }
+    if (names_keys)
+        draw_where_keys_work(focus, keys, pen);
 }
 
-void jt_draw_alert_history(const JtFocus *focus, JtPen *pen)
+void jt_draw_alert_history(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
 {
     int top = pen->y;
     if (focus->member)
-        draw_history_of(focus->member->snapshot, pen);
+        draw_history_of(focus, keys, focus->member, pen);
     for (guint i = 0; i < focus->fleet->members->len; i++) {
         const JtMember *member = focus->fleet->members->pdata[i];
         if (member != focus->member)
-            draw_history_of(member->snapshot, pen);
+            draw_history_of(focus, keys, member, pen);
     }
     pen->x = 1;
     if (pen->y == top)

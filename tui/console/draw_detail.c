@@ -1,44 +1,26 @@
 #include "tui/console/draw_detail.h"
 
 #include "core/model/method.h"
+#include "tui/console/draw_fields.h"
 #include "tui/console/draw_rule.h"
 #include "tui/console/draw_table.h"
+#include "tui/console/key_names.h"
 
 #define INDENT 2
-#define LABEL_WIDTH 16
-#define FIELD_WIDTH 38
-#define VALUE_WIDTH (FIELD_WIDTH - LABEL_WIDTH - INDENT)
+#define MOST_GISTS_OF_LIMITS 3
 #define MOST_CHILD_ROWS 200
 #define MOST_JOINED_ROWS 10
 
-static void draw_fields(JtPen *pen, const JtRow *row)
-{
-    for (int column = 0; column < row->schema->width; column++) {
-        if (column == row->schema->name)
-            continue;
-        JtFigure scratch;
-        const JtColumn *declared = &row->schema->columns[column];
-        const char *text = jt_row_display(row, column, &scratch);
-        bool long_text = g_utf8_strlen(text, -1) >= VALUE_WIDTH;
-        if (pen->x && (long_text || jt_pen_room(pen) < FIELD_WIDTH))
-            jt_pen_newline(pen);
-        pen->x += INDENT;
-        jt_pen_field(pen, JT_STYLE_DIM, declared->id, LABEL_WIDTH, JT_LEFT);
-        if (long_text)
-            jt_pen_paragraph(pen, JT_STYLE_PLAIN, text);
-        else
-            jt_pen_field(pen, JT_STYLE_PLAIN, text, VALUE_WIDTH, JT_LEFT);
-    }
-    if (pen->x)
-        jt_pen_newline(pen);
-}
-
 static void draw_rows(JtPen *pen, const char *title, const JtSchema *schema, const GPtrArray *rows, int most)
 {
-    jt_pen_newline(pen);
+    g_autofree JtColumn *columns = g_memdup2(schema->columns, schema->width * sizeof *columns);
+    for (int column = 0; column < schema->width; column++)
+        columns[column].optional = true; /* so a column of unknowns is left out */
+    JtSchema known = *schema;
+    known.columns = columns;
     jt_draw_rule(pen, title);
     JtTableLook look = {
-        .schema = schema,
+        .schema = &known,
         .rows = rows,
         .count = most,
         .selected = -1,
@@ -57,7 +39,8 @@ static void draw_children(JtPen *pen, const JtRow *row, int most)
     for (guint i = 0; row->children && i < row->children->len; i++) {
         const JtTable *child = row->children->pdata[i];
         g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, child);
-        draw_rows(pen, child->schema->help, child->schema, rows, most);
+        if (rows->len > 0)
+            draw_rows(pen, child->schema->help, child->schema, rows, most);
     }
 }
 
@@ -73,6 +56,7 @@ static GPtrArray *find_mentions(const JtPlugin *plugin, const JtTable *pane, int
         if (mentions)
             g_ptr_array_add(rows, (void *)row);
     }
+    jt_rows_sort(rows, pane->schema->sort, pane->schema->reverse);
     return rows;
 }
 
@@ -85,16 +69,13 @@ static int naming_column(const JtSchema *schema, int method_column)
     return schema->name;
 }
 
-/* The rows of a pane that have the method in one column. Returns whether there are any. */
-static bool draw_mentions(JtPen *pen, const JtPlugin *plugin, const JtTable *pane, int column, const JtRow *selected)
+/* The rows of a pane that have the method in one column. */
+static void draw_mentions(JtPen *pen, const JtPlugin *plugin, const JtTable *pane, int column, const JtRow *selected)
 {
     const JtSchema *schema = pane->schema;
     g_autoptr(GPtrArray) rows = find_mentions(plugin, pane, column, jt_row_name(selected));
-    if (rows->len == 0)
-        return false;
-    if (rows->len == 1 && rows->pdata[0] == selected)
-        return true;
-    jt_rows_sort(rows, schema->sort, schema->reverse);
+    if (rows->len == 0 || (rows->len == 1 && rows->pdata[0] == selected))
+        return;
     g_autoptr(GString) title = g_string_new(schema->id);
     if (column != schema->name)
         g_string_append_printf(title, ", where it is the %s", schema->columns[column].id);
@@ -107,39 +88,87 @@ static bool draw_mentions(JtPen *pen, const JtPlugin *plugin, const JtTable *pan
     draw_rows(pen, title->str, &renamed, rows, MOST_JOINED_ROWS);
     if (rows->len == 1)
         draw_children(pen, rows->pdata[0], MOST_JOINED_ROWS);
-    return true;
 }
 
-/* The same for every column of methods. */
-static bool draw_all_mentions(JtPen *pen, const JtPlugin *plugin, const JtTable *pane, const JtRow *selected)
+/* NULL unless the plugin's rows are methods, and the snapshot has them. */
+static const JtTable *find_pane_of_methods(const JtSnapshot *snapshot, const JtPlugin *plugin)
 {
-    const JtSchema *schema = plugin->schema;
-    bool found = draw_mentions(pen, plugin, pane, schema->name, selected);
-    for (int column = 0; column < schema->width; column++)
-        if (column != schema->name && schema->columns[column].unit == JT_METHOD)
-            found |= draw_mentions(pen, plugin, pane, column, selected);
-    return found;
+    return jt_schema_names_methods(plugin->schema) ? jt_snapshot_pane(snapshot, plugin->schema) : NULL;
 }
 
 static void draw_method(JtPen *pen, const JtPlugin *const *plugins, const JtScene *scene)
 {
-    g_autoptr(GString) silent = g_string_new(NULL);
     for (int i = 0; plugins[i]; i++) {
         const JtSchema *schema = plugins[i]->schema;
-        const JtTable *pane = jt_snapshot_pane(scene->snapshot, schema);
-        if (!pane || !jt_schema_names_methods(schema))
+        const JtTable *pane = find_pane_of_methods(scene->snapshot, plugins[i]);
+        if (!pane)
             continue;
-        if (!draw_all_mentions(pen, plugins[i], pane, scene->row)) {
-            g_string_append(silent, silent->len ? ", " : "Nothing of it is in ");
-            g_string_append(silent, schema->id);
-        }
+        draw_mentions(pen, plugins[i], pane, schema->name, scene->row);
+        for (int column = 0; column < schema->width; column++)
+            if (column != schema->name && schema->columns[column].unit == JT_METHOD)
+                draw_mentions(pen, plugins[i], pane, column, scene->row);
     }
-    jt_pen_newline(pen);
-    pen->x = 1;
-    jt_pen_paragraph(pen, JT_STYLE_DIM, silent->str);
 }
 
-void jt_draw_detail(const JtFocus *focus, JtPen *pen)
+static void append_gist(GString *lead, const JtPlugin *plugin, const JtScene *scene)
+{
+    g_autofree char *gist = plugin->draw.gist ? plugin->draw.gist(scene) : NULL;
+    if (!gist || !*gist)
+        return;
+    if (lead->len > 0)
+        g_string_append_c(lead, ' ');
+    g_string_append(lead, gist);
+}
+
+static bool have_one_name(const GPtrArray *rows)
+{
+    for (guint i = 1; i < rows->len; i++)
+        if (!g_str_equal(jt_row_name(rows->pdata[i]), jt_row_name(rows->pdata[0])))
+            return false;
+    return true;
+}
+
+/* What another pane says of a method, from its first row on it. No one overload may speak for the rest. */
+static void append_gist_of_method(GString *lead, const JtPlugin *plugin, JtScene scene, const char *method)
+{
+    scene.pane = find_pane_of_methods(scene.snapshot, plugin);
+    if (!scene.pane || scene.pane->state != JT_PANE_OK || !plugin->draw.gist)
+        return;
+    g_autoptr(GPtrArray) rows = find_mentions(plugin, scene.pane, plugin->schema->name, method);
+    guint most = have_one_name(rows) ? 1 : 0;
+    if (jt_plugin_is(plugin, JT_LISTS_PATTERNS))
+        most = MOST_GISTS_OF_LIMITS;
+    for (guint i = 0; i < MIN(most, rows->len); i++) {
+        scene.row = rows->pdata[i];
+        append_gist(lead, plugin, &scene);
+    }
+}
+
+static void draw_lead(JtPen *pen, const JtFocus *focus, const JtScene *scene)
+{
+    const JtPlugin *own = jt_focus_plugin(focus);
+    const char *method = jt_focus_method(focus);
+    g_autoptr(GString) lead = g_string_new(NULL);
+    append_gist(lead, own, scene);
+    for (const JtPlugin *const *plugin = focus->settings->plugins; method && *plugin; plugin++)
+        if (*plugin != own)
+            append_gist_of_method(lead, *plugin, *scene, method);
+    if (lead->len == 0)
+        return;
+    pen->x = 1;
+    jt_pen_paragraph(pen, JT_STYLE_PLAIN, lead->str);
+}
+
+static void draw_by_plugin(JtPen *pen, const JtPlugin *plugin, const JtScene *scene)
+{
+    JtPen inset = {.canvas = pen->canvas, .box = pen->box, .y = pen->y};
+    inset.box.x += INDENT;
+    inset.box.width -= INDENT;
+    plugin->draw.detail(&inset, scene);
+    pen->y = inset.y;
+}
+
+void jt_draw_detail(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
 {
     const JtPlugin *plugin = jt_focus_plugin(focus);
     JtScene scene = jt_focus_scene(focus, jt_focus_pane(focus));
@@ -150,17 +179,15 @@ void jt_draw_detail(const JtFocus *focus, JtPen *pen)
     }
     jt_pen_paragraph(pen, JT_STYLE_STRONG, jt_row_name(scene.row));
     if (scene.pane->state == JT_PANE_STALE) {
+        g_autofree char *reason = jt_name_keys_in_pane(keys, focus, jt_focus_pane(focus), scene.pane->reason);
         jt_pen_text(pen, JT_STYLE_BAD, " Stale: ");
-        jt_pen_paragraph(pen, JT_STYLE_BAD, scene.pane->reason);
+        jt_pen_paragraph(pen, JT_STYLE_BAD, reason);
     }
-    draw_fields(pen, scene.row);
-    if (plugin->draw.detail) {
-        JtPen inset = {.canvas = pen->canvas, .box = pen->box, .y = pen->y};
-        inset.box.x += INDENT;
-        inset.box.width -= INDENT;
-        plugin->draw.detail(&inset, &scene);
-        pen->y = inset.y;
-    }
+    draw_lead(pen, focus, &scene);
+    jt_pen_newline(pen);
+    jt_draw_fields(focus, keys, scene.row, pen);
+    if (plugin->draw.detail)
+        draw_by_plugin(pen, plugin, &scene);
     draw_children(pen, scene.row, MOST_CHILD_ROWS);
     if (jt_focus_method(focus))
         draw_method(pen, focus->settings->plugins, &scene);

@@ -1,7 +1,7 @@
-/* The help page, made from the key bindings, a pane's columns and the alert rules. */
+/* The help page: what to do first, the pane's columns, the keys and the alert rules, all from their declarations. */
 #pragma once
 
-#include "core/collect/settings.h"
+#include "tui/console/focus.h"
 #include "tui/console/keys.h"
 
-void jt_draw_help(const JtKeys *keys, const JtSchema *schema, const JtSettings *settings, JtPen *pen);
+void jt_draw_help(const JtFocus *focus, const JtKeys *keys, JtPen *pen);
