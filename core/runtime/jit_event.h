@@ -76,7 +76,7 @@ typedef enum { JT_FRAME_INTERPRETED, JT_FRAME_COMPILED, JT_FRAME_INLINED, JT_FRA
 typedef struct {
     const char *method;
     guint64 hash;     /* jt_text_hash of that */
-    JtFrameType type; /* of the innermost frame only */
+    JtFrameType type; /* told only up to the innermost frame that is not inlined */
     int line;
 } JtFrame;
 

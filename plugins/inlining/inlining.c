@@ -4,6 +4,7 @@
 #include "core/model/text.h"
 #include "core/runtime/changes.h"
 #include "plugins/exact.h"
+#include "plugins/inlining/pane.h"
 #include "plugins/profile/profile.h"
 #include "plugins/registry.h"
 
@@ -14,39 +15,42 @@
 /* C1's code is passing, so its refusals weigh this much of C2's. */
 #define C1_WEIGHT 0.01
 
-enum { HEAT, COUNT, INLINED, COMPILER, SIZE, REASON, CALLER, BCI, SAMPLES, CALLS, RECEIVERS, FLAG, MEANING, CALLEE };
-
 static const JtColumn columns[] = {
-    [HEAT] = {"heat", "HEAT", JT_COUNT, .keep = 3, .caption = "Heat",
-              .help =
-                  "How much a refusal matters: its samples, or else its calls, or else its count; a hundredth in C1"},
-    [COUNT] = {"count", "COUNT", JT_COUNT, .keep = 4, .caption = "Compiles deciding so",
-               .help = "Compiles that decided so"},
-    [INLINED] = {"inlined", "INLINED", JT_FLAG, .keep = 6, .unlisted = true, .help = "Whether the call was inlined"},
-    [COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 7, .unlisted = true, .help = "Which compiler decided"},
-    [SIZE] = {"size", "SIZE", JT_COUNT, .keep = 5, .optional = true, .caption = "Callee's bytecodes",
-              .help = "The callee's bytecodes; Flight Recorder does not tell"},
-    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 9, .caption = "HotSpot's reason", .help = "In HotSpot's words"},
-    [CALLER] = {"caller", "CALLER", JT_METHOD, .keep = 3, .caption = "Caller",
-                .help = "The method that holds the call"},
-    [BCI] = {"bci", "BCI", JT_ID, .keep = 1, .unlisted = true, .help = "The call's bytecode index"},
-    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .caption = "Samples",
-                 .help = "Samples under the caller or under the callee, whichever are fewer"},
-    [CALLS] = {"calls", "CALLS", JT_COUNT, .caption = "Calls counted",
-               .help = "The most calls that the site's profile had counted; only LogCompilation tells"},
-    [RECEIVERS] = {"receivers", "RECEIVERS", JT_TEXT, .unlisted = true,
-                   .help = "The classes that received the call; only LogCompilation tells"},
-    [FLAG] = {"flag", "FLAG", JT_TEXT, .caption = "Governed by", .help = "The flag that governs the reason"},
-    [MEANING] = {"meaning", "MEANING", JT_TEXT, .caption = "Which means", .help = "The reason in plain words"},
-    [CALLEE] = {"callee", "CALLEE", JT_METHOD, .keep = 9, .help = "The method that is called"},
+    [JT_INLINING_HEAT] =
+        {"heat", "HEAT", JT_COUNT, .keep = 3, .caption = "Heat",
+         .help = "How much a refusal matters: its samples, or else its calls, or else its count; a hundredth in C1"},
+    [JT_INLINING_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 4, .caption = "Compiles deciding so",
+                           .help = "Compiles that decided so"},
+    [JT_INLINING_INLINED] = {"inlined", "INLINED", JT_FLAG, .keep = 6, .unlisted = true,
+                             .help = "Whether the call was inlined"},
+    [JT_INLINING_COMPILER] = {"compiler", "JIT", JT_TEXT, .keep = 7, .unlisted = true,
+                              .help = "Which compiler decided"},
+    [JT_INLINING_SIZE] = {"size", "SIZE", JT_COUNT, .keep = 5, .optional = true, .caption = "Callee's bytecodes",
+                          .help = "The callee's bytecodes; Flight Recorder does not tell"},
+    [JT_INLINING_REASON] = {"reason", "REASON", JT_TEXT, .keep = 9, .caption = "HotSpot's reason",
+                            .help = "In HotSpot's words"},
+    [JT_INLINING_CALLER] = {"caller", "CALLER", JT_METHOD, .keep = 3, .caption = "Caller",
+                            .help = "The method that holds the call"},
+    [JT_INLINING_BCI] = {"bci", "BCI", JT_ID, .keep = 1, .unlisted = true, .help = "The call's bytecode index"},
+    [JT_INLINING_SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .caption = "Samples",
+                             .help = "Samples under the caller or under the callee, whichever are fewer"},
+    [JT_INLINING_CALLS] = {"calls", "CALLS", JT_COUNT, .caption = "Calls counted",
+                           .help = "The most calls that the site's profile had counted; only LogCompilation tells"},
+    [JT_INLINING_RECEIVERS] = {"receivers", "RECEIVERS", JT_TEXT, .unlisted = true,
+                               .help = "The classes that received the call; only LogCompilation tells"},
+    [JT_INLINING_FLAG] = {"flag", "FLAG", JT_TEXT, .caption = "Governed by",
+                          .help = "The flag that governs the reason"},
+    [JT_INLINING_MEANING] = {"meaning", "MEANING", JT_TEXT, .caption = "Which means",
+                             .help = "The reason in plain words"},
+    [JT_INLINING_CALLEE] = {"callee", "CALLEE", JT_METHOD, .keep = 9, .help = "The method that is called"},
 };
 
 static const JtSchema schema = {
     .id = "inlining",
     .help = "Inlining by call site",
     JT_COLUMNS(columns),
-    .name = CALLEE,
-    .sort = HEAT,
+    .name = JT_INLINING_CALLEE,
+    .sort = JT_INLINING_HEAT,
 };
 
 /* Its texts are shared with other sites, as GRefStrings. */
@@ -104,7 +108,7 @@ static bool is_outdated(const void *data, const void *context)
     const Site *site = data;
     const State *state = context;
     return state->weighed_at != state->samples->count &&
-           site->entry.row->cells[SAMPLES].number != samples_of(site, state);
+           site->entry.row->cells[JT_INLINING_SAMPLES].number != samples_of(site, state);
 }
 
 static JtRow *describe(void *data, const void *state)
@@ -114,20 +118,20 @@ static JtRow *describe(void *data, const void *state)
     const JtInliningReason *reason = site->explanation;
     double samples = samples_of(site, state);
     double heat = !isnan(samples) ? samples + site->count / 1000 : fmax(site->calls, site->count);
-    jt_row_set(row, HEAT, site->inlined ? NAN : heat * weight_of(site));
-    jt_row_set(row, COUNT, site->count);
-    jt_row_set(row, INLINED, site->inlined);
-    jt_row_set_text(row, COMPILER, site->compiler);
-    jt_row_set(row, SIZE, site->size);
-    jt_row_set_text(row, REASON, site->reason);
-    jt_row_set_text(row, CALLER, site->caller);
-    jt_row_set(row, BCI, site->bci);
-    jt_row_set(row, SAMPLES, samples);
-    jt_row_set(row, CALLS, site->calls);
-    jt_row_set_text(row, RECEIVERS, site->receivers);
-    jt_row_set_text(row, FLAG, reason ? reason->flag : NULL);
-    jt_row_set_text(row, MEANING, reason ? reason->meaning : NULL);
-    jt_row_set_text(row, CALLEE, site->callee);
+    jt_row_set(row, JT_INLINING_HEAT, site->inlined ? NAN : heat * weight_of(site));
+    jt_row_set(row, JT_INLINING_COUNT, site->count);
+    jt_row_set(row, JT_INLINING_INLINED, site->inlined);
+    jt_row_set_text(row, JT_INLINING_COMPILER, site->compiler);
+    jt_row_set(row, JT_INLINING_SIZE, site->size);
+    jt_row_set_text(row, JT_INLINING_REASON, site->reason);
+    jt_row_set_text(row, JT_INLINING_CALLER, site->caller);
+    jt_row_set(row, JT_INLINING_BCI, site->bci);
+    jt_row_set(row, JT_INLINING_SAMPLES, samples);
+    jt_row_set(row, JT_INLINING_CALLS, site->calls);
+    jt_row_set_text(row, JT_INLINING_RECEIVERS, site->receivers);
+    jt_row_set_text(row, JT_INLINING_FLAG, reason ? reason->flag : NULL);
+    jt_row_set_text(row, JT_INLINING_MEANING, reason ? reason->meaning : NULL);
+    jt_row_set_text(row, JT_INLINING_CALLEE, site->callee);
     return row;
 }
 
@@ -208,8 +212,9 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
     const JtValue *cells = scene->row->cells;
     JtPen lines = {
         pen->canvas, {pen->box.x, pen->box.y + pen->y, pen->box.width, MIN(2, pen->box.height - pen->y)}, 0, 0};
-    g_autofree char *text =
-        g_strjoin(" ", cells[MEANING].text ? cells[MEANING].text : cells[REASON].text, cells[FLAG].text, NULL);
+    g_autofree char *text = g_strjoin(
+        " ", cells[JT_INLINING_MEANING].text ? cells[JT_INLINING_MEANING].text : cells[JT_INLINING_REASON].text,
+        cells[JT_INLINING_FLAG].text, NULL);
     jt_pen_paragraph(&lines, JT_STYLE_PLAIN, text);
     pen->y += 2;
 }
@@ -217,10 +222,11 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
 static char *gist(const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    g_autofree char *caller = cells[CALLER].text ? jt_method_without_signature(cells[CALLER].text) : NULL;
-    char *text =
-        g_strdup_printf("%s %s it into %s.", cells[COMPILER].text ? cells[COMPILER].text : "the JIT",
-                        cells[INLINED].number > 0 ? "inlined" : "did not inline", caller ? caller : "a caller");
+    g_autofree char *caller =
+        cells[JT_INLINING_CALLER].text ? jt_method_without_signature(cells[JT_INLINING_CALLER].text) : NULL;
+    char *text = g_strdup_printf(
+        "%s %s it into %s.", cells[JT_INLINING_COMPILER].text ? cells[JT_INLINING_COMPILER].text : "the JIT",
+        cells[JT_INLINING_INLINED].number > 0 ? "inlined" : "did not inline", caller ? caller : "a caller");
     text[0] = g_ascii_toupper(text[0]);
     return text;
 }
@@ -228,13 +234,14 @@ static char *gist(const JtScene *scene)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    g_autofree char *caller = cells[CALLER].text ? jt_method_shorten(cells[CALLER].text, jt_pen_room(pen) / 2) : NULL;
+    g_autofree char *caller =
+        cells[JT_INLINING_CALLER].text ? jt_method_shorten(cells[JT_INLINING_CALLER].text, jt_pen_room(pen) / 2) : NULL;
     g_autoptr(GString) text = g_string_new("called from ");
     g_string_append(text, caller ? caller : "an unknown method");
-    if (!isnan(cells[BCI].number))
-        g_string_append_printf(text, " at bci %.0f", cells[BCI].number);
-    if (cells[RECEIVERS].text)
-        g_string_append_printf(text, ", on %s", cells[RECEIVERS].text);
+    if (!isnan(cells[JT_INLINING_BCI].number))
+        g_string_append_printf(text, " at bci %.0f", cells[JT_INLINING_BCI].number);
+    if (cells[JT_INLINING_RECEIVERS].text)
+        g_string_append_printf(text, ", on %s", cells[JT_INLINING_RECEIVERS].text);
     jt_pen_paragraph(pen, JT_STYLE_PLAIN, text->str);
 }
 

@@ -4,6 +4,7 @@
 #include "core/runtime/changes.h"
 #include "plugins/exact.h"
 #include "plugins/profile/calls.h"
+#include "plugins/profile/pane.h"
 #include "plugins/registry.h"
 
 #include <string.h>
@@ -12,33 +13,41 @@
 #define MANY_TRUNCATED 0.05
 #define DEEPEST_ADVISED 2048
 
-enum { SELF, SELF_SHARE, TOTAL, TOTAL_SHARE, INTERPRETED, COMPILED, INLINED, C1, C2, METHOD };
-
 static const JtColumn columns[] = {
-    [SELF] = {"self", "SELF", JT_COUNT, .keep = 9, .bar = true, .caption = "Samples in itself",
-              .help = "Samples in the method itself"},
-    [SELF_SHARE] = {"self_share", "SELF%", JT_SHARE, .keep = 7, .unlisted = true, .help = "Those, of all samples"},
-    [TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .optional = true, .caption = "With its callees",
-               .help = "Samples in it or in what it calls"},
-    [TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .optional = true, .unlisted = true,
-                     .help = "Those, of all samples"},
-    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 6, .unlisted = true,
-                     .help = "Share of its own samples in the interpreter"},
-    [COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .unlisted = true, .help = "Share in its own compiled code"},
-    [INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .optional = true, .unlisted = true,
-                 .help = "Share where it was inlined into a caller"},
-    [C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true, .unlisted = true,
-            .help = "Share in its C1 code; a flight recording does not tell"},
-    [C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .unlisted = true, .help = "Share in its C2 code"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9, .help = "The method"},
+    [JT_PROFILE_SELF] = {"self", "SELF", JT_COUNT, .keep = 9, .bar = true, .caption = "Samples in itself",
+                         .help = "Samples in the method itself"},
+    [JT_PROFILE_SELF_SHARE] = {"self_share", "SELF%", JT_SHARE, .keep = 7, .unlisted = true,
+                               .help = "Those, of all samples"},
+    [JT_PROFILE_TOTAL] = {"total", "TOTAL", JT_COUNT, .keep = 8, .optional = true, .caption = "With its callees",
+                          .help = "Samples in it or in what it calls"},
+    [JT_PROFILE_TOTAL_SHARE] = {"total_share", "TOTAL%", JT_SHARE, .keep = 2, .optional = true, .unlisted = true,
+                                .help = "Those, of all samples"},
+    [JT_PROFILE_INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 6, .unlisted = true,
+                                .help = "Share of its own samples in the interpreter"},
+    [JT_PROFILE_COMPILED] = {"compiled", "JIT", JT_SHARE, .keep = 3, .unlisted = true,
+                             .help = "Share in its own compiled code"},
+    [JT_PROFILE_INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .optional = true, .unlisted = true,
+                            .help = "Share where it was inlined into a caller"},
+    [JT_PROFILE_C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true, .unlisted = true,
+                       .help = "Share in its C1 code; a flight recording does not tell"},
+    [JT_PROFILE_C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .unlisted = true,
+                       .help = "Share in its C2 code"},
+    [JT_PROFILE_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9, .help = "The method"},
+    [JT_PROFILE_OWN_FRAME] = {"own_frame", "OWN FRAME", JT_COUNT, .caption = "In its own frame",
+                              .help = "Samples in its own frame, with all that was inlined into it"},
+    [JT_PROFILE_OTHER_FRAME] = {"other_frame", "OTHER FRAME", JT_COUNT, .caption = "In inlined copies",
+                                .help =
+                                    "Samples in a copy of it that was inlined, with all that was inlined into that"},
+    [JT_PROFILE_INLINED_INTO] = {"inlined_into", "INLINED INTO", JT_METHOD, .caption = "Inlined into",
+                                 .help = "The compiled method that holds most of those, if one does"},
 };
 
 static const JtSchema schema = {
     .id = "profile",
     .help = "Hot methods",
     JT_COLUMNS(columns),
-    .name = METHOD,
-    .sort = SELF,
+    .name = JT_PROFILE_METHOD,
+    .sort = JT_PROFILE_SELF,
     JT_DETAILS(&jt_caller_schema, &jt_callee_schema),
 };
 
@@ -116,19 +125,23 @@ static double round_share(double share)
 static void add_row(JtTable *table, const JtSampledMethod *method, const JtSamples *samples)
 {
     JtRow *row = jt_table_add(table, method->name);
-    jt_row_set(row, SELF, method->self);
-    jt_row_set(row, INTERPRETED, method->types[JT_FRAME_INTERPRETED] / method->self);
-    jt_row_set(row, COMPILED, method->types[JT_FRAME_COMPILED] / method->self);
-    jt_row_set_text(row, METHOD, method->name);
+    jt_row_set(row, JT_PROFILE_SELF, method->self);
+    jt_row_set(row, JT_PROFILE_INTERPRETED, method->types[JT_FRAME_INTERPRETED] / method->self);
+    jt_row_set(row, JT_PROFILE_COMPILED, method->types[JT_FRAME_COMPILED] / method->self);
+    jt_row_set_text(row, JT_PROFILE_METHOD, method->name);
+    jt_row_set(row, JT_PROFILE_OWN_FRAME, method->own_frame);
     if (samples->shallow) {
-        jt_row_set(row, SELF_SHARE, round_share(method->self / samples->count));
-        jt_row_set(row, C1, method->in_c1 / method->self);
-        jt_row_set(row, C2, method->in_c2 / method->self);
+        jt_row_set(row, JT_PROFILE_SELF_SHARE, round_share(method->self / samples->count));
+        jt_row_set(row, JT_PROFILE_C1, method->in_c1 / method->self);
+        jt_row_set(row, JT_PROFILE_C2, method->in_c2 / method->self);
     } else {
-        jt_row_set(row, SELF_SHARE, method->self / samples->count);
-        jt_row_set(row, TOTAL, method->total);
-        jt_row_set(row, TOTAL_SHARE, method->total / samples->count);
-        jt_row_set(row, INLINED, method->types[JT_FRAME_INLINED] / method->self);
+        jt_row_set(row, JT_PROFILE_SELF_SHARE, method->self / samples->count);
+        jt_row_set(row, JT_PROFILE_TOTAL, method->total);
+        jt_row_set(row, JT_PROFILE_TOTAL_SHARE, method->total / samples->count);
+        jt_row_set(row, JT_PROFILE_INLINED, method->types[JT_FRAME_INLINED] / method->self);
+        jt_row_set(row, JT_PROFILE_OTHER_FRAME, method->other_frame);
+        if (method->host_lead > 0)
+            jt_row_set_text(row, JT_PROFILE_INLINED_INTO, jt_sampled_method(samples, method->host)->name);
     }
 }
 
@@ -165,25 +178,27 @@ static char *gist(const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "It has %s of the samples", jt_format(JT_SHARE, cells[SELF_SHARE].number).text);
-    if (cells[TOTAL].number > cells[SELF].number)
-        g_string_append_printf(text, " (%s with its callees)", jt_format(JT_SHARE, cells[TOTAL_SHARE].number).text);
-    if (cells[INTERPRETED].number > 0)
+    g_string_printf(text, "It has %s of the samples", jt_format(JT_SHARE, cells[JT_PROFILE_SELF_SHARE].number).text);
+    if (cells[JT_PROFILE_TOTAL].number > cells[JT_PROFILE_SELF].number)
+        g_string_append_printf(text, " (%s with its callees)",
+                               jt_format(JT_SHARE, cells[JT_PROFILE_TOTAL_SHARE].number).text);
+    if (cells[JT_PROFILE_INTERPRETED].number > 0)
         g_string_append_printf(text, ", and %s of its own are in the interpreter",
-                               jt_format(JT_SHARE, cells[INTERPRETED].number).text);
+                               jt_format(JT_SHARE, cells[JT_PROFILE_INTERPRETED].number).text);
     g_string_append_c(text, '.');
     return g_string_free(text, FALSE);
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
-    for (int column = INTERPRETED; column <= C2 && scene->row->cells[SELF].number > 0; column++) {
+    for (int column = JT_PROFILE_INTERPRETED; column <= JT_PROFILE_C2 && scene->row->cells[JT_PROFILE_SELF].number > 0;
+         column++) {
         double share = scene->row->cells[column].number;
-        bool is_told_by_tier = column == COMPILED && !jt_row_is_null(scene->row, C2);
+        bool is_told_by_tier = column == JT_PROFILE_COMPILED && !jt_row_is_null(scene->row, JT_PROFILE_C2);
         if (isnan(share) || is_told_by_tier)
             continue;
         jt_pen_printf(pen, JT_STYLE_DIM, "%s ", columns[column].id);
-        jt_pen_bar(pen, column == INTERPRETED ? JT_STYLE_WARNING : JT_STYLE_ACCENT, share, NAN, 8);
+        jt_pen_bar(pen, column == JT_PROFILE_INTERPRETED ? JT_STYLE_WARNING : JT_STYLE_ACCENT, share, NAN, 8);
         jt_pen_printf(pen, JT_STYLE_PLAIN, " %s  ", jt_format(JT_SHARE, share).text);
     }
     jt_pen_newline(pen);

@@ -46,6 +46,34 @@ static void add_stack(JtSamples *samples, bool truncated)
     stack->count++;
 }
 
+/* Boyer and Moore's vote, which finds a majority without a count for each candidate. */
+static void vote_for_host(JtSampledMethod *method, guint32 host)
+{
+    if (method->host_lead == 0)
+        method->host = host;
+    method->host_lead += method->host == host ? 1 : -1;
+}
+
+/* The methods of the sample are in `scratch`. */
+static void count_innermost_frame(JtSamples *samples, const JtJitEvent *event)
+{
+    const guint32 *methods = (const guint32 *)samples->scratch->data;
+    int real = 0;
+    while (real < event->depth && event->frames[real].type == JT_FRAME_INLINED)
+        real++;
+    if (real == event->depth)
+        return;
+    jt_sampled_method(samples, methods[real])->own_frame++;
+    for (int i = 0; i < real; i++) {
+        JtSampledMethod *method = jt_sampled_method(samples, methods[i]);
+        if (methods[i] == methods[real] || method->inlined_in == samples->count)
+            continue;
+        method->inlined_in = samples->count;
+        method->other_frame++;
+        vote_for_host(method, methods[real]);
+    }
+}
+
 void jt_samples_add(JtSamples *samples, const JtJitEvent *event, bool keep_stack)
 {
     if (!samples->methods)
@@ -69,6 +97,7 @@ void jt_samples_add(JtSamples *samples, const JtJitEvent *event, bool keep_stack
         method->counted_in = samples->count;
         g_array_index(samples->scratch, guint32, i) = method->index;
     }
+    count_innermost_frame(samples, event);
     if (keep_stack && !samples->shallow)
         add_stack(samples, event->truncated);
 }

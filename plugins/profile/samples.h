@@ -15,7 +15,12 @@ typedef struct {
     double self, total;
     double types[JT_FRAME_OTHER + 1]; /* of the samples in itself */
     double in_c1, in_c2;              /* of those, where the origin tells */
+    double own_frame;                 /* samples whose innermost real frame is its own */
+    double other_frame;               /* samples where it was inlined into that frame */
+    guint32 host;                     /* the index of the method whose frame most of those are, if there is one */
+    double host_lead;                 /* how far that one is ahead */
     double counted_in;                /* the latest sample that it was part of, so that recursion counts once */
+    double inlined_in;                /* the same for `other_frame` */
     char name[];
 } JtSampledMethod;
 

@@ -234,7 +234,7 @@ void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitE
     for (JtJfrValue *values = stack.values; event->depth < (int)MIN(count, (guint64)most); event->depth++) {
         jt_jfr_read(&bytes, frame, values);
         const Constant *named = named_method(pools, field_at(frame, method)->type, values[method].number);
-        bool top = event->depth == 0 && type >= 0;
+        bool top = type >= 0 && (event->depth == 0 || pools->frames[event->depth - 1].type == JT_FRAME_INLINED);
         pools->frames[event->depth] =
             (JtFrame){named->name, named->hash,
                       top ? frame_type(pools, field_at(frame, type)->type, values[type].number) : JT_FRAME_OTHER,
