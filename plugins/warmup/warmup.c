@@ -1,9 +1,9 @@
 /* The warmup pane: compiles and the interpreted share of samples, window by window. */
 #include "core/collect/sample.h"
-#include "core/model/activity.h"
 #include "core/model/query.h"
 #include "plugins/exact.h"
 #include "plugins/registry.h"
+#include "plugins/warmup/pane.h"
 
 #define WINDOWS 60
 /* For a running target the windows grow to this, and then the oldest go. */
@@ -18,30 +18,38 @@
 #define LEAST_BARS 10
 #define EVENTS (JT_JIT(COMPILED) | JT_JIT(TOTAL) | JT_JIT(SAMPLE))
 
-enum { FROM, RATE, COMPILES, INTERPRETED, SAMPLES, VERDICT, SECONDS, WINDOW };
+static const JtWord verdicts[] = {
+    {JT_WARMUP_CONVERGED, JT_STYLE_GOOD},
+    {JT_WARMUP_WARMING, JT_STYLE_ACCENT},
+    {JT_WARMUP_STALLED, JT_STYLE_WARNING},
+    {JT_WARMUP_QUIET, JT_STYLE_PLAIN},
+    {0},
+};
 
 static const JtColumn columns[] = {
-    [FROM] = {"from", "FROM", JT_SECONDS, .keep = 9, .caption = "Starts at",
-              .help = "When the window starts: the JVM's uptime, or the time into a file"},
-    [RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .caption = "Compile rate", .help = "Compiles a second"},
-    [COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .caption = "Compiles", .help = "Compiles in the window"},
-    [INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true, .caption = "Interpreted",
-                     .help = "Share of its samples in the interpreter"},
-    [SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true, .caption = "Samples",
-                 .help = "Samples of running threads in it"},
-    [VERDICT] =
-        {"verdict", "VERDICT", JT_TEXT, .keep = 7, .words = jt_verdicts, .caption = "Verdict",
-         .help = "converged once compiles are under 2/s or 2% of their peak for 10 s, and at most 10% is interpreted"},
-    [SECONDS] = {"seconds", "LENGTH", JT_SECONDS, .caption = "Lasts", .help = "How long the window is"},
-    [WINDOW] = {"window", "WINDOW", JT_TEXT, .keep = 9, .help = "Its start and end"},
+    [JT_WARMUP_FROM] = {"from", "FROM", JT_SECONDS, .keep = 9, .caption = "Starts at",
+                        .help = "When the window starts: the JVM's uptime, or the time into a file"},
+    [JT_WARMUP_RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .caption = "Compile rate",
+                        .help = "Compiles a second"},
+    [JT_WARMUP_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .caption = "Compiles",
+                            .help = "Compiles in the window"},
+    [JT_WARMUP_INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true, .caption = "Interpreted",
+                               .help = "Share of its samples in the interpreter"},
+    [JT_WARMUP_SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true, .caption = "Samples",
+                           .help = "Samples of running threads in it"},
+    [JT_WARMUP_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 7, .words = verdicts, .caption = "Verdict",
+                           .help = "warming until compiles are rare; then stalled if over 10% is interpreted, quiet if "
+                                   "a few samples mostly are, else converged"},
+    [JT_WARMUP_SECONDS] = {"seconds", "LENGTH", JT_SECONDS, .caption = "Lasts", .help = "How long the window is"},
+    [JT_WARMUP_WINDOW] = {"window", "WINDOW", JT_TEXT, .keep = 9, .help = "Its start and end"},
 };
 
 static const JtSchema schema = {
     .id = "warmup",
     .help = "Compiles and interpretation over time",
     JT_COLUMNS(columns),
-    .name = WINDOW,
-    .sort = FROM,
+    .name = JT_WARMUP_WINDOW,
+    .sort = JT_WARMUP_FROM,
     .fleeting = true,
 };
 
@@ -140,19 +148,30 @@ static double compiles_in(const Window *window)
     return round(fmax(window->told, window->counted));
 }
 
+static bool is_mostly_interpreted(const Window *window)
+{
+    return 2 * window->interpreted > window->samples;
+}
+
 static const char *judge(const State *state, gint64 number, double now, double peak)
 {
+    const Window *latest = &state->windows[number % WINDOWS];
     Window sum = {0};
     double seconds = 0;
     for (; number >= state->oldest && seconds < JUDGED_SECONDS; number--) {
         add_window(&sum, &state->windows[number % WINDOWS]);
         seconds += seconds_in(state, number, now);
     }
-    bool calm = compiles_in(&sum) / seconds <= fmax(CALM_RATE, CALM_SHARE_OF_PEAK * peak) &&
-                (sum.samples < ENOUGH_SAMPLES || sum.interpreted <= CALM_INTERPRETED * sum.samples);
-    if (!calm)
-        return jt_verdicts[JT_WARMING].text;
-    return 2 * seconds >= JUDGED_SECONDS ? jt_verdicts[JT_CONVERGED].text : NULL;
+    if (compiles_in(&sum) / seconds > fmax(CALM_RATE, CALM_SHARE_OF_PEAK * peak))
+        return JT_WARMUP_WARMING;
+    if (2 * seconds < JUDGED_SECONDS)
+        return NULL;
+    if (sum.samples < ENOUGH_SAMPLES)
+        return is_mostly_interpreted(&sum) ? JT_WARMUP_QUIET : JT_WARMUP_CONVERGED;
+    bool has_just_fallen_back = latest->samples >= ENOUGH_SAMPLES && is_mostly_interpreted(latest);
+    if (has_just_fallen_back || sum.interpreted > CALM_INTERPRETED * sum.samples)
+        return JT_WARMUP_STALLED;
+    return JT_WARMUP_CONVERGED;
 }
 
 static JtTable *collect(void *data, JtSample *sample, GError **error)
@@ -179,17 +198,18 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
                                             jt_format(JT_SECONDS, from + state->width).text, NULL);
         JtRow *row = jt_table_add(table, jt_format(JT_ID, from).text);
         peak = fmax(peak, compiles / seconds);
-        jt_row_set(row, FROM, from);
-        jt_row_set(row, RATE, round(compiles / seconds * 10) / 10);
-        jt_row_set(row, COMPILES, compiles);
-        jt_row_set(row, INTERPRETED, window->interpreted / window->samples);
-        jt_row_set(row, SAMPLES, heard->kinds & JT_JIT(SAMPLE) ? window->samples : NAN);
-        jt_row_set_text(row, VERDICT, judge(state, number, heard->clock.now, peak));
-        jt_row_set(row, SECONDS, round(seconds * 10) / 10);
-        jt_row_set_text(row, WINDOW, name);
+        jt_row_set(row, JT_WARMUP_FROM, from);
+        jt_row_set(row, JT_WARMUP_RATE, round(compiles / seconds * 10) / 10);
+        jt_row_set(row, JT_WARMUP_COMPILES, compiles);
+        jt_row_set(row, JT_WARMUP_INTERPRETED, window->interpreted / window->samples);
+        jt_row_set(row, JT_WARMUP_SAMPLES, heard->kinds & JT_JIT(SAMPLE) ? window->samples : NAN);
+        jt_row_set_text(row, JT_WARMUP_VERDICT, judge(state, number, heard->clock.now, peak));
+        jt_row_set(row, JT_WARMUP_SECONDS, round(seconds * 10) / 10);
+        jt_row_set_text(row, JT_WARMUP_WINDOW, name);
     }
     if (!is_sampled)
-        table->partial = g_strdup("the interpreted share needs samples; the profile pane says why there are none");
+        table->partial = g_strdup("without samples, converged means only that the compiler has gone quiet; the profile "
+                                  "pane says why there are none");
     return table;
 }
 
@@ -218,22 +238,51 @@ static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char
     jt_pen_newline(pen);
 }
 
+/* The rows are newest first. */
+static double latest_samples(const GPtrArray *rows)
+{
+    double samples = 0;
+    double seconds = 0;
+    for (guint i = 0; i < rows->len && seconds < JUDGED_SECONDS; i++) {
+        samples += fmax(jt_row_number(rows->pdata[i], JT_WARMUP_SAMPLES), 0);
+        seconds += jt_row_number(rows->pdata[i], JT_WARMUP_SECONDS);
+    }
+    return samples;
+}
+
+static bool has_verdict(const GPtrArray *rows, guint index, const char *verdict)
+{
+    return index < rows->len && g_strcmp0(jt_row_text(rows->pdata[index], JT_WARMUP_VERDICT), verdict) == 0;
+}
+
+static void draw_verdict(JtPen *pen, const GPtrArray *rows)
+{
+    guint converged = 0;
+    while (has_verdict(rows, converged, JT_WARMUP_CONVERGED))
+        converged++;
+    if (converged && latest_samples(rows) >= ENOUGH_SAMPLES) {
+        double since = jt_row_number(rows->pdata[converged - 1], JT_WARMUP_FROM);
+        jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, since).text);
+    } else if (converged || has_verdict(rows, 0, JT_WARMUP_QUIET)) {
+        jt_pen_text(pen, JT_STYLE_STRONG,
+                    "The compiler has gone quiet; too few samples tell whether hot code is compiled");
+    } else if (has_verdict(rows, 0, JT_WARMUP_STALLED)) {
+        jt_pen_text(pen, JT_STYLE_WARNING,
+                    "The compiler has gone quiet, but hot code is interpreted; see the overview");
+    } else if (has_verdict(rows, 0, JT_WARMUP_WARMING)) {
+        jt_pen_text(pen, JT_STYLE_STRONG, "Still warming up; if it never ends, see deopts");
+    } else {
+        jt_pen_text(pen, JT_STYLE_STRONG, "Too early to tell");
+    }
+}
+
 static void draw_summary(JtPen *pen, const JtScene *scene)
 {
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, scene->pane);
-    const char *verdict = rows->len ? jt_row_text(rows->pdata[0], VERDICT) : NULL;
-    const JtRow *settled = NULL;
-    for (guint i = 0;
-         i < rows->len && g_strcmp0(jt_row_text(rows->pdata[i], VERDICT), jt_verdicts[JT_CONVERGED].text) == 0; i++)
-        settled = rows->pdata[i];
-    if (settled)
-        jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, settled->cells[FROM].number).text);
-    else
-        jt_pen_text(pen, JT_STYLE_STRONG,
-                    verdict ? "Still warming up; if it never ends, see deopts" : "Too early to tell");
+    draw_verdict(pen, rows);
     jt_pen_newline(pen);
-    draw_curve(pen, rows, RATE, "compiles");
-    draw_curve(pen, rows, INTERPRETED, "interpreted");
+    draw_curve(pen, rows, JT_WARMUP_RATE, "compiles");
+    draw_curve(pen, rows, JT_WARMUP_INTERPRETED, "interpreted");
 }
 
 const JtPlugin jt_warmup_plugin = {
