@@ -21,6 +21,7 @@
     PLUGIN(threads)                                                                                                    \
     PLUGIN(memory)                                                                                                     \
     PLUGIN(codecache)                                                                                                  \
+    PLUGIN(flags)                                                                                                      \
     PLUGIN(knobs)                                                                                                      \
     PLUGIN(ceilings)                                                                                                   \
     PLUGIN(guard)

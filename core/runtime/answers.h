@@ -183,3 +183,19 @@ typedef struct {
     JtBasis basis;
     GArray *list; /* of JtKnob. A knob keeps its place */
 } JtKnobs;
+
+typedef enum { JT_FLAG_OTHER, JT_FLAG_EXCLUDES, JT_FLAG_FORBIDS_INLINING, JT_FLAG_FORCES_INLINING } JtFlagEffect;
+
+/* A launch option that bears on the JIT or the collector. It holds no path, command or secret. */
+typedef struct {
+    char *option; /* as on a command line */
+    char *name, *value;
+    bool adds_up; /* it can be given with several values at once */
+    JtFlagEffect effect;
+    char *methods; /* the pattern of those on which it has that effect; NULL for JT_FLAG_OTHER */
+} JtFlag;
+
+typedef struct {
+    JtBasis basis;
+    GArray *list; /* of JtFlag */
+} JtFlags;

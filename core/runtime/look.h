@@ -22,6 +22,7 @@ typedef enum {
     JT_ASKS_RINGS = 1 << 8,
     JT_ASKS_SAVERS = 1 << 9,
     JT_ASKS_KNOBS = 1 << 10,
+    JT_ASKS_FLAGS = 1 << 11,
 } JtQuestion;
 
 #define JT_EVERY_QUESTION (~0U)

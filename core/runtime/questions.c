@@ -88,6 +88,7 @@ QUESTION(const JtCompileMemory, compile_memory, JT_ASKS_COMPILE_MEMORY, JT_NEEDS
 QUESTION(const JtJobs, jobs, JT_ASKS_JOBS, JT_NEEDS_JVM ", or a program that links libjittop-probe")
 QUESTION(const JtSavers, savers, JT_ASKS_SAVERS, "savers come from a probe, an Android dump or adb:PACKAGE")
 QUESTION(const JtKnobs, knobs, JT_ASKS_KNOBS, JT_NEEDS_PROBE)
+QUESTION(const JtFlags, flags, JT_ASKS_FLAGS, "this needs a JVM on this host, a flight recording, or a log of compiles")
 QUESTION(const JtLimitList, limits, JT_ASKS_LIMITS, JT_NEEDS_JVM)
 QUESTION(const JtLimitLookup, limit_lookup, JT_ASKS_LIMITS, JT_NEEDS_JVM)
 

@@ -26,6 +26,7 @@ typedef struct {
     const JtLimitLookup *(*limit_lookup)(void *state, GError **error);
     const JtSavers *(*savers)(void *state, GError **error);
     const JtKnobs *(*knobs)(void *state, GError **error);
+    const JtFlags *(*flags)(void *state, GError **error);
 
     /* Every runtime is asked these two, and adds to the same answer. */
     /* Reads the routes that are read only on demand. True if it covers the topic. */

@@ -1,163 +1,195 @@
 #include "plugins/diff/comparison.h"
 
 #include "core/model/error.h"
-#include "core/model/method.h"
-#include "plugins/deopts/pane.h"
-#include "plugins/memstat/pane.h"
-#include "plugins/methods/pane.h"
+#include "core/model/query.h"
+#include "plugins/diff/measures.h"
+#include "plugins/diff/names.h"
+#include "plugins/diff/pane.h"
+#include "plugins/diff/ranking.h"
+#include "plugins/diff/runs_pane.h"
+#include "plugins/diff/wording.h"
 #include "plugins/registry.h"
 
-#include <math.h>
 #include <string.h>
 
-enum { MEMORY, RECOMPILES, CODE, MEASURES };
-enum { A, B, CHANGE, RATIO, ESTIMATED, FIGURES };
-enum { IMPACT = MEASURES * FIGURES, METHOD };
+/* An unchanged method with this share of the samples still comes before cold ones. */
+#define SHOWN_SHARE 0.02
 
-#define VARYING_PARTS "(?<=\\$Lambda)\\$\\d+|/(0x[0-9a-f]+|\\d+)(?=::)| at [0-9a-f]{4,}(?=>)"
-#define AT(measure, figure) ((measure)*FIGURES + (figure))
-#define ROUGH_IF(measure) JT_ESTIMATED_IF(columns[AT(measure, ESTIMATED)])
+const JtPlugin *const jt_explaining_panes[] = {&jt_profile_plugin, &jt_inlining_plugin, &jt_warmup_plugin,
+                                               &jt_flags_plugin, NULL};
 
-static const JtColumn columns[] = {
-    [AT(MEMORY, A)] = {"memory_a", "MEMORY A", JT_BYTES, .keep = 5, .optional = true, ROUGH_IF(MEMORY),
-                       .help = "Its largest compile in A"},
-    [AT(MEMORY, B)] = {"memory_b", "MEMORY B", JT_BYTES, .keep = 5, .optional = true, ROUGH_IF(MEMORY),
-                       .help = "The same in B"},
-    [AT(MEMORY, CHANGE)] = {"memory_change", "B-A", JT_BYTES, .keep = 9, .optional = true, ROUGH_IF(MEMORY),
-                            .help = "B less A; a method that a side lacks counts as 0 there"},
-    [AT(MEMORY, RATIO)] = {"memory_ratio", "MEMORY RATIO", JT_SHARE, ROUGH_IF(MEMORY), .help = "B over A"},
-    [AT(MEMORY, ESTIMATED)] = {"memory_estimated", "MEMORY ESTIMATED", JT_FLAG,
-                               .help = "The figure of A or of B is an estimate"},
-    [AT(RECOMPILES, A)] = {"recompiles_a", "RECOMPILES A", JT_COUNT, .keep = 5, .optional = true, ROUGH_IF(RECOMPILES),
-                           .help = "Its recompiles in A"},
-    [AT(RECOMPILES, B)] = {"recompiles_b", "RECOMPILES B", JT_COUNT, .keep = 5, .optional = true, ROUGH_IF(RECOMPILES),
-                           .help = "The same in B"},
-    [AT(RECOMPILES, CHANGE)] = {"recompiles_change", "B-A", JT_COUNT, .keep = 9, .optional = true, ROUGH_IF(RECOMPILES),
-                                .help = "B less A; a method that a side lacks counts as 0 there"},
-    [AT(RECOMPILES, RATIO)] = {"recompiles_ratio", "RECOMPILES RATIO", JT_SHARE, ROUGH_IF(RECOMPILES),
-                               .help = "B over A"},
-    [AT(RECOMPILES, ESTIMATED)] = {"recompiles_estimated", "RECOMPILES ESTIMATED", JT_FLAG,
-                                   .help = "The figure of A or of B is an estimate"},
-    [AT(CODE, A)] = {"code_a", "CODE A", JT_BYTES, .keep = 5, .optional = true, .help = "Its machine code in A"},
-    [AT(CODE, B)] = {"code_b", "CODE B", JT_BYTES, .keep = 5, .optional = true, .help = "The same in B"},
-    [AT(CODE, CHANGE)] = {"code_change", "B-A", JT_BYTES, .keep = 9, .optional = true,
-                          .help = "B less A; a method that a side lacks counts as 0 there"},
-    [AT(CODE, RATIO)] = {"code_ratio", "CODE RATIO", JT_SHARE, .help = "B over A"},
-    [AT(CODE, ESTIMATED)] = {"code_estimated", "CODE ESTIMATED", JT_FLAG,
-                             .help = "The figure of A or of B is an estimate"},
-    [IMPACT] = {"impact", "IMPACT", JT_COUNT,
-                .help = "Its largest change either way, in units of 1M of memory, 5 recompiles or 10K of code"},
-    [METHOD] = {"method", "METHOD", JT_METHOD, .keep = 9, .help = "The method with its overloads"},
-};
-
-const JtSchema jt_comparison_schema = {
-    .id = "diff",
-    .help = "What changed, by method",
-    JT_COLUMNS(columns),
-    .name = METHOD,
-    .sort = IMPACT,
-};
-const JtPlugin *const jt_compared_panes[] = {
-    [MEMORY] = &jt_memstat_plugin, [RECOMPILES] = &jt_deopts_plugin, [CODE] = &jt_methods_plugin, NULL};
-static const int compared_columns[] = {
-    [MEMORY] = JT_MEMSTAT_PEAK, [RECOMPILES] = JT_DEOPTS_COUNT, [CODE] = JT_METHODS_CODE_SIZE};
-static const double impact_units[] = {[MEMORY] = 1 << 20, [RECOMPILES] = 5, [CODE] = 10 << 10};
-static const char *const prefixes[] = {[MEMORY] = "memory_", [RECOMPILES] = "recompiles_", [CODE] = "code_"};
-
-typedef struct {
-    JtTable *table;
-    GHashTable *rows; /* by method */
-    GRegex *varying;  /* the parts of a name that differ from run to run */
-} Comparison;
-
-static JtRow *row_for(const Comparison *comparison, const char *method)
+static bool mentions(const char *gate, const char *const *words)
 {
-    g_autofree char *bare = jt_method_without_signature(method);
-    g_autofree char *name = g_regex_replace_literal(comparison->varying, bare, -1, 0, "", 0, NULL);
-    JtRow *row = g_hash_table_lookup(comparison->rows, name ? name : bare);
-    if (!row) {
-        row = jt_table_add(comparison->table, name ? name : bare);
-        jt_row_set_text(row, METHOD, row->key);
-        g_hash_table_insert(comparison->rows, row->key, row);
-    }
-    return row;
+    for (; gate && *words; words++)
+        if (strcasestr(gate, *words))
+            return true;
+    return false;
 }
 
-/* Whether that side has the measure at all. */
-static bool add_side(const Comparison *comparison, const GPtrArray *snapshots, int measure, int side)
+static bool check_gate(const JtPair *pair, const char *gate, GError **error)
 {
-    bool known = false;
-    g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL); /* the row that each figure came from */
-    for (guint i = 0; i < snapshots->len; i++) {
-        const JtTable *pane = jt_snapshot_pane(snapshots->pdata[i], jt_compared_panes[measure]->schema);
-        known |= pane && pane->state != JT_PANE_UNAVAILABLE && pane->rows->len == 0;
-        for (guint k = 0; k < jt_table_length(pane); k++) {
-            const JtRow *source = jt_table_row(pane, k);
-            double value = jt_row_number(source, compared_columns[measure]);
-            JtRow *row = value > 0 ? row_for(comparison, jt_row_name(source)) : NULL;
-            known |= !isnan(value);
-            if (!row || value <= row->cells[AT(measure, side)].number)
-                continue;
-            jt_row_set(row, AT(measure, side), value);
-            g_hash_table_insert(largest, row, (void *)source);
-        }
+    static const char *const of_samples[] = {"share_", "interpreted_", "inlined_", "sure=", NULL};
+    static const char *const of_inlining[] = {"inlined_", NULL};
+    static const char *const of_traps[] = {"traps_", NULL};
+    for (JtSide side = JT_A; side < JT_SIDES; side++) {
+        const JtRun *run = pair->runs[side];
+        const char *lacking = NULL;
+        if (run->samples == 0 && mentions(gate, of_samples))
+            lacking = "samples";
+        else if (run->shallow && mentions(gate, of_inlining))
+            lacking = "stacks";
+        else if (!run->knows_traps && mentions(gate, of_traps))
+            lacking = "count of traps";
+        if (lacking)
+            return jt_fail(error, JT_ERROR_FAILED, "--fail-if cannot be judged: %s has no %s", jt_side_name(side),
+                           lacking);
     }
+    return true;
+}
+
+/* The stable names of all methods that a run knows, or that a flag of one side spells out. */
+static GPtrArray *list_methods(const JtPair *pair)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GHashTableIter each;
-    g_hash_table_iter_init(&each, largest);
-    for (void *key = NULL, *value = NULL; g_hash_table_iter_next(&each, &key, &value);) {
-        JtRow *row = key;
-        const JtRow *source = value;
-        bool estimate = jt_row_is_estimate(source, compared_columns[measure]);
-        jt_row_set(row, AT(measure, ESTIMATED), estimate || row->cells[AT(measure, ESTIMATED)].number > 0);
+    for (JtSide side = JT_A; side < JT_SIDES; side++) {
+        g_hash_table_iter_init(&each, pair->runs[side]->methods);
+        for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);)
+            g_hash_table_add(names, g_strdup(name));
     }
-
-    return known;
-}
-
-static void set_changes(JtTable *table, int measure)
-{
-    for (guint i = 0; i < table->rows->len; i++) {
-        JtRow *row = table->rows->pdata[i];
-        double a = row->cells[AT(measure, A)].number;
-        double b = row->cells[AT(measure, B)].number;
-        double change = isnan(a) && isnan(b) ? NAN : fmax(b, 0) - fmax(a, 0);
-        jt_row_set(row, AT(measure, CHANGE), change);
-        jt_row_set(row, AT(measure, RATIO), b / a);
-        jt_row_set(row, IMPACT, fmax(row->cells[IMPACT].number, fabs(change) / impact_units[measure]));
+    for (guint i = 0; i < pair->own_flags->len; i++) {
+        const JtPattern *pattern = g_array_index(pair->own_flags, JtOwnFlag, i).methods;
+        g_autofree char *text = pattern ? jt_pattern_display(pattern) : NULL;
+        if (text && !strchr(text, '*'))
+            g_hash_table_add(names, jt_stable_name(text));
     }
+    GPtrArray *methods = g_ptr_array_new_with_free_func(g_free);
+    g_hash_table_iter_init(&each, names);
+    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);)
+        g_ptr_array_add(methods, g_strdup(name));
+    return methods;
 }
 
-static const char *who_lacks(bool in_a, bool in_b)
+static void add_busy_methods(JtDiffRows *rows, const JtPair *pair, const GPtrArray *methods)
 {
-    if (in_a)
-        return "B has";
-    return in_b ? "A has" : "A and B have";
-}
-
-JtTable *jt_compare(const GPtrArray *before, const GPtrArray *after, const char *gate, GError **error)
-{
-    g_autoptr(JtTable) table = jt_table_new(&jt_comparison_schema);
-    g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GRegex) varying = g_regex_new(VARYING_PARTS, G_REGEX_OPTIMIZE, 0, NULL);
-    Comparison comparison = {.table = table, .rows = rows, .varying = varying};
-    g_autoptr(GString) lacking = g_string_new(NULL);
-    bool has_compared = false;
-    for (int measure = 0; measure < MEASURES; measure++) {
-        bool in_a = add_side(&comparison, before, measure, A);
-        bool in_b = add_side(&comparison, after, measure, B);
-        if (in_a && in_b) {
-            set_changes(table, measure);
-            has_compared = true;
-            continue;
+    for (guint i = 0; i < methods->len; i++) {
+        for (JtSide side = JT_A; side < JT_SIDES; side++) {
+            const JtMethodFacts *method = jt_run_method(pair->runs[side], methods->pdata[i]);
+            if (method->own_frame + method->other_frame + method->traps > 0)
+                jt_diff_row_named(rows, methods->pdata[i]);
         }
-        g_string_append_printf(lacking, "%s%s no figure in %s", lacking->len ? "; " : "", who_lacks(in_a, in_b),
-                               jt_compared_panes[measure]->schema->id);
-        if (gate && strcasestr(gate, prefixes[measure]))
-            return jt_fail_null(error, JT_ERROR_FAILED, "--fail-if cannot be judged: %s", lacking->str);
     }
-    if (!has_compared)
-        return jt_fail_null(error, JT_ERROR_FAILED, "there is nothing to compare: %s", lacking->str);
-    if (lacking->len)
-        table->partial = g_strdup(lacking->str);
-    return g_steal_pointer(&table);
+}
+
+static void describe_side(JtRow *row, const JtPair *pair, JtSide side)
+{
+    const JtRun *run = pair->runs[side];
+    const JtMethodFacts *method = jt_run_method(run, row->key);
+    double samples = jt_pair_samples_of(pair, method);
+    int offset = (int)side;
+    jt_row_set(row, JT_DIFF_SHARE_A + offset, samples / run->samples);
+    jt_row_set(row, JT_DIFF_INTERPRETED_A + offset, method->interpreted / samples);
+    if (!run->shallow)
+        jt_row_set(row, JT_DIFF_INLINED_A + offset, method->other_frame / (method->own_frame + method->other_frame));
+    if (method->tier > 0)
+        jt_row_set(row, JT_DIFF_TIER_A + offset, method->tier);
+    if (run->knows_traps) {
+        jt_row_set(row, JT_DIFF_TRAPS_A + offset, method->traps);
+        jt_row_set(row, JT_DIFF_TRAPS_ESTIMATED,
+                   method->traps_estimated || jt_row_number(row, JT_DIFF_TRAPS_ESTIMATED) > 0);
+    }
+}
+
+static void describe_method(JtRow *row, const JtPair *pair)
+{
+    describe_side(row, pair, JT_A);
+    describe_side(row, pair, JT_B);
+    jt_row_set(row, JT_DIFF_SHARE_CHANGE, jt_row_number(row, JT_DIFF_SHARE_B) - jt_row_number(row, JT_DIFF_SHARE_A));
+    jt_row_set(row, JT_DIFF_TRAPS_CHANGE, jt_row_number(row, JT_DIFF_TRAPS_B) - jt_row_number(row, JT_DIFF_TRAPS_A));
+}
+
+static void describe_change(JtRow *row, const JtPair *pair, const JtMethodChange *change)
+{
+    g_autofree char *why = jt_method_change_explain(pair, change);
+    jt_row_set_text(row, JT_DIFF_KIND, jt_method_change_name(change->kind));
+    if (change->kind != JT_CHANGE_DISPLACED)
+        jt_row_set_text(row, JT_DIFF_WORSE_IN, jt_side_name(change->side));
+    jt_row_set_text(row, JT_DIFF_WHY, why);
+    jt_row_set(row, JT_DIFF_LEADS, change->leads);
+    jt_row_set(row, JT_DIFF_SURE, change->sure);
+}
+
+static void give_next_rank(JtRow *row, int *ranked)
+{
+    if (jt_row_is_null(row, JT_DIFF_RANK))
+        jt_row_set(row, JT_DIFF_RANK, ++*ranked);
+}
+
+static void rank_by(JtTable *table, int column, double least, int *ranked)
+{
+    g_autoptr(GPtrArray) sorted = jt_rows_filter(table, NULL);
+    jt_rows_sort(sorted, column, false);
+    for (guint i = 0; i < sorted->len && !(jt_row_number(sorted->pdata[i], column) < least); i++)
+        give_next_rank(sorted->pdata[i], ranked);
+}
+
+static void rank_rows(JtDiffRows *rows, const JtPair *pair, const GArray *changes)
+{
+    int ranked = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const JtMethodChange *change = &g_array_index(changes, JtMethodChange, i);
+        if (change->leads)
+            give_next_rank(jt_diff_row_named(rows, change->method), &ranked);
+    }
+    for (guint i = 0; i < changes->len; i++) {
+        const JtMethodChange *change = &g_array_index(changes, JtMethodChange, i);
+        if (change->weight > 0)
+            give_next_rank(jt_diff_row_named(rows, change->method), &ranked);
+    }
+    if (jt_pair_has_samples(pair)) {
+        rank_by(rows->table, JT_DIFF_SHARE_B, SHOWN_SHARE, &ranked);
+        rank_by(rows->table, JT_DIFF_SHARE_A, SHOWN_SHARE, &ranked);
+    }
+    rank_by(rows->table, JT_DIFF_IMPACT, 0, &ranked);
+}
+
+static JtSnapshot *snapshot_of(const JtPair *pair)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (JtSide side = JT_A; side < JT_SIDES; side++) {
+        const JtIdentity *who = &pair->runs[side]->main->identity;
+        g_autofree char *run = g_strjoin(" ", who->name, who->version, NULL);
+        g_string_append_printf(name, "%s%s: %s", name->len ? ", " : "", jt_side_name(side), run);
+    }
+    JtIdentity identity = {.id = (char *)"diff", .name = name->str};
+    return jt_snapshot_new(&identity, JT_TARGET_FILE, g_get_real_time());
+}
+
+JtSnapshot *jt_compare(const GPtrArray *before, const GPtrArray *after, const char *gate, GError **error)
+{
+    g_autoptr(JtPair) pair = jt_pair_new(before, after);
+    g_auto(JtDiffRows) rows;
+    jt_diff_rows_init(&rows);
+    int measures = jt_measures_compare(&rows, pair, gate, error);
+    if (measures < 0 || !check_gate(pair, gate, error))
+        return NULL;
+    g_autoptr(GPtrArray) methods = list_methods(pair);
+    g_autoptr(GArray) changes = jt_method_changes_rank(pair, methods);
+    if (measures == 0 && changes->len == 0 && !jt_pair_has_samples(pair))
+        return jt_fail_null(error, JT_ERROR_FAILED, "there is nothing to compare: %s", rows.table->partial);
+
+    add_busy_methods(&rows, pair, methods);
+    for (guint i = 0; i < changes->len; i++) {
+        const JtMethodChange *change = &g_array_index(changes, JtMethodChange, i);
+        describe_change(jt_diff_row_named(&rows, change->method), pair, change);
+    }
+    for (guint i = 0; i < rows.table->rows->len; i++)
+        describe_method(rows.table->rows->pdata[i], pair);
+    rank_rows(&rows, pair, changes);
+
+    JtSnapshot *snapshot = snapshot_of(pair);
+    snapshot->summary = jt_method_changes_sum_up(pair, changes);
+    jt_snapshot_put_pane(snapshot, jt_table_ref(rows.table));
+    jt_snapshot_put_pane(snapshot, jt_runs_table_new(pair));
+    return snapshot;
 }

@@ -3,11 +3,9 @@
 
 #include "core/collect/plugin.h"
 
-extern const JtSchema jt_comparison_schema;
-/* The panes that it reads; ends with NULL. */
-extern const JtPlugin *const jt_compared_panes[];
+/* The panes that it reads beside jt_measured_panes, and can do without; ends with NULL. */
+extern const JtPlugin *const jt_explaining_panes[];
 
-/* Each side is a list of JtSnapshots, whose largest figure for a method counts. Fails if they have no pane in common,
- * or lack one that the filter `gate`, which may be NULL, would judge.
- */
-JtTable *jt_compare(const GPtrArray *before, const GPtrArray *after, const char *gate, GError **error);
+/* Each side is a list of JtSnapshots. The result is named for both, and has a summary and the panes `diff` and `runs`.
+ * Fails if they have nothing in common, or lack what the filter `gate`, which may be NULL, would judge. */
+JtSnapshot *jt_compare(const GPtrArray *before, const GPtrArray *after, const char *gate, GError **error);

@@ -46,7 +46,7 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 *--pane* _ID_
 	Start on this pane: targets, overview, memstat, compiles, deopts, splits,
 	rings, savers, profile, inlining, allocations, warmup, methods, threads,
-	memory, codecache, knobs, ceilings or guard.
+	memory, codecache, flags, knobs, ceilings or guard.
 
 *--trace*
 	Count every compile and trap, through a log in the JVM that is removed on

@@ -9,6 +9,7 @@ tui_sources += files(
   'csv.c',
   'demo.c',
   'diff.c',
+  'diff_output.c',
   'guard.c',
   'guard_memory.c',
   'guard_options.c',

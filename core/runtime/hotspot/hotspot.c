@@ -8,6 +8,7 @@
 #include "core/runtime/hotspot/jolokia/jolokia.h"
 #include "core/runtime/hotspot/launch/export.h"
 #include "core/runtime/hotspot/launch/jdks.h"
+#include "core/runtime/hotspot/launch/launch_flags.h"
 #include "core/runtime/hotspot/limits/change.h"
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/limits/listing.h"
@@ -30,6 +31,7 @@ typedef struct {
     JtMethodList methods;
     JtLimitListing limits;
     JtDirectiveLookup lookup;
+    JtLaunchFlags flags;
     char *note; /* of its vitals */
     bool named_by_counters, named_by_memory;
     bool swept; /* of the files that an earlier change to its ceilings has left */
@@ -65,6 +67,7 @@ static void close_hotspot(void *state)
     jt_method_list_clear(&hotspot->methods);
     jt_limit_listing_clear(&hotspot->limits);
     jt_directive_lookup_clear(&hotspot->lookup);
+    jt_launch_flags_clear(&hotspot->flags);
     jt_link_clear(&hotspot->link);
     g_free(hotspot->note);
     g_free(hotspot);
@@ -150,6 +153,8 @@ static void on_event(void *state, JtJitEvent *event)
 {
     Hotspot *hotspot = state;
     jt_event_find_cause(event);
+    if (!jt_link_is_running(&hotspot->link))
+        jt_launch_flags_take_event(&hotspot->flags, event);
     if (event->kind == JT_JIT_LAUNCH)
         jt_event_feed_take_launch(&hotspot->events, event);
     else if (JT_ENDED_COMPILES & 1U << event->kind && tracks_memory(hotspot))
@@ -218,6 +223,12 @@ static const JtLimitLookup *answer_limit_lookup(void *state, GError **error)
     return jt_directive_lookup_read(&hotspot->lookup, &hotspot->link, error);
 }
 
+static const JtFlags *answer_flags(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_launch_flags_read(&hotspot->flags, &hotspot->link, error);
+}
+
 static bool answer_events(void *state, JtTopic topic, JtCoverage *coverage, GError **error)
 {
     Hotspot *hotspot = state;
@@ -283,6 +294,7 @@ const JtRuntime jt_hotspot_runtime = {
             .compile_memory = answer_compile_memory,
             .limits = answer_limits,
             .limit_lookup = answer_limit_lookup,
+            .flags = answer_flags,
             .events = answer_events,
             .rings = add_rings,
         },

@@ -1,4 +1,6 @@
 core_sources += files(
   'export.c',
   'jdks.c',
+  'launch_flags.c',
+  'options.c',
 )

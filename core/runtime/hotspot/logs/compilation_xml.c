@@ -12,6 +12,8 @@
 #define MOST_COMPILES 200000
 #define DEEPEST_PARSE 256
 #define LONGEST_TEXT 4096
+/* Of the text in the log's header, such as the JVM's options. */
+#define LONGEST_WORDING (256 << 10)
 
 typedef struct {
     double bytecodes;
@@ -369,6 +371,7 @@ static const struct {
     {"make_not_entrant", read_not_entrant},
     {"make_not_compilable", read_barring},
     {"info", read_wording},
+    {"args", read_wording},
     {"command", read_wording},
 };
 
@@ -390,14 +393,15 @@ void jt_compilation_xml_close(JtCompilationXml *xml, const char *element, const 
         return;
     xml->wants_text = false;
     JtJitEvent event = jt_jit_event(JT_JIT_LAUNCH, &jt_from_xml, NAN);
-    event.action = jt_after(xml->text->str, "JRE (");
+    event.action = g_str_equal(element, "info") ? jt_after(xml->text->str, "JRE (") : NULL;
+    event.reason = g_str_equal(element, "args") ? g_strstrip(xml->text->str) : NULL;
     event.method = g_str_equal(element, "command") ? g_strstrip(xml->text->str) : NULL;
     jt_jit_emit(sink, &event);
 }
 
 void jt_compilation_xml_text(JtCompilationXml *xml, const char *text, size_t length)
 {
-    if (xml->wants_text && xml->text->len < LONGEST_TEXT)
+    if (xml->wants_text && xml->text->len < LONGEST_WORDING)
         g_string_append_len(xml->text, text, (gssize)length);
 }
 

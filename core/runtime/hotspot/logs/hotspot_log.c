@@ -258,8 +258,26 @@ static bool read_trap(JtHotspotLog *log, const char *line, const JtJitSink *sink
     return true;
 }
 
+/* `CompileCommand: exclude a/B.c bool exclude = true`. Older JDKs end it after the method. */
+static bool read_command(const char *line, const JtJitSink *sink)
+{
+    static const char *const commands[] = {"exclude", "dontinline", "inline", "compileonly", NULL};
+    if (!g_str_has_prefix(line, "CompileCommand: ") && !g_str_has_prefix(line, "CompilerOracle: "))
+        return false;
+    g_auto(GStrv) words = g_strsplit(line, " ", 4);
+    if (!g_strv_contains(commands, words[1]) || !words[2] || g_str_has_suffix(line, "= false"))
+        return false;
+    g_autofree char *option = g_strconcat("-XX:CompileCommand=", words[1], ",", words[2], NULL);
+    JtJitEvent event = jt_jit_event(JT_JIT_LAUNCH, &jt_from_log, NAN);
+    event.reason = option;
+    jt_jit_emit(sink, &event);
+    return true;
+}
+
 bool jt_hotspot_log_line(JtHotspotLog *log, const char *line, const JtJitSink *sink)
 {
+    if (*line == 'C' && read_command(line, sink))
+        return true;
     const char *name = strchr(line, ':');
     name = name && name[1] != ':' ? strstr(name, "::") : name;
     if (!name)

@@ -1,0 +1,15 @@
+/* The flags pane's columns. */
+#pragma once
+
+enum {
+    JT_FLAGS_NAME,
+    JT_FLAGS_VALUE,
+    JT_FLAGS_EFFECT,
+    JT_FLAGS_METHODS,
+    JT_FLAGS_FLAG,
+};
+
+/* The values of `effect`. */
+#define JT_FLAGS_NOT_COMPILED "not compiled"
+#define JT_FLAGS_NOT_INLINED "not inlined"
+#define JT_FLAGS_INLINED "inlined"
