@@ -9,20 +9,39 @@ typedef struct {
 } Entry;
 
 typedef struct {
-    bool text;
+    const JtColumn *column;
     int direction;
 } Order;
 
-static bool is_null(const Order *order, JtValue value)
+static bool is_null(const JtColumn *column, JtValue value)
 {
-    return order->text ? !value.text : isnan(value.number);
+    return jt_unit_is_text(column->unit) ? !value.text : isnan(value.number);
 }
 
-static int compare_values(const Order *order, JtValue a, JtValue b)
+/* Text that is none of the words comes after them. */
+static int rank_of(const JtWord *words, const char *text)
 {
-    if (order->text)
-        return strcasecmp(a.text, b.text);
-    return (a.number < b.number) - (a.number > b.number);
+    int rank = 0;
+    while (words[rank].text && !g_str_equal(words[rank].text, text))
+        rank++;
+    return rank;
+}
+
+static int compare_known(const JtColumn *column, JtValue a, JtValue b)
+{
+    if (!jt_unit_is_text(column->unit))
+        return (a.number < b.number) - (a.number > b.number);
+    int by_rank = column->ranked ? rank_of(column->words, a.text) - rank_of(column->words, b.text) : 0;
+    return by_rank ? by_rank : strcasecmp(a.text, b.text);
+}
+
+static int compare_values(const JtColumn *column, int direction, JtValue a, JtValue b)
+{
+    bool a_null = is_null(column, a);
+    bool b_null = is_null(column, b);
+    if (a_null || b_null)
+        return a_null - b_null;
+    return direction * compare_known(column, a, b);
 }
 
 static int compare_entries(const void *left, const void *right, void *data)
@@ -30,11 +49,10 @@ static int compare_entries(const void *left, const void *right, void *data)
     const Entry *a = left;
     const Entry *b = right;
     const Order *order = data;
-    bool a_null = is_null(order, a->value);
-    bool b_null = is_null(order, b->value);
-    int result = a_null - b_null;
-    if (!a_null && !b_null)
-        result = order->direction * compare_values(order, a->value, b->value);
+    int result = compare_values(order->column, order->direction, a->value, b->value);
+    const JtColumn *second = order->column->then_by;
+    if (result == 0 && second)
+        result = compare_values(second, 1, jt_row_cell(a->row, second), jt_row_cell(b->row, second));
     return result ? result : strcmp(a->row->key, b->row->key);
 }
 
@@ -48,7 +66,7 @@ void jt_rows_sort(GPtrArray *rows, int column, bool reverse)
         entries[i] = (Entry){.value = row->cells[column], .row = row};
     }
     Order order = {
-        .text = jt_unit_is_text(entries->row->schema->columns[column].unit),
+        .column = &entries->row->schema->columns[column],
         .direction = reverse ? -1 : 1,
     };
     qsort_r(entries, rows->len, sizeof *entries, compare_entries, &order);

@@ -10,7 +10,8 @@ typedef struct {
     int top; /* 0 for all */
 } JtQuery;
 
-/* Numbers go largest first and text A to Z; `reverse` inverts that. Null is last either way, and ties go by key. */
+/* Numbers go largest first, and text A to Z unless the column is ranked; `reverse` inverts that. Null is last either
+ * way. Ties go by the column's `then_by`, and then by key. */
 void jt_rows_sort(GPtrArray *rows, int column, bool reverse);
 
 /* The rows that the filter keeps, in the table's order. They are borrowed from the table. */

@@ -41,11 +41,13 @@ typedef struct JtColumn {
     bool trend;      /* its recent values are kept for sparklines */
     bool optional;   /* few sources fill it, so it is shown only where some row has a value */
     bool low_is_bad; /* a threshold on it is a floor, unless it says otherwise */
+    bool ranked;     /* it sorts in the order of its `words`, and not by the alphabet */
     JtPrecision precision;
     JtColumnRole role;
     /* These point at other columns of the same array. */
     const struct JtColumn *flagged_by;
     const struct JtColumn *limit;   /* its value is marked on the bar */
+    const struct JtColumn *then_by; /* it orders the rows that tie in this one */
     const struct JtColumn *unit_by; /* it names this one's unit, where that differs by row */
     const struct JtColumn *kind_by; /* for a share that is bad when high only in rows where that is `alarming_kind` */
     const char *alarming_kind;

@@ -22,7 +22,7 @@ static const JtColumn columns[] = {
                             .help = "The runtime's version"},
     [JT_TARGETS_UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .caption = "Up for", .help = "Time since it started"},
     [JT_TARGETS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 8, .optional = true, .words = jt_diagnosis_words,
-                            .caption = "Verdict",
+                            .ranked = true, .caption = "Verdict",
                             .help = "Of an open target: at-fault, unknown, warming or clear (it is not the JIT)"},
     [JT_TARGETS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 3, .trend = true, .caption = "CPU",
                         .help = "CPU used by the whole process; 100% is one core"},
