@@ -59,6 +59,8 @@ plugins_library = static_library(
     'methods/gist.c',
     'methods/methods.c',
     'overview/draw.c',
+    'overview/draw_gauges.c',
+    'overview/draw_glances.c',
     'overview/overview.c',
     'profile/calls.c',
     'profile/profile.c',

@@ -74,7 +74,10 @@ typedef struct {
 typedef struct {
     const char *key;   /* its default key */
     const char *label; /* where that is not the pane's id */
-    int appeal;        /* the console starts on the available pane that has the most; never on one below 0 */
+    int rank;          /* its place among the tabs, from 1. Those without one follow, in the order of the registry */
+    int appeal;        /* the overview has the top rows of the panes with the most, and never of one below 0 */
+    bool rare;         /* few targets fill it, so it has a tab only once it has had rows */
+    bool costly;       /* showing it costs a JVM safepoints or calls, so only the user asks for that */
 } JtTab;
 
 typedef enum {
@@ -95,8 +98,37 @@ typedef struct {
     void (*clear)(void *state); /* optional */
 } JtStateKind;
 
+/* A row of the overview, as the console shows it. Any text but the subject may be NULL. */
+typedef struct {
+    const char *subject;
+    bool is_method; /* the subject may be shortened at its package */
+    const char *label;
+    bool is_over;
+    const char *mark; /* one character */
+    JtStyle style;
+    const char *evidence;
+    const char *advice;
+    const char *pane; /* the id of the pane that has the row behind it */
+    const char *row;  /* that row's key */
+} JtFindingCard;
+
+/* A few lines about another pane. The scene has that pane, which has rows, and its first row. */
+typedef struct {
+    const char *title;
+    const struct JtPlugin *plugin;
+    void (*draw)(JtPen *pen, const JtScene *scene);
+} JtOverviewGlance;
+
+/* What the console draws in place of a table, for the pane that concludes. */
+typedef struct {
+    void (*gauges)(JtPen *pen, const JtScene *scene); /* under the verdict. The scene may have no pane */
+    JtFindingCard (*finding)(const JtRow *row);
+    const JtOverviewGlance *glances; /* for the lines that the findings leave; ends with an empty entry */
+} JtOverviewDrawing;
+
 /* Each is optional. */
 typedef struct {
+    const JtOverviewDrawing *overview;
     void (*header)(JtPen *pen, const JtScene *scene);  /* one line at the top of the screen, from the first row */
     void (*summary)(JtPen *pen, const JtScene *scene); /* above the rows */
     void (*detail)(JtPen *pen, const JtScene *scene);  /* below them, and in the detail view */

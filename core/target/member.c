@@ -13,6 +13,8 @@ void jt_member_free(JtMember *member)
 {
     jt_snapshot_unref(member->snapshot);
     g_clear_pointer(&member->history, jt_history_free);
+    for (int pane = 0; pane < JT_MOST_PANES; pane++)
+        g_free(member->needs[pane]);
     g_free(member);
 }
 

@@ -4,6 +4,8 @@
 #include "core/model/history.h"
 #include "core/target/watch.h"
 
+#define JT_MOST_PANES 32
+
 typedef struct {
     /* The fleet keeps these. */
     JtWatch *watch;       /* borrowed from the fleet, and shared by the processes of one file or server */
@@ -20,6 +22,11 @@ typedef struct {
     guint32 wanted; /* panes that somebody is looking at */
     bool detail;
     bool halted; /* the user has stopped the reading of its file */
+
+    /* The console's notes on its panes, which outlast the snapshots that had those. */
+    guint32 learnt;             /* panes that it has answered for */
+    guint32 filled;             /* those that it has been seen to fill */
+    char *needs[JT_MOST_PANES]; /* for one that it cannot fill, why not; freed with the member */
 
     int holds; /* see jt_member_hold */
 } JtMember;

@@ -259,7 +259,7 @@ static char *farewell(const JtSnapshot *snapshot, const JtTable *pane)
 
 const JtPlugin jt_ceilings_plugin = {
     .schema = &schema,
-    .tab = {.key = "0", .label = "limits"},
+    .tab = {.key = "0", .label = "limits", .rank = 8},
     .traits = JT_CONTINUOUS | JT_ALWAYS_SEEN | JT_LISTS_PATTERNS,
     .needs = {.questions = JT_ASKS_LIMITS, JT_PANES(&jt_memstat_plugin), .panes_only_if_running = true},
     .collect = collect,

@@ -67,6 +67,8 @@ static bool applies(const JtScene *scene, JtIntent intent)
         return false;
     if (!in_own_pane(scene) && jt_schema_role(scene->pane->schema, JT_ROLE_METHOD) < 0)
         return false;
+    if (scene->pane->schema == jt_overview_plugin.schema && !method)
+        return false; /* or a finding about something else would lead to a ceiling on everything */
     if (intent == JT_INTENT_SET)
         return true;
     if (intent == JT_INTENT_EXCLUDE)

@@ -194,7 +194,7 @@ static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GStr
 
 const JtPlugin jt_compiles_plugin = {
     .schema = &schema,
-    .tab = {.key = "3", .appeal = -1}, /* showing it costs a JVM safepoints */
+    .tab = {.key = "3", .rank = 4, .appeal = -1, .costly = true},
     .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_SEEN_BY_SCRAPES | JT_ACTS_IN_MEMORY,
     .needs = {.questions = JT_ASKS_COMPILES},
     .state = {.size = sizeof(State), .clear = clear},

@@ -6,6 +6,7 @@
 #include "plugins/compiles/pane.h"
 #include "plugins/compiles/stop.h"
 #include "plugins/memstat/pane.h"
+#include "plugins/overview/pane.h"
 #include "plugins/registry.h"
 
 /* Ordinary compiles stay under these, and are over before anybody could confirm a stop. */
@@ -50,6 +51,22 @@ static bool is_running_in_memstat(const JtRow *row)
     return is_by_c2(row) && g_strcmp0(jt_row_text(row, JT_MEMSTAT_RESULT), JT_RUNNING) == 0;
 }
 
+/* The selected row if it says that C2 is compiling its method now, or NULL. A finding says so by the row behind it. */
+static const JtRow *running_method_of(const JtScene *scene)
+{
+    const JtRow *row = scene->row;
+    if (!row || row->schema != jt_overview_plugin.schema)
+        return is_running_in_memstat(row) ? row : NULL;
+    const char *pane = jt_row_text(row, JT_OVERVIEW_PANE);
+    const char *key = jt_row_text(row, JT_OVERVIEW_ROW);
+    if (!key || !jt_role_text(row, JT_ROLE_METHOD))
+        return NULL;
+    if (g_strcmp0(pane, jt_compiles_plugin.schema->id) == 0)
+        return is_by_c2(row) && !jt_snapshot_pane(scene->snapshot, jt_compiles_plugin.schema) ? row : NULL;
+    const JtRow *behind = jt_table_find(jt_snapshot_pane(scene->snapshot, jt_memstat_plugin.schema), key);
+    return g_strcmp0(pane, jt_memstat_plugin.schema->id) == 0 && is_running_in_memstat(behind) ? row : NULL;
+}
+
 static bool is_notable(const JtRow *compile)
 {
     if (!is_running(compile) || !is_by_c2(compile))
@@ -60,7 +77,7 @@ static bool is_notable(const JtRow *compile)
 
 static bool is_called_for(const JtScene *scene)
 {
-    if (is_running_in_memstat(scene->row) || is_by_c2(compile_of(scene)))
+    if (running_method_of(scene) || is_by_c2(compile_of(scene)))
         return true;
     const JtTable *compiles = jt_snapshot_pane(scene->snapshot, jt_compiles_plugin.schema);
     for (guint i = 0; i < jt_table_length(compiles); i++)
@@ -74,11 +91,12 @@ static json_t *request(const JtScene *scene)
 {
     json_t *arguments = json_object();
     const JtRow *compile = compile_of(scene);
-    const JtRow *named = is_running_in_memstat(scene->row) ? scene->row : compile;
+    const JtRow *running = running_method_of(scene);
+    const char *named = jt_role_text(running ? running : compile, JT_ROLE_METHOD);
     if (compile && !jt_row_is_null(compile, JT_COMPILES_ID)) {
         json_object_set_new(arguments, "id", jt_json_number(jt_row_number(compile, JT_COMPILES_ID)));
-    } else if (named && jt_row_name(named)) {
-        g_autofree char *method = jt_method_without_signature(jt_row_name(named));
+    } else if (named) {
+        g_autofree char *method = jt_method_without_signature(named);
         g_autofree char *pattern = jt_pattern_text_for_method(method);
         json_object_set_new(arguments, "pattern", jt_json_text(pattern));
     }

@@ -377,7 +377,7 @@ static const JtAction actions[] = {{TRACE_ACTION, run_trace}, {0}};
 
 const JtPlugin jt_deopts_plugin = {
     .schema = &schema,
-    .tab = {.key = "4", .appeal = 1},
+    .tab = {.key = "4", .rank = 5, .appeal = 1},
     .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_EVENTS,
               .events = JT_DEOPT_KINDS,

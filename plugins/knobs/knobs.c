@@ -141,7 +141,7 @@ static const JtAction actions[] = {{"knob.set", run_set}, {0}};
 
 const JtPlugin jt_knobs_plugin = {
     .schema = &schema,
-    .tab = {.key = "K"},
+    .tab = {.key = "K", .rare = true},
     .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_KNOBS},
     .collect = collect,

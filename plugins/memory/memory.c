@@ -31,7 +31,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, G_GNUC_UNUSED JtSample *sampl
 
 const JtPlugin jt_memory_plugin = {
     .schema = &schema,
-    .tab = {.key = "R"},
+    .tab = {.key = "R", .rank = 10, .appeal = -1},
     .traits = JT_CONTINUOUS,
     .collect = collect,
 };

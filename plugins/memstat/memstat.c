@@ -299,7 +299,7 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_memstat_plugin = {
     .schema = &schema,
-    .tab = {.key = "2", .appeal = 4},
+    .tab = {.key = "2", .rank = 3, .appeal = 4},
     .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_COMPILE_MEMORY | JT_ASKS_JOBS | JT_ASKS_LIMITS, JT_PANES(&jt_compiles_plugin)},
     .state = {.size = sizeof(State), .clear = clear},

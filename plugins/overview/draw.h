@@ -1,11 +1,11 @@
-/* The overview on the screen: the verdict, the bars of CPU and memory, and the findings. */
+/* The overview on the screen: the bars of CPU and memory, the findings, and a glance at the panes behind them. */
 #pragma once
 
 #include "core/collect/plugin.h"
 
-void jt_overview_draw_summary(JtPen *pen, const JtScene *scene);
+extern const JtOverviewDrawing jt_overview_drawing;
 
 #define JT_OVERVIEW_DRAWING                                                                                            \
     {                                                                                                                  \
-        .summary = jt_overview_draw_summary                                                                            \
+        .overview = &jt_overview_drawing                                                                               \
     }

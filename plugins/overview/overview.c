@@ -62,7 +62,7 @@ static void conclude(JtSnapshot *snapshot, G_GNUC_UNUSED const JtPlugin *const *
 
 const JtPlugin jt_overview_plugin = {
     .schema = &schema,
-    .tab = {.key = "v", .appeal = 6},
+    .tab = {.key = "v", .rank = 2, .appeal = -1},
     .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_OUTLIVES_TARGET,
     .needs = {JT_PANES(&jt_targets_plugin, &jt_memstat_plugin, &jt_compiles_plugin, &jt_deopts_plugin,
                        &jt_splits_plugin, &jt_rings_plugin, &jt_savers_plugin, &jt_threads_plugin, &jt_memory_plugin,

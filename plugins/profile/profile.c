@@ -213,7 +213,7 @@ static const JtAction actions[] = {{JT_RECORD_ACTION, run_record}, {0}};
 
 const JtPlugin jt_profile_plugin = {
     .schema = &schema,
-    .tab = {.key = "8", .appeal = 5},
+    .tab = {.key = "8", .rank = 7, .appeal = 5},
     .traits = JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_EVENTS, .events = JT_JIT(SAMPLE) | JT_JIT(NEW_RECORDING)},
     .state = {.size = sizeof(State), .clear = clear},

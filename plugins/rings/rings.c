@@ -241,7 +241,7 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_rings_plugin = {
     .schema = &schema,
-    .tab = {.key = "6"},
+    .tab = {.key = "6", .rare = true, .costly = true},
     .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_RINGS},
     .state = {.size = sizeof(State), .clear = clear},

@@ -310,7 +310,7 @@ static const JtAction actions[] = {{"savers.dump", run_dump}, {0}};
 
 const JtPlugin jt_savers_plugin = {
     .schema = &schema,
-    .tab = {.key = "7"},
+    .tab = {.key = "7", .rare = true},
     .traits = JT_CONTINUOUS | JT_FLEET_WIDE | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_SAVERS},
     .state = {.size = sizeof(State), .clear = clear},

@@ -288,7 +288,7 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_splits_plugin = {
     .schema = &schema,
-    .tab = {.key = "5", .appeal = 3},
+    .tab = {.key = "5", .rank = 6, .appeal = 3, .rare = true},
     .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_EVENTS, .events = EVENTS},
     .state = {.size = sizeof(State), .clear = clear},

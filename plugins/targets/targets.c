@@ -285,7 +285,7 @@ static const JtRule rules[] = {
 
 const JtPlugin jt_targets_plugin = {
     .schema = &schema,
-    .tab = {.key = "1"},
+    .tab = {.key = "1", .rank = 1, .appeal = -1},
     .traits = JT_CONTINUOUS | JT_FLEET_WIDE | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_THREADS, JT_PANES(&jt_compiles_plugin, &jt_codecache_plugin)},
     .state = {.size = sizeof(State), .clear = clear},

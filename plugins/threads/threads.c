@@ -28,7 +28,7 @@ static JtTable *collect(G_GNUC_UNUSED void *state, G_GNUC_UNUSED JtSample *sampl
 
 const JtPlugin jt_threads_plugin = {
     .schema = &schema,
-    .tab = {.key = "T"},
+    .tab = {.key = "T", .rank = 9, .appeal = -1},
     .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
     .collect = collect,
 };

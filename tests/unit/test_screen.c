@@ -26,7 +26,8 @@ static Bench open_bench(void)
     g_autoptr(GPtrArray) targets =
         jt_targets_resolve((char *[]){(char *)FIXTURES "/hotspot/memory-25.txt", NULL}, bench.settings, NULL);
     bench.console =
-        jt_console_new(bench.settings, bench.keys, &(JtConsoleStart){.targets = targets, .pane = JT_NO_PANE});
+        jt_console_new(bench.settings, bench.keys,
+                       &(JtConsoleStart){.targets = targets, .pane = jt_plugins_index(jt_plugins, &jt_memstat_plugin)});
     JtDeadline deadline = jt_deadline(60, NULL);
     do
         jt_console_update(bench.console);
@@ -54,7 +55,7 @@ TEST(a_small_screen_keeps_the_peak_and_the_name)
 {
     g_auto(Bench) bench = open_bench();
     assert_text(screen_after(bench.console, "j", 48, 7), " jittop  memory-25.txt  hotspot\n"
-                                                         " 1[2 memstat] 3 4 5 6 7 8 9 A W M C K 0\n"
+                                                         " 1 targets  v overview [2 memstat] m more…\n"
                                                          "  PEAK▼  JIT  METHOD\n"
                                                          "   274M  c2   Hog::hog([J)J\n"
                                                          ">   29M  c1   Hog::hog([J)J\n"
@@ -66,7 +67,7 @@ TEST(any_keys_at_any_size_draw_within_bounds)
 {
     g_auto(Bench) bench = open_bench();
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
-    const char keys[] = "jk gG\t|o\n\033/<>I?Z1234890AWMCxcd=~\"a(";
+    const char keys[] = "jk gG\t|o\n\033/<>I?Z1234890AWMCvvmxcd=~\"a(";
     for (int i = 0; i < 3000; i++) {
         char key[] = {keys[g_rand_int_range(random, 0, sizeof keys - 1)], 0};
         int height = g_rand_int_range(random, 1, i % 2 ? 8 : 50);

@@ -1,6 +1,5 @@
 /* jittop demo: starts a JVM whose compiler misbehaves and the probe's example, opens the console on them, and cleans
  * up. */
-#include "core/model/query.h"
 #include "core/runtime/runtime.h"
 #include "core/target/resolve.h"
 #include "plugins/memstat/pane.h"
@@ -95,29 +94,38 @@ static GPid start_example(GError **error)
     return start_child((const char *[]){example, NULL}, error);
 }
 
-/* The memstat pane's first row, once that is the costly method's; or NULL. */
+/* The overview's first finding, once that is about the costly method; or NULL. */
 static const JtRow *hog_on_top(const JtSnapshot *selected)
 {
-    const JtTable *pane = jt_snapshot_pane(selected, jt_memstat_plugin.schema);
-    g_autoptr(GPtrArray) top = pane ? jt_query_run(&(JtQuery){.top = 1}, pane) : g_ptr_array_new();
-    const JtRow *row = top->len ? top->pdata[0] : NULL;
-    if (g_strcmp0(jt_role_text(row, JT_ROLE_COMPILER), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::"))
-        return row;
-    return NULL;
+    const JtRow *finding = jt_snapshot_first_row(selected, jt_overview_plugin.schema);
+    const char *method = jt_role_text(finding, JT_ROLE_METHOD);
+    return method && g_str_has_prefix(method, "Hog::") ? finding : NULL;
+}
+
+static bool is_compiling_hog(const JtSnapshot *selected)
+{
+    const JtTable *methods = jt_snapshot_pane(selected, jt_memstat_plugin.schema);
+    for (guint i = 0; i < jt_table_length(methods); i++) {
+        const JtRow *row = jt_table_row(methods, i);
+        if (g_strcmp0(jt_role_text(row, JT_ROLE_COMPILER), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::") &&
+            g_strcmp0(jt_row_text(row, JT_MEMSTAT_RESULT), "running") == 0)
+            return true;
+    }
+    return false;
 }
 
 static const char *hint_without_stop(const JtSnapshot *selected)
 {
     if (!jt_snapshot_is_hotspot(selected))
-        return "Demo: in rings, c enlarges the histories; in savers, c calms the saver.";
+        return "Demo: in rings (6), c enlarges the histories; in savers (7), c calms the saver.";
     if (hog_on_top(selected))
         return "Demo: C2 takes up Hog::hog again and again. To cap it, press c, Enter, then y.";
-    return "Demo: watch RSS for a few seconds. (n shows the probe's example.)";
+    return "Demo: watch the compiler's memory grow. (n shows the probe's example.)";
 }
 
 static const char *hint_with_stop(const JtSnapshot *selected)
 {
-    if (g_strcmp0(jt_row_text(hog_on_top(selected), JT_MEMSTAT_RESULT), "running") == 0)
+    if (hog_on_top(selected) && is_compiling_hog(selected))
         return "Demo: the compile of Hog::hog has run away. To stop it, press X, then y.";
     return hint_without_stop(selected);
 }
@@ -129,7 +137,7 @@ static bool watch(const JtApp *app, GPid jvm, GPid example, JtHint hint, GError 
     g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){first, second, NULL}, app->settings, error);
     JtConsoleStart start = {
         .targets = targets,
-        .pane = jt_plugins_index(app->settings->plugins, jvm ? &jt_memstat_plugin : &jt_rings_plugin),
+        .pane = jt_plugins_index(app->settings->plugins, &jt_overview_plugin),
         .hint = hint,
         .transient = true,
     };

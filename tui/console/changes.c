@@ -184,7 +184,7 @@ static void use_control(JtChanges *changes, const JtControl *control, JtIntent i
 {
     if (!may_change_target(changes))
         return;
-    JtScene scene = jt_focus_scene(changes->focus, jt_focus_pane(changes->focus));
+    JtScene scene = jt_focus_control_scene(changes->focus);
     if (intent == JT_INTENT_SET) {
         ask_for_value(changes, control, &scene);
         return;

@@ -191,6 +191,12 @@ JtConsoleWish jt_console_click(JtConsole *console, int x, int y, JtClick click)
         if (click == JT_DOUBLE_CLICK)
             jt_navigate(focus, JT_DO_OPEN);
         break;
+    case JT_SPOT_FINDING:
+        if (click == JT_DOUBLE_CLICK) /* its first click has selected it, which may have moved it */
+            jt_navigate(focus, JT_DO_OPEN);
+        else
+            jt_navigate_to_finding(focus, spot->half, spot->row);
+        break;
     case JT_SPOT_TIMELINE:
         if (jt_focus_timeline(focus)) {
             double share = (double)(x - spot->box.x) / MAX(spot->box.width - 1, 1);

@@ -5,11 +5,11 @@
 #include "tui/console/draw_foot.h"
 #include "tui/console/draw_help.h"
 #include "tui/console/draw_pane.h"
+#include "tui/console/draw_pane_list.h"
 #include "tui/console/draw_tabs.h"
 #include "tui/console/draw_title.h"
 #include "tui/console/layout.h"
 
-#define TWO_TAB_LINES_NEED_HEIGHT 20
 #define MORE_SIGN " more ▼ "
 #define MORE_SIGN_WIDTH 8
 
@@ -17,6 +17,11 @@
 static JtPen measuring_pen(JtCanvas *canvas, int width)
 {
     return (JtPen){.canvas = canvas, .box.width = width};
+}
+
+static bool shows_overview(const JtFocus *focus)
+{
+    return focus->page == JT_PAGE_PANES && jt_focus_shows(focus, focus->overview) && jt_focus_has_overview(focus);
 }
 
 /* A newcomer who is following a hint is spared the other targets' alerts. */
@@ -27,15 +32,12 @@ static void draw_alerts(const JtScreen *screen, JtPen *pen)
 
 static JtLayoutWishes measure_parts(const JtScreen *screen, JtCanvas *canvas)
 {
-    JtPen tabs = measuring_pen(canvas, canvas->width);
-    JtPen alerts = tabs;
-    JtPen foot = tabs;
-    int most_tab_lines = canvas->height >= TWO_TAB_LINES_NEED_HEIGHT ? 2 : 1;
-    int tab_lines = jt_draw_tabs(screen->focus, screen->keys, most_tab_lines, &tabs, NULL);
+    JtPen alerts = measuring_pen(canvas, canvas->width);
+    JtPen foot = alerts;
     draw_alerts(screen, &alerts);
     jt_draw_foot(screen, &foot, NULL);
     return (JtLayoutWishes){
-        .tab_lines = tab_lines,
+        .vitals = !shows_overview(screen->focus) && screen->focus->page != JT_PAGE_PANE_LIST,
         .alert_lines = MIN(alerts.y, JT_MOST_ALERT_LINES),
         .foot_lines = foot.y,
         .split = jt_focus_is_split(screen->focus),
@@ -54,6 +56,24 @@ static void draw_whole_page(const JtScreen *screen, JtPen *pen)
         jt_draw_detail(focus, screen->keys, pen);
 }
 
+/* The pen has drawn a page to its end. */
+static void draw_more_sign(JtPen *pen)
+{
+    if (pen->y <= pen->box.height)
+        return;
+    pen->x = MAX(0, pen->box.width - MORE_SIGN_WIDTH);
+    pen->y = pen->box.height - 1;
+    jt_pen_text(pen, JT_STYLE_SELECTED, MORE_SIGN);
+}
+
+static void draw_pane_list(const JtScreen *screen, JtCanvas *canvas, JtRect box, GArray *spots, JtDrawn *drawn)
+{
+    JtPen pen = jt_pen(canvas, box);
+    drawn->page_scroll = jt_draw_pane_list(screen->focus, screen->keys, screen->focus->page_scroll, &pen, spots);
+    drawn->page_rows = box.height / 2;
+    draw_more_sign(&pen);
+}
+
 /* A page is drawn whole and clipped, so its length is known only from a first pass. */
 static void draw_page(const JtScreen *screen, JtCanvas *canvas, JtRect box, JtDrawn *drawn)
 {
@@ -66,11 +86,7 @@ static void draw_page(const JtScreen *screen, JtCanvas *canvas, JtRect box, JtDr
     JtPen pen = jt_pen(canvas, box);
     pen.y = -drawn->page_scroll;
     draw_whole_page(screen, &pen);
-    if (pen.y > box.height) {
-        pen.x = MAX(0, box.width - MORE_SIGN_WIDTH);
-        pen.y = box.height - 1;
-        jt_pen_text(&pen, JT_STYLE_SELECTED, MORE_SIGN);
-    }
+    draw_more_sign(&pen);
 }
 
 static void draw_panes(const JtScreen *screen, JtCanvas *canvas, const JtLayout *layout, GArray *spots, JtDrawn *drawn)
@@ -105,9 +121,11 @@ JtDrawn jt_draw_screen(const JtScreen *screen, JtCanvas *canvas, GArray *spots)
     JtPen vitals = jt_pen(canvas, layout.vitals);
     jt_draw_vitals(focus, &vitals);
     JtPen tabs = jt_pen(canvas, layout.tabs);
-    jt_draw_tabs(focus, screen->keys, layout.tabs.height, &tabs, spots);
+    jt_draw_tabs(focus, screen->keys, &tabs, spots);
     if (focus->page == JT_PAGE_PANES)
         draw_panes(screen, canvas, &layout, spots, &drawn);
+    else if (focus->page == JT_PAGE_PANE_LIST)
+        draw_pane_list(screen, canvas, layout.body, spots, &drawn);
     else
         draw_page(screen, canvas, layout.body, &drawn);
     JtPen alerts = jt_pen(canvas, layout.alerts);

@@ -3,6 +3,7 @@
 #include "tui/console/draw_dialog.h"
 #include "tui/console/draw_key_line.h"
 #include "tui/console/draw_timeline.h"
+#include "tui/console/key_names.h"
 
 static void draw_news(JtPen *pen, JtStyle style, const char *text)
 {
@@ -19,10 +20,13 @@ static void draw_ending(const JtSnapshot *snapshot, const JtKeys *keys, JtPen *p
 }
 
 /* `selected` may be NULL. */
-static void draw_status(const JtStatusLine *status, const JtSnapshot *selected, JtPen *pen)
+static void draw_status(const JtScreen *screen, const JtSnapshot *selected, JtPen *pen)
 {
+    const JtStatusLine *status = screen->status;
+    const JtFocus *focus = screen->focus;
     if (status->message) {
-        draw_news(pen, status->style, status->message);
+        g_autofree char *message = jt_name_keys_in_pane(screen->keys, focus, jt_focus_pane(focus), status->message);
+        draw_news(pen, status->style, message);
     } else if (status->hint && selected) {
         const char *hint = status->hint(selected);
         if (hint)
@@ -37,7 +41,7 @@ int jt_draw_foot(const JtScreen *screen, JtPen *pen, GArray *spots)
     const JtSnapshot *selected = jt_focus_snapshot(screen->focus);
     if (selected && selected->ending)
         draw_ending(selected, screen->keys, pen);
-    draw_status(screen->status, selected, pen);
+    draw_status(screen, selected, pen);
     if (selected && selected->timeline) {
         jt_pen_text(pen, JT_STYLE_STRONG, screen->playing ? " playing " : " paused  ");
         jt_draw_timeline(selected->timeline, selected->time, pen, spots);

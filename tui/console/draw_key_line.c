@@ -75,38 +75,55 @@ static void add_adjusting_prompts(Prompts *prompts, const JtFocus *focus)
     }
 }
 
+static void add_opening_prompt(Prompts *prompts, const JtFocus *focus)
+{
+    if (jt_focus_would_open_target(focus))
+        add(prompts, JT_DO_OPEN, "open", 8);
+    else if (jt_focus_pane(focus) != focus->overview)
+        add(prompts, JT_DO_OPEN, "detail", 5);
+    else if (jt_view_row(jt_focus_view(focus)))
+        add(prompts, JT_DO_OPEN, "evidence", 8);
+}
+
 static Prompts choose_prompts(const JtScreen *screen)
 {
     const JtFocus *focus = screen->focus;
     bool on_panes = focus->page == JT_PAGE_PANES;
+    bool on_overview = on_panes && jt_focus_pane(focus) == focus->overview;
+    bool on_table = on_panes && !on_overview;
+    const JtView *view = jt_focus_view(focus);
     Prompts prompts = {0};
     if (!on_panes)
         add(&prompts, JT_DO_BACK, "back", ALWAYS_KEPT);
+    else if (focus->from_overview && !view->filter_text)
+        add(&prompts, JT_DO_BACK, "back", 8);
     if (jt_focus_timeline(focus))
         add_replay_prompts(&prompts, screen);
     else if (jt_focus_target_is(focus, JT_TARGET_GONE))
         add(&prompts, JT_DO_SAVE, "save", 8);
     if (calls_for_stop(focus))
         add(&prompts, JT_DO_STOP, "stop", ALWAYS_KEPT);
-    if (on_panes) {
+    if (on_table || (on_overview && jt_table_length(view->table)))
         add(&prompts, JT_DO_FILTER, "filter", 6);
+    if (on_table)
         add_pair(&prompts, JT_DO_SORT_LEFT, JT_DO_SORT_RIGHT, "sort", 5);
-    }
     if (can_change_target(focus))
         add_setting_prompts(&prompts, focus);
     if (!jt_plugin_is(jt_focus_plugin(focus), JT_FLEET_WIDE) && focus->views[JT_LIST_PANE].rows->len > 1)
         add(&prompts, JT_DO_NEXT_TARGET, "next target", 6);
     add_adjusting_prompts(&prompts, focus);
-    if (on_panes)
+    if (on_table)
         add(&prompts, JT_DO_THRESHOLD, "threshold", 2);
     if (on_panes && focus->member && focus->member->snapshot->alerts->len)
-        add(&prompts, JT_DO_ALERTS, "alerts", 6);
+        add(&prompts, JT_DO_ALERTS, "alerts", on_overview ? 2 : 6);
     if (screen->can_undo)
         add(&prompts, JT_DO_UNDO, "undo", 7);
-    if (on_panes && jt_focus_would_open_target(focus))
-        add(&prompts, JT_DO_OPEN, "open", 8);
-    else if (on_panes)
-        add(&prompts, JT_DO_OPEN, "detail", 5);
+    if (on_panes)
+        add_opening_prompt(&prompts, focus);
+    else if (focus->page == JT_PAGE_PANE_LIST)
+        add(&prompts, JT_DO_OPEN, "show", 8);
+    if (on_overview)
+        add(&prompts, JT_DO_PANE_LIST, "panes", 1);
     add(&prompts, JT_DO_HELP, "help", ALWAYS_KEPT);
     add(&prompts, JT_DO_QUIT, "quit", ALWAYS_KEPT);
     return prompts;

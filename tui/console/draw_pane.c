@@ -1,22 +1,27 @@
 #include "tui/console/draw_pane.h"
 
+#include "tui/console/draw_overview.h"
 #include "tui/console/draw_rule.h"
 #include "tui/console/draw_table.h"
+#include "tui/console/key_names.h"
 #include "tui/console/spots.h"
 
 #include <string.h>
 
 #define STRIP_LINES 2
+#define STRIP_VERDICT_LINES 2
 #define STRIP_NEEDS_HEIGHT 12
 #define NOTES_NEED_HEIGHT 6
 #define MARGIN_NEEDS_LINES 5
 /* The heading and one row. */
 #define LEAST_TABLE_LINES 2
 
+/* It begins with a capital, unless it begins with a key. */
 static void draw_sentence(JtPen *pen, JtStyle style, const char *start, const char *text)
 {
     g_autofree char *sentence = g_strconcat(start, text, NULL);
-    sentence[0] = g_ascii_toupper(sentence[0]);
+    if (sentence[0] && (sentence[1] != ' ' || sentence[0] == 'a'))
+        sentence[0] = g_ascii_toupper(sentence[0]);
     pen->x = 1;
     jt_pen_paragraph(pen, style, sentence);
 }
@@ -25,8 +30,10 @@ static void draw_unavailable(const JtFocus *focus, const JtKeys *keys, int pane,
 {
     const JtTable *table = focus->views[pane].table;
     const JtPlugin *plugin = focus->settings->plugins[pane];
-    draw_sentence(pen, table->failed ? JT_STYLE_BAD : JT_STYLE_WARNING, "Unavailable: ", table->reason);
-    if (table->switched_off && plugin->exact.label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
+    g_autofree char *reason = jt_name_keys_in_pane(keys, focus, pane, table->reason);
+    bool names_a_key = g_strcmp0(reason, table->reason) != 0;
+    draw_sentence(pen, table->failed ? JT_STYLE_BAD : JT_STYLE_WARNING, "Unavailable: ", reason);
+    if (table->switched_off && !names_a_key && plugin->exact.label && jt_focus_target_is(focus, JT_TARGET_LIVE)) {
         JtFigure key = jt_keys_first(keys, JT_DO_EXACT);
         jt_pen_printf(pen, JT_STYLE_STRONG, " Here, %s does that, once you confirm.", key.text);
     }
@@ -40,7 +47,7 @@ static void draw_absence(const JtFocus *focus, const JtKeys *keys, int pane, JtP
         pen->y++;
     if (!focus->member && pane != JT_LIST_PANE) {
         draw_sentence(pen, JT_STYLE_PLAIN, "", "no target is selected");
-    } else if (!table && focus->member && !focus->member->open) {
+    } else if ((!table || pane == focus->overview) && focus->member && !focus->member->open) {
         g_autofree char *way_out = g_strdup_printf("%s opens this target", jt_keys_first(keys, JT_DO_OPEN).text);
         draw_sentence(pen, JT_STYLE_PLAIN, "Not attached yet: ", way_out);
     } else if (!table) {
@@ -50,22 +57,25 @@ static void draw_absence(const JtFocus *focus, const JtKeys *keys, int pane, JtP
     } else if (table->rows->len) {
         draw_sentence(pen, JT_STYLE_PLAIN, "", "no row passes the filter");
     } else if (table->state == JT_PANE_OK) {
-        draw_sentence(pen, JT_STYLE_PLAIN, "", table->reason ? table->reason : "no rows");
+        g_autofree char *reason = jt_name_keys_in_pane(keys, focus, pane, table->reason);
+        draw_sentence(pen, JT_STYLE_PLAIN, "", reason ? reason : "no rows");
     }
 }
 
-static void draw_notes(const JtFocus *focus, int pane, JtPen *pen)
+static void draw_notes(const JtFocus *focus, const JtKeys *keys, int pane, JtPen *pen)
 {
     const JtPlugin *plugin = focus->settings->plugins[pane];
     const JtView *view = &focus->views[pane];
     if (!view->table)
         return;
+    g_autofree char *reason = jt_name_keys_in_pane(keys, focus, pane, view->table->reason);
+    g_autofree char *caveat = jt_name_keys_in_pane(keys, focus, pane, view->table->partial);
     if (view->table->state == JT_PANE_STALE)
-        draw_sentence(pen, JT_STYLE_BAD, "Stale: ", view->table->reason);
+        draw_sentence(pen, JT_STYLE_BAD, "Stale: ", reason);
     if (pen->box.height < NOTES_NEED_HEIGHT)
         return;
-    if (view->table->partial)
-        draw_sentence(pen, JT_STYLE_DIM, "", view->table->partial);
+    if (caveat)
+        draw_sentence(pen, JT_STYLE_DIM, "", caveat);
     if (plugin->draw.summary && view->rows->len) {
         JtScene scene = jt_focus_scene(focus, pane);
         JtPen inset = {.canvas = pen->canvas, .box = pen->box, .y = pen->y};
@@ -90,22 +100,37 @@ static void draw_filter_and_thresholds(const JtView *view, const GArray *thresho
         jt_pen_newline(pen);
 }
 
-static bool has_strip(const JtPlugin *plugin, JtRect box)
-{
-    return box.height >= STRIP_NEEDS_HEIGHT && (plugin->draw.detail || jt_schema_names_methods(plugin->schema));
-}
-
-/* In the last lines of the pane's box. */
-static void draw_strip(const JtFocus *focus, int pane, JtCanvas *canvas, JtRect box)
+/* What the strip says under its title. The list of targets also has the selected one's verdict there. */
+static void draw_about_row(const JtFocus *focus, const JtKeys *keys, int pane, JtPen *pen)
 {
     const JtPlugin *plugin = focus->settings->plugins[pane];
     JtScene scene = jt_focus_scene(focus, pane);
-    int top = box.y + box.height - STRIP_LINES;
-    JtPen rule = jt_pen(canvas, (JtRect){box.x, top, box.width, 1});
-    jt_draw_rule(&rule, jt_row_name(scene.row));
-    JtPen detail = jt_pen(canvas, (JtRect){box.x + 2, rule.box.y + 1, box.width - 2, STRIP_LINES - 1});
+    if (pane == JT_LIST_PANE && scene.snapshot)
+        jt_draw_verdict(scene.snapshot, keys, STRIP_VERDICT_LINES, pen);
     if (plugin->draw.detail)
-        plugin->draw.detail(&detail, &scene);
+        plugin->draw.detail(pen, &scene);
+}
+
+/* 0 if the pane has no strip. */
+static int strip_lines(const JtFocus *focus, int pane, JtRect box)
+{
+    const JtPlugin *plugin = focus->settings->plugins[pane];
+    if (box.height < STRIP_NEEDS_HEIGHT || !(plugin->draw.detail || jt_schema_names_methods(plugin->schema)))
+        return 0;
+    const JtSnapshot *snapshot = jt_focus_snapshot(focus);
+    bool has_verdict = pane == JT_LIST_PANE && snapshot && snapshot->summary;
+    return STRIP_LINES + (has_verdict ? STRIP_VERDICT_LINES : 0);
+}
+
+/* In the last lines of the pen's box. */
+static void draw_strip(const JtFocus *focus, const JtKeys *keys, int pane, int lines, const JtPen *pen)
+{
+    JtRect box = pen->box;
+    int top = box.y + box.height - lines;
+    JtPen rule = jt_pen(pen->canvas, (JtRect){box.x, top, box.width, 1});
+    jt_draw_rule(&rule, jt_row_name(jt_view_row(&focus->views[pane])));
+    JtPen detail = jt_pen(pen->canvas, (JtRect){box.x + 2, top + 1, box.width - 2, lines - 1});
+    draw_about_row(focus, keys, pane, &detail);
 }
 
 static void erase_lines(JtPen pen, int count)
@@ -137,14 +162,16 @@ JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtP
     g_autoptr(GArray) thresholds = jt_thresholds_list(focus->settings->thresholds, view->schema);
     if (half > 0)
         jt_draw_rule(pen, view->schema->id);
-    draw_notes(focus, pane, pen);
+    draw_notes(focus, keys, pane, pen);
+    if (pane == focus->overview && jt_focus_has_overview(focus))
+        return jt_draw_overview(focus, keys, half, pen, spots);
     draw_filter_and_thresholds(view, thresholds, pen);
-    if (view->rows->len == 0) {
+    if (view->rows->len == 0 || pane == focus->overview) {
         draw_absence(focus, keys, pane, pen);
         return (JtRowWindow){.first = view->scroll};
     }
-    bool strip = has_strip(focus->settings->plugins[pane], pen->box);
-    int bottom = pen->box.height - (strip ? STRIP_LINES : 0);
+    int strip = strip_lines(focus, pane, pen->box);
+    int bottom = pen->box.height - strip;
     pen->y = MIN(pen->y, bottom - LEAST_TABLE_LINES); /* one row matters more than the heading and the notes */
     erase_lines(*pen, LEAST_TABLE_LINES);
     int rows = bottom - pen->y - 1;
@@ -164,6 +191,6 @@ JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtP
     JtColumns columns = jt_draw_table(pen, &look);
     add_spots(spots, heading, &columns, half, MIN(rows, (int)view->rows->len));
     if (strip)
-        draw_strip(focus, pane, pen->canvas, pen->box);
+        draw_strip(focus, keys, pane, strip, pen);
     return (JtRowWindow){.first = look.first, .count = look.count};
 }

@@ -4,11 +4,5 @@
 #include "tui/console/focus.h"
 #include "tui/console/keys.h"
 
-/* The rows that there is room for. */
-typedef struct {
-    int first;
-    int count; /* 0 if no table was drawn */
-} JtRowWindow;
-
 /* Scrolls no further than it must to show the selected row. */
 JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtPen *pen, GArray *spots);

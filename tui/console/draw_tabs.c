@@ -2,94 +2,79 @@
 
 #include "core/model/text.h"
 #include "tui/console/spots.h"
+#include "tui/console/tabs.h"
 
-typedef struct {
-    int longest; /* of a label, except those of the panes that are shown */
-    bool roomy;
-    int lines; /* that it may take */
-} Fit;
+#define MORE " more"
 
-/* The first that fits is taken, or else the last. */
-static const Fit fits[] = {
-    {.longest = 32, .lines = 1, .roomy = true},
-    {.longest = 32, .lines = 1},
-    {.longest = 32, .lines = 2, .roomy = true},
-    {.longest = 32, .lines = 2},
-    {.longest = 9, .lines = 2},
-    {.longest = 7, .lines = 2},
-    {.longest = 5, .lines = 2},
-    {.longest = 4, .lines = 2},
-    {.longest = 3, .lines = 2},
-    {.longest = 0, .lines = 2},
-};
-
-/* Whether the selected target is known to lack the pane. */
-static bool is_lacking(const JtFocus *focus, const JtPlugin *plugin)
+const char *jt_tab_label(const JtPlugin *plugin)
 {
-    if (!jt_plugin_is(plugin, JT_CONTINUOUS) || jt_plugin_is(plugin, JT_FLEET_WIDE) ||
-        plugin->editing.describe_threshold)
-        return false;
-    const JtTable *pane = jt_snapshot_pane(jt_focus_snapshot(focus), plugin->schema);
-    return pane && pane->state == JT_PANE_UNAVAILABLE && !pane->failed;
+    return plugin->tab.label ? plugin->tab.label : plugin->schema->id;
 }
 
-/* What follows the key. */
-static char *label_of(const JtPlugin *plugin, const char *key, int longest)
+/* It is as wide when it is shown as when it is not, so that the others hold still. */
+static void draw_tab(const JtFocus *focus, const JtKeys *keys, int pane, JtPen *pen, GArray *spots)
 {
-    const char *name = plugin->tab.label ? plugin->tab.label : plugin->schema->id;
-    const char *gap = *key && longest > 0 ? " " : "";
-    return g_strdup_printf("%s%.*s", gap, longest, name);
-}
-
-static void draw_tab(const JtFocus *focus, const JtKeys *keys, int pane, Fit fit, JtPen *pen, GArray *spots)
-{
-    const JtPlugin *plugin = focus->settings->plugins[pane];
-    bool shown = jt_focus_shows(focus, pane);
-    if (!shown && jt_plugin_is(plugin, JT_ON_REQUEST))
-        return;
     JtFigure key = jt_keys_first(keys, JT_DO_PANE + pane);
-    g_autofree char *label = label_of(plugin, key.text, shown ? G_MAXINT : fit.longest);
-    int margins = shown ? 2 : 1;
-    if (pen->x && jt_text_width(key.text) + jt_text_width(label) + margins > jt_pen_room(pen))
-        jt_pen_newline(pen);
+    const char *gap = *key.text ? " " : "";
+    const char *label = jt_tab_label(focus->settings->plugins[pane]);
     int from = pen->x;
     if (pane == jt_focus_pane(focus)) {
-        jt_pen_printf(pen, JT_STYLE_SELECTED, "[%s%s]", key.text, label);
-    } else if (shown) {
-        jt_pen_printf(pen, JT_STYLE_STRONG, "(%s%s)", key.text, label);
+        jt_pen_printf(pen, JT_STYLE_SELECTED, "[%s%s%s]", key.text, gap, label);
+    } else if (jt_focus_shows(focus, pane)) {
+        jt_pen_printf(pen, JT_STYLE_STRONG, "(%s%s%s)", key.text, gap, label);
     } else {
-        JtStyle style = is_lacking(focus, plugin) ? JT_STYLE_DIM : JT_STYLE_PLAIN;
         jt_pen_printf(pen, JT_STYLE_ACCENT, " %s", key.text);
-        jt_pen_text(pen, style, label);
-        if (fit.roomy)
-            jt_pen_text(pen, style, " ");
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "%s%s ", gap, label);
     }
     jt_spots_add(spots, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .action = JT_DO_PANE + pane});
 }
 
-/* Returns the lines that they take. */
-static int draw_all(const JtFocus *focus, const JtKeys *keys, Fit fit, JtPen *pen, GArray *spots)
+static int width_of(const JtFocus *focus, const JtKeys *keys, int pane, const JtPen *pen)
 {
-    for (int pane = 0; pane < focus->pane_count; pane++)
-        draw_tab(focus, keys, pane, fit, pen, spots);
-    return pen->y + 1;
+    JtPen trial = {.canvas = pen->canvas};
+    draw_tab(focus, keys, pane, &trial, NULL);
+    return trial.x;
 }
 
-static Fit choose_fit(const JtFocus *focus, const JtKeys *keys, int most_lines, const JtPen *pen)
+/* The panes that fit in `room` cells, one bit each. */
+static guint32 choose_tabs(const JtFocus *focus, const JtKeys *keys, const JtPaneList *order, const JtPen *pen,
+                           int room)
 {
-    size_t last = G_N_ELEMENTS(fits) - 1;
-    for (size_t i = 0; i < last; i++) {
-        JtPen trial = {.canvas = pen->canvas, .box.width = pen->box.width};
-        int lines = draw_all(focus, keys, fits[i], &trial, NULL);
-        if (lines <= most_lines && lines <= fits[i].lines)
-            return fits[i];
+    guint32 chosen = 0;
+    for (int half = 0; half < 2 && focus->shown[half] != JT_NO_PANE; half++) {
+        chosen |= JT_PANE_BIT(focus->shown[half]);
+        room -= width_of(focus, keys, focus->shown[half], pen);
     }
-    return fits[last];
+    for (int i = 0; i < order->count; i++) {
+        int pane = order->at[i];
+        if (jt_focus_shows(focus, pane) || !jt_tabs_has_tab(focus, pane))
+            continue;
+        room -= width_of(focus, keys, pane, pen);
+        if (room < 0)
+            break;
+        chosen |= JT_PANE_BIT(pane);
+    }
+    return chosen;
 }
 
-int jt_draw_tabs(const JtFocus *focus, const JtKeys *keys, int most_lines, JtPen *pen, GArray *spots)
+static void draw_way_to_the_rest(const char *key, JtPen *pen, GArray *spots)
 {
-    Fit fit = choose_fit(focus, keys, most_lines, pen);
-    int lines = draw_all(focus, keys, fit, pen, spots);
-    return MIN(lines, most_lines);
+    int from = pen->x;
+    jt_pen_printf(pen, JT_STYLE_ACCENT, " %s", key);
+    if (jt_pen_room(pen) > (int)strlen(MORE))
+        jt_pen_text(pen, JT_STYLE_PLAIN, MORE);
+    jt_pen_text(pen, JT_STYLE_PLAIN, "…");
+    jt_spots_add(spots, pen, from, (JtSpot){.kind = JT_SPOT_ACTION, .action = JT_DO_PANE_LIST});
+}
+
+void jt_draw_tabs(const JtFocus *focus, const JtKeys *keys, JtPen *pen, GArray *spots)
+{
+    JtFigure key = jt_keys_first(keys, JT_DO_PANE_LIST);
+    int room = jt_pen_room(pen) - jt_text_width(key.text) - jt_text_width(" …");
+    JtPaneList order = jt_tabs_order(focus);
+    guint32 chosen = choose_tabs(focus, keys, &order, pen, room);
+    for (int i = 0; i < order.count; i++)
+        if (chosen & JT_PANE_BIT(order.at[i]))
+            draw_tab(focus, keys, order.at[i], pen, spots);
+    draw_way_to_the_rest(key.text, pen, spots);
 }

@@ -1,5 +1,13 @@
 #include "tui/console/focus.h"
 
+static int find_overview(const JtPlugin *const *plugins)
+{
+    int pane = 0;
+    while (!plugins[pane]->draw.overview)
+        pane++;
+    return pane;
+}
+
 void jt_focus_init(JtFocus *focus, const JtFleet *fleet, int pane)
 {
     const JtSettings *settings = fleet->settings;
@@ -7,11 +15,12 @@ void jt_focus_init(JtFocus *focus, const JtFleet *fleet, int pane)
         .settings = settings,
         .fleet = fleet,
         .pane_count = jt_plugins_count(settings->plugins),
+        .overview = find_overview(settings->plugins),
         .shown = {pane, JT_NO_PANE},
     };
     if (pane == JT_NO_PANE) {
         focus->pane_undecided = fleet->members->len == 1;
-        focus->shown[0] = focus->pane_undecided ? JT_LIST_PANE + 1 : JT_LIST_PANE;
+        focus->shown[0] = focus->pane_undecided ? focus->overview : JT_LIST_PANE;
     }
     focus->views = g_new(JtView, focus->pane_count);
     for (int i = 0; i < focus->pane_count; i++)
@@ -29,6 +38,7 @@ void jt_focus_clear(JtFocus *focus)
     for (int i = 0; i < focus->pane_count; i++)
         jt_view_clear(&focus->views[i]);
     g_free(focus->views);
+    g_free(focus->awaited_row);
     jt_limits_table_clear(&focus->limits);
     jt_member_hold(&focus->member, NULL);
 }
@@ -76,6 +86,12 @@ bool jt_focus_shows_row(const JtFocus *focus)
 bool jt_focus_would_open_target(const JtFocus *focus)
 {
     return jt_focus_pane(focus) == JT_LIST_PANE || (focus->member && !focus->member->open);
+}
+
+bool jt_focus_has_overview(const JtFocus *focus)
+{
+    const JtTable *findings = focus->views[focus->overview].table;
+    return findings && findings->state != JT_PANE_UNAVAILABLE && focus->member->open;
 }
 
 const JtSnapshot *jt_focus_snapshot(const JtFocus *focus)
@@ -126,9 +142,34 @@ bool jt_focus_is_on_threshold(const JtFocus *focus)
     return jt_limits_threshold_of(focus->settings, jt_view_row(jt_focus_view(focus)), &threshold);
 }
 
-const JtControl *jt_focus_control(const JtFocus *focus, JtIntent intent)
+JtEvidence jt_focus_evidence(const JtFocus *focus)
+{
+    const JtPlugin *const *plugins = focus->settings->plugins;
+    const JtRow *row = jt_view_row(&focus->views[focus->overview]);
+    JtFindingCard finding = row ? plugins[focus->overview]->draw.overview->finding(row) : (JtFindingCard){0};
+    int pane = finding.pane ? jt_plugins_find(plugins, finding.pane, NULL) : JT_NO_PANE;
+    if (pane < 0 || pane == focus->overview)
+        return (JtEvidence){.pane = JT_NO_PANE};
+    return (JtEvidence){.pane = pane, .row = finding.row};
+}
+
+JtScene jt_focus_control_scene(const JtFocus *focus)
 {
     JtScene scene = jt_focus_scene(focus, jt_focus_pane(focus));
+    if (jt_focus_pane(focus) != focus->overview)
+        return scene;
+    JtEvidence evidence = jt_focus_evidence(focus);
+    if (!evidence.row)
+        return scene;
+    JtScene behind = scene;
+    behind.pane = jt_snapshot_pane(scene.snapshot, focus->views[evidence.pane].schema);
+    behind.row = jt_table_find(behind.pane, evidence.row);
+    return jt_role_text(behind.row, JT_ROLE_KNOB) ? behind : scene;
+}
+
+const JtControl *jt_focus_control(const JtFocus *focus, JtIntent intent)
+{
+    JtScene scene = jt_focus_control_scene(focus);
     if (!scene.snapshot || !scene.pane || jt_focus_is_on_threshold(focus))
         return NULL;
     for (int i = 0; i < focus->pane_count; i++) {
@@ -150,6 +191,8 @@ const JtStopping *jt_focus_stopping(const JtFocus *focus)
 void jt_focus_show_pane(JtFocus *focus, int pane)
 {
     focus->pane_undecided = false;
+    focus->from_overview = false;
+    g_clear_pointer(&focus->awaited_row, g_free);
     if (jt_focus_other_pane(focus) == pane)
         focus->half = !focus->half;
     focus->shown[focus->half] = pane;

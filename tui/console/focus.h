@@ -8,7 +8,7 @@
 /* A pane is known by its plugin's index. */
 enum { JT_NO_PANE = -1, JT_LIST_PANE = 0 /* the list of targets */ };
 
-typedef enum { JT_PAGE_PANES, JT_PAGE_DETAIL, JT_PAGE_ALERTS, JT_PAGE_HELP } JtPage;
+typedef enum { JT_PAGE_PANES, JT_PAGE_DETAIL, JT_PAGE_ALERTS, JT_PAGE_HELP, JT_PAGE_PANE_LIST } JtPage;
 
 typedef struct {
     const JtSettings *settings;
@@ -21,15 +21,25 @@ typedef struct {
     JtView *views;       /* one a pane */
     int shown[2];        /* the pane in each half; the second is JT_NO_PANE unless the screen is split */
     int half;            /* the one that takes keys */
-    bool pane_undecided; /* the selected target's next snapshots pick the pane */
+    bool pane_undecided; /* the one target may yet turn out to be a server's list */
+    int overview;        /* the pane that concludes */
+    bool from_overview;  /* a finding has led to the pane, so going back leads there */
+    char *awaited_row;   /* the key of the row behind that finding, until its pane has arrived */
     JtLimitsTable limits;
 
     JtPage page;
     int page_scroll;
-    int page_rows; /* how far a page key moves, as of the last drawing */
+    int page_rows;   /* how far a page key moves, as of the last drawing */
+    int listed_pane; /* the selected one in the list of panes */
 } JtFocus;
 
-/* Selects the fleet's first member. With JT_NO_PANE, a single target opens on its most useful pane, and several on
+/* Where the row behind a finding is. */
+typedef struct {
+    int pane;        /* or JT_NO_PANE */
+    const char *row; /* its key, or NULL for the pane as a whole */
+} JtEvidence;
+
+/* Selects the fleet's first member. With JT_NO_PANE, a single target opens on its overview, and several on
  * their list. The fleet must outlive the focus. */
 void jt_focus_init(JtFocus *focus, const JtFleet *fleet, int pane);
 void jt_focus_clear(JtFocus *focus);
@@ -49,6 +59,9 @@ bool jt_focus_shows_row(const JtFocus *focus);
 /* Whether the key that opens things would open the selected target, rather than the selected row's detail. */
 bool jt_focus_would_open_target(const JtFocus *focus);
 
+/* Whether the selected target is open, and has sent its overview. */
+bool jt_focus_has_overview(const JtFocus *focus);
+
 /* The selected target's, or NULL. */
 const JtSnapshot *jt_focus_snapshot(const JtFocus *focus);
 /* Whether there is a selected target, and it is in that state. */
@@ -61,7 +74,11 @@ JtScene jt_focus_scene(const JtFocus *focus, int pane);
 const char *jt_focus_method(const JtFocus *focus);
 /* Whether the selected row stands for one of the user's thresholds. */
 bool jt_focus_is_on_threshold(const JtFocus *focus);
-/* The control that would take this intent on the selected row, or NULL. */
+/* Of the overview's selected finding. */
+JtEvidence jt_focus_evidence(const JtFocus *focus);
+/* What a control works on: the selected row or, for a finding, the row behind it if that has a knob. */
+JtScene jt_focus_control_scene(const JtFocus *focus);
+/* The control that would take this intent there, or NULL. */
 const JtControl *jt_focus_control(const JtFocus *focus, JtIntent intent);
 /* NULL while there is no target. */
 const JtStopping *jt_focus_stopping(const JtFocus *focus);

@@ -34,6 +34,7 @@ typedef enum {
     JT_DO_LAST,
     JT_DO_NEXT_PANE,
     JT_DO_PREVIOUS_PANE,
+    JT_DO_PANE_LIST,
     JT_DO_SPLIT,
     JT_DO_OTHER_PANE,
     JT_DO_NEXT_TARGET,

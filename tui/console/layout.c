@@ -1,6 +1,7 @@
 #include "tui/console/layout.h"
 
 #define TITLE_NEEDS_HEIGHT 3
+#define TABS_NEED_HEIGHT 4
 #define VITALS_NEED_HEIGHT 7
 #define GAP 2
 #define BAR_NEEDS_ROOM 70
@@ -29,8 +30,9 @@ JtLayout jt_layout_screen(int width, int height, JtLayoutWishes wishes)
     int most_foot_lines = wishes.dialog ? height : height / 4 * 2;
     layout.foot = take_bottom(&rest, MIN(wishes.foot_lines, most_foot_lines));
     layout.title = take_top(&rest, rest.height >= TITLE_NEEDS_HEIGHT ? 1 : 0);
-    layout.vitals = take_top(&rest, rest.height >= VITALS_NEED_HEIGHT ? 1 : 0);
-    layout.tabs = take_top(&rest, MIN(wishes.tab_lines, rest.height / 4));
+    bool has_vitals = wishes.vitals && rest.height >= VITALS_NEED_HEIGHT;
+    layout.tabs = take_top(&rest, rest.height >= TABS_NEED_HEIGHT ? 1 : 0);
+    layout.vitals = take_top(&rest, has_vitals ? 1 : 0);
     layout.alerts = take_bottom(&rest, MIN(wishes.alert_lines, rest.height / 5));
     layout.body = rest;
     layout.halves[1] = take_bottom(&rest, wishes.split ? rest.height / 2 : 0);

@@ -6,7 +6,7 @@
 
 /* A part that does not fit has no height. */
 typedef struct {
-    JtRect title, vitals, tabs;
+    JtRect title, tabs, vitals;
     JtRect body; /* all of both halves */
     JtRect halves[2];
     JtRect alerts, foot;
@@ -14,7 +14,8 @@ typedef struct {
 
 /* What the parts would like. */
 typedef struct {
-    int tab_lines, alert_lines, foot_lines;
+    int alert_lines, foot_lines;
+    bool vitals;
     bool split;
     bool dialog; /* the foot is one, and may crowd out the rest */
 } JtLayoutWishes;

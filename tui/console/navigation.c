@@ -1,5 +1,8 @@
 #include "tui/console/navigation.h"
 
+#include "tui/console/overview.h"
+#include "tui/console/pane_list.h"
+
 /* Past the end of any table or page. */
 #define FAR_ROWS (G_MAXINT / 2)
 
@@ -8,6 +11,8 @@ void jt_navigate_by(JtFocus *focus, int rows)
     JtView *view = jt_focus_edit_view(focus);
     if (focus->page == JT_PAGE_PANES)
         jt_view_select(view, view->selected + rows);
+    else if (focus->page == JT_PAGE_PANE_LIST)
+        jt_pane_list_move(focus, rows);
     else
         focus->page_scroll = MAX(0, focus->page_scroll + rows); /* drawing knows the other end */
 }
@@ -28,19 +33,20 @@ static void toggle_page(JtFocus *focus, JtPage page)
 
 static void cycle_pane(JtFocus *focus, int direction)
 {
-    int pane = jt_focus_pane(focus);
-    do
-        pane = (pane + direction + focus->pane_count) % focus->pane_count;
-    while (pane == jt_focus_other_pane(focus) || jt_plugin_is(focus->settings->plugins[pane], JT_ON_REQUEST));
-    jt_focus_show_pane(focus, pane);
+    int pane = jt_tabs_neighbour(focus, direction);
+    jt_focus_show_pane(focus, pane == JT_NO_PANE ? jt_focus_pane(focus) : pane);
+}
+
+static void toggle_pane_list(JtFocus *focus)
+{
+    focus->listed_pane = jt_focus_pane(focus);
+    toggle_page(focus, JT_PAGE_PANE_LIST);
 }
 
 static void toggle_split(JtFocus *focus)
 {
     int current = jt_focus_pane(focus);
-    int next = (current + 1) % focus->pane_count;
-    if (jt_plugin_is(focus->settings->plugins[next], JT_ON_REQUEST))
-        next = (next + 1) % focus->pane_count;
+    int next = jt_tabs_neighbour(focus, 1);
     focus->shown[1] = jt_focus_is_split(focus) ? JT_NO_PANE : next;
     focus->shown[0] = current;
     focus->half = 0;
@@ -51,10 +57,11 @@ static void select_next_target(JtFocus *focus)
 {
     JtView *list = &focus->views[JT_LIST_PANE];
     int count = MAX(1, (int)list->rows->len);
+    g_clear_pointer(&focus->awaited_row, g_free);
     jt_view_select(list, (list->selected + 1) % count);
 }
 
-/* Allows attaching to the selected target. From the list of targets, also moves to its most useful pane. */
+/* Allows attaching to the selected target. From the list of targets, also moves to its overview. */
 static void open_target(JtFocus *focus)
 {
     if (!focus->member)
@@ -64,21 +71,20 @@ static void open_target(JtFocus *focus)
     focus->paused = false;
     if (jt_focus_pane(focus) != JT_LIST_PANE)
         return;
-    if (jt_focus_is_split(focus)) {
-        jt_focus_show_pane(focus, jt_focus_other_pane(focus));
-    } else {
-        jt_focus_show_pane(focus, JT_LIST_PANE + 1);
-        focus->pane_undecided = true;
-    }
+    jt_focus_show_pane(focus, jt_focus_is_split(focus) ? jt_focus_other_pane(focus) : focus->overview);
 }
 
 static void open_selected(JtFocus *focus)
 {
     JtView *view = jt_focus_edit_view(focus);
-    if (focus->page != JT_PAGE_PANES) {
+    if (focus->page == JT_PAGE_PANE_LIST) {
+        jt_focus_show_pane(focus, focus->listed_pane);
+    } else if (focus->page != JT_PAGE_PANES) {
         focus->page = JT_PAGE_PANES;
     } else if (jt_focus_would_open_target(focus)) {
         open_target(focus);
+    } else if (jt_view_row(view) && jt_focus_pane(focus) == focus->overview) {
+        jt_overview_open_finding(focus);
     } else if (jt_view_row(view)) {
         jt_view_select(view, view->selected); /* pins it, so that the detail stays on this row */
         toggle_page(focus, JT_PAGE_DETAIL);
@@ -98,6 +104,8 @@ static void go_back(JtFocus *focus)
         focus->page = JT_PAGE_PANES;
     else if (view->filter_text)
         jt_view_set_filter(view, NULL);
+    else if (focus->from_overview)
+        jt_focus_show_pane(focus, focus->overview);
     else if (focus->member && focus->member->snapshot->unread > 0)
         focus->member->halted = !focus->member->halted;
     else if (may_have_other_targets(focus))
@@ -146,6 +154,9 @@ void jt_navigate(JtFocus *focus, int action)
         break;
     case JT_DO_PREVIOUS_PANE:
         cycle_pane(focus, -1);
+        break;
+    case JT_DO_PANE_LIST:
+        toggle_pane_list(focus);
         break;
     case JT_DO_SPLIT:
         toggle_split(focus);
@@ -198,4 +209,9 @@ void jt_navigate_to_row(JtFocus *focus, int half, int line)
 {
     JtView *view = enter_half(focus, half);
     jt_view_select(view, view->scroll + line);
+}
+
+void jt_navigate_to_finding(JtFocus *focus, int half, int index)
+{
+    jt_view_select(enter_half(focus, half), index);
 }

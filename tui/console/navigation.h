@@ -12,3 +12,5 @@ void jt_navigate_by(JtFocus *focus, int rows);
 /* These also give the keys to that half. `line` counts from the first row on the screen. */
 void jt_navigate_to_heading(JtFocus *focus, int half, int column);
 void jt_navigate_to_row(JtFocus *focus, int half, int line);
+/* `index` counts from the first of all. */
+void jt_navigate_to_finding(JtFocus *focus, int half, int index);

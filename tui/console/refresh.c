@@ -1,6 +1,6 @@
 #include "tui/console/refresh.h"
 
-#define APPEAL_OF_ROWS 10
+#include "tui/console/overview.h"
 
 /* A fleet-wide pane shows the selected target's own table when nobody has rows, since that says why. */
 static const JtTable *table_for(JtFocus *focus, int pane)
@@ -45,86 +45,59 @@ static void select_member(JtFocus *focus, JtMember *member)
     jt_member_hold(&focus->member, member);
 }
 
-static bool is_plain_file(const JtSnapshot *snapshot)
-{
-    return snapshot->state == JT_TARGET_FILE && !snapshot->timeline;
-}
-
-/* Choosing a pane must cost a running target nothing more. */
-static bool is_candidate(const JtPlugin *plugin, const JtSnapshot *snapshot)
-{
-    if (plugin->tab.appeal < 0)
-        return false;
-    return jt_plugin_is(plugin, JT_CONTINUOUS) || (is_plain_file(snapshot) && !jt_plugin_is(plugin, JT_ON_REQUEST));
-}
-
-/* JT_NO_PANE while a candidate has yet to come, or none is available. Among a file's, those with rows come first. */
-static int most_appealing_pane(const JtFocus *focus)
-{
-    const JtSnapshot *snapshot = focus->member->snapshot;
-    int best = JT_NO_PANE;
-    int best_appeal = -1;
-    for (int pane = JT_LIST_PANE + 1; pane < focus->pane_count; pane++) {
-        const JtPlugin *plugin = focus->settings->plugins[pane];
-        if (!is_candidate(plugin, snapshot))
-            continue;
-        const JtTable *table = jt_snapshot_pane(snapshot, plugin->schema);
-        if (!table && !jt_member_was_asked(focus->member, pane))
-            return JT_NO_PANE;
-        if (!table || (table->state == JT_PANE_UNAVAILABLE && !table->failed))
-            continue;
-        int appeal = plugin->tab.appeal;
-        if (is_plain_file(snapshot) && table->rows->len)
-            appeal += APPEAL_OF_ROWS;
-        if (appeal > best_appeal) {
-            best = pane;
-            best_appeal = appeal;
-        }
-    }
-    return best;
-}
-
+/* A URL may name one target or a list of them, which only its first answer tells. */
 static void decide_pane(JtFocus *focus)
 {
     const JtSnapshot *snapshot = focus->member->snapshot;
+    const JtTable *described = jt_snapshot_pane(snapshot, focus->views[JT_LIST_PANE].schema);
     bool several = focus->views[JT_LIST_PANE].rows->len > 1;
-    bool url_is_a_list = snapshot->identity.address && (snapshot->closed || several);
-    int pane = JT_NO_PANE;
-    if (url_is_a_list && !focus->opened)
-        pane = JT_LIST_PANE;
-    else if (!snapshot->closed)
-        pane = most_appealing_pane(focus);
-    if (pane != JT_NO_PANE)
-        jt_focus_show_pane(focus, pane);
+    if (snapshot->identity.address && (snapshot->closed || several) && !focus->opened)
+        jt_focus_show_pane(focus, JT_LIST_PANE);
+    else if (described && !described->failed)
+        focus->pane_undecided = false;
+}
+
+static void fill_views(JtFocus *focus)
+{
+    JtPaneList previews = jt_overview_previews(focus);
+    guint32 previewed = 0;
+    for (int i = 0; i < previews.count; i++)
+        previewed |= JT_PANE_BIT(previews.at[i]);
+    for (int pane = JT_LIST_PANE + 1; pane < focus->pane_count; pane++) {
+        JtView *view = &focus->views[pane];
+        const JtTable *table = NULL;
+        if (jt_focus_shows(focus, pane))
+            table = table_for(focus, pane);
+        else if (previewed & JT_PANE_BIT(pane))
+            table = jt_snapshot_pane(focus->member->snapshot, view->schema);
+        jt_view_set_table(view, table);
+    }
 }
 
 void jt_refresh_focus(JtFocus *focus, JtUnlisted unlisted)
 {
     if (focus->member && !focus->member->listed && unlisted == JT_UNLISTED_DROP)
         jt_member_hold(&focus->member, NULL);
+    jt_overview_await_row(focus);
     select_member(focus, find_selected_member(focus));
     if (focus->pane_undecided && focus->member)
         decide_pane(focus);
-    for (int pane = JT_LIST_PANE + 1; pane < focus->pane_count; pane++) {
-        const JtTable *table = jt_focus_shows(focus, pane) ? table_for(focus, pane) : NULL;
-        jt_view_set_table(&focus->views[pane], table);
-    }
+    jt_tabs_learn(focus);
+    fill_views(focus);
 }
 
 /* Whether the selected target is asked for a pane. */
 static bool is_wanted(const JtFocus *focus, int pane)
 {
     const JtPlugin *plugin = focus->settings->plugins[pane];
-    if (jt_focus_shows(focus, pane) || plugin->editing.control)
-        return true;
-    if (focus->pane_undecided && focus->member && is_candidate(plugin, focus->member->snapshot))
+    if (jt_focus_shows(focus, pane) || plugin->editing.control || jt_tabs_would_learn(focus, pane))
         return true;
     return jt_focus_method(focus) && jt_schema_names_methods(plugin->schema);
 }
 
 void jt_refresh_demand(JtFleet *fleet, const JtFocus *focus)
 {
-    guint32 of_selected = 0;
+    guint32 of_selected = jt_overview_sources(focus) & ~JT_PANE_BIT(JT_LIST_PANE);
     guint32 of_all = 0;
     for (int pane = JT_LIST_PANE + 1; pane < focus->pane_count; pane++) {
         if (is_wanted(focus, pane))

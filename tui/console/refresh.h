@@ -6,7 +6,7 @@
 /* What becomes of a selected target that its worker no longer reports. */
 typedef enum { JT_UNLISTED_DROP, JT_UNLISTED_KEEP } JtUnlisted;
 
-/* Finds the selected target, picks a pane for it if that is undecided, and fills the views that are shown. */
+/* Finds the selected target, notes which panes it fills, and fills the views that are shown. */
 void jt_refresh_focus(JtFocus *focus, JtUnlisted unlisted);
 /* Asks the workers for what the focus needs. */
 void jt_refresh_demand(JtFleet *fleet, const JtFocus *focus);

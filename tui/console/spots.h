@@ -3,14 +3,15 @@
 
 #include "core/model/canvas.h"
 
-typedef enum { JT_SPOT_ACTION, JT_SPOT_ROWS, JT_SPOT_HEADING, JT_SPOT_TIMELINE } JtSpotKind;
+typedef enum { JT_SPOT_ACTION, JT_SPOT_ROWS, JT_SPOT_FINDING, JT_SPOT_HEADING, JT_SPOT_TIMELINE } JtSpotKind;
 
 typedef struct {
     JtRect box;
     JtSpotKind kind;
     int action; /* of JT_SPOT_ACTION */
-    int half;   /* of rows and headings: which of two panes */
+    int half;   /* of rows, findings and headings: which of two panes */
     int column; /* of JT_SPOT_HEADING */
+    int row;    /* of JT_SPOT_FINDING: its index in the view */
 } JtSpot;
 
 /* An empty list of JtSpot. */

@@ -19,6 +19,12 @@ typedef struct {
     GPtrArray *sorted;
 } JtView;
 
+/* The rows that there is room for on the screen. */
+typedef struct {
+    int first;
+    int count; /* 0 if none was drawn */
+} JtRowWindow;
+
 void jt_view_init(JtView *view, const JtSchema *schema);
 void jt_view_clear(JtView *view);
 
