@@ -44,6 +44,8 @@ unit_tests = [
   'probe',
   'query',
   'recording',
+  'report_pictures',
+  'report_words',
   'runtime',
   'screen',
   'sources',

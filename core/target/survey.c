@@ -5,6 +5,8 @@
 
 /* Rates and growth need two looks; this is the time between them. */
 #define RATE_GAP_SECONDS 0.25
+/* Just after another look, the last one would have rates that are mostly noise. */
+#define LEAST_LAST_GAP_SECONDS 0.5
 #define AT_ONCE 0
 
 struct JtSurvey {
@@ -178,7 +180,9 @@ GPtrArray *jt_survey_follow(JtSurvey *survey, double seconds, void (*each)(const
             jt_snapshots_any(last, JT_TARGET_LIVE) || (follows_files && jt_snapshots_any(last, JT_TARGET_FILE));
         if (!can_change || jt_moment_now().seconds >= end)
             return last;
-        survey->due = fmin(survey->due, end);
+        double least_gap = fmin(LEAST_LAST_GAP_SECONDS, survey->settings->policy.interval / 2);
+        if (survey->due > end - least_gap)
+            survey->due = end;
         g_autoptr(GPtrArray) next = jt_survey_next(survey);
         if (survey->interrupt.seen)
             return last;

@@ -1,5 +1,6 @@
 /* jittop snapshot */
 #include "core/target/snapshot_list.h"
+#include "plugins/registry.h"
 #include "tui/cli/one_off.h"
 #include "tui/cli/options.h"
 #include "tui/cli/output.h"
@@ -86,6 +87,14 @@ static bool print_samples(JtSurvey *survey, double seconds, JtOutput *output, GE
     return true;
 }
 
+/* The queue of compiles costs a JVM a safepoint, and the overview alone shows none of it. */
+static guint32 unprinted_compiles(const JtPlugin *const *plugins, guint32 panes)
+{
+    if (panes != JT_PANE_BIT(jt_plugins_index(plugins, &jt_overview_plugin)))
+        return 0;
+    return JT_PANE_BIT(jt_plugins_index(plugins, &jt_compiles_plugin));
+}
+
 static bool run(JtApp *app, GError **error)
 {
     JtDemand demand = {.detail = given.detail, .one_shot = !given.duration};
@@ -107,6 +116,7 @@ static bool run(JtApp *app, GError **error)
     if (!jt_output_check(&output, error) || !jt_parse_duration(given.duration, &seconds, error))
         return false;
 
+    demand.unseen = unprinted_compiles(app->settings->plugins, demand.panes);
     g_autoptr(JtSurvey) survey = jt_one_off_survey(app, app->arguments, demand, error);
     if (!survey || !get_exact(app, survey, demand.panes, error))
         return false;

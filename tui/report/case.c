@@ -21,7 +21,9 @@ JtCase *jt_case_new(const JtSnapshot *snapshot, const JtTrend *trend)
     JtSnapshot *own = jt_redact_snapshot(snapshot);
     if (own->diagnosis == JT_UNDIAGNOSED) {
         own->diagnosis = JT_DIAGNOSIS_UNKNOWN;
-        own->summary = g_strdup_printf("jittop cannot tell: %s.", why_no_verdict(own));
+        const char *reason = why_no_verdict(own);
+        bool has_stop = g_str_has_suffix(reason, "?") || g_str_has_suffix(reason, ".");
+        own->summary = g_strdup_printf("jittop cannot tell: %s%s", reason, has_stop ? "" : ".");
     }
     JtCase *self = g_new(JtCase, 1);
     *self = (JtCase){.snapshot = own, .trend = trend};

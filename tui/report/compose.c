@@ -109,11 +109,9 @@ static void add_gaps(JtPage *page, const JtCase *target)
         jt_page_add(page, JT_BLOCK_HEADING, "What could not be seen");
     if (note)
         jt_page_printf(page, JT_BLOCK_ITEM, "Access: %s", note);
-    bool names_exact = false;
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
         if (!reasons[i])
             continue;
-        names_exact |= strstr(reasons[i], "--exact") != NULL;
         g_autoptr(GString) label = g_string_new(topics[i].topic);
         label->str[0] = g_ascii_toupper(label->str[0]);
         for (size_t later = i + 1; later < G_N_ELEMENTS(topics); later++) {
@@ -124,12 +122,23 @@ static void add_gaps(JtPage *page, const JtCase *target)
         }
         jt_page_printf(page, JT_BLOCK_ITEM, "%s: %s", label->str, reasons[i]);
     }
-    if (names_exact)
-        jt_page_add(page, JT_BLOCK_REMARK, "--exact is an option of `jittop snapshot` and `jittop stacks`.");
+}
+
+/* Panes name an option that a report does not have. */
+static void explain_exact(JtPage *page, guint first_block)
+{
+    for (guint i = first_block; i < page->blocks->len; i++) {
+        const JtBlock *block = page->blocks->pdata[i];
+        if (block->text && strstr(block->text, "--exact")) {
+            jt_page_add(page, JT_BLOCK_REMARK, "--exact is an option of `jittop snapshot` and `jittop stacks`.");
+            return;
+        }
+    }
 }
 
 static void add_target(JtPage *page, const JtCase *target, JtPictures pictures)
 {
+    guint first_block = page->blocks->len;
     jt_page_add(page, JT_BLOCK_TARGET, target->snapshot->identity.name);
     jt_add_verdict(page, target->snapshot);
     add_identity(page, target);
@@ -145,6 +154,7 @@ static void add_target(JtPage *page, const JtCase *target, JtPictures pictures)
     if (pictures == JT_WITH_PICTURES)
         jt_add_flame(page, target);
     add_gaps(page, target);
+    explain_exact(page, first_block);
 }
 
 static void add_verdicts(JtPage *page, const GPtrArray *cases)

@@ -49,44 +49,57 @@ static void write_facts(GString *out, const GArray *facts)
 
 static void write_bar(GString *out, double share)
 {
-    jt_markup(out,
-              "<svg class=\"bar\" aria-hidden=\"true\"><rect class=\"track\" width=\"100%%\" height=\"100%%\"/>"
-              "<rect width=\"%.1f%%\" height=\"100%%\"/></svg>",
-              100 * CLAMP(share, 0, 1));
+    g_string_append(out, "<td>");
+    if (!isnan(share))
+        jt_markup(out,
+                  "<svg class=\"bar\" aria-hidden=\"true\"><rect class=\"track\" width=\"100%%\" height=\"100%%\"/>"
+                  "<rect width=\"%.1f%%\" height=\"100%%\"/></svg>",
+                  100 * CLAMP(share, 0, 1));
+    g_string_append(out, "</td>");
 }
 
-static void write_row(GString *out, const JtGrid *grid, guint row)
+/* The column that the bars follow, or G_MAXUINT if there are none. */
+static guint column_before_bars(const JtGrid *grid)
+{
+    bool has_bars = false;
+    for (guint row = 0; row < grid->bars->len; row++)
+        has_bars |= !isnan(g_array_index(grid->bars, double, row));
+    for (guint i = 0; has_bars && i < grid->columns->len; i++)
+        if (jt_grid_column(grid, i)->cells == JT_CELLS_FIGURES)
+            return i;
+    return G_MAXUINT;
+}
+
+static void write_row(GString *out, const JtGrid *grid, guint row, guint before_bars)
 {
     char **cells = grid->rows->pdata[row];
-    double bar = g_array_index(grid->bars, double, row);
     g_string_append(out, "<tr>");
     for (guint i = 0; i < grid->columns->len; i++) {
         JtCells kind = jt_grid_column(grid, i)->cells;
-        jt_markup(out, "<td class=\"%s\">", cell_classes[kind]);
         /* The table of verdicts has the targets in the order of their sections. */
         if (kind == JT_CELLS_VERDICTS)
-            jt_markup(out, "<a class=\"badge %s\" href=\"#target-%u\">%s</a>", cells[i], row + 1, cells[i]);
+            jt_markup(out, "<td><a class=\"badge %s\" href=\"#target-%u\">%s</a></td>", cells[i], row + 1, cells[i]);
         else
-            append_words(out, cells[i]);
-        if (kind == JT_CELLS_FIGURES && !isnan(bar)) {
-            write_bar(out, bar);
-            bar = NAN;
-        }
-        g_string_append(out, "</td>");
+            jt_markup(out, "<td class=\"%s\">%s</td>", cell_classes[kind], cells[i]);
+        if (i == before_bars)
+            write_bar(out, g_array_index(grid->bars, double, row));
     }
     g_string_append(out, "</tr>\n");
 }
 
 static void write_grid(GString *out, const JtGrid *grid)
 {
+    guint before_bars = column_before_bars(grid);
     g_string_append(out, "<div class=\"table\"><table>\n<thead><tr>");
     for (guint i = 0; i < grid->columns->len; i++) {
         const JtGridColumn *column = jt_grid_column(grid, i);
         jt_markup(out, "<th class=\"%s\">%s</th>", cell_classes[column->cells], column->title);
+        if (i == before_bars)
+            g_string_append(out, "<th></th>");
     }
     g_string_append(out, "</tr></thead>\n");
     for (guint row = 0; row < grid->rows->len; row++)
-        write_row(out, grid, row);
+        write_row(out, grid, row, before_bars);
     g_string_append(out, "</table></div>\n");
 }
 

@@ -1,5 +1,7 @@
 #include "tui/report/redact.h"
 
+#include "core/model/json.h"
+#include "core/model/json_decode.h"
 #include "core/model/text.h"
 #include "plugins/overview/pane.h"
 #include "plugins/registry.h"
@@ -32,17 +34,20 @@ static const char *end_of_url(const char *start)
     return end;
 }
 
-/* `url` is what follows the scheme. Its fragment stays, since that picks a server's target. */
+/* `url` is what follows the scheme. A plain fragment stays, since it picks a server's target. */
 static void append_url(GString *out, const char *url)
 {
-    g_autofree char *before_query = g_strndup(url, strcspn(url, "?"));
-    const char *login_end = strrchr(before_query, '@');
-    const char *place = login_end ? login_end + 1 : before_query;
-    size_t length = strcspn(place, ";");
-    g_string_append_len(out, place, (gssize)length);
-    char separator = url[(place - before_query) + length];
-    if (separator)
-        g_string_append_printf(out, "%c" OMITTED, separator);
+    const char *values = url + strcspn(url, "?;=");
+    const char *login_end = strrchr(url, '@');
+    /* Either a password holds one of those marks, or a value holds the @. */
+    if (login_end && login_end > values) {
+        g_string_append(out, OMITTED);
+        return;
+    }
+    const char *place = login_end ? login_end + 1 : url;
+    g_string_append_len(out, place, values - place);
+    if (*values)
+        g_string_append_printf(out, "%c" OMITTED, *values);
 }
 
 char *jt_redact_text(const char *text)
@@ -101,12 +106,20 @@ static JtTable *redact_table(const JtTable *table)
     return copy;
 }
 
+/* By way of its JSON, so that no field is missed. */
 static JtAlert *redact_alert(const JtAlert *alert)
 {
-    JtAlert *copy = jt_alert_copy(alert);
-    redact(&copy->subject);
-    redact(&copy->message);
-    return copy;
+    g_autoptr(json_t) object = jt_json_alert(alert);
+    const char *field = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, field, value) {
+        const char *text = json_string_value(value);
+        if (!jt_after(text, AFTER_SCHEME))
+            continue;
+        g_autofree char *safe = g_str_equal(field, "row") ? redact_key(text) : jt_redact_text(text);
+        json_string_set(value, safe);
+    }
+    return jt_json_decode_alert(object);
 }
 
 /* The marks of settings are left out, since they can repeat a flag of the launch. */
@@ -132,6 +145,7 @@ JtSnapshot *jt_redact_snapshot(const JtSnapshot *snapshot)
     JtSnapshot *copy = jt_snapshot_new(&snapshot->identity, snapshot->state, snapshot->time);
     redact(&copy->identity.name);
     redact(&copy->identity.host);
+    redact(&copy->identity.runtime);
     redact(&copy->identity.version);
     redact(&copy->identity.address);
     copy->closed = snapshot->closed;
