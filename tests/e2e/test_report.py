@@ -170,7 +170,7 @@ def test_jolokia_gives_no_secret_away(jvm, monkeypatch):
     port = free_port()
     agent = f"-javaagent:{jar('jolokia-agent-jvm')}=host=127.0.0.1,port={port},discoveryEnabled=false"
     target = launch_with_secrets(jvm, any_jdk(), monkeypatch, f"{agent},user=me,password={SECRET}")
-    target.wait_to_print("Agent started")
+    target.wait_to_print("started with URL")
     assert_no_secret(f"http://me:{SECRET}@127.0.0.1:{port}/jolokia", *BRIEFLY)
 
 
@@ -183,6 +183,7 @@ def test_a_report_stops_no_jvm_and_starts_no_recording(jvm, tmp_path):
     assert set(re.findall(r'Safepoint "(\w+)"', log.read_text())) <= {"Cleanup", "ICBufferFull"}
     jittop("snapshot", target, "--pane", "compiles")
     assert "PrintCompileQueue" in log.read_text()
+    assert "No available recordings" in target.jcmd("JFR.check")
 
 
 @pytest.mark.slow

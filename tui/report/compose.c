@@ -96,13 +96,14 @@ static const char *gap_in(const JtSnapshot *snapshot, const JtPlugin *plugin)
 }
 
 /* Topics that are missing for one reason share a line. */
-static void add_gaps(JtPage *page, const JtCase *target)
+static void add_gaps(JtPage *page, const JtCase *target, JtPictures pictures)
 {
     const char *reasons[G_N_ELEMENTS(topics)];
     const char *note = jt_row_text(jt_case_vitals(target), JT_TARGETS_NOTE);
     bool has_gap = note != NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-        reasons[i] = gap_in(target->snapshot, topics[i].plugin);
+        bool is_missed = topics[i].plugin != &jt_stacks_plugin || pictures == JT_WITH_PICTURES;
+        reasons[i] = is_missed ? gap_in(target->snapshot, topics[i].plugin) : NULL;
         has_gap |= reasons[i] != NULL;
     }
     if (has_gap)
@@ -153,7 +154,7 @@ static void add_target(JtPage *page, const JtCase *target, JtPictures pictures)
     jt_add_hot_methods(page, target);
     if (pictures == JT_WITH_PICTURES)
         jt_add_flame(page, target);
-    add_gaps(page, target);
+    add_gaps(page, target, pictures);
     explain_exact(page, first_block);
 }
 
