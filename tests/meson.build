@@ -55,6 +55,7 @@ unit_tests = [
   'undo',
   'units',
   'watch',
+  'words',
 ]
 
 fixtures = '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')

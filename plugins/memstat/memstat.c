@@ -18,9 +18,9 @@ static const JtWord result_words[] = {
 static const JtColumn columns[] = {
     [JT_MEMSTAT_PEAK] = {"peak", "PEAK", JT_BYTES, .role = JT_ROLE_PEAK, .keep = 9, .bar = true,
                          JT_ESTIMATED_IF(columns[JT_MEMSTAT_ESTIMATED]), .limit = &columns[JT_MEMSTAT_CEILING],
-                         .caption = "Largest compile", .help = "Most arena memory that one compile used"},
+                         .caption = "Most memory used", .help = "Most arena memory that one compile used"},
     [JT_MEMSTAT_LAST] = {"last", "LAST", JT_BYTES, .keep = 5, JT_ESTIMATED_IF(columns[JT_MEMSTAT_ESTIMATED]),
-                         .caption = "Latest compile", .help = "What the latest compile used"},
+                         .caption = "Used by the latest", .help = "What the latest compile used"},
     [JT_MEMSTAT_NODES] = {"nodes", "NODES", JT_COUNT, .keep = 2, .caption = "C2 nodes at the peak",
                           .help = "Live C2 nodes at the peak"},
     [JT_MEMSTAT_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 8, .label = true,
@@ -28,7 +28,7 @@ static const JtColumn columns[] = {
     [JT_MEMSTAT_RESULT] =
         {"result", "RESULT", JT_TEXT, .keep = 6, .words = result_words, .unlisted = true,
          .help = "Of the latest compile: running, ok, err (gave up), oom (hit its memory ceiling) or crash"},
-    [JT_MEMSTAT_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total", .caption = "Compiles",
+    [JT_MEMSTAT_COUNT] = {"count", "COUNT", JT_COUNT, .keep = 3, .metric = "compiles_total", .caption = "Times seen",
                           .help = "Compiles of the method"},
     [JT_MEMSTAT_HITS] = {"hits", "HITS", JT_COUNT, .metric = "hits_total", .caption = "Ceiling reached",
                          .help = "Compiles seen to reach a memory ceiling"},
@@ -219,7 +219,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     if (g_strcmp0(scene->row->cells[JT_MEMSTAT_RESULT].text, "err") == 0)
         jt_pen_text(pen, JT_STYLE_WARNING, "err: the JIT gave up   ");
     if (jt_row_is_null(scene->row, JT_MEMSTAT_RESULT) && jt_row_is_estimate(scene->row, JT_MEMSTAT_PEAK))
-        jt_pen_text(pen, JT_STYLE_PLAIN, "ended, how is not known   ");
+        jt_pen_text(pen, JT_STYLE_PLAIN, "ended, but how is not known   ");
     draw_arenas(pen, scene->row, count ? 16 : 0);
     if (count) {
         jt_pen_text(pen, JT_STYLE_DIM, "by compile ");

@@ -248,6 +248,16 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return table;
 }
 
+static char *gist(const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    if (!(cells[WAKEUPS].number > 1) || isnan(cells[FRUITLESS].number))
+        return NULL;
+    return g_strdup_printf("It has woken %s times, and %s of those wrote nothing.",
+                           jt_format(JT_COUNT, cells[WAKEUPS].number).text,
+                           jt_format(JT_SHARE, cells[FRUITLESS].number).text);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtTable *figures = jt_row_child(scene->row, &jt_jit_figure_schema);
@@ -315,7 +325,7 @@ const JtPlugin jt_savers_plugin = {
     .needs = {.questions = JT_ASKS_SAVERS},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
-    .draw = {.detail = draw_detail},
+    .draw = {.detail = draw_detail, .gist = gist},
     .rules = rules,
     .actions = actions,
     .exact = {.action = "savers.dump", .label = exact_label},

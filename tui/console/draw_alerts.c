@@ -77,21 +77,11 @@ static void add_to_digest(Digest *digest, const JtMember *member)
     }
 }
 
-/* The pane that lists the selected target's alerts in full, or JT_NO_PANE. */
-static int find_overview(const JtFocus *focus)
-{
-    for (int pane = 0; pane < focus->pane_count; pane++)
-        if (focus->settings->plugins[pane]->conclude)
-            return pane;
-    return JT_NO_PANE;
-}
-
 static bool shows_findings(const JtFocus *focus)
 {
-    int overview = find_overview(focus);
-    if (overview == JT_NO_PANE || focus->page != JT_PAGE_PANES || !jt_focus_shows(focus, overview))
+    if (focus->page != JT_PAGE_PANES || !jt_focus_shows(focus, focus->overview))
         return false;
-    const JtView *view = &focus->views[overview];
+    const JtView *view = &focus->views[focus->overview];
     return view->rows->len > 0 && !view->filter_text;
 }
 
@@ -112,10 +102,9 @@ static Digest make_digest(const JtFocus *focus, JtAlertScope scope)
 /* The overview has only the selected target's alerts, and the history has all. "" if neither has a key. */
 static JtFigure key_to_more(const JtFocus *focus, const JtKeys *keys, bool of_other_target)
 {
-    int overview = find_overview(focus);
     JtFigure key = {0};
-    if (overview != JT_NO_PANE && !of_other_target)
-        key = jt_keys_first(keys, JT_DO_PANE + overview);
+    if (!of_other_target)
+        key = jt_keys_first(keys, JT_DO_PANE + focus->overview);
     return *key.text ? key : jt_keys_first(keys, JT_DO_ALERTS);
 }
 
@@ -127,6 +116,14 @@ static char *describe_more(int others, const char *key, int width)
     if (*key)
         g_string_append_printf(more, "%s see %s", others > 0 ? "," : "", key);
     return g_string_free(more, FALSE);
+}
+
+/* Keys act on the selected target, so the advice on another stays as commands. */
+static char *word_message(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const JtAlert *alert)
+{
+    if (member != focus->member)
+        return g_strdup(alert->message);
+    return jt_name_keys_in_pane(keys, focus, JT_NO_PANE, alert->message);
 }
 
 /* What was seen, in `room` cells if it can be. An alert from an older jittop has only its message. */
@@ -159,7 +156,7 @@ static void draw_line(const JtFocus *focus, const JtKeys *keys, const Digest *di
     g_autofree char *rule = jt_shorten_text(alert->rule, jt_pen_room(pen) - jt_text_width(more) - 1);
     jt_pen_printf(pen, style, "%s: ", rule);
 
-    g_autofree char *message = jt_name_keys(keys, is_selected ? member->snapshot : NULL, alert->message);
+    g_autofree char *message = word_message(focus, keys, member, alert);
     int room = jt_pen_room(pen) - jt_text_width(more) - 1;
     g_autofree char *gist = describe_alert(alert, message, room);
     bool says_all = others == 0 && jt_text_width(gist) <= jt_pen_room(pen);
@@ -197,19 +194,10 @@ static void draw_history_entry(const JtAlert *alert, const char *message, JtPen 
     jt_pen_paragraph(pen, JT_STYLE_PLAIN, message);
 }
 
-/* Keys act on the selected target, so the advice on another stays as commands. */
-static char *word_message(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const JtAlert *alert)
-{
-    if (member != focus->member)
-        return g_strdup(alert->message);
-    return jt_name_keys_in_pane(keys, focus, JT_NO_PANE, alert->message);
-}
-
 /* This page selects no row for a key to act on. */
 static void draw_where_keys_work(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
 {
-    int overview = find_overview(focus);
-    JtFigure key = overview == JT_NO_PANE ? (JtFigure){0} : jt_keys_first(keys, JT_DO_PANE + overview);
+    JtFigure key = jt_keys_first(keys, JT_DO_PANE + focus->overview);
     if (!*key.text)
         return;
     g_autofree char *text = g_strdup_printf("To use those keys, select the finding in the overview (%s).", key.text);

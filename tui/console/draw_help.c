@@ -76,10 +76,8 @@ static void draw_remedies(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
 static void draw_first_steps(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
 {
     jt_draw_rule(pen, "What to do first");
-    for (int pane = 0; pane < focus->pane_count; pane++)
-        if (focus->settings->plugins[pane]->conclude)
-            draw_step(pen, keys, JT_DO_PANE + pane,
-                      "Read the verdict: is it the JIT? The findings follow, worst first");
+    draw_step(pen, keys, JT_DO_PANE + focus->overview,
+              "Read the verdict: is it the JIT? The findings follow, worst first");
     if (jt_focus_pane(focus) == JT_LIST_PANE)
         draw_step(pen, keys, JT_DO_OPEN, "Open the selected target; then, on a finding, see its evidence");
     else

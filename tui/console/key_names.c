@@ -132,7 +132,12 @@ static const char *find_command_end(const char *at)
 
 static bool starts_with_flag(const char *at, const char *flag)
 {
-    return g_str_has_prefix(at, flag) && strchr(" ,;)", at[strlen(flag)]);
+    if (!g_str_has_prefix(at, flag))
+        return false;
+    const char *after = at + strlen(flag);
+    if (*after == '.')
+        after++;
+    return strchr(" ,;)\n", *after) != NULL; /* also at the end of the text */
 }
 
 /* The length of the flag, command or other backticked text that starts at `at`, or 0. *keys is what stands for it. */

@@ -61,7 +61,7 @@ void jt_art_describe_saver(const JtArtSource *art, JtSavers *savers)
         savers->basis.caveat = "only ACTIVITY is live; the rest is from the last dump";
     else if (has_thread)
         savers->basis.caveat =
-            "activity is the thread's waits, not its wake-ups; exact counters need a dump (--exact, or its key)";
+            "activity is the thread's waits, not its wake-ups; exact counters need a dump, which --exact takes";
     else if (isnan(latest->counters[JT_ART_WAKEUPS]))
         savers->basis.caveat = "the dump is cut off among the saver's counters";
     JtSaver saver = {

@@ -83,7 +83,7 @@ static void explain_setting(const JtChange *change, const JtCeiling *edit)
             "A compile that hits it gives up, and the method runs as slower C1 code, even after it is lifted.");
     jt_outcome_note(outcome, "It holds for new compiles: one that is running %snow goes on.%s",
                     jt_change_misses_queued(change, edit) ? "or queued " : "",
-                    edit->compiler == JT_C2 ? " `jittop stop`, or the key X, ends a running one." : "");
+                    edit->compiler == JT_C2 ? " `jittop stop` ends a running one." : "");
     if (edit->kind == JT_MEMORY)
         jt_outcome_note(outcome, "The compiler checks now and then, so a compile can overshoot a little.");
     if (edit->kind == JT_NODES)
