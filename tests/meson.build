@@ -38,6 +38,7 @@ unit_tests = [
   'jvm_races',
   'memstat',
   'offenders',
+  'overview_screen',
   'patrol',
   'pattern',
   'plan',

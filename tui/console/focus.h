@@ -21,7 +21,7 @@ typedef struct {
     JtView *views;       /* one a pane */
     int shown[2];        /* the pane in each half; the second is JT_NO_PANE unless the screen is split */
     int half;            /* the one that takes keys */
-    bool pane_undecided; /* the one target may yet turn out to be a server's list */
+    bool pane_undecided; /* the one target may yet turn out to hold many */
     int overview;        /* the pane that concludes */
     bool from_overview;  /* a finding has led to the pane, so going back leads there */
     char *awaited_row;   /* the key of the row behind that finding, until its pane has arrived */

@@ -45,13 +45,13 @@ static void select_member(JtFocus *focus, JtMember *member)
     jt_member_hold(&focus->member, member);
 }
 
-/* A URL may name one target or a list of them, which only its first answer tells. */
+/* A URL or a file may hold one target or many, which only its first answer tells. */
 static void decide_pane(JtFocus *focus)
 {
     const JtSnapshot *snapshot = focus->member->snapshot;
     const JtTable *described = jt_snapshot_pane(snapshot, focus->views[JT_LIST_PANE].schema);
     bool several = focus->views[JT_LIST_PANE].rows->len > 1;
-    if (snapshot->identity.address && (snapshot->closed || several) && !focus->opened)
+    if ((snapshot->closed || several) && !focus->opened)
         jt_focus_show_pane(focus, JT_LIST_PANE);
     else if (described && !described->failed)
         focus->pane_undecided = false;
