@@ -5,6 +5,7 @@ core_sources += files(
   'database.c',
   'frame_decode.c',
   'frame_encode.c',
+  'frame_trim.c',
   'ini.c',
   'marks.c',
   'new_file.c',

@@ -5,6 +5,7 @@
 #include "core/store/chain.h"
 #include "core/store/database.h"
 #include "core/store/frame.h"
+#include "core/store/frame_trim.h"
 #include "core/store/marks.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ typedef struct {
 /* One pass over all samples. */
 typedef struct {
     gint64 done, last; /* samples, by number */
-    const GPtrArray *schemas;
+    const JtSchema *schema;
     void (*each)(const GPtrArray *snapshots, void *data);
     void *data;
 } Scan;
@@ -276,6 +277,17 @@ GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas,
     return g_steal_pointer(&each);
 }
 
+/* NULL if the sample is damaged. */
+static GPtrArray *scan_sample(JtPlayback *playback, const Scan *scan, GBytes *frame, JtChainPlace place, gint64 time)
+{
+    g_autoptr(GBytes) trimmed = jt_frame_trim(frame, scan->schema->id);
+    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
+    g_ptr_array_add(schemas, (void *)scan->schema);
+    if (!trimmed || !jt_frame_reader_apply(playback->reader, trimmed, place, schemas))
+        return NULL;
+    return jt_frame_reader_snapshots(playback->reader, time, schemas);
+}
+
 /* The next chain that is left, up to any damage in it. */
 static void scan_chain(JtPlayback *playback, Scan *scan)
 {
@@ -300,8 +312,8 @@ static void scan_chain(JtPlayback *playback, Scan *scan)
         g_autoptr(GBytes) frame = jt_unpacker_unpack(unpacker, packed, sqlite3_column_bytes(samples, 3), place);
         gint64 time = CLAMP(sqlite3_column_int64(samples, 2), 1, LATEST_TIME);
         g_autoptr(GPtrArray) snapshots = NULL;
-        if (is_next && frame && jt_frame_reader_apply(playback->reader, frame, place, scan->schemas))
-            snapshots = jt_frame_reader_snapshots(playback->reader, time, scan->schemas);
+        if (is_next && frame)
+            snapshots = scan_sample(playback, scan, frame, place, time);
         if (!snapshots) {
             playback->damaged = is_next ? number : scan->done + 1;
             return;
@@ -312,11 +324,11 @@ static void scan_chain(JtPlayback *playback, Scan *scan)
 }
 
 /* Each chain has a transaction of its own, so that a recorder is never kept waiting for long. */
-bool jt_playback_scan(JtPlayback *playback, const GPtrArray *schemas,
+bool jt_playback_scan(JtPlayback *playback, const JtSchema *schema,
                       void (*each)(const GPtrArray *snapshots, void *data), void *data, GError **error)
 {
     JtDatabase *database = &playback->database;
-    Scan scan = {.schemas = schemas, .each = each, .data = data};
+    Scan scan = {.schema = schema, .each = each, .data = data};
     jt_database_run(database, "BEGIN", "");
     scan.last = jt_database_run(database, "SELECT max(number) FROM samples", "");
     bool is_whole = end_reading(playback, error);

@@ -15,9 +15,9 @@ GPtrArray *jt_playback_read(JtPlayback *playback, JtPosition position, const GPt
                             const GPtrArray *trends, GError **error);
 /* Each target that the recording has had, as it last was, with all its alerts. */
 GPtrArray *jt_playback_read_each(JtPlayback *playback, const GPtrArray *schemas, GError **error);
-/* Shows `each` the JtSnapshots of every sample, oldest first, in the states in which they were recorded. It goes on
- * after damage, and then fails. */
-bool jt_playback_scan(JtPlayback *playback, const GPtrArray *schemas,
+/* Shows `each` the JtSnapshots of every sample, oldest first. They are live, and have only their id, their time and
+ * that pane. It goes on after damage, and then fails. */
+bool jt_playback_scan(JtPlayback *playback, const JtSchema *schema,
                       void (*each)(const GPtrArray *snapshots, void *data), void *data, GError **error);
 /* The timeline at its end, which needs no sample to be whole. NULL if it cannot be read. */
 JtTimeline *jt_playback_timeline(JtPlayback *playback);

@@ -1,5 +1,7 @@
 /* A report's figures over time, its charts and its flame graph. */
 #include "core/model/targets_pane.h"
+#include "core/store/frame.h"
+#include "core/store/frame_trim.h"
 #include "core/store/playback.h"
 #include "core/store/recording.h"
 #include "plugins/profile/stacks_pane.h"
@@ -110,8 +112,7 @@ static JtTrends *scan(const char *path, GError **error)
 {
     JtTrends *trends = jt_trends_new();
     g_autoptr(JtPlayback) playback = jt_playback_open(path, NULL);
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(jt_plugins, JT_PANE_BIT(0));
-    jt_playback_scan(playback, schemas, take_sample, trends, error);
+    jt_playback_scan(playback, jt_targets_plugin.schema, take_sample, trends, error);
     return trends;
 }
 
@@ -138,6 +139,17 @@ TEST(a_scan_covers_a_whole_recording_and_goes_on_after_damage)
     assert_number(jt_trend_peak(jt_trends_find(damaged, "1"), JT_TREND_RSS), 100);
     g_unlink(path);
     g_rmdir(directory);
+}
+
+TEST(a_frame_that_is_cut_off_anywhere_cannot_be_trimmed)
+{
+    g_autoptr(GPtrArray) sample = new_sample(1, 100);
+    g_autoptr(GString) frame = jt_frame_encode(sample, NULL);
+    for (gsize length = 0; length <= frame->len; length++) {
+        g_autoptr(GBytes) part = g_bytes_new(frame->str, length);
+        g_autoptr(GBytes) trimmed = jt_frame_trim(part, "targets");
+        assert_int_equal(trimmed != NULL, length == frame->len);
+    }
 }
 
 static void add_stack(JtTable *stacks, const char *frames, double samples)
@@ -188,5 +200,5 @@ TEST(a_flame_graph_is_bounded_and_keeps_what_is_hot)
 
 RUN(T(a_day_is_thinned_and_keeps_its_peak_in_place), T(a_stale_row_is_unknown_and_a_clock_that_goes_back_adds_no_point),
     T(a_chart_breaks_its_line_at_unknown_values_and_missing_samples),
-    T(a_scan_covers_a_whole_recording_and_goes_on_after_damage), T(a_flame_graph_joins_the_frames_that_stacks_share),
-    T(a_flame_graph_is_bounded_and_keeps_what_is_hot))
+    T(a_scan_covers_a_whole_recording_and_goes_on_after_damage), T(a_frame_that_is_cut_off_anywhere_cannot_be_trimmed),
+    T(a_flame_graph_joins_the_frames_that_stacks_share), T(a_flame_graph_is_bounded_and_keeps_what_is_hot))

@@ -25,10 +25,8 @@ static void read_target(const char *target, JtTrends *trends)
     g_autoptr(JtPlayback) playback = jt_playback_open(path, NULL);
     if (!playback)
         return;
-    g_autoptr(GPtrArray) schemas = g_ptr_array_new();
-    g_ptr_array_add(schemas, (void *)jt_targets_plugin.schema);
     g_autoptr(GError) error = NULL;
-    if (!jt_playback_scan(playback, schemas, add_sample, trends, &error))
+    if (!jt_playback_scan(playback, jt_targets_plugin.schema, add_sample, trends, &error))
         jt_say("the figures over time have a gap: %s", error->message);
 }
 

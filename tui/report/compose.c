@@ -2,7 +2,7 @@
 
 #include "core/model/targets_pane.h"
 #include "plugins/registry.h"
-#include "tui/report/columns.h"
+#include "plugins/warmup/pane.h"
 #include "tui/report/findings.h"
 #include "tui/report/pictures.h"
 #include "tui/report/usage.h"
@@ -36,10 +36,9 @@ static void add_span(JtPage *page, const char *label, double start, double end)
 static void add_span_of_log(JtPage *page, const JtSnapshot *snapshot)
 {
     const JtTable *warmup = jt_snapshot_pane(snapshot, jt_warmup_plugin.schema);
-    int column = jt_warmup_columns().seconds;
     double seconds = 0;
     for (guint i = 0; i < jt_table_length(warmup); i++)
-        seconds += jt_row_number(jt_table_row(warmup, i), column);
+        seconds += jt_row_number(jt_table_row(warmup, i), JT_WARMUP_SECONDS);
     if (seconds > 0)
         jt_page_add_fact(page, "Read from", "a file that covers about %s", jt_format(JT_SECONDS, seconds).text);
     else

@@ -2,7 +2,7 @@
 
 #include "core/model/query.h"
 #include "plugins/registry.h"
-#include "tui/report/columns.h"
+#include "plugins/warmup/pane.h"
 
 /* A line breaks where its points lie this many times further apart than is usual. */
 #define GAP_FACTOR 3
@@ -121,16 +121,15 @@ static bool add_warmup_chart(JtPage *page, const JtTable *warmup)
 {
     if (!jt_table_length(warmup))
         return false;
-    JtWarmupColumns columns = jt_warmup_columns();
     g_autoptr(GPtrArray) windows = jt_query_run(&(JtQuery){.reverse = true, .top = JT_MOST_TREND_POINTS}, warmup);
     g_autoptr(GArray) plots = g_array_new(FALSE, FALSE, sizeof(JtPlot));
     for (guint i = 0; i < windows->len; i++) {
         const JtRow *window = windows->pdata[i];
-        double from = jt_row_number(window, columns.from);
-        double until = from + jt_row_number(window, columns.seconds);
+        double from = jt_row_number(window, JT_WARMUP_FROM);
+        double until = from + jt_row_number(window, JT_WARMUP_SECONDS);
         if (i + 1 < windows->len)
-            until = jt_row_number(windows->pdata[i + 1], columns.from);
-        double rate = jt_row_number(window, columns.rate);
+            until = jt_row_number(windows->pdata[i + 1], JT_WARMUP_FROM);
+        double rate = jt_row_number(window, JT_WARMUP_RATE);
         if (from >= 0 && until > from && until < LONGEST_LOG_SECONDS && rate >= 0 && isfinite(rate)) {
             add_plot(plots, from, rate);
             add_plot(plots, until, rate);

@@ -5,9 +5,10 @@
 #include "core/model/targets_pane.h"
 #include "plugins/codecache/pane.h"
 #include "plugins/memory/pane.h"
+#include "plugins/profile/pane.h"
 #include "plugins/registry.h"
 #include "plugins/threads/pane.h"
-#include "tui/report/columns.h"
+#include "plugins/warmup/pane.h"
 
 #define HOTTEST_THREADS 5
 #define HOTTEST_METHODS 10
@@ -175,15 +176,14 @@ void jt_add_memory(JtPage *page, const JtCase *target)
 
 static void add_logged_compiles(JtPage *page, const JtTable *warmup)
 {
-    JtWarmupColumns columns = jt_warmup_columns();
-    double compiles = sum_of(warmup, columns.compiles);
+    double compiles = sum_of(warmup, JT_WARMUP_COMPILES);
     if (isnan(compiles))
         return;
     g_autoptr(GPtrArray) newest_first = jt_query_run(&(JtQuery){0}, warmup);
     double peak = NAN;
     for (guint i = 0; i < newest_first->len; i++)
-        peak = fmax(peak, jt_row_number(newest_first->pdata[i], columns.rate));
-    double last = jt_row_number(newest_first->pdata[0], columns.rate);
+        peak = fmax(peak, jt_row_number(newest_first->pdata[i], JT_WARMUP_RATE));
+    double last = jt_row_number(newest_first->pdata[0], JT_WARMUP_RATE);
     jt_page_add_fact(page, "Compile rate", "%s at the end, %s at the peak", jt_format(JT_RATE, last).text,
                      jt_format(JT_RATE, peak).text);
     jt_page_add_fact(page, "Compiles in the file", "%s", jt_format(JT_COUNT, compiles).text);
@@ -232,25 +232,24 @@ void jt_add_hot_methods(JtPage *page, const JtCase *target)
         {"Method", JT_CELLS_NAMES},
     };
     const JtTable *profile = jt_snapshot_pane(target->snapshot, jt_profile_plugin.schema);
-    JtProfileColumns columns = jt_profile_columns();
-    if (!(sum_of(profile, columns.self) > 0))
+    if (!(sum_of(profile, JT_PROFILE_SELF) > 0))
         return;
     jt_page_add(page, JT_BLOCK_HEADING, "Hottest methods");
     JtGrid *grid = jt_page_add_grid(page, titles, G_N_ELEMENTS(titles));
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){.top = HOTTEST_METHODS}, profile);
-    for (guint i = 0; i < rows->len && jt_row_number(rows->pdata[i], columns.self) > 0; i++) {
+    for (guint i = 0; i < rows->len && jt_row_number(rows->pdata[i], JT_PROFILE_SELF) > 0; i++) {
         const JtRow *row = rows->pdata[i];
         g_autofree char *method = jt_method_without_signature(jt_row_name(row));
         JtFigure share;
         JtFigure samples;
         JtFigure interpreted;
         const char *cells[] = {
-            jt_row_display(row, columns.self_share, &share),
-            jt_row_display(row, columns.self, &samples),
-            jt_row_display(row, columns.interpreted, &interpreted),
+            jt_row_display(row, JT_PROFILE_SELF_SHARE, &share),
+            jt_row_display(row, JT_PROFILE_SELF, &samples),
+            jt_row_display(row, JT_PROFILE_INTERPRETED, &interpreted),
             method,
         };
-        jt_grid_add_row(grid, cells, jt_row_number(row, columns.self_share));
+        jt_grid_add_row(grid, cells, jt_row_number(row, JT_PROFILE_SELF_SHARE));
     }
     if (profile->partial)
         jt_page_add(page, JT_BLOCK_REMARK, profile->partial);
