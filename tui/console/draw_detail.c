@@ -60,11 +60,17 @@ static GPtrArray *find_mentions(const JtPlugin *plugin, const JtTable *pane, int
     return rows;
 }
 
+/* One that the table never shows, such as where a method was inlined, makes no row a row on that method. */
+static bool is_shown_method(const JtSchema *schema, int column)
+{
+    return schema->columns[column].unit == JT_METHOD && schema->columns[column].keep > 0;
+}
+
 /* Where a row has two methods and one is the method in question, the other names the row. */
 static int naming_column(const JtSchema *schema, int method_column)
 {
     for (int column = schema->width - 1; column >= 0; column--)
-        if (column != method_column && schema->columns[column].unit == JT_METHOD)
+        if (column != method_column && is_shown_method(schema, column))
             return column;
     return schema->name;
 }
@@ -105,7 +111,7 @@ static void draw_method(JtPen *pen, const JtPlugin *const *plugins, const JtScen
             continue;
         draw_mentions(pen, plugins[i], pane, schema->name, scene->row);
         for (int column = 0; column < schema->width; column++)
-            if (column != schema->name && schema->columns[column].unit == JT_METHOD)
+            if (column != schema->name && is_shown_method(schema, column))
                 draw_mentions(pen, plugins[i], pane, column, scene->row);
     }
 }

@@ -5,6 +5,7 @@
 #include "tui/console/draw_table.h"
 
 #define STEP_WIDTH 7
+#define PART_WIDTH 9
 #define TITLE_WIDTH 13
 #define KEYS_WIDTH 16
 #define RULE_WIDTH 19
@@ -139,6 +140,22 @@ static void draw_columns(const JtFocus *focus, JtPen *pen)
             draw_column(pen, &schema->columns[column]);
 }
 
+/* The overview is drawn as no table, so its parts take the place of columns. */
+static void draw_overview_parts(const JtFocus *focus, JtPen *pen)
+{
+    jt_draw_rule(pen, "What the overview shows");
+    draw_entry(pen, "Verdict", PART_WIDTH, "The JIT is at fault, is warming up or is clear; or jittop cannot tell");
+    draw_entry(pen, "CPU", PART_WIDTH, "Whose threads use it; 100% is one core");
+    draw_entry(pen, "RSS", PART_WIDTH, "Resident memory, its limit, and where it is; ~ is an estimate");
+    draw_entry(pen, "JIT", PART_WIDTH, "How busy the compilers are, and how full the code cache is");
+    draw_entry(pen, "! * -", PART_WIDTH,
+               "A finding: an alert, a note, or an alert that is over. Under it are the evidence and the next step");
+    jt_draw_rule(pen, "A finding's columns, for filters");
+    const JtSchema *schema = jt_focus_view(focus)->schema;
+    for (int column = 0; column < schema->width; column++)
+        draw_column(pen, &schema->columns[column]);
+}
+
 static size_t find_job(int action)
 {
     size_t found = G_N_ELEMENTS(jobs) - 1;
@@ -209,7 +226,10 @@ static void draw_bindings(const JtKeys *keys, JtPen *pen)
 void jt_draw_help(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
 {
     draw_first_steps(focus, keys, pen);
-    draw_columns(focus, pen);
+    if (jt_focus_pane(focus) == focus->overview)
+        draw_overview_parts(focus, pen);
+    else
+        draw_columns(focus, pen);
     for (size_t job = 0; job < G_N_ELEMENTS(jobs); job++)
         draw_job(focus, keys, job, pen);
     draw_rules(focus->settings, pen);
