@@ -6,6 +6,7 @@ core_sources += files(
   'io.c',
   'lease.c',
   'library.c',
+  'mappings.c',
   'memory.c',
   'newcomers.c',
   'peeker.c',
@@ -18,5 +19,6 @@ core_sources += files(
   'sidecar.c',
   'symbols.c',
   'tail.c',
+  'thread_meter.c',
   'urgency.c',
 )

@@ -47,6 +47,65 @@ typedef struct {
     double compile_seconds;
 } JtThreads;
 
+typedef enum {
+    JT_THREAD_APPLICATION,
+    JT_THREAD_COMPILER,
+    JT_THREAD_GC,
+    JT_THREAD_VM,
+    JT_THREAD_UNKNOWN,
+    JT_THREAD_KINDS,
+} JtThreadKind;
+
+/* One thread's CPU, or its part of one kind. With no id, that of all the threads of a kind that are not listed. */
+typedef struct {
+    const char *name; /* any bytes */
+    JtThreadKind kind;
+    double id;        /* on its host */
+    char dump_id[16]; /* as the runtime's own thread dumps print it; empty if unknown */
+    bool ended;
+    double lately, total; /* seconds */
+} JtThreadUse;
+
+/* Where the CPU goes. */
+typedef struct {
+    JtBasis basis;
+    guint64 version; /* the same for as long as the list is */
+    double seconds;  /* how long "lately" is; NAN at the first look */
+    GArray *list;    /* of JtThreadUse, which add up to the process */
+} JtCpuUse;
+
+typedef enum {
+    JT_AREA_HEAP,
+    JT_AREA_COMPILER,
+    JT_AREA_CODE,
+    JT_AREA_METASPACE,
+    JT_AREA_STACKS,
+    JT_AREA_OTHER, /* it includes each area whose RSS is unknown */
+    JT_AREAS,
+} JtMemoryArea;
+
+typedef struct {
+    double rss; /* bytes */
+    bool estimated;
+    double committed; /* by the runtime's own account */
+} JtAreaUse;
+
+/* An item of that account. */
+typedef struct {
+    char name[48];
+    const char *holds; /* static; NULL where the name says enough */
+    JtMemoryArea area;
+    double reserved, committed; /* bytes */
+} JtMemoryCategory;
+
+/* Where the RSS is. */
+typedef struct {
+    JtBasis basis;
+    JtAreaUse areas[JT_AREAS];
+    const GArray *categories;    /* of JtMemoryCategory; NULL where the runtime keeps no account */
+    double heap_used, heap_size; /* the bytes in its objects, dead or alive, and the most that it may grow to */
+} JtMemoryUse;
+
 typedef struct {
     double key; /* unique among the target's compiles */
     double id;  /* the runtime's own number for it */

@@ -23,6 +23,8 @@ typedef enum {
     JT_ASKS_SAVERS = 1 << 9,
     JT_ASKS_KNOBS = 1 << 10,
     JT_ASKS_FLAGS = 1 << 11,
+    JT_ASKS_CPU_USE = 1 << 12,
+    JT_ASKS_MEMORY_USE = 1 << 13,
 } JtQuestion;
 
 #define JT_EVERY_QUESTION (~0U)

@@ -80,6 +80,8 @@ static void keep_reason(GError **kept, GError *reason)
     }
 
 QUESTION(const JtThreads, threads, JT_ASKS_THREADS, JT_NEEDS_JVM)
+QUESTION(const JtCpuUse, cpu_use, JT_ASKS_CPU_USE, JT_NEEDS_JVM)
+QUESTION(const JtMemoryUse, memory_use, JT_ASKS_MEMORY_USE, JT_NEEDS_JVM)
 QUESTION(const JtCompiles, compiles, JT_ASKS_COMPILES, JT_NEEDS_JVM)
 QUESTION(const JtCompiles, running_compiles, JT_ASKS_COMPILES, JT_NEEDS_JVM)
 QUESTION(const JtCodeHeaps, code_heaps, JT_ASKS_CODE_HEAPS, JT_NEEDS_JVM)

@@ -11,6 +11,8 @@
 /* Never fails, and need not be listed. Of a target that no runtime knows more of, it tells only the route. */
 JtVitals jt_ask_vitals(JtSubject *subject);
 const JtThreads *jt_ask_threads(JtSubject *subject, GError **error);
+const JtCpuUse *jt_ask_cpu_use(JtSubject *subject, GError **error);
+const JtMemoryUse *jt_ask_memory_use(JtSubject *subject, GError **error);
 const JtCompiles *jt_ask_compiles(JtSubject *subject, GError **error);
 /* Also JT_ASKS_COMPILES. It leaves out those that wait, where asking for them would pause the target. */
 const JtCompiles *jt_ask_running_compiles(JtSubject *subject, GError **error);

@@ -16,6 +16,8 @@
 typedef struct {
     bool (*vitals)(void *state, JtVitals *vitals); /* they start unknown */
     const JtThreads *(*threads)(void *state, GError **error);
+    const JtCpuUse *(*cpu_use)(void *state, GError **error);
+    const JtMemoryUse *(*memory_use)(void *state, GError **error);
     const JtCompiles *(*compiles)(void *state, GError **error);
     const JtCompiles *(*running_compiles)(void *state, GError **error);
     const JtCodeHeaps *(*code_heaps)(void *state, GError **error);

@@ -1,4 +1,5 @@
-/* The threads pane's columns. Its rows add up to the whole process. */
+/* The threads pane's columns. Its rows add up to the whole process. A row with no `id` stands for many threads, and its
+ * name starts with "(". One of those has no `kind`: that of the threads that ended or were not read. */
 #pragma once
 
 enum {
@@ -7,6 +8,8 @@ enum {
     JT_THREADS_TOTAL,
     JT_THREADS_ID,
     JT_THREADS_SECONDS,
+    JT_THREADS_NID,
+    JT_THREADS_ENDED,
     JT_THREADS_NAME,
 };
 

@@ -16,6 +16,8 @@
 #include "core/runtime/hotspot/rings/log4j.h"
 #include "core/runtime/hotspot/stop/sentry.h"
 #include "core/runtime/hotspot/traces/switch.h"
+#include "core/runtime/hotspot/usage/cpu_use.h"
+#include "core/runtime/hotspot/usage/memory_use.h"
 #include "core/runtime/hotspot/vitals.h"
 #include "core/runtime/runtime.h"
 
@@ -27,6 +29,8 @@ typedef struct {
     JtRunningCompiles running;
     JtMemoryFeed memory;
     JtThreads threads;
+    JtCpuReader cpu;
+    JtAreaReader areas;
     JtHeapReader heaps;
     JtMethodList methods;
     JtLimitListing limits;
@@ -62,6 +66,8 @@ static void close_hotspot(void *state)
     jt_event_feed_clear(&hotspot->events);
     jt_running_compiles_clear(&hotspot->running);
     jt_memory_feed_clear(&hotspot->memory);
+    jt_cpu_reader_clear(&hotspot->cpu);
+    jt_area_reader_clear(&hotspot->areas);
     jt_heap_reader_clear(&hotspot->heaps);
     jt_code_tracker_clear(&hotspot->code);
     jt_method_list_clear(&hotspot->methods);
@@ -179,6 +185,18 @@ static const JtThreads *answer_threads(void *state, G_GNUC_UNUSED GError **error
     return &hotspot->threads;
 }
 
+static const JtCpuUse *answer_cpu_use(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_cpu_reader_read(&hotspot->cpu, &hotspot->link, error);
+}
+
+static const JtMemoryUse *answer_memory_use(void *state, GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_area_reader_read(&hotspot->areas, &hotspot->link, &hotspot->running, error);
+}
+
 static const JtCompiles *answer_compiles(void *state, GError **error)
 {
     Hotspot *hotspot = state;
@@ -287,6 +305,8 @@ const JtRuntime jt_hotspot_runtime = {
         {
             .vitals = answer_vitals,
             .threads = answer_threads,
+            .cpu_use = answer_cpu_use,
+            .memory_use = answer_memory_use,
             .compiles = answer_compiles,
             .running_compiles = answer_running_compiles,
             .code_heaps = answer_code_heaps,

@@ -151,6 +151,15 @@ double jt_vm_flag(const JtVm *vm, JtPeeker *peeker, const char *name, JtFlagType
     return (double)value;
 }
 
+char *jt_vm_text_flag(const JtVm *vm, JtPeeker *peeker, const char *name)
+{
+    const JtAddress *address = g_hash_table_lookup(vm->flags, name);
+    char text[LONGEST_FLAG];
+    if (!address || !jt_peek_text(peeker, jt_peek_pointer(peeker, *address), text, sizeof text))
+        return NULL;
+    return g_strdup(text);
+}
+
 JtAddressRange jt_vm_interpreter(const JtVm *vm, JtPeeker *peeker)
 {
     JtAddress code = jt_peek_static(peeker, vm->layout.interpreter.code);

@@ -29,6 +29,8 @@ typedef enum { JT_BOOL_FLAG = 1, JT_INT_FLAG = 4, JT_INTX_FLAG = 8 } JtFlagType;
 
 /* The value that a -XX flag has now, or NAN. */
 double jt_vm_flag(const JtVm *vm, JtPeeker *peeker, const char *name, JtFlagType type);
+/* The same for a flag that holds a short text, or NULL. */
+char *jt_vm_text_flag(const JtVm *vm, JtPeeker *peeker, const char *name);
 /* Where the interpreter's own machine code lies. */
 JtAddressRange jt_vm_interpreter(const JtVm *vm, JtPeeker *peeker);
 /* The main class or jar and the start of its arguments, or NULL. */
