@@ -41,7 +41,7 @@ static const JtColumn columns[] = {
                             .help = "That rate, five seconds a cell"},
     [JT_DEOPTS_REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true, .caption = "Commonest reason",
                           .help = "The commonest reason that the runtime gave"},
-    [JT_DEOPTS_BCI] = {"bci", "BCI", JT_ID, .keep = 2, .optional = true, .unlisted = true,
+    [JT_DEOPTS_BCI] = {"bci", "BCI", JT_ID, .keep = 2, .optional = true, .caption = "Latest trap at bci",
                        .help = "The bytecode index of its latest trap"},
     [JT_DEOPTS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 1, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
                             .metric = "compiles_total", .caption = "Compiles in all", .help = "All its compiles"},
@@ -295,12 +295,14 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     if (!isnan(cells[JT_DEOPTS_CAP].number))
         jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ", cells[JT_DEOPTS_COMPILES].number,
                       cells[JT_DEOPTS_CAP].number);
-    jt_pen_text(pen, JT_STYLE_PLAIN,
-                cells[JT_DEOPTS_REASON].text ? cells[JT_DEOPTS_REASON].text : "no reason was given");
+    g_autoptr(GString) reason =
+        g_string_new(cells[JT_DEOPTS_REASON].text ? cells[JT_DEOPTS_REASON].text : "no reason was given");
     if (!isnan(cells[JT_DEOPTS_BCI].number))
-        jt_pen_printf(pen, JT_STYLE_PLAIN, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
-    if (cells[JT_DEOPTS_ESTIMATED].number > 0)
-        jt_pen_text(pen, JT_STYLE_DIM, "  ~ is a lower bound");
+        g_string_append_printf(reason, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
+    jt_pen_field(pen, JT_STYLE_PLAIN, reason->str, MIN(jt_text_width(reason->str), jt_pen_room(pen)), JT_LEFT);
+    const char *legend = "  ~ is a lower bound";
+    if (cells[JT_DEOPTS_ESTIMATED].number > 0 && jt_text_width(legend) <= jt_pen_room(pen))
+        jt_pen_text(pen, JT_STYLE_DIM, legend);
     jt_pen_newline(pen);
 }
 

@@ -235,6 +235,14 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
                           "no split has been logged; that takes --engine.TraceSplitting");
 }
 
+static char *gist(const JtScene *scene)
+{
+    const JtValue *cells = scene->row->cells;
+    return g_strdup_printf("Of its splits, Truffle made %s and refused %s.",
+                           jt_format(JT_COUNT, cells[SPLITS].number).text,
+                           jt_format(JT_COUNT, cells[REFUSED].number).text);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
@@ -294,6 +302,6 @@ const JtPlugin jt_splits_plugin = {
     .state = {.size = sizeof(State), .clear = clear},
     .read_event = read_event,
     .collect = collect,
-    .draw = {.detail = draw_detail},
+    .draw = {.detail = draw_detail, .gist = gist},
     .rules = rules,
 };

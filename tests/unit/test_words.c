@@ -307,7 +307,8 @@ TEST(the_detail_of_a_method_sums_up_all_panes)
 {
     g_auto(Bench) bench = open_bench("Shop");
     ADD_ROW(&bench, jt_memstat_plugin, "method", METHOD, "peak", "1048576", "compiler", "c2", "estimated", "1");
-    ADD_ROW(&bench, jt_profile_plugin, "method", METHOD "()V", "self", "62", "self_share", "0.62");
+    ADD_ROW(&bench, jt_profile_plugin, "method", "com.acme.shop.Pricing::applyRules()V", "self", "62", "self_share",
+            "0.62");
     ADD_ROW(&bench, jt_methods_plugin, "method", METHOD, "tier", "4");
     ADD_ROW(&bench, jt_deopts_plugin, "method", "a.B::other", "count", "3");
     ADD_ROW(&bench, jt_ceilings_plugin, "pattern", "com.acme.*::*", "kind", "exclude", "compiler", "c2", "state",
