@@ -96,6 +96,15 @@ TEST(text_wraps_between_words_but_not_in_a_command)
     assert_text(jt_page_as_text(page, JT_NO_WRAPPING), "- one two three `jittop stop 4242 'a::b'` four\n");
 }
 
+TEST(html_makes_code_of_commands_and_flags)
+{
+    g_autoptr(JtPage) page = jt_page_new();
+    jt_page_add(page, JT_BLOCK_REMARK, "run `jittop stop 1 'a::<init>`'`, or use -XX:-A, or -X<");
+    g_autofree char *html = jt_page_as_html(page);
+    assert_contains(html, ">run <code>jittop stop 1 &apos;a::&lt;init&gt;`&apos;</code>, or use <code>-XX:-A</code>, "
+                          "or <code>-X&lt;</code></p>");
+}
+
 TEST(a_long_text_is_cut)
 {
     g_autofree char *name = g_strnfill(1 << 20, 'x');
@@ -280,6 +289,6 @@ TEST(no_field_becomes_html_or_reaches_the_terminal)
 
 RUN(T(commands_are_found_whatever_backticks_names_hold), T(urls_lose_their_logins_and_values),
     T(markdown_makes_code_of_all_that_could_be_markup), T(no_name_adds_a_cell_to_a_markdown_table),
-    T(text_wraps_between_words_but_not_in_a_command), T(a_long_text_is_cut), T(a_report_has_findings_sums_and_gaps),
-    T(the_worst_verdict_comes_first_but_json_keeps_the_order), T(no_format_holds_a_secret),
-    T(no_field_becomes_html_or_reaches_the_terminal))
+    T(text_wraps_between_words_but_not_in_a_command), T(html_makes_code_of_commands_and_flags), T(a_long_text_is_cut),
+    T(a_report_has_findings_sums_and_gaps), T(the_worst_verdict_comes_first_but_json_keeps_the_order),
+    T(no_format_holds_a_secret), T(no_field_becomes_html_or_reaches_the_terminal))

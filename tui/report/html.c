@@ -5,6 +5,8 @@
 #include "tui/report/svg_chart.h"
 #include "tui/report/svg_flame.h"
 
+#include <string.h>
+
 #define SHA256_BYTES 32
 
 extern const char jt_report_style[]; /* share/report.css */
@@ -16,14 +18,24 @@ static const char *const cell_classes[] = {
     [JT_CELLS_VERDICTS] = "words",
 };
 
-static void append_words(GString *out, const char *text)
-{
-    jt_markup(out, "%s", text);
-}
-
 static void append_code(GString *out, const char *text)
 {
     jt_markup(out, "<code>%s</code>", text);
+}
+
+/* A JVM's flag is code too, or a line could end after its dash. */
+static void append_words(GString *out, const char *text)
+{
+    for (const char *blank = NULL; (blank = strstr(text, " -X"));) {
+        g_autofree char *before = g_strndup(text, blank + 1 - text);
+        size_t length = strcspn(blank + 1, " ");
+        while (strchr(".,;:)", blank[length]))
+            length--;
+        g_autofree char *flag = g_strndup(blank + 1, length);
+        jt_markup(out, "%s<code>%s</code>", before, flag);
+        text = blank + 1 + length;
+    }
+    jt_markup(out, "%s", text);
 }
 
 static void write_sentence(GString *out, const char *opening, const char *sentence, const char *closing)

@@ -89,7 +89,7 @@ static JtFigure time_label(const JtChart *chart, double time, double step)
     if (chart->clock == JT_SINCE_START)
         return jt_format(JT_SECONDS, time);
     if (step >= DAY || (step >= 3600 && fmod(time, DAY) == 0))
-        return jt_format_utc(time, "%m-%d");
+        return jt_format_utc(time, "%b %-d");
     return jt_format_utc(time, step >= 60 ? "%R" : "%T");
 }
 
