@@ -27,7 +27,9 @@ unit_tests = [
   'alerts',
   'canvas',
   'deopts',
+  'diff',
   'event_merger',
+  'flags',
   'fleet',
   'fuzz',
   'growth',
@@ -55,6 +57,7 @@ unit_tests = [
   'survey',
   'undo',
   'units',
+  'warmup',
   'watch',
   'words',
 ]

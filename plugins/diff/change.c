@@ -14,7 +14,7 @@
 #define SURE_IN_SAME_SETUP 0.25
 
 /* Standard errors. Thousands of methods are tested, and samples are not independent, so the usual 2 would not do. */
-#define BEYOND_NOISE 4
+#define BEYOND_NOISE 4.5
 #define BEYOND_NOISE_IF_NAMED 2
 #define FEWEST_HOT_SAMPLES 3
 
@@ -54,13 +54,22 @@ static double share_there(const View *view, double samples)
     return samples / view->other_run->samples;
 }
 
-/* By how much a share is higher here; 0 if that is little, or within noise by the test for two proportions. */
+/* The log-likelihood of so many hits at the rate that they suggest. */
+static double likelihood(double hits, double tries)
+{
+    double misses = tries - hits;
+    return (hits > 0 ? hits * log(hits / tries) : 0) + (misses > 0 ? misses * log(misses / tries) : 0);
+}
+
+/* By how much a share is higher here; 0 if that is little, or within noise. The G-test holds for small counts too. */
 static double rise(const View *view, double here, double there)
 {
     double gap = share_here(view, here) - share_there(view, there);
-    double pooled = (here + there) / (view->run->samples + view->other_run->samples);
-    double error = sqrt(pooled * (1 - pooled) * (1 / view->run->samples + 1 / view->other_run->samples));
-    return gap >= HOT && gap >= view->least_errors * error ? gap : 0;
+    if (gap < HOT)
+        return 0;
+    double apart = likelihood(here, view->run->samples) + likelihood(there, view->other_run->samples);
+    double together = likelihood(here + there, view->run->samples + view->other_run->samples);
+    return sqrt(2 * (apart - together)) >= view->least_errors ? gap : 0;
 }
 
 static double rise_from_nothing(const View *view, double here, double there)
@@ -125,13 +134,18 @@ static double likeness_to_callee(const View *view)
     return (1 - kept) * (has_grown ? 0.5 : 1);
 }
 
+static bool is_about_inlining(const JtOwnFlag *flag)
+{
+    return flag && g_strcmp0(jt_row_text(flag->row, JT_FLAGS_EFFECT), JT_FLAGS_NOT_COMPILED) != 0;
+}
+
 static void weigh_inlining(const View *view, JtMethodChange *change)
 {
     double own_share = share_here(view, view->here->own_frame);
     double size = rise_from_nothing(view, view->here->own_frame, view->there->own_frame);
     bool was_seen_inlined = MANY_TIMES * share_there(view, view->there->other_frame) >= own_share;
     bool was_on_stack = MANY_TIMES * share_there(view, view->there->total) >= own_share;
-    if (was_seen_inlined || change->call)
+    if (was_seen_inlined || change->call || (!was_on_stack && is_about_inlining(change->flag)))
         offer(change, JT_CHANGE_INLINING, size, size);
     else if (!was_on_stack && size > 0)
         offer(change, JT_CHANGE_APPEARS, size, size * likeness_to_callee(view));
@@ -213,9 +227,7 @@ static bool may_be_hot_unseen(const View *view, const JtMethodChange *change)
         return false;
     if (change->call && *change->call->caller)
         return share_here(view, jt_run_method(view->run, change->call->caller)->self) >= HOT;
-    if (!change->flag || g_strcmp0(jt_row_text(change->flag->row, JT_FLAGS_EFFECT), JT_FLAGS_NOT_COMPILED) == 0)
-        return false;
-    return !strchr(jt_row_text(change->flag->row, JT_FLAGS_METHODS), '*');
+    return is_about_inlining(change->flag) && !strchr(jt_row_text(change->flag->row, JT_FLAGS_METHODS), '*');
 }
 
 static void weigh_order(const View *view, JtChangeKind order, JtMethodChange *change)

@@ -7,6 +7,8 @@
 #define LEAST_OF_FIRST 0.1
 /* A change also moves samples into stubs and adapters, so others can lose more than it gains. */
 #define DISPLACED_PER_GAIN 1.5
+/* A smaller share takes too little from any one method to explain its fall. */
+#define LEAST_TO_DISPLACE 0.1
 
 static int weightiest_first(const void *left, const void *right)
 {
@@ -22,28 +24,33 @@ static bool has_no_cause(const JtMethodChange *change)
     return (change->kind == JT_CHANGE_SHARE || change->kind == JT_CHANGE_APPEARS) && !change->sure;
 }
 
-/* Shares add up to one, so what the weightier changes gain on one side, other methods lose there. */
+static double gain_on(const GArray *changes, JtSide side)
+{
+    double gain = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const JtMethodChange *change = &g_array_index(changes, JtMethodChange, i);
+        if (change->leads && change->side == side)
+            gain += change->size;
+    }
+    return gain;
+}
+
+/* Shares add up to one, so what is gained on the side of the first change, other methods lose there. */
 static void mark_displaced(GArray *changes)
 {
-    double gained[JT_SIDES] = {0};
-    JtMethodChange *first[JT_SIDES] = {0};
-    for (guint i = 0; i < changes->len; i++) {
+    JtMethodChange *first = &g_array_index(changes, JtMethodChange, 0);
+    double room = DISPLACED_PER_GAIN * gain_on(changes, first->side);
+    for (guint i = 1; i < changes->len; i++) {
         JtMethodChange *change = &g_array_index(changes, JtMethodChange, i);
-        JtSide other = jt_other_side(change->side);
-        if (!change->leads)
+        bool is_explained = change->size <= room && first->size >= LEAST_TO_DISPLACE;
+        if (change->side == first->side || !has_no_cause(change) || !is_explained)
             continue;
-        if (!first[other] || !has_no_cause(change) || change->size > DISPLACED_PER_GAIN * gained[other]) {
-            gained[change->side] += change->size;
-            if (!first[change->side])
-                first[change->side] = change;
-            continue;
-        }
-        gained[other] -= change->size / DISPLACED_PER_GAIN;
+        room -= change->size;
         change->kind = JT_CHANGE_DISPLACED;
         change->leads = false;
-        change->partner = first[other]->method;
-        if (!first[other]->partner && *change->method != '(')
-            first[other]->partner = change->method;
+        change->partner = first->method;
+        if (!first->partner && *change->method != '(')
+            first->partner = change->method;
     }
 }
 
@@ -69,7 +76,8 @@ GArray *jt_method_changes_rank(const JtPair *pair, const GPtrArray *methods)
             g_array_append_val(changes, change);
     }
     g_array_sort(changes, weightiest_first);
-    mark_displaced(changes);
+    if (changes->len > 0)
+        mark_displaced(changes);
     shorten_lead(changes);
     return changes;
 }

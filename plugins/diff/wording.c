@@ -4,6 +4,8 @@
 
 /* With fewer samples on a side, even a large change can hide in the noise. */
 #define FEW_SAMPLES 100
+/* A method that is inlined keeps at most this much of its samples, from the time before that. */
+#define HIDDEN_SHARE 0.1
 
 typedef struct {
     const JtPair *pair;
@@ -50,10 +52,13 @@ static void tell_other_side(const Telling *telling)
                                way_of_running(telling->other_run, there));
     else
         g_string_append(text, "it had none");
-    bool was_hidden = there->own_frame / telling->other_run->samples < change->size / 4;
+    bool was_hidden = there->own_frame / telling->other_run->samples < HIDDEN_SHARE * change->size;
     bool has_run = there->tier > 0 || change->flag;
-    if (was_hidden && has_run && change->partner && !change->call)
-        g_string_append_printf(text, ", and was probably inlined into %s", change->partner);
+    if (!was_hidden || !has_run || change->call)
+        return;
+    g_string_append(text, ", and was probably inlined");
+    if (change->partner)
+        g_string_append_printf(text, " into %s", change->partner);
 }
 
 static void tell_own_frame(const Telling *telling, const char *how)
@@ -170,7 +175,6 @@ static const char *plight(const JtMethodChange *change)
     case JT_CHANGE_TIER:
         return "stays in C1's code";
     case JT_CHANGE_INLINING:
-    case JT_CHANGE_APPEARS:
         return "is not inlined";
     case JT_CHANGE_TRAPS:
         return "keeps trapping";
