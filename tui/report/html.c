@@ -61,7 +61,7 @@ static void write_facts(GString *out, const GArray *facts)
 
 static void write_bar(GString *out, double share)
 {
-    g_string_append(out, "<td>");
+    g_string_append(out, "<td class=\"bars\">");
     if (!isnan(share))
         jt_markup(out,
                   "<svg class=\"bar\" aria-hidden=\"true\"><rect class=\"track\" width=\"100%%\" height=\"100%%\"/>"
@@ -107,7 +107,7 @@ static void write_grid(GString *out, const JtGrid *grid)
         const JtGridColumn *column = jt_grid_column(grid, i);
         jt_markup(out, "<th class=\"%s\">%s</th>", cell_classes[column->cells], column->title);
         if (i == before_bars)
-            g_string_append(out, "<th></th>");
+            g_string_append(out, "<th class=\"bars\"></th>");
     }
     g_string_append(out, "</tr></thead>\n");
     for (guint row = 0; row < grid->rows->len; row++)

@@ -134,6 +134,24 @@ static char *describe_change(const JtRow *row)
                            jt_format(JT_SECONDS, seconds).text);
 }
 
+static void explain_areas(JtPage *page, const GPtrArray *rows, bool is_tracked)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool has_estimate = false;
+    for (guint i = 0; i < rows->len; i++) {
+        const JtRow *row = rows->pdata[i];
+        has_estimate |= jt_row_is_estimate(row, JT_MEMORY_RSS);
+        if (g_strcmp0(jt_row_text(row, JT_MEMORY_AREA), JT_OTHER_AREA) == 0 && jt_row_text(row, JT_MEMORY_NOTE))
+            g_string_append_printf(text, " Other: %s.", jt_row_text(row, JT_MEMORY_NOTE));
+    }
+    if (has_estimate)
+        g_string_append(text, " A ~ marks an estimate.");
+    if (is_tracked)
+        g_string_append(text, " Committed is what Native Memory Tracking counts.");
+    if (text->len)
+        jt_page_add(page, JT_BLOCK_REMARK, g_strchug(text->str));
+}
+
 static void add_areas(JtPage *page, const JtTable *memory)
 {
     static const JtGridColumn columns[] = {
@@ -159,6 +177,7 @@ static void add_areas(JtPage *page, const JtTable *memory)
         };
         jt_grid_add_row(grid, cells, jt_row_number(row, JT_MEMORY_RSS) / whole);
     }
+    explain_areas(page, rows, is_tracked);
 }
 
 void jt_add_memory(JtPage *page, const JtCase *target)

@@ -168,8 +168,7 @@ static bool check_readable(const JtLink *link, GError **error)
     return !is_starting || jt_fail(error, JT_ERROR_UNSUPPORTED, "the JVM is still starting");
 }
 
-const JtMemoryUse *jt_area_reader_read(JtAreaReader *reader, JtLink *link, JtRunningCompiles *running,
-                                         GError **error)
+const JtMemoryUse *jt_area_reader_read(JtAreaReader *reader, JtLink *link, JtRunningCompiles *running, GError **error)
 {
     if (!jt_link_is_running(link) || !check_readable(link, error))
         return NULL;

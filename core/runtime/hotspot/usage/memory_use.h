@@ -16,6 +16,5 @@ typedef struct {
 } JtAreaReader;
 
 /* NULL with no error for a file. */
-const JtMemoryUse *jt_area_reader_read(JtAreaReader *reader, JtLink *link, JtRunningCompiles *running,
-                                         GError **error);
+const JtMemoryUse *jt_area_reader_read(JtAreaReader *reader, JtLink *link, JtRunningCompiles *running, GError **error);
 void jt_area_reader_clear(JtAreaReader *reader);
