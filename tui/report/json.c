@@ -32,9 +32,11 @@ char *jt_report_json(const GPtrArray *cases)
 {
     g_autoptr(GPtrArray) schemas = jt_report_schemas();
     g_ptr_array_remove(schemas, (void *)jt_stacks_plugin.schema);
-    const JtCase *first = cases->len ? cases->pdata[0] : NULL;
+    gint64 time = g_get_real_time();
+    if (cases->len)
+        time = ((const JtCase *)cases->pdata[0])->snapshot->time;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autoptr(json_t) document = jt_json_document(none, first ? first->snapshot->time : g_get_real_time(), NULL);
+    g_autoptr(json_t) document = jt_json_document(none, time, NULL);
     for (guint i = 0; i < cases->len; i++)
         json_array_append_new(json_object_get(document, "targets"), encode_case(cases->pdata[i], schemas));
     g_autofree char *line = jt_json_line(document);
