@@ -141,8 +141,12 @@ static void explain_areas(JtPage *page, const GPtrArray *rows, bool is_tracked)
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
         has_estimate |= jt_row_is_estimate(row, JT_MEMORY_RSS);
-        if (g_strcmp0(jt_row_text(row, JT_MEMORY_AREA), JT_OTHER_AREA) == 0 && jt_row_text(row, JT_MEMORY_NOTE))
-            g_string_append_printf(text, " Other: %s.", jt_row_text(row, JT_MEMORY_NOTE));
+        const char *area = jt_row_text(row, JT_MEMORY_AREA);
+        const char *note = jt_row_text(row, JT_MEMORY_NOTE);
+        if (note && g_strcmp0(area, JT_HEAP_AREA) == 0)
+            g_string_append_printf(text, " Heap: %s.", note);
+        else if (note && g_strcmp0(area, JT_OTHER_AREA) == 0)
+            g_string_append_printf(text, " Other: %s.", note);
     }
     if (has_estimate)
         g_string_append(text, " A ~ marks an estimate.");
