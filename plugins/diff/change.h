@@ -3,7 +3,7 @@
 
 #include "plugins/diff/pair.h"
 
-/* Each but the last says what holds on the side where the method fares worse. */
+/* Each but the first and the last says what holds on the side where the method fares worse. */
 typedef enum {
     JT_UNCHANGED,
     JT_CHANGE_INTERPRETED,
@@ -32,8 +32,6 @@ typedef struct {
     const JtCallFacts *call; /* a call of it that only the other side inlined, or NULL */
     const char *partner;     /* the method that its samples went to or came from, where that is guessed; or NULL */
 } JtMethodChange;
-
-JtMethodChange jt_method_change_judge(const JtPair *pair, const char *method);
 
 /* The word in the `change` column; NULL for JT_UNCHANGED. */
 const char *jt_method_change_name(JtChangeKind kind);

@@ -7,6 +7,7 @@
 #include "plugins/diff/pane.h"
 #include "plugins/diff/ranking.h"
 #include "plugins/diff/runs_pane.h"
+#include "plugins/diff/summary.h"
 #include "plugins/diff/wording.h"
 #include "plugins/registry.h"
 

@@ -83,3 +83,14 @@ const JtOwnFlag *jt_pair_flag_for(const JtPair *pair, const char *method)
     }
     return NULL;
 }
+
+bool jt_flag_is_about_inlining(const JtOwnFlag *flag)
+{
+    return flag && g_strcmp0(jt_row_text(flag->row, JT_FLAGS_EFFECT), JT_FLAGS_NOT_COMPILED) != 0;
+}
+
+JtSide jt_flag_side_held_back(const JtOwnFlag *flag)
+{
+    bool helps = g_strcmp0(jt_row_text(flag->row, JT_FLAGS_EFFECT), JT_FLAGS_INLINED) == 0;
+    return helps ? jt_other_side(flag->side) : flag->side;
+}

@@ -32,4 +32,9 @@ double jt_pair_samples_of(const JtPair *pair, const JtMethodFacts *method);
 /* The first such flag that names a method, or NULL. */
 const JtOwnFlag *jt_pair_flag_for(const JtPair *pair, const char *method);
 
+/* `flag` names methods, or is NULL. */
+bool jt_flag_is_about_inlining(const JtOwnFlag *flag);
+/* A method fares worse with a flag that holds it back, and without one that inlines it. */
+JtSide jt_flag_side_held_back(const JtOwnFlag *flag);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtPair, jt_pair_free)

@@ -1,5 +1,7 @@
 #include "plugins/diff/ranking.h"
 
+#include "plugins/diff/judge.h"
+
 #include <string.h>
 
 #define MOST_LEADING 5

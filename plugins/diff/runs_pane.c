@@ -119,6 +119,30 @@ static const char *caveat_of_flags(const JtPair *pair)
     return in_a->partial ? in_a->partial : in_b->partial;
 }
 
+/* NULL if it has some, or does not say. */
+static const char *why_no_samples(const JtRun *run)
+{
+    const JtTable *profile = jt_snapshot_pane(run->main, jt_profile_plugin.schema);
+    if (run->samples > 0 || !profile)
+        return NULL;
+    if (run->main->timeline && profile->state == JT_PANE_OK)
+        return "it was idle, or recorded for too short a time";
+    return profile->reason;
+}
+
+static char *list_caveats(const JtPair *pair)
+{
+    const char *of_a = why_no_samples(pair->runs[JT_A]);
+    const char *of_b = why_no_samples(pair->runs[JT_B]);
+    g_autoptr(GString) text = g_string_new(caveat_of_flags(pair));
+    bool is_shared = g_strcmp0(of_a, of_b) == 0;
+    if (of_a)
+        g_string_append_printf(text, "%sno samples%s: %s", text->len ? "; " : "", is_shared ? "" : " in A", of_a);
+    if (of_b && !is_shared)
+        g_string_append_printf(text, "%sno samples in B: %s", text->len ? "; " : "", of_b);
+    return text->len ? g_strdup(text->str) : NULL;
+}
+
 JtTable *jt_runs_table_new(const JtPair *pair)
 {
     JtTable *table = jt_table_new(&jt_runs_schema);
@@ -130,8 +154,8 @@ JtTable *jt_runs_table_new(const JtPair *pair)
     }
     for (guint i = 0; i < pair->own_flags->len; i++)
         add_flag(table, &g_array_index(pair->own_flags, JtOwnFlag, i));
-    table->partial = g_strdup(caveat_of_flags(pair));
-    if (!table->partial && pair->own_flags->len == 0)
+    table->partial = list_caveats(pair);
+    if (!caveat_of_flags(pair) && pair->own_flags->len == 0)
         add_row(table, "flags", "the same", "the same");
     return table;
 }

@@ -2,8 +2,6 @@
 
 #include "plugins/diff/names.h"
 
-/* With fewer samples on a side, even a large change can hide in the noise. */
-#define FEW_SAMPLES 100
 /* A method that is inlined keeps at most this much of its samples, from the time before that. */
 #define HIDDEN_SHARE 0.1
 
@@ -150,61 +148,4 @@ char *jt_method_change_explain(const JtPair *pair, const JtMethodChange *change)
         tell_samples(&telling);
     tell_decisions(&telling);
     return g_string_free(telling.text, FALSE);
-}
-
-static const JtMethodChange *first_leading(const GArray *changes)
-{
-    for (guint i = 0; i < changes->len; i++)
-        if (g_array_index(changes, JtMethodChange, i).leads)
-            return &g_array_index(changes, JtMethodChange, i);
-    return NULL;
-}
-
-static const char *who_lacks_samples(const JtPair *pair)
-{
-    if (pair->runs[JT_A]->samples > 0)
-        return "B has no";
-    return pair->runs[JT_B]->samples > 0 ? "A has no" : "Neither side has";
-}
-
-static const char *plight(const JtMethodChange *change)
-{
-    switch (change->kind) {
-    case JT_CHANGE_INTERPRETED:
-        return "is interpreted";
-    case JT_CHANGE_TIER:
-        return "stays in C1's code";
-    case JT_CHANGE_INLINING:
-        return "is not inlined";
-    case JT_CHANGE_TRAPS:
-        return "keeps trapping";
-    case JT_CHANGE_BARRED:
-        return "is kept from the best compiler";
-    default:
-        return "takes more of the time";
-    }
-}
-
-char *jt_method_changes_sum_up(const JtPair *pair, const GArray *changes)
-{
-    const JtMethodChange *first = first_leading(changes);
-    if (!jt_pair_has_samples(pair)) {
-        g_autofree char *hint = first ? g_strdup_printf(" The JIT treats %s differently.", first->method) : NULL;
-        return g_strdup_printf("%s samples, so their hot code cannot be compared.%s", who_lacks_samples(pair),
-                               hint ? hint : "");
-    }
-    if (first && first->sure)
-        return g_strdup_printf("%s is hot, and %s in %s.", first->method, plight(first), jt_side_name(first->side));
-    if (first && (first->flag || first->unseen))
-        return g_strdup_printf("The JIT was told to treat %s differently, though the samples do not show the effect.",
-                               first->method);
-    if (first && pair->is_same_setup)
-        return g_strdup("No clear cause: hot code differs, but the JIT's choices also vary from run to run.");
-    if (first)
-        return g_strdup("No clear cause: hot code differs, but no one change is sure to matter.");
-    double fewest = fmin(pair->runs[JT_A]->samples, pair->runs[JT_B]->samples);
-    if (fewest < FEW_SAMPLES)
-        return g_strdup_printf("Nothing that touches hot code differs beyond noise, but a side has only %.0f sample%s.",
-                               fewest, fewest == 1 ? "" : "s");
-    return g_strdup("Nothing that touches hot code differs beyond noise.");
 }

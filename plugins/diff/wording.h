@@ -5,6 +5,3 @@
 
 /* Such as "62% of the samples in B, interpreted; in A it was inlined into a.B::c". */
 char *jt_method_change_explain(const JtPair *pair, const JtMethodChange *change);
-
-/* The outcome of the whole comparison. `changes` are ranked. */
-char *jt_method_changes_sum_up(const JtPair *pair, const GArray *changes);

@@ -120,8 +120,9 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 	(256M), until the targets end or *--for* _TIME_. *jittop* _FILE_ replays it.
 
 *diff*
-	Compares two recordings or snapshots by method. *--fail-if* _EXPR_ makes it
-	exit with 3 if a method passes that filter.
+	Compares two runs by method, and leads with the changes that touch hot code.
+	It samples running JVMs *--for* _TIME_ (5s). *--fail-if* _EXPR_ makes it exit
+	with 3 if a method passes that filter.
 
 *serve*
 	Offers targets over HTTP on *--listen* _HOST:PORT_ (127.0.0.1:7878), to

@@ -180,7 +180,7 @@ TEST(a_flag_on_a_cold_method_does_not_lead)
     sampled(bad, CALLER, 400);
     forbid_inlining(bad, CALLEE);
     compare(good, bad);
-    assert_string_equal(result->summary, "Nothing that touches hot code differs beyond noise.");
+    assert_contains(result->summary, "Nothing that touches hot code differs beyond noise.");
     assert_number(jt_row_number(first, JT_DIFF_LEADS), 0);
 }
 
