@@ -25,6 +25,7 @@ endif
 
 unit_tests = [
   'alerts',
+  'areas',
   'canvas',
   'deopts',
   'diff',
@@ -55,6 +56,7 @@ unit_tests = [
   'stop',
   'storms',
   'survey',
+  'thread_meter',
   'undo',
   'units',
   'warmup',

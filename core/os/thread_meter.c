@@ -8,14 +8,17 @@
 
 /* The kernel counts CPU in ticks of 10 ms. A thread with fewer than two lately is not worth a read in each update. */
 #define BUSY_SECONDS 0.015
+#define HALF_A_TICK 0.005
 
 /* A survey reads every thread. It is due when so much of the CPU lately is unexplained, and also this share. */
 #define NOTABLE_SECONDS 0.035
 #define NOTABLE_SHARE 0.03
 /* Surveys are spaced so that they read no more threads a second than this, which takes about 1% of a core. */
 #define URGENT_READS 1000.0
-/* The same where threads have only come or gone, and where nothing calls for a survey but its age. */
+/* The same where threads have come or gone, or a trickle of unexplained CPU has added up to a backlog. */
 #define ROUTINE_READS 20.0
+#define BACKLOG_SECONDS 0.25
+/* The same where less than that is unexplained. */
 #define IDLE_READS 1.0
 
 static JtMeterSlice *slice_at(JtThreadMeter *meter, guint64 number)
@@ -151,12 +154,14 @@ static void survey(JtThreadMeter *meter, const JtProcess *process, double now)
 
 static bool is_survey_due(JtThreadMeter *meter, const JtProcess *process, double now)
 {
+    if (meter->updates == 2) /* a one-off command has no third */
+        return meter->unexplained > HALF_A_TICK;
     double reads_a_second = process->stat.threads / (now - meter->surveyed_at);
     if (unexplained_lately(meter) > fmax(NOTABLE_SECONDS, NOTABLE_SHARE * meter->lately))
-        return reads_a_second <= URGENT_READS || meter->updates == 2; /* a one-off command has no third */
-    if (process->stat.threads != meter->surveyed_threads)
+        return reads_a_second <= URGENT_READS;
+    if (process->stat.threads != meter->surveyed_threads || meter->unexplained > BACKLOG_SECONDS)
         return reads_a_second <= ROUTINE_READS;
-    return reads_a_second <= IDLE_READS && meter->unexplained > 0;
+    return reads_a_second <= IDLE_READS && meter->unexplained > HALF_A_TICK;
 }
 
 /* Also empties the slices that have left the window, for their next use. True for a thread to forget. */

@@ -9,6 +9,8 @@
 #include "core/runtime/hotspot/jolokia/jolokia.h"
 #include "core/runtime/hotspot/jvm/perfdata.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
+#include "core/runtime/hotspot/usage/areas.h"
+#include "core/runtime/hotspot/usage/nmt.h"
 #include "core/runtime/java_launch.h"
 #include "core/runtime/segment/segment.h"
 #include "core/runtime/uring/fdinfo.h"
@@ -136,6 +138,7 @@ static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
     g_assert(!(jt_heap_free(bytes, bytes) < 0));
     jt_metaspace_committed(bytes);
     jt_class_space_free(bytes);
+    g_array_unref(jt_nmt_parse(bytes, 0));
     g_free(jt_system_property(bytes, "java.io.tmpdir"));
 }
 
@@ -224,6 +227,11 @@ static void fuzz_proc(const char *bytes, size_t length)
     g_autoptr(JtPerfData) counters = jt_perfdata_new(g_memdup2(bytes, length + 1), length, NULL);
     g_free(g_strdup(jt_perfdata_text(counters, "sun.ci.lastMethod")));
     jt_perfdata_number(counters, "sun.ci.totalCompiles");
+    FILE *smaps = fdopen(file_of(bytes, length), "r");
+    g_autoptr(GArray) mappings = jt_mappings_parse(smaps, NULL);
+    fclose(smaps);
+    if (mappings)
+        jt_areas_measure(mappings, &(JtLandmarks){.heap_size = 1 << 26});
 }
 
 static bool bind_key(G_GNUC_UNUSED const char *section, const char *name, const char *value, void *keys, GError **error)

@@ -4,10 +4,14 @@
 #include <string.h>
 
 #define MIB ((JtAddress)1 << 20)
-/* With compressed pointers the heap lies in this range, where the kernel puts nothing of its own accord. */
+/* With compressed pointers the heap lies this low, where the kernel puts nothing of its own accord. HotSpot first tries
+ * to make it end at one of these two limits. */
 #define LOWEST_HEAP (16 * MIB)
+#define UNSCALED_HEAP_END (4096 * MIB)
 #define COMPRESSED_HEAP_END (32768 * MIB)
 #define HEAP_ALIGNMENT (2 * MIB)
+/* Each place that is tried costs a walk over the mappings. */
+#define MOST_TRIES 2048
 
 /* A stack lies just above a guard of a few pages. */
 #define LARGEST_GUARD (256 << 10)
@@ -60,31 +64,44 @@ static JtAddress end_of_run(const GArray *mappings, guint first, JtAddress size)
     return end - start >= size ? end : 0;
 }
 
-/* The first mappings in the range of compressed pointers, or else the only ones that have exactly the heap's size. */
+/* How well the mappings from one on fit a heap of that size. Class space can look much the same. */
+typedef enum { NO_FIT, FITS_EXACTLY, FITS_LOW, FITS_AT_TOP } Fit;
+
+static Fit judge_fit(const GArray *mappings, guint first, JtAddress size)
+{
+    const JtMapping *mapping = mapping_at(mappings, first);
+    JtAddress end = mapping->range.start + size;
+    JtAddress mapped_end = end_of_run(mappings, first, size);
+    if (!mapped_end || is_archive(mapping))
+        return NO_FIT;
+    if (end == UNSCALED_HEAP_END || end == COMPRESSED_HEAP_END)
+        return FITS_AT_TOP;
+    bool stands_apart = first == 0 || mapping_at(mappings, first - 1)->range.end != mapping->range.start;
+    if (end < COMPRESSED_HEAP_END)
+        return stands_apart ? FITS_LOW : NO_FIT;
+    return mapped_end == end ? FITS_EXACTLY : NO_FIT;
+}
+
+/* The range that fits best, or an empty one if two fit as well. */
 static JtAddressRange find_heap(const GArray *mappings, double heap_size)
 {
-    /* Each start costs a walk, and a hostile process can offer very many. */
-    const int most_tries = 1024;
     JtAddressRange found = {0};
     if (!(heap_size >= (double)HEAP_ALIGNMENT && heap_size < (double)G_MAXINT64))
         return found;
     JtAddress size = (JtAddress)heap_size / MIB * MIB; /* G1 adds a few bytes to its counters */
-    int tries = 0;
-    for (guint i = 0; i < mappings->len; i++) {
-        const JtMapping *mapping = mapping_at(mappings, i);
-        JtAddress start = mapping->range.start;
-        if (start < LOWEST_HEAP || start % HEAP_ALIGNMENT != 0 || !may_be_heap(mapping))
+    Fit best = NO_FIT;
+    for (guint i = 0, tries = 0; i < mappings->len && best != FITS_AT_TOP; i++) {
+        JtAddress start = mapping_at(mappings, i)->range.start;
+        if (start < LOWEST_HEAP || start % HEAP_ALIGNMENT != 0)
             continue;
-        if (++tries > most_tries)
+        if (++tries > MOST_TRIES)
             return (JtAddressRange){0};
-        JtAddress end = end_of_run(mappings, i, size);
-        if (end && tries == 1 && start + size <= COMPRESSED_HEAP_END)
-            return (JtAddressRange){.start = start, .end = start + size};
-        if (end != start + size)
-            continue;
-        if (found.end)
-            return (JtAddressRange){0};
-        found = (JtAddressRange){.start = start, .end = end};
+        Fit fit = judge_fit(mappings, i, size);
+        if (fit == best)
+            found = (JtAddressRange){0};
+        else if (fit > best)
+            found = (JtAddressRange){.start = start, .end = start + size};
+        best = MAX(best, fit);
     }
     return found;
 }

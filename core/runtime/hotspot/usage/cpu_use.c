@@ -76,8 +76,9 @@ static const JtMeteredThread *find_main_thread(const GPtrArray *threads, const L
 
 static JtThreadKind kind_of(const Listing *listing, const JtMeteredThread *thread)
 {
-    /* Some builds of JDK 8 leave the collector's threads unnamed. They start between these two. */
-    if (listing->main_thread && jt_link_release(listing->link) == 8 && g_str_equal(thread->stat.name, LAUNCHER) &&
+    /* JDK 8 leaves some of the collector's threads unnamed. They start between these two. */
+    bool is_unnamed = g_str_equal(thread->stat.name, LAUNCHER) || g_str_equal(thread->stat.name, "Unknown Thread");
+    if (is_unnamed && listing->main_thread && jt_link_release(listing->link) == 8 &&
         is_older(listing->main_thread, thread) && is_older(thread, listing->vm_thread))
         return JT_THREAD_GC;
     return jt_thread_kind_of(thread->stat.name);
