@@ -1,5 +1,7 @@
 #include "core/collect/alerts.h"
 
+#include "core/model/text.h"
+
 typedef struct {
     JtAlert alert;
     const JtSchema *pane;
@@ -60,22 +62,42 @@ bool jt_rule_passed(const JtRuleRun *run, const char *subject, double value)
     return excess > 0 || (run->level > 0 && find_firing(run, subject));
 }
 
-void jt_rule_report(JtRuleRun *run, const char *subject, const char *format, ...)
+const JtSettings *jt_rule_settings(const JtRuleRun *run)
 {
-    Entry *entry = find_firing(run, subject);
+    return run->alerter->settings;
+}
+
+static void describe_case(JtAlert *alert, JtCase about, const char *evidence)
+{
+    g_free(alert->message);
+    alert->message = g_strjoin("; ", evidence, about.advice, NULL);
+    jt_set_text(&alert->evidence, evidence);
+    jt_set_text(&alert->advice, about.advice);
+    jt_set_text(&alert->pane, about.row ? about.row->schema->id : NULL);
+    jt_set_text(&alert->row, about.row ? about.row->key : NULL);
+}
+
+void jt_rule_report(JtRuleRun *run, JtCase about, const char *format, ...)
+{
+    Entry *entry = find_firing(run, about.subject);
     if (entry && entry->last_reported == run->time)
         return; /* two rows of one name: the first is the worse */
     if (!entry) {
         entry = g_new0(Entry, 1);
-        entry->alert = (JtAlert){g_strdup(run->rule->id), g_strdup(subject), NULL, run->rule->severity, run->time, 0};
+        entry->alert = (JtAlert){
+            .rule = g_strdup(run->rule->id),
+            .subject = g_strdup(about.subject),
+            .severity = run->rule->severity,
+            .since = run->time,
+        };
         entry->pane = run->pane;
         g_ptr_array_add(run->alerter->firing, entry);
     }
     va_list arguments;
     va_start(arguments, format);
-    g_free(entry->alert.message);
-    entry->alert.message = g_strdup_vprintf(format, arguments);
+    g_autofree char *evidence = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    describe_case(&entry->alert, about, evidence);
     entry->last_reported = run->time;
     run->reported++;
     guint place = 0;
@@ -89,12 +111,20 @@ static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *sch
     return pane && pane->state == JT_PANE_OK ? pane : NULL;
 }
 
+static const JtTable *pane_for_rule(const JtSnapshot *snapshot, const JtSchema *schema, const JtRule *rule)
+{
+    if (!rule->at_end)
+        return fresh_pane(snapshot, schema);
+    const JtTable *pane = jt_snapshot_pane(snapshot, schema);
+    return snapshot->state == JT_TARGET_GONE && jt_table_length(pane) ? pane : NULL;
+}
+
 static void run_rules(JtAlerter *alerter, const JtSnapshot *snapshot, const JtPlugin *plugin)
 {
-    const JtTable *pane = fresh_pane(snapshot, plugin->schema);
-    for (const JtRule *rule = plugin->rules; pane && rule && rule->id; rule++) {
+    for (const JtRule *rule = plugin->rules; rule && rule->id; rule++) {
+        const JtTable *pane = pane_for_rule(snapshot, plugin->schema, rule);
         JtRuleRun run = {alerter, rule, plugin->schema, jt_settings_level(alerter->settings, rule), snapshot->time, 0};
-        if (!isnan(run.level))
+        if (pane && !isnan(run.level))
             rule->check(&run, snapshot, pane);
     }
 }
@@ -118,7 +148,8 @@ static void run_threshold(JtAlerter *alerter, const JtSnapshot *snapshot, const 
     for (guint i = 0; i < rows->len && run.reported < JT_ALERTS_A_RULE; i++) {
         const JtRow *row = rows->pdata[i];
         JtFigure scratch;
-        jt_rule_report(&run, jt_row_name(row), "%s of %s is %s, %s your threshold of %s", column->id, jt_row_name(row),
+        JtCase about = {.subject = jt_row_name(row), .row = row};
+        jt_rule_report(&run, about, "%s of %s is %s, %s your threshold of %s", column->id, jt_row_name(row),
                        jt_row_display(row, threshold->column, &scratch), threshold->below ? "under" : "over",
                        jt_format(column->unit, threshold->level).text);
     }

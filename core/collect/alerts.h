@@ -23,6 +23,15 @@ void jt_alerter_run_thresholds(JtAlerter *alerter, JtSnapshot *snapshot);
 
 /* For a rule's `check`: whether `value` is past the rule's level. If so, follow with jt_rule_report. */
 bool jt_rule_passed(const JtRuleRun *run, const char *subject, double value);
-/* The message says what happened, the evidence, and what to do next. */
-void jt_rule_report(JtRuleRun *run, const char *subject, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* What an alert is about. */
+typedef struct {
+    const char *subject;
+    const JtRow *row;   /* behind it, of any pane; or NULL */
+    const char *advice; /* what to do next; or NULL */
+} JtCase;
+
+/* The text is the evidence: what happened, in figures. */
+void jt_rule_report(JtRuleRun *run, JtCase about, const char *format, ...) G_GNUC_PRINTF(3, 4);
+const JtSettings *jt_rule_settings(const JtRuleRun *run);
 double jt_rule_level(const JtRuleRun *run);

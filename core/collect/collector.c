@@ -108,17 +108,19 @@ static void read_events(JtCollector *collector, JtSample *sample)
     jt_set_text(&collector->note, note);
 }
 
-/* The overview's plugin comes last, since what was going on matters most. */
-static char *describe_ending(const JtCollector *collector, const JtIdentity *identity)
+/* The first plugin comes last, since what was going on matters most. */
+static void describe_ending(const JtCollector *collector, JtSnapshot *snapshot)
 {
-    g_autofree char *who = jt_identity_describe(identity);
+    g_autofree char *who = jt_identity_describe(&snapshot->identity);
     g_autoptr(GString) text = g_string_append(g_string_new(who), " has ended.");
+    JtEndNotes ending = {.text = text};
     for (int i = collector->count; i-- > 0;) {
         const JtSlot *slot = &collector->slots[i];
         if (slot->plugin->describe_ending && slot->table->state == JT_PANE_STALE)
-            slot->plugin->describe_ending(slot->state, slot->table, text);
+            slot->plugin->describe_ending(slot->state, slot->table, &ending);
     }
-    return g_utf8_make_valid(text->str, -1);
+    snapshot->ending = g_utf8_make_valid(text->str, -1);
+    snapshot->was_oom_killed = ending.was_oom_killed;
 }
 
 JtSnapshot *jt_collector_sample(JtCollector *collector, const JtDemand *demand, JtMoment now)
@@ -147,7 +149,8 @@ JtSnapshot *jt_collector_sample(JtCollector *collector, const JtDemand *demand, 
 
     JtSnapshot *snapshot = jt_snapshot_new(&source->identity, source->state, now.time);
     snapshot->unread = collector->end ? 0 : source->reading.unread;
-    snapshot->ending = has_ended ? describe_ending(collector, &source->identity) : NULL;
+    if (has_ended)
+        describe_ending(collector, snapshot);
     for (int i = 0; i < collector->count; i++)
         if (collector->slots[i].current)
             g_ptr_array_add(snapshot->panes, jt_table_ref(collector->slots[i].table));

@@ -46,14 +46,24 @@ typedef struct {
     json_t *(*request)(const JtScene *scene);
 } JtStopping;
 
+/* What an alert does to the verdict. */
+typedef enum {
+    JT_BLAMES_NOTHING,
+    JT_BLAMES_JIT,
+    JT_BLAMES_PROGRAM, /* it is no fault of a JIT, so it decides the verdict only of a target that has none */
+} JtBlame;
+
 typedef struct {
     const char *id;
     JtSeverity severity;
     JtUnit unit;
     double level; /* the default */
     bool below;   /* it fires under the level rather than over it */
+    bool at_end;  /* it runs only once the target has ended, on the pane's last rows */
+    JtBlame blame;
+    const char *gist; /* a clause for the verdict's sentence, in which {} stands for the subject */
     const char *help;
-    /* Reads the plugin's own pane, which is ok, and calls jt_rule_passed for each subject. */
+    /* Reads the plugin's own pane, which is ok unless it runs at the end, and calls jt_rule_passed for each subject. */
     void (*check)(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane);
 } JtRule;
 
@@ -156,6 +166,12 @@ typedef struct {
     char *(*farewell)(const JtSnapshot *snapshot, const JtTable *pane);
 } JtEditing;
 
+/* What is known of how a process ended. */
+typedef struct {
+    GString *text; /* whole sentences */
+    bool was_oom_killed;
+} JtEndNotes;
+
 /* Only `schema` and `collect` are required. */
 typedef struct JtPlugin {
     const JtSchema *schema;
@@ -174,8 +190,8 @@ typedef struct JtPlugin {
     void (*conclude)(JtSnapshot *snapshot, const struct JtPlugin *const *plugins);
     /* Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
     void (*refit)(JtTable *pane, const struct JtSettings *settings);
-    /* Appends a sentence on how a process ended, from the pane as it last was. Any text so far ends in a full stop. */
-    void (*describe_ending)(void *state, const JtTable *pane, GString *text);
+    /* Adds what it knows of how a process ended, from the pane as it last was. */
+    void (*describe_ending)(void *state, const JtTable *pane, JtEndNotes *ending);
 
     JtDrawing draw;
     const JtRule *rules;     /* ends with an empty entry */

@@ -93,9 +93,10 @@ json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail)
 
 json_t *jt_json_alert(const JtAlert *alert)
 {
-    return json_pack("{ss ss ss ss so so ss}", "rule", alert->rule, "subject", alert->subject, "severity",
-                     jt_severity_name(alert->severity), "state", alert->until ? "resolved" : "firing", "since",
-                     encode_time(alert->since), "until", encode_time(alert->until), "message", alert->message);
+    return json_pack("{ss ss ss ss so so ss ss* ss* ss* ss*}", "rule", alert->rule, "subject", alert->subject,
+                     "severity", jt_severity_name(alert->severity), "state", alert->until ? "resolved" : "firing",
+                     "since", encode_time(alert->since), "until", encode_time(alert->until), "message", alert->message,
+                     "evidence", alert->evidence, "advice", alert->advice, "pane", alert->pane, "row", alert->row);
 }
 
 json_t *jt_json_identity(const JtIdentity *who)

@@ -76,6 +76,10 @@ JtAlert *jt_json_decode_alert(const json_t *object)
         .message = text_or(object, "message", ""),
         .severity = g_str_equal(text_or(object, "severity", ""), "critical") ? JT_CRITICAL : JT_WARNING,
         .since = decode_time(object, "since"),
+        .evidence = text_or(object, "evidence", NULL),
+        .advice = text_or(object, "advice", NULL),
+        .pane = text_or(object, "pane", NULL),
+        .row = text_or(object, "row", NULL),
     };
     if (g_str_equal(text_or(object, "state", ""), "resolved"))
         alert.until = MAX(1, decode_time(object, "until"));

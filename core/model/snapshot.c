@@ -55,6 +55,10 @@ JtAlert *jt_alert_copy(const JtAlert *alert)
     copy->rule = valid_copy(alert->rule);
     copy->subject = valid_copy(alert->subject);
     copy->message = valid_copy(alert->message);
+    copy->evidence = valid_copy(alert->evidence);
+    copy->advice = valid_copy(alert->advice);
+    copy->pane = valid_copy(alert->pane);
+    copy->row = valid_copy(alert->row);
     return copy;
 }
 
@@ -63,6 +67,10 @@ void jt_alert_free(JtAlert *alert)
     g_free(alert->rule);
     g_free(alert->subject);
     g_free(alert->message);
+    g_free(alert->evidence);
+    g_free(alert->advice);
+    g_free(alert->pane);
+    g_free(alert->row);
     g_free(alert);
 }
 
@@ -118,6 +126,7 @@ JtSnapshot *jt_snapshot_copy(const JtSnapshot *snapshot)
     copy->closed = snapshot->closed;
     copy->unread = snapshot->unread;
     copy->ending = g_strdup(snapshot->ending);
+    copy->was_oom_killed = snapshot->was_oom_killed;
     copy->diagnosis = snapshot->diagnosis;
     copy->summary = g_strdup(snapshot->summary);
     copy->timeline = snapshot->timeline ? jt_timeline_ref(snapshot->timeline) : NULL;

@@ -25,10 +25,13 @@ typedef enum { JT_WARNING, JT_CRITICAL } JtSeverity;
 typedef struct {
     char *rule;
     char *subject;
-    char *message;
+    char *message; /* the evidence, then the advice */
     JtSeverity severity;
     gint64 since;
     gint64 until; /* 0 while it is firing */
+    /* Each is NULL in an alert of an earlier jittop. */
+    char *evidence, *advice;
+    char *pane, *row; /* the id and the key of what is behind it */
 } JtAlert;
 
 typedef enum {
@@ -52,12 +55,13 @@ extern const JtWord jt_diagnosis_words[];
 typedef struct {
     JtIdentity identity;
     JtTargetState state;
-    bool closed;       /* its server lists it, but nobody has opened it */
-    gint64 time;       /* microseconds since 1970 */
-    double unread;     /* the share of a file that is still to be read */
-    GPtrArray *panes;  /* of JtTable */
-    GPtrArray *alerts; /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
-    char *ending;      /* what is known of how the process ended, or NULL */
+    bool closed;         /* its server lists it, but nobody has opened it */
+    gint64 time;         /* microseconds since 1970 */
+    double unread;       /* the share of a file that is still to be read */
+    GPtrArray *panes;    /* of JtTable */
+    GPtrArray *alerts;   /* of JtAlert: the latest resolved ones, then the firing ones, each rule's worst first */
+    char *ending;        /* what is known of how the process ended, or NULL */
+    bool was_oom_killed; /* known only where it was collected, for the rules */
     JtDiagnosis diagnosis;
     char *summary;        /* the diagnosis as a sentence; NULL while it is undiagnosed */
     JtTimeline *timeline; /* NULL unless it is replayed */

@@ -69,6 +69,8 @@ typedef enum {
     JT_CAUSE_TRAP,      /* code was thrown away after a trap */
     JT_CAUSE_DISCARD,   /* a trap throws its code away, so that code cannot go on trapping */
     JT_CAUSE_BUDGET,    /* a split was refused since the budget for them is spent */
+    JT_CAUSE_CYCLE,     /* a method was barred since it was deoptimised too often */
+    JT_CAUSE_TOO_LARGE, /* a thread was in the interpreter since its method is too large to compile */
 } JtCause;
 
 typedef enum { JT_FRAME_INTERPRETED, JT_FRAME_COMPILED, JT_FRAME_INLINED, JT_FRAME_OTHER } JtFrameType;

@@ -16,6 +16,9 @@ const JtMemoryUse *jt_ask_memory_use(JtSubject *subject, GError **error);
 const JtCompiles *jt_ask_compiles(JtSubject *subject, GError **error);
 /* Also JT_ASKS_COMPILES. It leaves out those that wait, where asking for them would pause the target. */
 const JtCompiles *jt_ask_running_compiles(JtSubject *subject, GError **error);
+/* Also JT_ASKS_COMPILES, of a target that has ended: those that were last seen to run, if that was after the last look.
+ */
+const JtCompiles *jt_ask_last_compiles(JtSubject *subject, GError **error);
 const JtCodeHeaps *jt_ask_code_heaps(JtSubject *subject, GError **error);
 JtMethods *jt_ask_methods(JtSubject *subject, GError **error);
 const JtCompileMemory *jt_ask_compile_memory(JtSubject *subject, GError **error);

@@ -20,6 +20,7 @@ typedef struct {
     const JtMemoryUse *(*memory_use)(void *state, GError **error);
     const JtCompiles *(*compiles)(void *state, GError **error);
     const JtCompiles *(*running_compiles)(void *state, GError **error);
+    const JtCompiles *(*last_compiles)(void *state, GError **error);
     const JtCodeHeaps *(*code_heaps)(void *state, GError **error);
     JtMethods *(*methods)(void *state, GError **error);
     const JtCompileMemory *(*compile_memory)(void *state, GError **error);
@@ -67,6 +68,10 @@ typedef struct {
     GPtrArray *(*flags_for)(const GArray *limits, JtOutcome *outcome);
     /* The flags that load the limits from a file at `path`, whose *text says exactly what they do. */
     GPtrArray *(*file_for)(const GArray *limits, const char *path, char **text, GError **error);
+    /* The one flag that caps a pattern's nodes on that version, which may be NULL. */
+    char *(*node_flag)(const char *version, const char *pattern, double nodes);
+    /* Whether a compile is stopped without force on that version. */
+    bool (*allows_stop)(const char *version);
     /* False if this host has none. */
     bool (*find_launcher)(JtLauncher *launcher);
 } JtLaunching;

@@ -138,10 +138,10 @@ static void check_hidden(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapsho
 {
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (jt_rule_passed(run, jt_row_name(row), is_hidden(row)))
-            jt_rule_report(run, jt_row_name(row),
-                           "the ceiling on %s is %s by a directive that somebody added later; set it again",
-                           jt_row_name(row), row->cells[JT_CEILINGS_STATE].text);
+        JtCase about = {.subject = jt_row_name(row), .row = row, .advice = "set it again"};
+        if (jt_rule_passed(run, about.subject, is_hidden(row)))
+            jt_rule_report(run, about, "the ceiling on %s is %s by a directive that somebody added later",
+                           about.subject, row->cells[JT_CEILINGS_STATE].text);
     }
 }
 
@@ -151,6 +151,7 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_COUNT,
         .level = 0,
+        .gist = "the ceiling on {} is overridden",
         .help = "Somebody else's directive overrides a ceiling",
         .check = check_hidden,
     },

@@ -5,6 +5,9 @@
 #include "plugins/codecache/pane.h"
 #include "plugins/registry.h"
 
+#define USUAL_MEGABYTES 240
+#define MOST_MEGABYTES 2048
+
 static const JtWord compiler_words[] = {
     [JT_COMPILER_ENABLED] = {"enabled", JT_STYLE_GOOD},
     [JT_COMPILER_STOPPED] = {"stopped", JT_STYLE_BAD},
@@ -101,26 +104,51 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
+static double add_up(const JtTable *pane, int column)
+{
+    double sum = 0;
+    for (guint i = 0; i < pane->rows->len; i++)
+        sum += jt_row_number(jt_table_row(pane, i), column);
+    return sum;
+}
+
+/* Twice the size, and no less than a JVM has by default. */
+static char *advise(const JtTable *pane)
+{
+    double megabytes = round(add_up(pane, JT_CODECACHE_SIZE) / (1 << 20));
+    if (megabytes >= MOST_MEGABYTES)
+        return g_strdup("it cannot be larger, so look for classes that are generated without end");
+    return g_strdup_printf("enlarge it at the next launch, with -XX:ReservedCodeCacheSize=%.0fm",
+                           fmin(fmax(2 * megabytes, USUAL_MEGABYTES), MOST_MEGABYTES));
+}
+
 static void check_occupancy(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
 {
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (jt_rule_passed(run, jt_row_name(row), row->cells[JT_CODECACHE_OCCUPANCY].number))
-            jt_rule_report(run, jt_row_name(row),
-                           "'%s' is %s full (%s of %s), and the compiler stops when the cache fills; "
-                           "raise -XX:ReservedCodeCacheSize at the next launch",
-                           jt_row_name(row), jt_format(JT_SHARE, row->cells[JT_CODECACHE_OCCUPANCY].number).text,
-                           jt_format(JT_BYTES, row->cells[JT_CODECACHE_USED].number).text,
-                           jt_format(JT_BYTES, row->cells[JT_CODECACHE_SIZE].number).text);
+        const JtValue *cells = row->cells;
+        if (!jt_rule_passed(run, jt_row_name(row), cells[JT_CODECACHE_OCCUPANCY].number))
+            continue;
+        g_autofree char *advice = advise(pane);
+        JtCase about = {.subject = jt_row_name(row), .row = row, .advice = advice};
+        jt_rule_report(run, about, "'%s' is %s full (%s of %s), and the compiler stops when the cache fills",
+                       about.subject, jt_format(JT_SHARE, cells[JT_CODECACHE_OCCUPANCY].number).text,
+                       jt_format(JT_BYTES, cells[JT_CODECACHE_USED].number).text,
+                       jt_format(JT_BYTES, cells[JT_CODECACHE_SIZE].number).text);
     }
 }
 
 static void check_stopped(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
-    if (jt_rule_passed(run, snapshot->identity.name, has_stopped(pane)))
-        jt_rule_report(run, snapshot->identity.name,
-                       "the compiler has stopped because the code cache is full, so new hot code stays interpreted; "
-                       "raise -XX:ReservedCodeCacheSize at the next launch");
+    if (!has_stopped(pane) || !jt_rule_passed(run, snapshot->identity.name, 1))
+        return;
+    g_autofree char *advice = advise(pane);
+    JtCase about = {.subject = snapshot->identity.name, .row = jt_table_row(pane, 0), .advice = advice};
+    jt_rule_report(run, about,
+                   "the compiler has stopped because the code cache is full (%s of %s), so new hot code stays "
+                   "interpreted",
+                   jt_format(JT_BYTES, add_up(pane, JT_CODECACHE_USED)).text,
+                   jt_format(JT_BYTES, add_up(pane, JT_CODECACHE_SIZE)).text);
 }
 
 static const JtRule rules[] = {
@@ -129,6 +157,8 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_SHARE,
         .level = 0.9,
+        .blame = JT_BLAMES_JIT,
+        .gist = "its code cache is nearly full",
         .help = "Share of a code heap in use",
         .check = check_occupancy,
     },
@@ -137,6 +167,8 @@ static const JtRule rules[] = {
         .severity = JT_CRITICAL,
         .unit = JT_COUNT,
         .level = 0,
+        .blame = JT_BLAMES_JIT,
+        .gist = "its code cache is full, and the compiler has stopped",
         .help = "The compiler has stopped for lack of space",
         .check = check_stopped,
     },

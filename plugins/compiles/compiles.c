@@ -4,6 +4,7 @@
 #include "core/model/targets_pane.h"
 #include "plugins/compiles/control.h"
 #include "plugins/compiles/pane.h"
+#include "plugins/compiles/runaway.h"
 #include "plugins/compiles/stop.h"
 #include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
@@ -30,6 +31,8 @@ static const JtColumn columns[] = {
                          .help = "Compiled to replace a running loop"},
     [JT_COMPILES_THREAD] = {"thread", "THREAD", JT_ID, .caption = "Compiler thread",
                             .help = "The compiler thread's id on the host"},
+    [JT_COMPILES_CPU] = {"cpu", "CPU TIME", JT_SECONDS, .precision = JT_ESTIMATED, .caption = "CPU time, at least",
+                         .help = "The CPU time that it has been seen to use"},
     [JT_COMPILES_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                             .help = "The method, without its signature"},
 };
@@ -68,6 +71,7 @@ static void add_row(JtTable *table, const JtCompile *compile)
     jt_row_set(row, JT_COMPILES_ID, compile->id);
     jt_row_set(row, JT_COMPILES_OSR, compile->osr);
     jt_row_set(row, JT_COMPILES_THREAD, compile->thread);
+    jt_row_set(row, JT_COMPILES_CPU, compile->running ? round(compile->cpu * 100) / 100 : NAN);
     jt_row_set_text(row, JT_COMPILES_METHOD, compile->method);
 }
 
@@ -100,9 +104,32 @@ JtCompileTotals jt_compile_totals(JtSample *sample)
     return state->totals;
 }
 
+static JtTable *make_table(const JtCompiles *compiles)
+{
+    JtTable *table = jt_table_new(&schema);
+    for (guint i = 0; i < compiles->list->len; i++)
+        add_row(table, &g_array_index(compiles->list, JtCompile, i));
+    jt_table_explain(table, &compiles->basis);
+    return table;
+}
+
+/* A compile can fill a container between two samples, so the rows that stay are those of the last moment. */
+static JtTable *collect_at_end(JtSample *sample, GError **error)
+{
+    const JtCompiles *compiles = jt_ask_last_compiles(sample->subject, NULL);
+    if (!compiles)
+        return jt_fail_again_null(error, sample->end);
+    g_autoptr(JtTable) last = make_table(compiles);
+    JtTable *stale = jt_table_new_without_data(&schema, last, sample->end->message);
+    stale->failed = true;
+    return stale;
+}
+
 static JtTable *collect(void *data, JtSample *sample, GError **error)
 {
     State *state = data;
+    if (sample->end)
+        return collect_at_end(sample, error);
     const JtCompiles *compiles =
         needs_queue(sample) ? jt_ask_compiles(sample->subject, error) : jt_ask_running_compiles(sample->subject, error);
     if (!compiles)
@@ -111,17 +138,9 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     if (state->table && state->version == compiles->version)
         return jt_table_ref(state->table);
     g_clear_pointer(&state->table, jt_table_unref);
-    state->table = jt_table_new(&schema);
+    state->table = make_table(compiles);
     state->version = compiles->version;
-    for (guint i = 0; i < compiles->list->len; i++)
-        add_row(state->table, &g_array_index(compiles->list, JtCompile, i));
-    jt_table_explain(state->table, &compiles->basis);
     return jt_table_ref(state->table);
-}
-
-static bool is_running(const JtRow *row)
-{
-    return g_strcmp0(row->cells[JT_COMPILES_STATE].text, JT_RUNNING) == 0;
 }
 
 static void draw_summary(JtPen *pen, const JtScene *scene)
@@ -130,7 +149,7 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
     double growth = 0;
     for (guint i = 0; i < scene->pane->rows->len; i++) {
         const JtRow *row = jt_table_row(scene->pane, i);
-        running += is_running(row);
+        running += jt_compile_row_is_running(row);
         growth += fmax(row->cells[JT_COMPILES_GROWTH].number, 0);
     }
     jt_pen_printf(pen, JT_STYLE_PLAIN, "%d running", running);
@@ -149,7 +168,7 @@ static char *gist(const JtScene *scene)
     GString *text = g_string_new(compiler ? compiler : "the JIT");
     text->str[0] = g_ascii_toupper(text->str[0]);
     g_string_append_printf(text, " %s %s", is_live ? "is" : "was",
-                           is_running(scene->row) ? "compiling it" : "yet to start on it");
+                           jt_compile_row_is_running(scene->row) ? "compiling it" : "yet to start on it");
     if (jt_row_number(scene->row, JT_COMPILES_AGE) >= 1)
         g_string_append_printf(text, ", after at least %s",
                                jt_format(JT_SECONDS, jt_row_number(scene->row, JT_COMPILES_AGE)).text);
@@ -160,7 +179,7 @@ static char *gist(const JtScene *scene)
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtSeries *series = jt_history_series(scene->history, scene->row, JT_COMPILES_GROWTH);
-    if (!is_running(scene->row))
+    if (!jt_compile_row_is_running(scene->row))
         return;
     jt_pen_text(pen, JT_STYLE_DIM, "growth ");
     if (jt_row_is_null(scene->row, JT_COMPILES_GROWTH))
@@ -170,37 +189,16 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
-static void describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, GString *text)
-{
-    g_autoptr(GPtrArray) running = g_ptr_array_new();
-    for (guint i = 0; i < pane->rows->len; i++)
-        if (is_running(jt_table_row(pane, i)))
-            g_ptr_array_add(running, pane->rows->pdata[i]);
-    jt_rows_sort(running, JT_COMPILES_GROWTH, false);
-    const JtRow *row = running->len ? running->pdata[0] : NULL;
-    JtFigure scratch;
-    if (!row) {
-        g_string_append(text, " At the last look nothing was being compiled.");
-        return;
-    }
-    g_string_append_printf(text, " It was compiling %s", jt_row_name(row));
-    if (!jt_row_is_null(row, JT_COMPILES_GROWTH))
-        g_string_append_printf(text, ", which had grown by %s in %s", jt_row_display(row, JT_COMPILES_GROWTH, &scratch),
-                               jt_format(JT_SECONDS, row->cells[JT_COMPILES_AGE].number).text);
-    if (running->len > 1)
-        g_string_append_printf(text, ", and %u more", running->len - 1);
-    g_string_append_c(text, '.');
-}
-
 const JtPlugin jt_compiles_plugin = {
     .schema = &schema,
     .tab = {.key = "3", .rank = 4, .appeal = -1, .costly = true},
-    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_SEEN_BY_SCRAPES | JT_ACTS_IN_MEMORY,
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_SEEN_BY_SCRAPES | JT_ACTS_IN_MEMORY | JT_OUTLIVES_TARGET,
     .needs = {.questions = JT_ASKS_COMPILES},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
     .stopping = &jt_compile_stopping,
-    .describe_ending = describe_ending,
+    .describe_ending = jt_compiles_describe_ending,
+    .rules = jt_compile_rules,
     .draw = {.summary = draw_summary, .detail = draw_detail, .gist = gist},
     .actions = jt_compile_actions,
 };

@@ -1,5 +1,4 @@
 /* The deopts pane: methods that are compiled again and again, or that trap for ever. */
-#include "core/collect/alerts.h"
 #include "core/collect/sample.h"
 #include "core/model/method.h"
 #include "core/model/query.h"
@@ -8,6 +7,7 @@
 #include "plugins/deopts/gist.h"
 #include "plugins/deopts/method.h"
 #include "plugins/deopts/pane.h"
+#include "plugins/deopts/rules.h"
 #include "plugins/exact.h"
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
@@ -15,7 +15,6 @@
 #include <string.h>
 
 #define MOST_METHODS 20000
-#define DEFAULT_LEVEL 30
 #define TRUFFLE_CAP 100
 /* Fewer classes of one name are a library that is loaded twice, and no news. */
 #define SEVERAL_CLASSES 5
@@ -64,6 +63,9 @@ static const JtColumn columns[] = {
                          .help = "The log has ended, so the verdict stands"},
     [JT_DEOPTS_CLASSES] = {"classes", "CLASSES", JT_COUNT, .caption = "Classes of this name",
                            .help = "Classes known to share its name, if there are two or more"},
+    [JT_DEOPTS_ABANDONED] = {"abandoned", "ABANDONED", JT_FLAG,
+                             .caption = "The compiler has given up on it, after a cycle of deoptimisations.",
+                             .help = "The compiler has given up on it, because it was deoptimised too often"},
     [JT_DEOPTS_NOTE] = {"note", "NOTE", JT_TEXT, .keep = 9, .optional = true, .unlisted = true,
                         .help = "Says so where the row adds up many classes"},
     [JT_DEOPTS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
@@ -192,6 +194,7 @@ static JtRow *describe(void *data, const void *context)
     jt_row_set_text(row, JT_DEOPTS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, JT_DEOPTS_INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
     jt_row_set(row, JT_DEOPTS_ESTIMATED, method->sampled);
+    jt_row_set(row, JT_DEOPTS_ABANDONED, method->abandoned);
     jt_row_set_text(row, JT_DEOPTS_METHOD, name);
     describe_classes(row, method);
     describe_pace(row, method, state);
@@ -213,7 +216,7 @@ static void prepare(State *state, const JtSample *sample)
 {
     if (state->key)
         return;
-    state->level = jt_settings_level_even_if_off(sample->settings, jt_deopts_plugin.rules);
+    state->level = jt_settings_level_even_if_off(sample->settings, jt_deopt_rules);
     state->heard = sample->heard;
     state->key = g_string_new(NULL);
 }
@@ -306,70 +309,6 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
-static const char *advise(const JtRow *row)
-{
-    const JtValue *cells = row->cells;
-    if (cells[JT_DEOPTS_COMPILER].text)
-        return "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter";
-    if (cells[JT_DEOPTS_TRAPS].number * 4 >= cells[JT_DEOPTS_COUNT].number)
-        return "exclude it from C2, or steady the code that traps";
-    return "look for a call site or class that keeps changing under it";
-}
-
-static void append_figure(GString *text, const JtRow *row, int column)
-{
-    bool is_whole = row->cells[JT_DEOPTS_FINAL].number > 0 && !jt_row_is_estimate(row, column);
-    if (!is_whole)
-        g_string_append(text, "at least ");
-    g_string_append(text, jt_format(columns[column].unit, row->cells[column].number).text);
-}
-
-static void report(JtRuleRun *run, const JtRow *row)
-{
-    const JtValue *cells = row->cells;
-    bool traps = g_strcmp0(cells[JT_DEOPTS_STORM].text, "traps") == 0;
-    g_autoptr(GString) evidence = g_string_new(NULL);
-    append_figure(evidence, row, traps ? JT_DEOPTS_TRAPS : JT_DEOPTS_COUNT);
-    g_string_append(evidence, " times");
-    if (cells[JT_DEOPTS_RATE].number > 0)
-        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_DEOPTS_RATE].number).text);
-    if (cells[JT_DEOPTS_REASON].text)
-        g_string_append_printf(evidence, ", reason: %.80s", cells[JT_DEOPTS_REASON].text);
-    if (!isnan(cells[JT_DEOPTS_BCI].number))
-        g_string_append_printf(evidence, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
-
-    jt_rule_report(run, jt_row_name(row), "%s %s (%s); %s", jt_row_name(row),
-                   traps ? "keeps trapping with no recompile" : "keeps being recompiled", evidence->str, advise(row));
-}
-
-static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
-{
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < pane->rows->len; i++) {
-        const JtRow *row = jt_table_row(pane, i);
-        const char *verdict = row->cells[JT_DEOPTS_VERDICT].text;
-        bool is_final = row->cells[JT_DEOPTS_FINAL].number > 0;
-        bool is_capped = g_strcmp0(verdict, jt_verdicts[JT_CAPPED].text) == 0;
-        if (row->cells[JT_DEOPTS_STORM].text && (is_capped || jt_verdict_alarms(verdict, is_final)))
-            g_ptr_array_add(rows, (void *)row);
-    }
-    jt_rows_sort(rows, JT_DEOPTS_DEOPTS, false);
-    for (guint i = 0; i < MIN(rows->len, JT_ALERTS_A_RULE); i++)
-        report(run, rows->pdata[i]);
-}
-
-static const JtRule rules[] = {
-    {
-        .id = "deopt-storm",
-        .severity = JT_WARNING,
-        .unit = JT_COUNT,
-        .level = DEFAULT_LEVEL,
-        .help = "Recompiles of a method that does not let up, or ten times as many traps a minute",
-        .check = check_storm,
-    },
-    {0},
-};
-
 static bool run_trace(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     return jt_switch_trace(sample->subject, JT_TRACE_COMPILES, request, outcome, error);
@@ -389,7 +328,7 @@ const JtPlugin jt_deopts_plugin = {
     .read_event = read_event,
     .collect = collect,
     .draw = {.detail = draw_detail, .gist = jt_deopts_gist},
-    .rules = rules,
+    .rules = jt_deopt_rules,
     .actions = actions,
     .exact = JT_EXACT_BY_TRACE(TRACE_ACTION),
 };

@@ -142,6 +142,7 @@ void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock 
         method->own_invalidations += event->weight;
     } else {
         method->failures += event->kind == JT_JIT_FAILED;
+        method->abandoned |= event->cause == JT_CAUSE_CYCLE;
         method->barred |= event->kind == JT_JIT_BARRED;
         jt_top_add(&method->reasons, event->reason, 1);
     }

@@ -20,6 +20,7 @@ typedef struct {
     bool sampled;
     bool missed_traps; /* the latest stuck trap came after a gap in the sample */
     bool truffle, barred;
+    bool abandoned; /* it was barred for being deoptimised too often */
     bool recompile_storm, trap_storm, had_storm;
     JtActivity *recompiling;
     JtActivity *stuck; /* traps that bring no recompile */

@@ -36,7 +36,8 @@ static void report_recent(JtRuleRun *run, const JtSnapshot *snapshot, const JtRo
         return;
     const char *message = jt_row_name(row);
     int first_line = (int)strcspn(message, "\n");
-    jt_rule_report(run, subject, "%.*s; E shows the guard's events", first_line, message);
+    JtCase about = {.subject = subject, .row = row, .advice = "E shows the guard's events"};
+    jt_rule_report(run, about, "%.*s", first_line, message);
 }
 
 static void check_stops(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
@@ -72,6 +73,8 @@ static const JtRule rules[] = {
         .unit = JT_SECONDS,
         .level = RECENT_SECONDS,
         .below = true,
+        .blame = JT_BLAMES_JIT,
+        .gist = "a compile of {} passed the guard's level",
         .help = "A server's guard has stopped a compile, or would have, within this time",
         .check = check_stops,
     },
@@ -81,6 +84,7 @@ static const JtRule rules[] = {
         .unit = JT_SECONDS,
         .level = RECENT_SECONDS,
         .below = true,
+        .gist = "the guard has failed on {}",
         .help = "A server's guard could not stop a compile or watch a JVM, within this time",
         .check = check_failures,
     },

@@ -4,6 +4,7 @@
 #include "core/model/method.h"
 #include "core/model/query.h"
 #include "core/model/targets_pane.h"
+#include "plugins/advice.h"
 #include "plugins/memstat/gist.h"
 #include "plugins/memstat/jobs.h"
 #include "plugins/memstat/pane.h"
@@ -236,9 +237,9 @@ static bool has_result(const JtRow *row, const char *result)
 static void report_crash(JtRuleRun *run, const JtRow *row)
 {
     g_autofree char *subject = jt_method_without_signature(jt_row_name(row));
+    JtCase about = {.subject = subject, .row = row, .advice = "use ~stop, or exclude it"};
     if (jt_rule_passed(run, subject, INFINITY))
-        jt_rule_report(run, subject, "%s hit a MemLimit with ~crash, which ended the JVM; use ~stop, or exclude it",
-                       subject);
+        jt_rule_report(run, about, "%s hit a MemLimit with ~crash, which ended the JVM", subject);
 }
 
 static bool is_capped(const JtSnapshot *snapshot, const JtRow *row)
@@ -246,18 +247,28 @@ static bool is_capped(const JtSnapshot *snapshot, const JtRow *row)
     return row->cells[JT_MEMSTAT_LIMIT].text && snapshot->state != JT_TARGET_FILE;
 }
 
-static const char *advise(const JtSnapshot *snapshot, const JtRow *row)
+static char *advise_on_capped(const JtSettings *settings, const JtSnapshot *snapshot, const char *method, bool is_by_c2)
 {
-    bool is_by_c2 = g_strcmp0(row->cells[JT_MEMSTAT_COMPILER].text, jt_compiler_names[JT_C2]) == 0;
-    bool can_stop = is_by_c2 && has_result(row, "running") && snapshot->state == JT_TARGET_LIVE;
-    if (can_stop && is_capped(snapshot, row))
-        return "its ceiling binds only compiles queued since it was set; stop this one (X, or `jittop stop`), and if "
-               "those grow too, exclude it";
-    if (can_stop)
-        return "stop it (X, or `jittop stop`)";
+    GString *text = g_string_new("its ceiling binds only compiles queued since it was set; ");
+    g_autofree char *stop = is_by_c2 ? jt_advise_stop(settings, snapshot, method) : NULL;
+    g_autofree char *exclusion = jt_advise_exclusion(settings, snapshot, method);
+    if (stop)
+        g_string_append_printf(text, "%s, and ", stop);
+    g_string_append_printf(text, "if those grow too, %s", exclusion);
+    return g_string_free(text, FALSE);
+}
+
+static char *advise(const JtSettings *settings, const JtSnapshot *snapshot, const JtRow *row, const char *method)
+{
+    const char *compiler = row->cells[JT_MEMSTAT_COMPILER].text;
+    bool is_by_c2 = g_strcmp0(compiler, jt_compiler_names[JT_C2]) == 0;
+    if (g_strcmp0(compiler, JT_JOB_COMPILER) == 0)
+        return g_strdup("set a ceiling on it");
     if (is_capped(snapshot, row))
-        return "its ceiling binds only compiles queued since it was set; if those grow too, exclude it";
-    return "set a ceiling on it";
+        return advise_on_capped(settings, snapshot, method, is_by_c2);
+    if (is_by_c2 && !has_result(row, "running"))
+        return jt_advise_ceiling(settings, snapshot, method);
+    return jt_advise_on_runaway(settings, snapshot, method, compiler);
 }
 
 static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
@@ -279,9 +290,12 @@ static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, con
         bool running = has_result(row, "running");
         bool capped = is_capped(snapshot, row);
         JtFigure size;
-        if ((running || !capped) && jt_rule_passed(run, subject, row->cells[JT_MEMSTAT_LAST].number))
-            jt_rule_report(run, subject, "%s %s %s in one compile%s; %s", subject, running ? "has grown to" : "took",
-                           jt_row_display(row, JT_MEMSTAT_LAST, &size), left, advise(snapshot, row));
+        if ((capped && !running) || !jt_rule_passed(run, subject, row->cells[JT_MEMSTAT_LAST].number))
+            continue;
+        g_autofree char *advice = advise(jt_rule_settings(run), snapshot, row, subject);
+        JtCase about = {.subject = subject, .row = row, .advice = advice};
+        jt_rule_report(run, about, "%s %s %s in one compile%s", subject, running ? "has grown to" : "took",
+                       jt_row_display(row, JT_MEMSTAT_LAST, &size), left);
     }
 }
 
@@ -291,6 +305,8 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_BYTES,
         .level = 128 << 20,
+        .blame = JT_BLAMES_JIT,
+        .gist = "one compile of {} takes too much memory",
         .help = "Memory of a method's running or latest compile",
         .check = check_compile_memory,
     },

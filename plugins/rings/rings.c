@@ -187,21 +187,35 @@ static JtTable *collect(void *state, JtSample *sample, GError **error)
     return table;
 }
 
+static void report_full(JtRuleRun *run, const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    JtCase about = {.subject = jt_row_name(row), .row = row, .advice = "speed up its consumer, or enlarge it"};
+    jt_rule_report(run, about, "the queue '%s' holds %s of %s entries (%s dropped), so its producers block or drop",
+                   jt_row_name(row), jt_format(JT_COUNT, cells[USED].number).text,
+                   jt_format(JT_COUNT, cells[CAPACITY].number).text,
+                   isnan(cells[LOST].number) ? "unknown" : jt_format(JT_COUNT, cells[LOST].number).text);
+}
+
 static void check_full(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
 {
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        const JtValue *cells = row->cells;
         /* A queue that drops entries has been full, whatever it holds at this moment. */
-        if (jt_ring_row_is_queue(row) &&
-            jt_rule_passed(run, jt_row_name(row), cells[LOST_RATE].number > 0 ? 1 : cells[OCCUPANCY].number))
-            jt_rule_report(run, jt_row_name(row),
-                           "the queue '%s' holds %s of %s entries (%s dropped), so its producers block or drop; "
-                           "speed up its consumer, or enlarge it",
-                           jt_row_name(row), jt_format(JT_COUNT, cells[USED].number).text,
-                           jt_format(JT_COUNT, cells[CAPACITY].number).text,
-                           isnan(cells[LOST].number) ? "unknown" : jt_format(JT_COUNT, cells[LOST].number).text);
+        double occupancy = row->cells[LOST_RATE].number > 0 ? 1 : row->cells[OCCUPANCY].number;
+        if (jt_ring_row_is_queue(row) && jt_rule_passed(run, jt_row_name(row), occupancy))
+            report_full(run, row);
     }
+}
+
+static void report_retention(JtRuleRun *run, const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    g_autofree char *advice = g_strdup_printf("enlarge it to %s entries", jt_format(JT_ID, cells[NEEDED].number).text);
+    JtCase about = {.subject = jt_row_name(row), .row = row, .advice = advice};
+    jt_rule_report(run, about, "'%s' laps in %s at %s, sooner than the wanted %s", jt_row_name(row),
+                   jt_format(JT_SECONDS, cells[RETENTION].number).text, jt_format(JT_RATE, cells[RATE].number).text,
+                   jt_format(JT_SECONDS, cells[WANTED].number).text);
 }
 
 static void check_retention(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
@@ -210,11 +224,7 @@ static void check_retention(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snap
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
         if (!jt_ring_row_is_the_jvms(row) && jt_rule_passed(run, jt_row_name(row), row->cells[RETENTION].number))
-            jt_rule_report(
-                run, jt_row_name(row), "'%s' laps in %s at %s, sooner than the wanted %s; enlarge it to %s entries",
-                jt_row_name(row), jt_format(JT_SECONDS, row->cells[RETENTION].number).text,
-                jt_format(JT_RATE, row->cells[RATE].number).text, jt_format(JT_SECONDS, row->cells[WANTED].number).text,
-                jt_format(JT_ID, row->cells[NEEDED].number).text);
+            report_retention(run, row);
     }
 }
 
@@ -224,6 +234,8 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_SHARE,
         .level = 0.9,
+        .blame = JT_BLAMES_PROGRAM,
+        .gist = "the queue '{}' is full",
         .help = "Share of a queue in use",
         .check = check_full,
     },
@@ -233,6 +245,8 @@ static const JtRule rules[] = {
         .unit = JT_SECONDS,
         .level = 1,
         .below = true,
+        .blame = JT_BLAMES_PROGRAM,
+        .gist = "the ring '{}' laps too fast",
         .help = "History that an overwrite ring should hold; --retention sets it",
         .check = check_retention,
     },

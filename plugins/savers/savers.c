@@ -284,13 +284,15 @@ static void check_churn(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot
         const JtRow *row = jt_table_row(pane, i);
         const JtValue *cells = row->cells;
         double wasted = cells[WAKEUP_RATE].number - cells[WRITE_RATE].number;
-        if (cells[WAKEUPS].number >= enough_wakeups && !is_provisional(row) &&
-            jt_rule_passed(run, jt_row_name(row), wasted))
-            jt_rule_report(run, jt_row_name(row), "%s wakes %s but writes %s; raise its %s", jt_row_name(row),
+        if (!(cells[WAKEUPS].number >= enough_wakeups) || is_provisional(row))
+            continue;
+        JtCase about = {.subject = jt_row_name(row), .row = row, .advice = "raise its minimum period"};
+        if (cells[DUMPED].text)
+            about.advice = "raise its -Xps-max-notification-before-wake, or compile the app ahead of time";
+        if (jt_rule_passed(run, about.subject, wasted))
+            jt_rule_report(run, about, "%s wakes %s but writes %s", about.subject,
                            jt_format(JT_SLOW_RATE, cells[WAKEUP_RATE].number).text,
-                           jt_format(JT_SLOW_RATE, cells[WRITE_RATE].number).text,
-                           cells[DUMPED].text ? "-Xps-max-notification-before-wake, or compile the app ahead of time"
-                                              : "minimum period");
+                           jt_format(JT_SLOW_RATE, cells[WRITE_RATE].number).text);
     }
 }
 
@@ -300,6 +302,8 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_SLOW_RATE,
         .level = 0.1,
+        .blame = JT_BLAMES_JIT,
+        .gist = "the profile saver of {} keeps waking for nothing",
         .help = "Wake-ups that write nothing",
         .check = check_churn,
     },

@@ -263,10 +263,12 @@ static void report(JtRuleRun *run, const JtRow *row)
         g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[RATE].number).text);
     if (cells[SITE].text)
         g_string_append_printf(evidence, ", as at %.120s", cells[SITE].text);
-    jt_rule_report(run, jt_row_name(row),
-                   "%s keeps being split (%s); look for code that makes new callers of it, as eval does, or launch "
-                   "with --engine.Splitting=false",
-                   jt_row_name(row), evidence->str);
+    JtCase about = {
+        .subject = jt_row_name(row),
+        .row = row,
+        .advice = "look for code that makes new callers of it, as eval does, or launch with --engine.Splitting=false",
+    };
+    jt_rule_report(run, about, "%s keeps being split (%s)", about.subject, evidence->str);
 }
 
 static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
@@ -288,6 +290,8 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_COUNT,
         .level = DEFAULT_LEVEL,
+        .blame = JT_BLAMES_JIT,
+        .gist = "it keeps splitting {}",
         .help = "Splits of a call target that does not let up",
         .check = check_storm,
     },

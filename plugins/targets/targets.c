@@ -1,11 +1,12 @@
 /* The targets pane: one row that describes a target, and the header's line of sparklines. */
-#include "core/collect/alerts.h"
 #include "core/collect/sample.h"
 #include "core/model/targets_pane.h"
 #include "core/os/cgroup.h"
 #include "plugins/codecache/pane.h"
 #include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
+#include "plugins/targets/pace.h"
+#include "plugins/targets/rules.h"
 
 #define KILLS_SECONDS 5
 #define NOTABLE_GROWTH (1 << 20)
@@ -86,6 +87,7 @@ typedef struct {
     double kills_due;
     bool kills_rose;
     double seconds, cpu, process_cpu, compiles, compile_seconds; /* of the last sample */
+    JtPace pace;
 } State;
 
 static void clear(void *data)
@@ -147,6 +149,10 @@ static void describe_rates(State *state, const JtSample *sample, JtRow *row)
     state->compile_seconds = compile_seconds;
     double process_cpu = sample->source->process ? sample->source->process->stat.cpu : NAN;
     jt_row_set(row, JT_TARGETS_CPU, (process_cpu - state->process_cpu) / elapsed);
+    double work = isnan(cpu) ? compile_seconds : cpu;
+    jt_pace_add(&state->pace, (JtPaceReading){.seconds = now, .compiles = compiles, .work = work, .cpu = process_cpu});
+    jt_row_set(row, JT_TARGETS_RECENT_RATE, round(state->pace.rate * 10) / 10);
+    jt_row_set(row, JT_TARGETS_CALM, floor(state->pace.calm));
     state->process_cpu = process_cpu;
     state->seconds = now;
     state->cpu = cpu;
@@ -238,8 +244,9 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, note);
 }
 
-static void describe_ending(void *data, const JtTable *pane, GString *text)
+static void describe_ending(void *data, const JtTable *pane, JtEndNotes *ending)
 {
+    GString *text = ending->text;
     const State *state = data;
     const JtValue *cells = jt_table_row(pane, 0)->cells;
     JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
@@ -251,37 +258,12 @@ static void describe_ending(void *data, const JtTable *pane, GString *text)
     else if (!isnan(cells[JT_TARGETS_RSS].number))
         g_string_append_printf(text, " Its RSS was %s, with no known limit.",
                                jt_format(JT_BYTES, cells[JT_TARGETS_RSS].number).text);
-    if (jt_cgroup_has_killed(state->kills, kills))
+    ending->was_oom_killed = jt_cgroup_has_killed(state->kills, kills);
+    if (ending->was_oom_killed)
         g_string_append(text, " The cgroup counted an OOM kill.");
     else if (kills.own == state->kills.own)
         g_string_append(text, " The cgroup counted no OOM kill.");
 }
-
-static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
-{
-    const JtValue *cells = jt_table_row(pane, 0)->cells;
-    if (jt_rule_passed(run, snapshot->identity.name,
-                       cells[JT_TARGETS_HEADROOM].number / cells[JT_TARGETS_MEMORY_LIMIT].number))
-        jt_rule_report(
-            run, snapshot->identity.name,
-            "only %s of the cgroup's %s remain, and one large compile could get the process throttled or killed; "
-            "see in memstat whether the compiler takes it, and set a ceiling",
-            jt_format(JT_BYTES, cells[JT_TARGETS_HEADROOM].number).text,
-            jt_format(JT_BYTES, cells[JT_TARGETS_MEMORY_LIMIT].number).text);
-}
-
-static const JtRule rules[] = {
-    {
-        .id = "memory-headroom",
-        .severity = JT_CRITICAL,
-        .unit = JT_SHARE,
-        .level = 0.1,
-        .below = true,
-        .help = "Share of the cgroup's memory limit that is left",
-        .check = check_headroom,
-    },
-    {0},
-};
 
 const JtPlugin jt_targets_plugin = {
     .schema = &schema,
@@ -292,5 +274,5 @@ const JtPlugin jt_targets_plugin = {
     .collect = collect,
     .describe_ending = describe_ending,
     .draw = {.header = draw_vitals, .detail = draw_detail},
-    .rules = rules,
+    .rules = jt_target_rules,
 };

@@ -14,6 +14,7 @@
 #include "core/runtime/hotspot/limits/listing.h"
 #include "core/runtime/hotspot/rings/event_history.h"
 #include "core/runtime/hotspot/rings/log4j.h"
+#include "core/runtime/hotspot/stop/releases.h"
 #include "core/runtime/hotspot/stop/sentry.h"
 #include "core/runtime/hotspot/traces/switch.h"
 #include "core/runtime/hotspot/usage/cpu_use.h"
@@ -209,6 +210,12 @@ static const JtCompiles *answer_running_compiles(void *state, GError **error)
     return jt_running_compiles_read(&hotspot->running, error);
 }
 
+static const JtCompiles *answer_last_compiles(void *state, G_GNUC_UNUSED GError **error)
+{
+    Hotspot *hotspot = state;
+    return jt_running_compiles_read_last(&hotspot->running);
+}
+
 static const JtCodeHeaps *answer_code_heaps(void *state, GError **error)
 {
     Hotspot *hotspot = state;
@@ -284,7 +291,14 @@ static bool post_sentry(void *state, JtSentry **sentry, GError **error)
     return *sentry != NULL;
 }
 
+static bool allows_stop(const char *version)
+{
+    return jt_stop_check_release(version, NULL);
+}
+
 static const JtLaunching launching = {
+    .node_flag = jt_export_node_flag,
+    .allows_stop = allows_stop,
     .flags_for = jt_export_flags,
     .file_for = jt_export_directives,
     .find_launcher = jt_find_launcher,
@@ -309,6 +323,7 @@ const JtRuntime jt_hotspot_runtime = {
             .memory_use = answer_memory_use,
             .compiles = answer_compiles,
             .running_compiles = answer_running_compiles,
+            .last_compiles = answer_last_compiles,
             .code_heaps = answer_code_heaps,
             .methods = answer_methods,
             .compile_memory = answer_compile_memory,

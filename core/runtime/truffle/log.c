@@ -127,6 +127,7 @@ static const char *read_reason(JtTruffleLog *log, const char *fields)
 static void emit_if_capped(JtJitEvent event, const JtJitSink *sink)
 {
     event.kind = JT_JIT_BARRED;
+    event.cause = JT_CAUSE_CYCLE;
     if (jt_after(event.reason, "Maximum compilation count") || jt_after(event.reason, "Deopt taken too many times"))
         jt_jit_emit(sink, &event);
 }

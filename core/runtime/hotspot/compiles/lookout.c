@@ -80,3 +80,9 @@ bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sighting
     lookout->looked_at = g_get_monotonic_time();
     return jt_posts_take(lookout->posts, jvm, sightings);
 }
+
+void jt_lookout_take_last(JtLookout *lookout, GArray *running)
+{
+    JT_LOCK(&lookout->mutex);
+    jt_posts_list_running(lookout->posts, running);
+}

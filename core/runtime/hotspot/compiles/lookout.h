@@ -13,3 +13,5 @@ void jt_lookout_free(JtLookout *lookout);
 /* Looks now, and brings the sightings up to date. The JVM has just been refreshed. False if its compiler threads cannot
  * be found in its memory. */
 bool jt_lookout_take(JtLookout *lookout, const JtJvm *jvm, JtSightings *sightings);
+/* Of a JVM that has ended: the JtQueueEntries of the compiles that it last saw, in place of those in `running`. */
+void jt_lookout_take_last(JtLookout *lookout, GArray *running);

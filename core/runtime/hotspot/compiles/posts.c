@@ -301,8 +301,7 @@ static void adopt_fresh_figures(JtPosts *posts, const GArray *fresh)
     }
 }
 
-/* In place of the entries that `running` held. */
-static void list_running(JtPosts *posts, GArray *running)
+void jt_posts_list_running(JtPosts *posts, GArray *running)
 {
     g_array_set_size(running, 0);
     for (guint i = 0; i < posts->compilers->threads->len; i++) {
@@ -327,7 +326,7 @@ bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings)
     posts->gathers_attempts = jt_jvm_total_bailouts(jvm) - posts->bailouts >= MANY_BAILOUTS;
     posts->bailouts = jt_jvm_total_bailouts(jvm);
 
-    list_running(posts, sightings->running);
+    jt_posts_list_running(posts, sightings->running);
     return g_hash_table_size(posts->by_thread) > 0;
 }
 
@@ -349,7 +348,7 @@ bool jt_posts_take_running(JtPosts *posts, const JtJvm *jvm, GArray *running)
     if (!look_with_totals(posts, jvm))
         return false;
     g_array_set_size(posts->fresh.grown, 0);
-    list_running(posts, running);
+    jt_posts_list_running(posts, running);
     return true;
 }
 

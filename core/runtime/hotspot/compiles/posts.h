@@ -16,6 +16,8 @@ bool jt_posts_are_busy(const JtPosts *posts);
 /* Whether so many compiles fail that each one seen is named and kept. */
 bool jt_posts_gather_attempts(const JtPosts *posts);
 
+/* The JtQueueEntries of the compiles that ran at the last look, in place of those that `running` held. */
+void jt_posts_list_running(JtPosts *posts, GArray *running);
 /* As jt_lookout_take. */
 bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings);
 /* For a reader that wants only the running compiles, as JtQueueEntries, and looks by no other call. The JVM's counters

@@ -65,6 +65,17 @@ const JtCompiles *jt_running_compiles_read(JtRunningCompiles *running, GError **
     return see(running) ? &running->seen : jt_asked_compiles_read(&running->asked, error);
 }
 
+const JtCompiles *jt_running_compiles_read_last(JtRunningCompiles *running)
+{
+    if (running->lookout && running->were_seen) {
+        jt_lookout_take_last(running->lookout, running->sightings.running);
+        jt_queue_entries_describe(running->sightings.running, running->seen.list);
+        jt_running_compiles_stop_watching(running);
+        running->has_last = true;
+    }
+    return running->has_last ? &running->seen : NULL;
+}
+
 static bool is_listed(const GArray *compiles, double id)
 {
     for (guint i = 0; i < compiles->len; i++)

@@ -12,6 +12,7 @@ typedef struct {
     /* Of the last look. The answers borrow from the sightings. */
     JtSightings sightings;
     bool were_seen;
+    bool has_last; /* they are those of the JVM's last moment */
     JtCompiles seen, with_queue;
     char *caveat;
     guint64 seen_in; /* the number of that look */
@@ -25,5 +26,7 @@ void jt_running_compiles_stop_watching(JtRunningCompiles *running);
 /* Both read once a look at most. The first stops the JVM at a safepoint only where its memory is closed. */
 const JtCompiles *jt_running_compiles_read(JtRunningCompiles *running, GError **error);
 const JtCompiles *jt_running_compiles_read_with_queue(JtRunningCompiles *running, GError **error);
+/* Of a JVM that has ended: what the lookout saw last. NULL if there was none. */
+const JtCompiles *jt_running_compiles_read_last(JtRunningCompiles *running);
 /* What its memory has shown. Whoever reads the ended compiles removes them. */
 JtSightings *jt_running_compiles_sightings(JtRunningCompiles *running);

@@ -7,10 +7,11 @@
 
 #define COMMAND "-XX:CompileCommand="
 
-/* The `option` spelling is the one that every JDK from 11 reads. */
-static char *node_flag(const char *pattern, double nodes)
+/* The `option` spelling is the one that every JDK reads. JDK 8 ignores it unless the type is unsigned. */
+char *jt_export_node_flag(const char *version, const char *pattern, double nodes)
 {
-    return g_strdup_printf(COMMAND "option,%s,intx,MaxNodeLimit,%.0f", pattern, nodes);
+    const char *type = jt_java_release(version) == 8 ? "uintx" : "intx";
+    return g_strdup_printf(COMMAND "option,%s,%s,MaxNodeLimit,%.0f", pattern, type, nodes);
 }
 
 static void add_flag(GPtrArray *flags, const JtLimit *limit, JtOutcome *outcome)
@@ -23,9 +24,9 @@ static void add_flag(GPtrArray *flags, const JtLimit *limit, JtOutcome *outcome)
         jt_outcome_note(outcome, "%s names a hidden class, whose address changes at each launch; put * in its place.",
                         pattern);
     if (kind == JT_NODES) {
-        g_ptr_array_add(flags, node_flag(pattern, value));
+        g_ptr_array_add(flags, jt_export_node_flag(NULL, pattern, value));
     } else if (kind == JT_EXCLUDE && g_strcmp0(compiler, "c2") == 0) {
-        g_ptr_array_add(flags, node_flag(pattern, 1));
+        g_ptr_array_add(flags, jt_export_node_flag(NULL, pattern, 1));
         jt_outcome_note(outcome, "No flag excludes a method from C2 alone; a limit of one node has that effect.");
     } else {
         g_ptr_array_add(flags, kind == JT_MEMORY ? g_strdup_printf(COMMAND "MemLimit,%s,%.0f", pattern, value)

@@ -5,3 +5,4 @@
 
 GPtrArray *jt_export_flags(const GArray *limits, JtOutcome *outcome);
 GPtrArray *jt_export_directives(const GArray *limits, const char *path, char **text, GError **error);
+char *jt_export_node_flag(const char *version, const char *pattern, double nodes);

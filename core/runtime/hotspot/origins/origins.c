@@ -81,6 +81,8 @@ void jt_event_find_cause(JtJitEvent *event)
 {
     if (event->kind == JT_JIT_TRAPPED && discards_code(event->action))
         event->cause = JT_CAUSE_DISCARD;
+    if (event->kind == JT_JIT_BARRED && event->reason && strstr(event->reason, "RecompilationCutoff"))
+        event->cause = JT_CAUSE_CYCLE;
     if (event->kind != JT_JIT_INVALIDATED)
         return;
     if (g_strcmp0(event->reason, "uncommon trap") == 0)

@@ -1,0 +1,88 @@
+#include "plugins/compiles/runaway.h"
+
+#include "core/collect/alerts.h"
+#include "plugins/advice.h"
+#include "plugins/compiles/pane.h"
+
+bool jt_compile_row_is_running(const JtRow *row)
+{
+    return g_strcmp0(jt_row_text(row, JT_COMPILES_STATE), JT_RUNNING) == 0;
+}
+
+double jt_compile_row_seconds(const JtRow *row)
+{
+    double cpu = jt_row_number(row, JT_COMPILES_CPU);
+    return isnan(cpu) ? jt_row_number(row, JT_COMPILES_AGE) : cpu;
+}
+
+char *jt_compile_row_describe(const JtRow *row)
+{
+    JtFigure growth;
+    JtFigure age = jt_format(JT_SECONDS, jt_row_number(row, JT_COMPILES_AGE));
+    if (jt_row_is_null(row, JT_COMPILES_GROWTH))
+        return g_strdup_printf("had run for at least %s", age.text);
+    return g_strdup_printf("had grown by %s in %s", jt_row_display(row, JT_COMPILES_GROWTH, &growth), age.text);
+}
+
+const JtRow *jt_worst_compile(const JtTable *pane, double bytes, double seconds)
+{
+    const JtRow *worst = NULL;
+    double furthest = 1;
+    for (guint i = 0; i < jt_table_length(pane); i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        double excess = fmax(jt_row_number(row, JT_COMPILES_GROWTH) / bytes, jt_compile_row_seconds(row) / seconds);
+        if (jt_compile_row_is_running(row) && jt_row_name(row) && excess >= furthest) {
+            worst = row;
+            furthest = excess;
+        }
+    }
+    return worst;
+}
+
+/* A busy JVM is always compiling something, and to name that would accuse it. */
+void jt_compiles_describe_ending(G_GNUC_UNUSED void *state, const JtTable *pane, JtEndNotes *ending)
+{
+    const JtRow *worst = jt_worst_compile(pane, JT_LARGE_COMPILE, JT_LONG_COMPILE);
+    if (!worst) {
+        g_string_append(ending->text, " At the last look no large or long compile was running.");
+        return;
+    }
+    g_autofree char *figures = jt_compile_row_describe(worst);
+    g_string_append_printf(ending->text, " It was compiling %s, which %s.", jt_row_name(worst), figures);
+}
+
+static void report_long(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow *row)
+{
+    const char *method = jt_row_name(row);
+    const char *compiler = jt_row_text(row, JT_COMPILES_COMPILER);
+    g_autofree char *advice = jt_advise_on_runaway(jt_rule_settings(run), snapshot, method, compiler);
+    JtCase about = {.subject = method, .row = row, .advice = advice};
+    jt_rule_report(run, about, "%s has been in one compile for at least %s%s, and other methods wait for that thread",
+                   method, jt_format(JT_SECONDS, jt_compile_row_seconds(row)).text,
+                   jt_row_is_null(row, JT_COMPILES_CPU) ? "" : " of CPU");
+}
+
+static void check_time(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
+{
+    for (guint i = 0; i < pane->rows->len; i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        if (!jt_compile_row_is_running(row) || !jt_row_name(row))
+            continue;
+        if (jt_rule_passed(run, jt_row_name(row), jt_compile_row_seconds(row)))
+            report_long(run, snapshot, row);
+    }
+}
+
+const JtRule jt_compile_rules[] = {
+    {
+        .id = "compile-time",
+        .severity = JT_WARNING,
+        .unit = JT_SECONDS,
+        .level = 10,
+        .blame = JT_BLAMES_JIT,
+        .gist = "one compile of {} runs too long",
+        .help = "CPU time of one running compile",
+        .check = check_time,
+    },
+    {0},
+};

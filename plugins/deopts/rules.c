@@ -1,0 +1,145 @@
+#include "plugins/deopts/rules.h"
+
+#include "core/collect/alerts.h"
+#include "core/model/activity.h"
+#include "core/model/query.h"
+#include "plugins/advice.h"
+#include "plugins/deopts/pane.h"
+
+#define TRUFFLE_ADVICE "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter"
+/* With fewer traps than this to a recompile, something else throws its code away. */
+#define TRAPS_OF_TRAPPING_CODE 0.25
+
+static bool is_call_target(const JtRow *row)
+{
+    return !jt_row_is_null(row, JT_DEOPTS_COMPILER);
+}
+
+static void append_figure(GString *text, const JtRow *row, int column)
+{
+    bool is_whole = row->cells[JT_DEOPTS_FINAL].number > 0 && !jt_row_is_estimate(row, column);
+    if (!is_whole)
+        g_string_append(text, "at least ");
+    g_string_append(text, jt_format(jt_row_unit(row, column), row->cells[column].number).text);
+}
+
+static void append_reason(GString *text, const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    if (cells[JT_DEOPTS_REASON].text)
+        g_string_append_printf(text, ", reason: %.80s", cells[JT_DEOPTS_REASON].text);
+    if (!isnan(cells[JT_DEOPTS_BCI].number))
+        g_string_append_printf(text, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
+}
+
+static char *advise_on_storm(const JtSettings *settings, const JtSnapshot *snapshot, const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    if (is_call_target(row))
+        return g_strdup(TRUFFLE_ADVICE);
+    if (!(cells[JT_DEOPTS_TRAPS].number >= TRAPS_OF_TRAPPING_CODE * cells[JT_DEOPTS_COUNT].number))
+        return g_strdup("look for a call site or class that keeps changing under it");
+    g_autofree char *exclusion = jt_advise_exclusion(settings, snapshot, jt_row_name(row));
+    return g_strconcat(exclusion, ", which ends the traps; or steady the code that traps", NULL);
+}
+
+static void report_storm(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow *row)
+{
+    const JtValue *cells = row->cells;
+    bool traps = g_strcmp0(cells[JT_DEOPTS_STORM].text, "traps") == 0;
+    g_autoptr(GString) evidence = g_string_new(NULL);
+    append_figure(evidence, row, traps ? JT_DEOPTS_TRAPS : JT_DEOPTS_COUNT);
+    g_string_append(evidence, " times");
+    if (cells[JT_DEOPTS_RATE].number > 0)
+        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_DEOPTS_RATE].number).text);
+    append_reason(evidence, row);
+
+    g_autofree char *advice = advise_on_storm(jt_rule_settings(run), snapshot, row);
+    JtCase about = {.subject = jt_row_name(row), .row = row, .advice = advice};
+    jt_rule_report(run, about, "%s %s (%s)", about.subject,
+                   traps ? "keeps trapping with no recompile" : "keeps being recompiled", evidence->str);
+}
+
+static bool is_in_storm(const JtRow *row)
+{
+    const char *verdict = row->cells[JT_DEOPTS_VERDICT].text;
+    bool is_final = row->cells[JT_DEOPTS_FINAL].number > 0;
+    bool is_capped = g_strcmp0(verdict, jt_verdicts[JT_CAPPED].text) == 0;
+    return row->cells[JT_DEOPTS_STORM].text && (is_capped || jt_verdict_alarms(verdict, is_final));
+}
+
+static GPtrArray *worst_rows(const JtTable *pane, bool (*is_wanted)(const JtRow *row))
+{
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < pane->rows->len; i++)
+        if (is_wanted(jt_table_row(pane, i)))
+            g_ptr_array_add(rows, pane->rows->pdata[i]);
+    jt_rows_sort(rows, JT_DEOPTS_DEOPTS, false);
+    g_ptr_array_set_size(rows, (int)MIN(rows->len, JT_ALERTS_A_RULE));
+    return rows;
+}
+
+static void check_storm(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
+{
+    g_autoptr(GPtrArray) rows = worst_rows(pane, is_in_storm);
+    for (guint i = 0; i < rows->len; i++)
+        report_storm(run, snapshot, rows->pdata[i]);
+}
+
+static void report_abandoned(JtRuleRun *run, const JtRow *row)
+{
+    g_autoptr(GString) evidence = g_string_new(NULL);
+    if (jt_row_number(row, JT_DEOPTS_DEOPTS) > 0) {
+        g_string_append(evidence, " (");
+        append_figure(evidence, row, JT_DEOPTS_DEOPTS);
+        g_string_append(evidence, " times");
+        if (is_call_target(row))
+            append_reason(evidence, row);
+        g_string_append_c(evidence, ')');
+    }
+    JtCase about = {.subject = jt_row_name(row), .row = row, .advice = TRUFFLE_ADVICE};
+    if (!is_call_target(row))
+        about.advice = "only a restart undoes that; steady the code that traps, or launch with "
+                       "-XX:PerMethodRecompilationCutoff=-1 -XX:PerBytecodeRecompilationCutoff=-1";
+    jt_rule_report(run, about, "%s was deoptimised so often%s that %s", about.subject, evidence->str,
+                   is_call_target(row) ? "Truffle compiles it no more" : "C2 compiles it no more");
+}
+
+static bool is_abandoned(const JtRow *row)
+{
+    return jt_row_number(row, JT_DEOPTS_ABANDONED) > 0;
+}
+
+static void check_abandoned(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
+{
+    g_autoptr(GPtrArray) rows = worst_rows(pane, is_abandoned);
+    for (guint i = 0; i < rows->len; i++) {
+        const JtRow *row = rows->pdata[i];
+        if (jt_rule_passed(run, jt_row_name(row), fmax(jt_row_number(row, JT_DEOPTS_DEOPTS), 1)))
+            report_abandoned(run, row);
+    }
+}
+
+const JtRule jt_deopt_rules[] = {
+    {
+        .id = "deopt-storm",
+        .severity = JT_WARNING,
+        .unit = JT_COUNT,
+        .level = 30,
+        .blame = JT_BLAMES_JIT,
+        .gist = "it keeps deoptimising {}",
+        .help = "Recompiles of a method that does not let up, or ten times as many traps a minute",
+        .check = check_storm,
+    },
+    {
+        .id = "compile-abandoned",
+        .severity = JT_WARNING,
+        .unit = JT_COUNT,
+        .level = 0,
+        .blame = JT_BLAMES_JIT,
+        .gist = "it has given up on {}, after a cycle of deoptimisations",
+        .help = "The compiler has given up on a method that was deoptimised too often",
+        .check = check_abandoned,
+    },
+    {0},
+};
