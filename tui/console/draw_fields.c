@@ -6,6 +6,7 @@
 #define INDENT 2
 #define GAP 2
 #define VALUE_WIDTH 12
+#define LONGEST_INITIALS 3 /* as in CPU and RSS */
 #define LEAST_PARAGRAPH_WIDTH 24
 
 static bool is_listed(const JtRow *row, int column)
@@ -22,6 +23,8 @@ static char *make_caption(const JtColumn *column)
 {
     if (column->caption)
         return g_strdup(column->caption);
+    if (strlen(column->id) <= LONGEST_INITIALS && g_ascii_strcasecmp(column->id, column->title) == 0)
+        return g_strdup(column->title);
     char *caption = g_strdelimit(g_strdup(column->id), "_", ' ');
     caption[0] = g_ascii_toupper(caption[0]);
     return caption;
