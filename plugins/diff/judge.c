@@ -1,6 +1,7 @@
 #include "plugins/diff/judge.h"
 
 #include "plugins/diff/effects.h"
+#include "plugins/flags/pane.h"
 
 #include <string.h>
 
