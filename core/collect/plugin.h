@@ -122,7 +122,8 @@ typedef struct {
     const char *row;  /* that row's key */
 } JtFindingCard;
 
-/* A few lines about another pane. The scene has that pane, which has rows, and its first row. */
+/* A few lines about another pane. The scene has that pane, which has rows, and its first row. What the pen's box has no
+ * room for is clipped. */
 typedef struct {
     const char *title;
     const struct JtPlugin *plugin;

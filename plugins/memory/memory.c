@@ -180,7 +180,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 
 const JtPlugin jt_memory_plugin = {
     .schema = &schema,
-    .tab = {.key = "R"},
+    .tab = {.key = "R", .rank = 10, .appeal = -1},
     .traits = JT_CONTINUOUS,
     .needs = {.questions = JT_ASKS_MEMORY_USE},
     .state = {.size = sizeof(State)},

@@ -10,7 +10,8 @@
 #define MOST_PARTS 6
 #define GAP 2
 #define FIGURE_WIDTH 4
-#define WIDEST_BAR 40
+#define NARROWEST_BAR 2
+#define WIDEST_BAR 30
 #define WIDEST_GAUGE 10
 /* The cells that a line's bars need, a part, before one more area is named. */
 #define BAR_CELLS_A_PART 4
@@ -44,18 +45,18 @@ static int width_of(const Part *part)
     return GAP + jt_text_width(part->label) + 1 + jt_text_width(part->figure.text);
 }
 
-/* The bar is `cells` long, and under half a cell it is a sliver. A part that does not fit is left out. */
-static void draw_part(JtPen *pen, const Part *part, double cells)
+/* The bar is `cells` long, on a track that is `width` long if that is more. A part that does not fit is left out. */
+static void draw_part(JtPen *pen, const Part *part, double cells, int width)
 {
     if (width_of(part) > jt_pen_room(pen))
         return;
+    int filled = cells > 0 ? (int)ceil(cells) : 0;
     pen->x += GAP;
     jt_pen_printf(pen, JT_STYLE_PLAIN, "%s ", part->label);
-    if (cells > 0) {
-        int width = (int)ceil(cells);
-        jt_pen_bar(pen, part->style, cells / width, NAN, width);
+    jt_pen_bar(pen, part->style, cells / MAX(filled, 1), NAN, filled);
+    jt_pen_repeat(pen, JT_STYLE_DIM, "░", width - filled);
+    if (filled > 0 || width > 0)
         pen->x++;
-    }
     jt_pen_text(pen, JT_STYLE_STRONG, part->figure.text);
 }
 
@@ -117,11 +118,13 @@ static void draw_cpu(JtPen *pen, const JtSnapshot *snapshot, const JtRow *target
         jt_pen_text(pen, JT_STYLE_STRONG, jt_format(JT_SHARE, total).text);
     int words = GAP + (int)strlen("app ") + FIGURE_WIDTH + 1;
     int bar = MIN((pen->box.width - parts_from) / MAX(parts.count, 1) - words, WIDEST_BAR);
+    if (bar < NARROWEST_BAR)
+        bar = 0;
     for (int i = 0; i < parts.count; i++) {
         double share = CLAMP(parts.at[i].value / fmax(total, 1), 0, 1);
         if (bar > 0)
             pen->x = MAX(pen->x, parts_from + i * (words + bar));
-        draw_part(pen, &parts.at[i], share * MAX(bar, 0));
+        draw_part(pen, &parts.at[i], share * bar, bar);
     }
     jt_pen_newline(pen);
 }
@@ -192,7 +195,7 @@ static void draw_rss(JtPen *pen, const JtSnapshot *snapshot, const JtRow *target
     for (int i = 0; i < parts.count; i++)
         whole += fmax(parts.at[i].value, 0);
     for (int i = 0; i < parts.count; i++)
-        draw_part(pen, &parts.at[i], parts.at[i].value / whole * cells);
+        draw_part(pen, &parts.at[i], parts.at[i].value / whole * cells, 0);
     jt_pen_newline(pen);
 }
 

@@ -160,7 +160,7 @@ TEST(the_first_screen_has_the_verdict_the_gauges_and_the_findings)
     assert_text(draw_lines(80, 24, JT_UNICODE, 11),
                 " 1 targets [v overview] 2 memstat  3 compiles  4 deopts  8 profile  0 limits  m…\n"
                 " The JIT is at fault: one compile is taking the container's memory.\n"
-                " CPU  142%          app ██▋ 41%         JIT ██████▎ 98%     GC ▎ 3.0%\n"
+                " CPU  142%          app ██▋░░░░░░ 41%   JIT ██████▎░░ 98%   GC ▎░░░░░░░░ 3.0%\n"
                 " RSS  1.7G of 2.0G  heap █████████▍ 900M  compiler ██████▍ 612M  other ██▍ 224M\n"
                 " JIT  calm for 2h00m, 0.3 compiles/s   code cache ███░░░░░░░ 31%\n"
                 "── Findings: 2 ─────────────────────────────────────────────────────────────────\n"

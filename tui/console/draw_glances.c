@@ -81,40 +81,50 @@ static void lead_to(int pane, JtPen top, int lines, GArray *spots)
 
 static void draw_block(const Block *block, const JtKeys *keys, int most_lines, JtPen *pen, GArray *spots)
 {
-    int lines = MIN(MIN(block->lines, most_lines), lines_left(pen));
-    if (lines < LEAST_GLANCE_LINES)
+    int room = MIN(most_lines, lines_left(pen));
+    if (room < LEAST_GLANCE_LINES)
         return;
-    lead_to(block->pane, *pen, lines, spots);
+    JtPen top = *pen;
     draw_title(keys, block->pane, block->glance->title, pen);
-    JtPen inner = jt_inner_pen(pen, 1, lines - 1);
+    JtPen inner = jt_inner_pen(pen, 1, room - 1);
     block->glance->draw(&inner, &block->scene);
-    pen->y += lines - 1;
+    pen->y += MIN(inner.y, room - 1);
+    lead_to(block->pane, top, pen->y - top.y, spots);
 }
 
-/* The first is a list without an end, so it stands beside the others and is cut to their height. */
-static void draw_side_by_side(const Blocks *blocks, const JtKeys *keys, JtPen *pen, GArray *spots)
+/* From `first` on. The last may grow until they have `lines` in all. */
+static void draw_column(const Blocks *blocks, int first, const JtKeys *keys, int lines, JtPen *pen, GArray *spots)
+{
+    int end = pen->y + lines;
+    for (int i = first; i < blocks->count; i++) {
+        const Block *block = &blocks->at[i];
+        int most_lines = i == blocks->count - 1 ? MAX(block->lines, end - pen->y) : block->lines;
+        draw_block(block, keys, most_lines, pen, spots);
+    }
+}
+
+/* The first is a long list, so it stands beside the others and is cut to their height. */
+static void draw_side_by_side(const Blocks *blocks, const JtKeys *keys, int lines, JtPen *pen, GArray *spots)
 {
     int middle = pen->box.width / 2;
     JtPen left = jt_inner_pen(pen, 0, lines_left(pen));
     JtPen right = jt_inner_pen(pen, middle, lines_left(pen));
     left.box.width = middle - GAP;
-    for (int i = 1; i < blocks->count; i++)
-        draw_block(&blocks->at[i], keys, G_MAXINT, &right, spots);
-    draw_block(&blocks->at[0], keys, MAX(right.y, lines_left(pen) / 2), &left, spots);
-    if (lines_left(pen) - MAX(left.y, right.y) < LEAST_PREVIEW_LINES) {
-        left.y = 0;
-        draw_block(&blocks->at[0], keys, G_MAXINT, &left, spots);
-    }
+    draw_column(blocks, 1, keys, lines, &right, spots);
+    int left_lines = MAX(right.y, lines);
+    if (lines_left(pen) - left_lines < LEAST_PREVIEW_LINES)
+        left_lines = lines_left(pen);
+    draw_block(&blocks->at[0], keys, left_lines, &left, spots);
     pen->y += MAX(left.y, right.y);
 }
 
-static void draw_stacked(const Blocks *blocks, const JtKeys *keys, JtPen *pen, GArray *spots)
+static void draw_stacked(const Blocks *blocks, const JtKeys *keys, int lines, JtPen *pen, GArray *spots)
 {
-    for (int i = 0; i < blocks->count; i++) {
-        bool shares = i == 0 && blocks->count > 1;
-        int most_lines = shares ? MAX(lines_left(pen) / 3, 2 * LEAST_GLANCE_LINES) : G_MAXINT;
-        draw_block(&blocks->at[i], keys, most_lines, pen, spots);
-    }
+    int end = pen->y + lines;
+    int first = 0;
+    if (blocks->count > 1)
+        draw_block(&blocks->at[first++], keys, MAX(lines_left(pen) / 3, 2 * LEAST_GLANCE_LINES), pen, spots);
+    draw_column(blocks, first, keys, end - pen->y, pen, spots);
 }
 
 static void draw_preview(const JtFocus *focus, const JtKeys *keys, int pane, int most_lines, JtPen *pen, GArray *spots)
@@ -144,30 +154,39 @@ static void draw_preview(const JtFocus *focus, const JtKeys *keys, int pane, int
     lead_to(pane, top, pen->y - top.y, spots);
 }
 
-/* Each leaves the later ones what they can use of a third of the lines. */
-static void draw_previews(const JtFocus *focus, const JtKeys *keys, JtPen *pen, GArray *spots)
+/* What the previews from `first` on would take with all their rows, but at most `most`. */
+static int lines_wanted(const JtFocus *focus, const JtPaneList *previews, int first, int most)
 {
-    JtPaneList previews = jt_overview_previews(focus);
-    for (int i = 0; i < previews.count && lines_left(pen) >= LEAST_PREVIEW_LINES; i++) {
-        int for_later = 0;
-        for (int later = i + 1; later < previews.count; later++) {
-            int rows = (int)focus->views[previews.at[later]].sorted->len;
-            for_later += rows ? LEAST_PREVIEW_LINES - 1 + rows : 0;
-        }
-        for_later = MIN(for_later, lines_left(pen) / 3);
-        if (for_later < LEAST_PREVIEW_LINES)
-            for_later = 0;
-        if (focus->views[previews.at[i]].sorted->len)
-            draw_preview(focus, keys, previews.at[i], lines_left(pen) - for_later, pen, spots);
+    int lines = 0;
+    for (int i = first; i < previews->count; i++) {
+        int rows = (int)focus->views[previews->at[i]].sorted->len;
+        if (rows > 0)
+            lines += LEAST_PREVIEW_LINES - 1 + rows;
+    }
+    lines = MIN(lines, most);
+    return lines >= LEAST_PREVIEW_LINES ? lines : 0;
+}
+
+/* Each leaves the later ones a third of the lines. */
+static void draw_previews(const JtFocus *focus, const JtKeys *keys, const JtPaneList *previews, JtPen *pen,
+                          GArray *spots)
+{
+    for (int i = 0; i < previews->count && lines_left(pen) >= LEAST_PREVIEW_LINES; i++) {
+        int for_later = lines_wanted(focus, previews, i + 1, lines_left(pen) / 3);
+        if (focus->views[previews->at[i]].sorted->len)
+            draw_preview(focus, keys, previews->at[i], lines_left(pen) - for_later, pen, spots);
     }
 }
 
 void jt_draw_glances(const JtFocus *focus, const JtKeys *keys, JtPen *pen, GArray *spots)
 {
     Blocks blocks = find_blocks(focus, pen);
+    JtPaneList previews = jt_overview_previews(focus);
+    int most_for_previews = blocks.count > 1 ? lines_left(pen) / 2 : lines_left(pen);
+    int lines = lines_left(pen) - lines_wanted(focus, &previews, 0, most_for_previews);
     if (blocks.count > 1 && pen->box.width >= TWO_COLUMNS_NEED_WIDTH)
-        draw_side_by_side(&blocks, keys, pen, spots);
+        draw_side_by_side(&blocks, keys, lines, pen, spots);
     else
-        draw_stacked(&blocks, keys, pen, spots);
-    draw_previews(focus, keys, pen, spots);
+        draw_stacked(&blocks, keys, lines, pen, spots);
+    draw_previews(focus, keys, &previews, pen, spots);
 }

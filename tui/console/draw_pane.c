@@ -163,8 +163,11 @@ JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtP
     if (half > 0)
         jt_draw_rule(pen, view->schema->id);
     draw_notes(focus, keys, pane, pen);
-    if (pane == focus->overview && jt_focus_has_overview(focus))
+    if (pane == focus->overview && jt_focus_has_overview(focus)) {
+        if (view->table && view->table->state == JT_PANE_UNAVAILABLE)
+            draw_unavailable(focus, keys, pane, pen);
         return jt_draw_overview(focus, keys, half, pen, spots);
+    }
     draw_filter_and_thresholds(view, thresholds, pen);
     if (view->rows->len == 0 || pane == focus->overview) {
         draw_absence(focus, keys, pane, pen);

@@ -90,8 +90,8 @@ bool jt_focus_would_open_target(const JtFocus *focus)
 
 bool jt_focus_has_overview(const JtFocus *focus)
 {
-    const JtTable *findings = focus->views[focus->overview].table;
-    return findings && findings->state != JT_PANE_UNAVAILABLE && focus->member->open;
+    const JtMember *member = focus->member;
+    return member && member->open && member->snapshot->panes->len > 0;
 }
 
 const JtSnapshot *jt_focus_snapshot(const JtFocus *focus)

@@ -59,7 +59,7 @@ bool jt_focus_shows_row(const JtFocus *focus);
 /* Whether the key that opens things would open the selected target, rather than the selected row's detail. */
 bool jt_focus_would_open_target(const JtFocus *focus);
 
-/* Whether the selected target is open, and has sent its overview. */
+/* Whether the selected target is open and has answered, so that the overview has something to draw. */
 bool jt_focus_has_overview(const JtFocus *focus);
 
 /* The selected target's, or NULL. */

@@ -2,7 +2,7 @@
 
 #include "core/model/text.h"
 
-#define MOST_PREVIEWS 3
+#define MOST_PREVIEWS 4
 
 static int appeal_of(const JtFocus *focus, int pane)
 {

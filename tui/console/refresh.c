@@ -49,11 +49,10 @@ static void select_member(JtFocus *focus, JtMember *member)
 static void decide_pane(JtFocus *focus)
 {
     const JtSnapshot *snapshot = focus->member->snapshot;
-    const JtTable *described = jt_snapshot_pane(snapshot, focus->views[JT_LIST_PANE].schema);
     bool several = focus->views[JT_LIST_PANE].rows->len > 1;
     if ((snapshot->closed || several) && !focus->opened)
         jt_focus_show_pane(focus, JT_LIST_PANE);
-    else if (described && !described->failed)
+    else if (focus->member->learnt)
         focus->pane_undecided = false;
 }
 
@@ -80,9 +79,9 @@ void jt_refresh_focus(JtFocus *focus, JtUnlisted unlisted)
         jt_member_hold(&focus->member, NULL);
     jt_overview_await_row(focus);
     select_member(focus, find_selected_member(focus));
+    jt_tabs_learn(focus);
     if (focus->pane_undecided && focus->member)
         decide_pane(focus);
-    jt_tabs_learn(focus);
     fill_views(focus);
 }
 

@@ -49,7 +49,8 @@ bool jt_tabs_is_free(const JtFocus *focus, int pane)
 {
     const JtSnapshot *snapshot = focus->member->snapshot;
     const JtPlugin *plugin = plugin_of(focus, pane);
-    bool may_be_jvm = !snapshot->identity.runtime || jt_identity_is_jvm(&snapshot->identity);
+    bool is_unidentified = !snapshot->identity.runtime && !focus->member->learnt;
+    bool may_be_jvm = is_unidentified || jt_identity_is_jvm(&snapshot->identity);
     if (snapshot->state != JT_TARGET_LIVE || !may_be_jvm)
         return true;
     return jt_plugin_is(plugin, JT_CONTINUOUS) && !plugin->tab.costly;
