@@ -106,7 +106,8 @@ def test_the_console_shows_all_of_a_files_savers_together(terminal, tmp_path):
     (tmp_path / "dump").write_text(
         "".join(android.dump(pid, "2026-01-05 10:00:00", pid, name=f"app{pid}") for pid in (11, 12))
     )
-    screen = terminal().start(tmp_path / "dump").expect(r"^> .*app12\n.*app11").expect("jittop +12 app12")
+    screen = terminal().start(tmp_path / "dump").expect(r"\[1 targets\]").expect("7 savers")
+    screen.press("7").expect(r"^> .*app12\n.*app11").expect("jittop +12 app12")
     screen.press("j", "Enter").expect("jittop +11 app11").expect("67K +code cache used").quit()
 
 
@@ -153,7 +154,7 @@ def test_exact_counters_come_by_the_best_route(device, kind, route):
 
 def test_two_dumps_by_key_give_a_rate(device, terminal):
     (device[0] / "kind").write_text("debuggable")
-    screen = terminal().start(f"adb:{android.PACKAGE}").expect("ACTIVITY").expect("e dump")
+    screen = terminal().start(f"adb:{android.PACKAGE}").expect("ACTIVITY").press("7").expect("e dump")
     screen.press("e").expect("pauses for about").press("y").expect("Done").expect(r"^> +- +- +1\d\d ")
     screen.press("e", "y").expect(r"^> +\d+/min").quit()
 

@@ -12,6 +12,7 @@ from harness import FIXTURES, JITTOP, rows, wait_for
 from harness.java import ARMED, COMPILED_MAIN, any_jdk, homes, on_jdks
 
 TABLE = FIXTURES / "hotspot" / "memory-25.txt"
+MEMSTAT = ["--pane", "memstat"]
 WATCHED = "-XX:+PrintCompilation"
 
 
@@ -24,7 +25,7 @@ def test_a_typed_ceiling_at_least_halves_hogs_peak_rss(jvm, terminal, jdk):
     flags = [WATCHED, *(ARMED if jdk >= 22 else [])]
     free, capped = jvm(jdk, "Hog", *flags), jvm(jdk, "Hog", *flags)
     free.run_hog()
-    screen = terminal().start(capped).expect("PEAK|No compile")
+    screen = terminal().start(capped, *MEMSTAT).expect("PEAK|No compile")
     screen.press("c").type("20M Hog::hog" if jdk >= 22 else "15000n Hog::hog").press("Enter")
     screen.expect("y confirms").expect("running or queued now goes on").press("y").expect("Done: set a")
     capped.run_hog()
@@ -35,7 +36,9 @@ def test_a_typed_ceiling_at_least_halves_hogs_peak_rss(jvm, terminal, jdk):
 @on_jdks(25)
 def test_suggest_raise_lower_exclude_remove_and_undo(jvm, terminal, jdk):
     target = jvm(jdk, "Idle", *ARMED, *COMPILED_MAIN)
-    screen = terminal().start(target).expect("PEAK").type("/Idle::main").press("Enter").expect("^> .*Idle::main")
+    screen = (
+        terminal().start(target, *MEMSTAT).expect("PEAK").type("/Idle::main").press("Enter").expect("^> .*Idle::main")
+    )
     method = "Idle::main([Ljava/lang/String;)V"
 
     def confirm(*keys):
@@ -63,7 +66,7 @@ def test_suggest_raise_lower_exclude_remove_and_undo(jvm, terminal, jdk):
 @on_jdks(25)
 def test_a_memory_ceiling_on_an_unarmed_jvm_turns_into_an_offer(jvm, terminal, jdk):
     target = jvm(jdk, "Idle")
-    screen = terminal().start(target).expect("launch with -XX:CompileCommand=MemStat")
+    screen = terminal().start(target, *MEMSTAT).expect("launch with -XX:CompileCommand=MemStat")
     screen.press("c").expect("Enter takes 15000n").expect(r"^Nodes \(15000n\)").type("20M").press("Enter", "y")
     screen.expect("would crash it").expect(f"jittop guard {target.pid} --compile-memory 20M")
     screen.press("Enter").expect("node ceiling of 15000 on every method")
@@ -97,29 +100,30 @@ def test_keys_answer_while_the_target_hangs(jvm, terminal):
 
 
 def test_sort_filter_detail_split_and_pause(terminal):
-    screen = terminal().start(TABLE).expect(r"^> +274M █+ .*Hog::hog")
+    screen = terminal().start(TABLE, *MEMSTAT).expect(r"^> +274M █+ .*Hog::hog")
     screen.press("j", "j").expect(r"^> .*Hog::main").press("I").expect("PEAK▲").expect(r"^> .*Hog::main")
     screen.press(">").expect("LAST▼").type("/hog c2 peak>1M").expect("1 of 1[0-9] rows").type(" nodes>x").expect(
         "not a count"
     )
     screen.press("C-w", "Enter", "Enter").expect("The peak by arena").expect(r"146M █+ +resource")
     screen.escape("The peak by arena").escape("filter hog")
-    screen.press("|").expect("── compiles").expect("needs a running JVM").press("|").expect_no("── compiles")
+    screen.press("|", "o", "3").expect("── compiles").expect("needs a running JVM")
+    screen.press("o", "|").expect_no("── compiles")
     screen.press("c").expect("only a running target").press("Z").expect("PAUSED").press("Z").expect_no("PAUSED").quit()
     assert screen.is_restored()
 
 
 def test_a_threshold_marks_rows_raises_an_alert_and_is_kept(terminal, configure):
     config = configure("[alerts]\ncompile-memory = off\n")
-    screen = terminal().start(TABLE).expect("PEAK").press("t").type("24M").press("Enter")
+    screen = terminal().start(TABLE, *MEMSTAT).expect("PEAK").press("t").type("24M").press("Enter")
     screen.expect(r"^ ! +29M").expect("threshold:memstat.peak: peak of Hog::hog")
     screen.press("+").expect("peak>32M").expect_no(r"^ ! +29M").expect(r"^>! +274M").press("-", "-").expect("peak>16M")
-    screen.press("u").expect("peak>24M").quit().start(TABLE).expect(r"^ ! +29M").quit()
+    screen.press("u").expect("peak>24M").quit().start(TABLE, *MEMSTAT).expect(r"^ ! +29M").quit()
     assert config.read_text() == "[alerts]\ncompile-memory = off\n"
 
 
 def test_the_mouse(terminal):
-    screen = terminal().start(TABLE).expect("PEAK")
+    screen = terminal().start(TABLE, *MEMSTAT).expect("PEAK")
     screen.click(*screen.find("Hog::main")).expect(r"^> .*Hog::main")
     screen.click(10, 10, button=64).expect(r"^> +274M")
     screen.click(*screen.find("NODES")).expect("NODES▼")
@@ -128,15 +132,15 @@ def test_the_mouse(terminal):
 
 def test_rebound_keys_show_in_the_footer_and_the_help(terminal, configure):
     configure("[keys]\nquit = Ctrl-X, F9\nhelp = h\n")
-    screen = terminal(110, 31).start(TABLE).expect("h help  Ctrl-X quit").press("q", "h").expect(r"h +help +This")
-    screen.press("NPage").expect(r"Ctrl-X F9 +quit")
-    screen.press("End").expect("compile-memory").press("F9").expect("EXIT=0")
+    screen = terminal(110, 31).start(TABLE, *MEMSTAT).expect("h help  Ctrl-X quit").press("q", "h")
+    screen.expect("What to do first").press("End").expect("help = h ").expect("quit = Ctrl-X F9")
+    screen.press("F9").expect("EXIT=0")
 
 
 def test_no_color_and_ascii(terminal):
-    screen = terminal().start(TABLE).expect("274M █")
+    screen = terminal().start(TABLE, *MEMSTAT).expect("274M █")
     assert re.search(r"\033\[3[1-6]m", screen.screen("-e"))
-    screen.quit().start(TABLE, environment="NO_COLOR=1 LC_ALL=C").expect("274M ###")
+    screen.quit().start(TABLE, *MEMSTAT, environment="NO_COLOR=1 LC_ALL=C").expect("274M ###")
     assert screen.screen().isascii() and not re.search(r"\033\[(\d+;)*[34][0-7]m", screen.screen("-e"))
 
 
@@ -149,7 +153,7 @@ def test_wide_and_hostile_names_keep_their_columns(terminal, tmp_path):
     (tmp_path / "log").write_text("".join(f"c2 Arena usage {name}(()V): 5000 [na 1 ra 2]\n" for name in names))
     screen = (
         terminal(80, 24)
-        .start(tmp_path / "log")
+        .start(tmp_path / "log", *MEMSTAT)
         .expect("Größe::计算")
         .expect(r"B::.\]2;owned.x")
         .expect(r"uator::applyAllTheRules$")
@@ -158,7 +162,7 @@ def test_wide_and_hostile_names_keep_their_columns(terminal, tmp_path):
 
 
 def test_any_size(terminal):
-    screen = terminal().start(TABLE).expect("PEAK")
+    screen = terminal().start(TABLE, *MEMSTAT).expect("PEAK")
     for width, height in [(1, 1), (2, 50), (200, 1), (20, 5), (250, 70)]:
         screen.resize(width, height)
         screen.press("|", "Enter", "?", "?", "t", "C-u", "Enter", "|")
@@ -169,7 +173,7 @@ def test_any_size(terminal):
 
 
 def test_ctrl_z_and_fg(terminal):
-    screen = terminal().start(TABLE).expect("PEAK").press("C-z").expect("Stopped")
+    screen = terminal().start(TABLE, *MEMSTAT).expect("PEAK").press("C-z").expect("Stopped")
     assert screen.is_restored()
     screen.shell("fg")
     screen.expect("PEAK").press("j").expect(r"^> +29M").press("q").expect_no("PEAK")
@@ -180,7 +184,7 @@ def test_ctrl_z_and_fg(terminal):
 def test_the_terminal_is_restored_after_a_signal(terminal, number):
     screen = terminal()
     screen.shell("ulimit -c 0; before=$(stty -g)")
-    os.kill(screen.start(TABLE).expect("PEAK").program(), number)
+    os.kill(screen.start(TABLE, *MEMSTAT).expect("PEAK").program(), number)
     screen.expect(r"EXIT=\d").shell('[ "$before" = "$(stty -g)" ] && echo MODES=same')
     assert screen.expect("^MODES=same").is_restored()
 
@@ -203,7 +207,7 @@ def test_it_exits_when_its_terminal_goes_away_without_a_sighup():
 def test_a_log_on_a_pipe_leaves_the_keys_working(terminal):
     screen = terminal()
     screen.shell(f"(cat {TABLE}; exec sleep 60) | {JITTOP} -")
-    screen.expect("standard input").expect("274M").press("j").expect(r"^> +29M").press("q").expect_no("PEAK")
+    screen.expect("standard input").expect("274M").press("2", "j").expect(r"^> +29M").press("q").expect_no("PEAK")
 
 
 @on_jdks(11, 17, 21, 25, quick=25)
@@ -211,7 +215,7 @@ def test_the_demo_from_stop_to_ceiling(terminal, jdk, request):
     if jdk not in homes():
         pytest.skip(f"JDK {jdk} is not installed")
     screen = terminal(80, 24).start("demo", "--timeout", "60s", environment=f"JITTOP_JAVA_HOME={homes()[jdk]}")
-    screen.expect("To cap it" if jdk == 11 else "To stop it", timeout=90).expect(r"^> .* c2 .*Hog::hog")
+    screen.expect("To cap it" if jdk == 11 else "To stop it", timeout=90).expect(r"^>! Hog::hog")
     pid = re.search(r"jittop +(\d+)", screen.screen())[1]
     assert b"\0-" not in Path(f"/proc/{pid}/cmdline").read_bytes()
     if jdk != 11:

@@ -162,7 +162,7 @@ def test_hostile_names_in_logs_stay_text_everywhere(tmp_path, serve, terminal):
         lambda: re.findall(r"^jittop_splits_splits_total.*", server.request("/metrics").body.decode(), re.M), "metrics"
     )
     assert re.fullmatch(r'\w+\{(\w+="([^"\\\x00-\x1f]|\\["\\])*",?)+\} 240', metrics[0])
-    screen = terminal().start(log).expect("0;owned").press("Enter").expect("call sites")
+    screen = terminal().start(log).expect("0;owned").press("5", "Enter").expect("call sites")
     assert "owned" not in screen.tmux("display", "-p", "#{pane_title}")
 
 

@@ -58,7 +58,9 @@ def test_a_stop_reaches_every_outlet_of_a_server(jvm, serve, terminal, tmp_path,
     await_event(log, "guarding")
     assert counts(server).items() >= {"guarding": 1, "stopped": 0, "unheeded": 0}.items()
     url = [f"{server.url}#{target.pid}", *server.login]
-    screen = terminal(80, 24).start(*url).expect(r"\[2 memstat\]").expect_no("guard")
+    screen = (
+        terminal(80, 24).start(*url).expect(r"\[v overview\]").press("2").expect(r"\[2 memstat\]").expect_no("guard")
+    )
 
     target.send()
     stop = await_event(log, "stopped")

@@ -149,7 +149,7 @@ def test_a_longer_period_by_key_lowers_the_wake_up_rate(spawn, terminal):
 
 def test_a_jobs_ceiling_by_key(spawn, terminal):
     example = spawn(EXAMPLE, 1000)
-    screen = terminal().start(example).expect(r"^> +[\d.]+M .* job .*call graph of a batch")
+    screen = terminal().start(example, "--pane", "memstat").expect(r"^> +[\d.]+M .* job .*call graph of a batch")
     screen.press("c").type("1M").press("Enter", "y").expect(r"oom .* 1.0M +call graph of a batch").quit()
     job = rows(example, "memstat", "--detail")[0]
     assert job["ceiling"] == 1 << 20 < job["last"] < 1.1 * (1 << 20) and job["hits"] >= 1

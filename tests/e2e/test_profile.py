@@ -205,7 +205,7 @@ def test_a_running_recording_is_read_untouched_and_after_a_kill(jdk, jvm, tmp_pa
 @on_jdks(21, 25)
 def test_a_key_starts_a_recording_and_quitting_stops_it(jdk, jvm, terminal):
     target = jvm(jdk, "Busy", arguments=[120])
-    screen = terminal(100, 40).start(target, "--pane", "allocations").expect("none running").expect("Here, e does that")
+    screen = terminal(100, 40).start(target, "--pane", "allocations").expect("none running").expect(r"e\s+starts\s+one")
     screen.press("8").expect(r"^>.*Busy::large").expect("adds callers")
     screen.press("e").expect("start a flight recording")
     assert ("discard its compiled code" in re.sub(r"\s+", " ", screen.screen())) == (jdk < 23)
@@ -298,5 +298,5 @@ def test_a_long_read_shows_progress_and_can_be_stopped(recorded, terminal, tmp_p
         for _ in range((1 << 30) // len(chunk)):
             file.write(chunk)
     screen = terminal().start(tmp_path / "long.jfr").expect(r"READING \d+%, Esc stops")
-    screen.press("Escape").expect(r"STOPPED at \d+%").expect("Only the first").expect("Busy::large").quit()
+    screen.press("Escape").expect(r"STOPPED at \d+%").press("8").expect("Only the first").expect("Busy::large").quit()
     (tmp_path / "long.jfr").unlink()

@@ -291,7 +291,7 @@ def test_replay_by_key(terminal):
     count = samples(VERSION_1)
     screen = (
         terminal(100, 30)
-        .start(VERSION_1)
+        .start(VERSION_1, "--pane", "memstat")
         .expect(r"\[2 memstat\]")
         .expect("It was compiling Hog::hog")
         .expect(r"paused .*c.*!.*X")
@@ -311,7 +311,7 @@ def test_replay_by_key(terminal):
 
 def test_the_console_explains_a_death_and_saves(jvm, terminal, tmp_path):
     target = jvm(any_jdk(), "Hog")
-    screen = terminal().start(target, "--interval", "100ms").expect("memstat")
+    screen = terminal().start(target, "--interval", "100ms", "--pane", "memstat").expect("No compile|PEAK")
     target.send()
     screen.expect(r"~\d\d+M .*c2 +running .*Hog::hog")
     target.process.kill()

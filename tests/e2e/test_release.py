@@ -181,12 +181,10 @@ def test_metrics_keep_their_names_types_and_labels(every_column, serve):
 
 
 def test_keys_and_alert_rules(terminal):
-    screen = terminal(200, 150).start(TABLE).expect("memstat").press("?").expect("Alert rules")
-    keys, rules = re.search(
-        r"── Keys.*?\n(.*?)── Columns.*── Alert rules.*?\n(.*?)\n\n", screen.screen(), re.S
-    ).groups()
+    screen = terminal(200, 200).start(TABLE).expect("memstat").press("?").expect("To change a key")
+    rules, keys = re.search(r"── Alert rules.*?\n(.*?)── To change a key.*?\n(.*?)\n\n", screen.screen(), re.S).groups()
     observed = set()
-    for bound, action in re.findall(r"^ +(\S+(?: \S+)?) +([a-z-]+) +[A-Z]", keys, re.M):
+    for action, bound in re.findall(r"([a-z][a-z-]+) = (\S+(?: (?![a-z][a-z-]+ = )\S+)*)", keys):
         observed |= {f"key {key} {action}" for key in bound.split()}
     for rule, level in re.findall(r"^ +([a-z-]+) +((?:over|under) \S+)", rules, re.M):
         observed.add(f"rule {rule} {level}")

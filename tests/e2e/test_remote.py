@@ -47,10 +47,10 @@ FAULTS = {
 @pytest.mark.parametrize("reason", FAULTS)
 def test_a_faulty_server_gives_a_clear_state_and_keys_still_answer(stand_in, terminal, reason):
     server = stand_in(lambda handler: handler.reply(sample()))
-    screen = terminal(160, 30).start(server.url, "--timeout", "1s").expect("a.B::c")
+    screen = terminal(160, 30).start(server.url, "--timeout", "1s").expect("a.B::c").press("2").expect(r"^> .*a.B::c")
     server.behave = FAULTS[reason]
     screen.expect("NO CONNECTION").expect(f"Stale: .*{reason}").expect("a.B::c")
-    screen.press("?").expect("Keys, and their names").press("?")
+    screen.press("?").expect("What to do first").press("?")
     assert reason in refusal("snapshot", server.url, "--timeout", "1s")
     server.behave = lambda handler: handler.reply(sample(method="a.B::back"))
     screen.expect("a.B::back").expect_no("Stale").quit()

@@ -31,7 +31,7 @@ def test_a_ceiling_by_key_through_a_server_halves_hogs_peak_rss(jvm, serve, term
     free, capped = jvm(jdk, "Hog", *flags), jvm(jdk, "Hog", *flags)
     free.run_hog()
     server = serve(capped, "--allow-changes")
-    screen = terminal().start(server.url, *server.login).expect("PEAK|No compile")
+    screen = terminal().start(server.url, *server.login, "--pane", "memstat").expect("PEAK|No compile")
     screen.press("c").type("20M Hog::hog" if jdk >= 22 else "15000n Hog::hog").press("Enter")
     screen.expect("y confirms").press("y").expect("Done: set a")
     capped.run_hog()
@@ -42,10 +42,10 @@ def test_a_ceiling_by_key_through_a_server_halves_hogs_peak_rss(jvm, serve, term
     assert TOKEN not in server.output()
 
 
-def test_a_served_target_opens_on_memstat_when_its_ceilings_came_first(jvm, serve, terminal):
+def test_a_served_target_opens_on_its_overview_when_its_ceilings_came_first(jvm, serve, terminal):
     server = serve(jvm(any_jdk(), "Idle"), jvm(any_jdk(), "Idle"))
     screen = terminal().start(server.url, *server.login).expect(r"\[1 targets\]").expect(r"Idle.*\n.*Idle")
-    screen.press("0").expect("No ceiling is in force").press("1", "Enter").expect(r"\[2 memstat\]").quit()
+    screen.press("0").expect("No ceiling is in force").press("1", "Enter").expect(r"\[v overview\]").quit()
 
 
 @pytest.mark.slow
@@ -139,7 +139,7 @@ def test_new_targets_are_listed_and_attached_only_once_opened(jvm, serve, termin
     screen = terminal().start(server.url, *server.login).expect(rf"{target.pid} .*Idle")
     screen.type(f"/pid={target.pid}").press("Enter").expect(rf"^> +{target.pid}")
     assert not target.listens()
-    screen.press("Enter").expect(r"\[2 memstat\]").press("C").expect("profiled nmethods")
+    screen.press("Enter").expect(r"\[v overview\]").press("C").expect("profiled nmethods")
     target.end()
     screen.expect("GONE since").expect("profiled nmethods").quit()
 

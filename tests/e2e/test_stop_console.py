@@ -89,7 +89,7 @@ def test_the_key_shows_the_risk_and_the_console_goes_on_while_it_waits(jvm, term
     screen.expect("X stop").press("X").expect(QUESTION).expect("can crash the JVM")
     screen.press("n").expect("Nothing was changed")
     screen.press("X").expect(QUESTION).press("y").expect("Stopping")
-    screen.press("?").expect("X +stop +Stop the row's").escape("Keys, and their names")
+    screen.press("?").expect("X +Stop a compile").escape("What to do first")
     thaw(target)
     screen.expect("Done: stopped the compile of Nest::first", timeout=120).expect_no("X stop")
     assert_stopped(target)

@@ -220,7 +220,7 @@ def test_keys_on_a_storm(jvm, terminal):
     target = jvm(any_jdk(), "DeoptStorm", arguments=[120])
     screen = terminal(110, 34).start(target, "--pane", "deopts", "--no-memory").expect("Sampling")
     screen.press("e").expect("start the trace of compiles").press("y").expect("Counting every")
-    screen.type("/batch\n").expect(r"^>.*storm .*DeoptStorm::batch").expect(r"deopt-storm \(1 of \d+\): DeoptStorm")
+    screen.type("/batch\n").expect(r"^>.*storm .*DeoptStorm::batch").expect(r"deopt-storm: DeoptStorm.* \+\d+ more")
     screen.press("x").expect("exclusion on DeoptStorm::batch").press("y").expect("Done")
     screen.press("Enter").expect("── methods").expect("── ceilings|more ▼").press("End").expect(
         "exclude .*DeoptStorm::batch"
@@ -339,7 +339,7 @@ def test_the_console_takes_keys_while_a_pipe_feeds_it(tmp_path, terminal):
     screen.shell(f"cat {pipe} | {JITTOP} -; echo EXIT=$?")
     with pipe.open("w", buffering=1) as writer:
         writer.write(lines.split(0, "first") + lines.split(1, "second"))
-        screen.expect(r"\[5 splits\]").expect("first").type("/second\n").expect("1 of 2 rows")
+        screen.expect("5 splits").expect("first").press("5").type("/second\n").expect("1 of 2 rows")
         writer.write(lines.split(2, "second"))
         screen.expect(r"^> +2 .*second").press("q")
         wait_for(screen.is_restored, "the console to end")
