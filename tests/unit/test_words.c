@@ -241,6 +241,16 @@ TEST(alerts_take_a_line_each_and_two_at_most)
     assert_contains(narrow, "+1, see a");
 }
 
+TEST(an_alerts_line_has_its_evidence_and_points_to_its_advice)
+{
+    g_auto(Bench) bench = open_bench("Shop");
+    JtAlert *alert = add_alert(&bench, "compile-memory", "a.B::c", "a.B::c took 612M; cap it");
+    alert->evidence = g_strdup("a.B::c took 612M");
+    alert->advice = g_strdup("cap it");
+    show(&bench, &jt_memstat_plugin);
+    assert_text(draw(&bench, ALERTS, 50), " ! compile-memory: a.B::c took 612M         see v");
+}
+
 TEST(the_history_has_the_whole_text_with_keys)
 {
     g_auto(Bench) bench = open_bench("Shop");
@@ -360,7 +370,7 @@ RUN(T(commands_and_flags_become_keys), T(what_no_key_does_stays_a_command),
     T(keys_are_named_as_bound_and_only_where_they_work), T(a_pane_leaves_out_its_own_key_and_heeds_the_policy),
     T(a_name_is_never_taken_for_a_command), T(shortening_cuts_between_words), T(a_shortened_name_always_fits),
     T(the_name_gives_way_before_the_version), T(alerts_take_a_line_each_and_two_at_most),
-    T(the_history_has_the_whole_text_with_keys), T(the_help_opens_with_first_steps_and_the_columns_on_screen),
-    T(the_help_has_every_key_and_rule), T(the_detail_has_what_is_known_in_words),
-    T(the_detail_of_a_method_sums_up_all_panes), T(a_column_without_a_caption_is_explained_by_its_help),
-    T(only_a_programs_own_rings_are_sized))
+    T(an_alerts_line_has_its_evidence_and_points_to_its_advice), T(the_history_has_the_whole_text_with_keys),
+    T(the_help_opens_with_first_steps_and_the_columns_on_screen), T(the_help_has_every_key_and_rule),
+    T(the_detail_has_what_is_known_in_words), T(the_detail_of_a_method_sums_up_all_panes),
+    T(a_column_without_a_caption_is_explained_by_its_help), T(only_a_programs_own_rings_are_sized))

@@ -119,19 +119,19 @@ static char *describe_more(int others, const char *key, int width)
 }
 
 /* Keys act on the selected target, so the advice on another stays as commands. */
-static char *word_message(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const JtAlert *alert)
+static char *word_text(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const char *text)
 {
     if (member != focus->member)
-        return g_strdup(alert->message);
-    return jt_name_keys_in_pane(keys, focus, JT_NO_PANE, alert->message);
+        return g_strdup(text);
+    return jt_name_keys_in_pane(keys, focus, JT_NO_PANE, text);
 }
 
-/* What was seen, in `room` cells if it can be. An alert from an older jittop has only its message. */
-static char *describe_alert(const JtAlert *alert, const char *named_message, int room)
+/* The text, with the alert's subject shortened for a line of `room` cells. */
+static char *shorten_subject(const JtAlert *alert, const char *whole, int room)
 {
     int subject_width = MAX(room / 2, MIN(room - 1, USUAL_SUBJECT_WIDTH));
     g_autofree char *subject = jt_shorten_name(alert->subject, subject_width);
-    GString *text = g_string_new(named_message);
+    GString *text = g_string_new(whole);
     if (*alert->subject)
         g_string_replace(text, alert->subject, subject, 1);
     return g_string_free(text, FALSE);
@@ -156,10 +156,11 @@ static void draw_line(const JtFocus *focus, const JtKeys *keys, const Digest *di
     g_autofree char *rule = jt_shorten_text(alert->rule, jt_pen_room(pen) - jt_text_width(more) - 1);
     jt_pen_printf(pen, style, "%s: ", rule);
 
-    g_autofree char *message = word_message(focus, keys, member, alert);
+    /* An alert of an earlier jittop has only its message. */
+    g_autofree char *text = word_text(focus, keys, member, alert->evidence ? alert->evidence : alert->message);
     int room = jt_pen_room(pen) - jt_text_width(more) - 1;
-    g_autofree char *gist = describe_alert(alert, message, room);
-    bool says_all = others == 0 && jt_text_width(gist) <= jt_pen_room(pen);
+    g_autofree char *gist = shorten_subject(alert, text, room);
+    bool says_all = others == 0 && !alert->advice && jt_text_width(gist) <= jt_pen_room(pen);
     if (says_all) {
         jt_pen_text(pen, style, gist);
     } else {
@@ -219,7 +220,7 @@ static void draw_history_of(const JtFocus *focus, const JtKeys *keys, const JtMe
     bool names_keys = false;
     for (guint i = 0; i < alerts->len; i++) {
         const JtAlert *alert = alerts->pdata[i];
-        g_autofree char *message = word_message(focus, keys, member, alert);
+        g_autofree char *message = word_text(focus, keys, member, alert->message);
         names_keys |= !g_str_equal(message, alert->message);
         draw_history_entry(alert, message, pen);
     }
