@@ -24,26 +24,35 @@ typedef struct {
     JtThreadUse rests[JT_THREAD_KINDS];
 } Listing;
 
-static int busiest_first(const void *left, const void *right)
+static bool is_busier(const JtMeteredThread *thread, const JtMeteredThread *other)
 {
-    const JtMeteredThread *a = *(JtMeteredThread *const *)left;
-    const JtMeteredThread *b = *(JtMeteredThread *const *)right;
-    if (a->lately != b->lately)
-        return a->lately > b->lately ? -1 : 1;
-    if (a->stat.cpu != b->stat.cpu)
-        return a->stat.cpu > b->stat.cpu ? -1 : 1;
-    return a->id - b->id;
+    if (thread->lately != other->lately)
+        return thread->lately > other->lately;
+    if (thread->stat.cpu != other->stat.cpu)
+        return thread->stat.cpu > other->stat.cpu;
+    return thread->id < other->id;
 }
 
-static GPtrArray *sort_threads(const JtThreadMeter *meter)
+/* All threads, with the MOST_LISTED busiest first. Sorting the rest too would cost the most where there are thousands.
+ */
+static GPtrArray *rank_threads(const JtThreadMeter *meter)
 {
-    GPtrArray *sorted = g_ptr_array_sized_new(g_hash_table_size(meter->threads));
+    GPtrArray *ranked = g_ptr_array_sized_new(g_hash_table_size(meter->threads));
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, meter->threads);
-    for (void *thread = NULL; g_hash_table_iter_next(&threads, NULL, &thread);)
-        g_ptr_array_add(sorted, thread);
-    g_ptr_array_sort(sorted, busiest_first);
-    return sorted;
+    for (void *thread = NULL; g_hash_table_iter_next(&threads, NULL, &thread);) {
+        guint place = ranked->len;
+        g_ptr_array_add(ranked, thread);
+        while (place > 0) {
+            guint above = MIN(place, MOST_LISTED) - 1;
+            if (!is_busier(thread, ranked->pdata[above]))
+                break;
+            ranked->pdata[place] = ranked->pdata[above];
+            ranked->pdata[above] = thread;
+            place = above;
+        }
+    }
+    return ranked;
 }
 
 static bool is_older(const JtMeteredThread *thread, const JtMeteredThread *other)
@@ -86,6 +95,8 @@ static JtThreadKind kind_of(const Listing *listing, const JtMeteredThread *threa
 
 static void add_to_rest(Listing *listing, const JtMeteredThread *thread)
 {
+    if (thread->stat.cpu == 0)
+        return;
     JtThreadUse *rest = &listing->rests[kind_of(listing, thread)];
     rest->lately += thread->lately;
     rest->total += thread->stat.cpu;
@@ -162,7 +173,7 @@ static bool list_threads(JtCpuReader *reader, const JtLink *link)
     const JtThreadMeter *meter = &reader->meter;
     const JtPauses *pauses = &reader->pauses[meter->newest % JT_PAUSE_MARKS];
     const JtPauses *before = &reader->pauses[(MAX(meter->oldest, 1) - 1) % JT_PAUSE_MARKS];
-    g_autoptr(GPtrArray) threads = sort_threads(meter);
+    g_autoptr(GPtrArray) threads = rank_threads(meter);
     Listing listing = {
         .link = link,
         .list = g_array_set_size(reader->answer.list, 0),
