@@ -1,5 +1,5 @@
 /* A process's mappings with their resident memory, from /proc/PID/smaps. The kernel walks every page table for it and
- * holds the process's map meanwhile, so it takes about 10 ms a gigabyte, and is to be read rarely. */
+ * holds the process's map meanwhile, so it can take 25 ms a gigabyte, and is to be read rarely. */
 #pragma once
 
 #include "core/os/peeker.h"

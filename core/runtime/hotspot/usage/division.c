@@ -31,7 +31,8 @@ bool jt_division_look(JtDivision *division, const JtMemorySigns *signs)
         return true;
     double move = fabs(signs->rss - division->signs.rss);
     double pause = signs->seconds - division->signs.seconds;
-    if (move >= CLAMP(LARGE_MOVE_SHARE * signs->rss, LARGE_MOVE_LEAST, LARGE_MOVE_MOST))
+    bool has_gained_counters = isnan(division->signs.metadata) && !isnan(signs->metadata);
+    if (has_gained_counters || move >= CLAMP(LARGE_MOVE_SHARE * signs->rss, LARGE_MOVE_LEAST, LARGE_MOVE_MOST))
         return pause >= LARGE_MOVE_PAUSE * division->cost;
     return move >= fmax(SMALL_MOVE, SMALL_MOVE_SHARE * signs->rss) && pause >= SMALL_MOVE_PAUSE * division->cost;
 }
