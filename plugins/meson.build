@@ -56,6 +56,8 @@ plugins_library = static_library(
     'guard/search.c',
     'guard/ward.c',
     'inlining/inlining.c',
+    'interpreter/counts.c',
+    'interpreter/interpreter.c',
     'knobs/control.c',
     'knobs/knobs.c',
     'memory/memory.c',

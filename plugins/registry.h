@@ -13,6 +13,7 @@
     PLUGIN(rings)                                                                                                      \
     PLUGIN(savers)                                                                                                     \
     PLUGIN(profile)                                                                                                    \
+    PLUGIN(interpreter)                                                                                                \
     PLUGIN(inlining)                                                                                                   \
     PLUGIN(allocations)                                                                                                \
     PLUGIN(warmup)                                                                                                     \

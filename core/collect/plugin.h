@@ -100,6 +100,7 @@ typedef enum {
     JT_SEEN_BY_SCRAPES = 1 << 6, /* polled in full while a server's metrics are being read, since some come from it */
     JT_ACTS_IN_MEMORY = 1 << 7,  /* its actions go through the target's memory, and attach to nothing */
     JT_OUTLIVES_TARGET = 1 << 8, /* it is not read from the target, so it is collected also once that has ended */
+    JT_BACKGROUND = 1 << 9,      /* it can be read where the JIT cannot, so it is too little for "no alert" */
 } JtTrait;
 
 /* Private to one target, and to that target's worker. Zeroed at first. */

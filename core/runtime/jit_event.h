@@ -21,6 +21,9 @@ typedef enum {
     JT_JIT_NEW_RECORDING, /* jittop has begun a flight recording after a pause, so earlier samples are of another time
                            */
     JT_JIT_OWN_INVALIDATIONS, /* the runtime's own count of the method's invalidations has risen by `weight` */
+    /* A cheaper sample, whose one frame has a method only if that is interpreted and known. With a `weight` of 0,
+     * the method has only been found to run often. */
+    JT_JIT_SPOT,
     JT_JIT_KINDS,
 } JtJitKind;
 
@@ -80,6 +83,7 @@ typedef struct {
     guint64 hash;     /* jt_text_hash of that */
     JtFrameType type; /* told only up to the innermost frame that is not inlined */
     int line;
+    int bci; /* of an innermost frame, where the origin tells; otherwise 0 */
 } JtFrame;
 
 /* Unknown is NAN or NULL. The text lasts only for the call that hands the event over. */

@@ -18,6 +18,7 @@ static const struct {
     [JT_TOPIC_INLINING] = {JT_JIT(CALL), "this needs a JVM on this host, a recording with jdk.CompilerInlining, or the "
                                          "output of -XX:+LogCompilation or -XX:+PrintInlining"},
     [JT_TOPIC_SAMPLES] = {JT_JIT(SAMPLE), "samples" FROM_RECORDER},
+    [JT_TOPIC_INTERPRETER] = {JT_JIT(SPOT) | JT_JIT(SAMPLE), "this needs a JVM on this host, or a flight recording"},
     [JT_TOPIC_STACKS] = {JT_JIT(SAMPLE), "stacks" FROM_RECORDER},
     [JT_TOPIC_ALLOCATIONS] = {JT_JIT(ALLOCATION), "allocation samples" FROM_RECORDER},
 };

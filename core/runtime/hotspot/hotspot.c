@@ -160,6 +160,8 @@ static void on_event(void *state, JtJitEvent *event)
 {
     Hotspot *hotspot = state;
     jt_event_find_cause(event);
+    if (event->kind == JT_JIT_SAMPLE)
+        jt_event_feed_examine_sample(&hotspot->events, event);
     if (!jt_link_is_running(&hotspot->link))
         jt_launch_flags_take_event(&hotspot->flags, event);
     if (event->kind == JT_JIT_LAUNCH)

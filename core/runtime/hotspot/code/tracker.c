@@ -202,6 +202,14 @@ bool jt_code_tracker_read_all(JtCodeTracker *tracker)
     return true;
 }
 
+const GArray *jt_code_tracker_census(JtCodeTracker *tracker)
+{
+    if (!jt_code_tracker_follow(tracker))
+        return NULL;
+    take_census_if_due(tracker);
+    return tracker->census;
+}
+
 bool jt_code_tracker_tells_events(const JtCodeTracker *tracker)
 {
     bool is_followed = tracker->is_current && tracker->updated_in == tracker->link->context->look.number;

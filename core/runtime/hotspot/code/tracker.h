@@ -26,5 +26,7 @@ void jt_code_tracker_clear(JtCodeTracker *tracker);
 bool jt_code_tracker_follow(JtCodeTracker *tracker);
 /* Reads all code again, and all classes unless that was done lately. */
 bool jt_code_tracker_read_all(JtCodeTracker *tracker);
+/* The JtNotedMethods, read again unless that was done lately. NULL where the JVM's memory does not tell. */
+const GArray *jt_code_tracker_census(JtCodeTracker *tracker);
 /* Whether it has told of this look's compiles, so that samples of them would add nothing. */
 bool jt_code_tracker_tells_events(const JtCodeTracker *tracker);

@@ -133,7 +133,7 @@ static bool cover_samples(JtEventFeed *feed, JtCoverage *coverage, GError **erro
 {
     g_autoptr(GError) unrecorded = NULL;
     if (cover_recorded(feed, JT_JIT(SAMPLE), "samples", coverage, &unrecorded)) {
-        jt_profiler_stop(&feed->profiler);
+        jt_profiler_stop_profile(&feed->profiler);
         coverage->basis.none =
             "the recording has no sample yet: no Java code is running, or it leaves out jdk.ExecutionSample";
         return true;
@@ -142,13 +142,33 @@ static bool cover_samples(JtEventFeed *feed, JtCoverage *coverage, GError **erro
         return unrecorded && jt_fail_again(error, unrecorded);
 
     g_autoptr(GError) unsampled = NULL;
-    if (!jt_profiler_want(&feed->profiler, &unsampled))
+    if (!jt_profiler_want(&feed->profiler, JT_PROFILE, &unsampled))
         return jt_fail(error, unrecorded->code, "%s. jittop cannot sample it by itself: %s", unrecorded->message,
                        unsampled->message);
     *coverage = (JtCoverage){
         .basis.caveat = jt_profiler_caveat(&feed->profiler),
         .basis.none = "no sample yet: no Java code is running",
     };
+    return true;
+}
+
+/* The kernel's samples tell a method's size, so here they are preferred to a recording's. */
+static bool cover_interpreter(JtEventFeed *feed, JtCoverage *coverage, GError **error)
+{
+    if (!feed->link->jvm)
+        return false;
+    g_autoptr(GError) unsampled = NULL;
+    coverage->basis.none = "no sample yet";
+    if (jt_profiler_want(&feed->profiler, JT_SPOTS, &unsampled))
+        return true;
+    if (cover_recorded(feed, JT_JIT(SAMPLE), "samples", coverage, NULL) && !coverage->ended)
+        return true;
+    if (!jt_profiler_tell_huge_methods(&feed->profiler))
+        return jt_fail(error, JT_ERROR_UNSUPPORTED, "jittop cannot sample it: %s", unsampled->message);
+    g_free(feed->unsampled);
+    feed->unsampled = g_strconcat("jittop cannot sample it: ", unsampled->message, NULL);
+    coverage->basis.caveat = feed->unsampled;
+    coverage->basis.none = "no method that is too large to compile has run often";
     return true;
 }
 
@@ -163,6 +183,8 @@ bool jt_event_feed_cover(JtEventFeed *feed, JtTopic topic, JtCoverage *coverage,
         return cover_inlining(feed, coverage, error);
     case JT_TOPIC_SAMPLES:
         return cover_samples(feed, coverage, error);
+    case JT_TOPIC_INTERPRETER:
+        return cover_interpreter(feed, coverage, error);
     case JT_TOPIC_STACKS:
         return cover_recorded(feed, JT_JIT(SAMPLE), "stacks", coverage, error);
     case JT_TOPIC_ALLOCATIONS:

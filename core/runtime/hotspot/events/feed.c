@@ -22,6 +22,7 @@ void jt_event_feed_clear(JtEventFeed *feed)
     jt_hotspot_log_clear(&feed->inlining_log);
     g_free(feed->options);
     g_free(feed->caveat);
+    g_free(feed->unsampled);
 }
 
 static const JtJitSink *sink_of(const JtEventFeed *feed)
@@ -134,4 +135,17 @@ void jt_event_feed_take_launch(JtEventFeed *feed, const JtJitEvent *launch)
         identity->version = g_strndup(version, MIN(strcspn(version, "+-)"), LONGEST_VERSION));
     if (launch->id >= 1 && launch->id < G_MAXINT && !identity->pid)
         identity->pid = (int)launch->id;
+}
+
+/* A recording has no method's size, but a bytecode past the limit shows that its method is. */
+void jt_event_feed_examine_sample(const JtEventFeed *feed, JtJitEvent *sample)
+{
+    if (sample->depth == 0 || sample->frames[0].type != JT_FRAME_INTERPRETED)
+        return;
+    if (sample->frames[0].bci < JT_HUGE_METHOD_LIMIT)
+        return;
+    bool has_other_cause =
+        feed->options && (strstr(feed->options, "-DontCompileHugeMethods") || strstr(feed->options, "-Xint"));
+    if (!has_other_cause)
+        sample->cause = JT_CAUSE_TOO_LARGE;
 }

@@ -18,8 +18,9 @@ typedef struct {
     JtHotspotLog inlining_log; /* of the trace of inlining */
     bool had_lines;            /* the trace being read */
     bool searched_launch;
-    char *options; /* that the JVM was launched with, or NULL */
-    char *caveat;  /* the latest that had to be put together */
+    char *options;   /* that the JVM was launched with, or NULL */
+    char *caveat;    /* the latest that had to be put together */
+    char *unsampled; /* why the kernel gives no samples */
 } JtEventFeed;
 
 /* Borrows all three. */
@@ -37,3 +38,5 @@ bool jt_event_feed_sample_rings(JtEventFeed *feed, GError **error);
 
 /* Learns from a JT_JIT_LAUNCH whose events these are. */
 void jt_event_feed_take_launch(JtEventFeed *feed, const JtJitEvent *launch);
+/* Gives it a cause, if it is in the interpreter since its method is too large. */
+void jt_event_feed_examine_sample(const JtEventFeed *feed, JtJitEvent *sample);

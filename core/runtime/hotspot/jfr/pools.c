@@ -224,6 +224,7 @@ void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitE
     int method = jt_jfr_field(frame, "method");
     int type = jt_jfr_field(frame, "type");
     int line = jt_jfr_field(frame, "lineNumber");
+    int bci = jt_jfr_field(frame, "bytecodeIndex");
     JtJfrRecord stack;
     if (!frame || method < 0 || !jt_jfr_record_read(&stack, field->type, &bytes))
         return;
@@ -235,9 +236,12 @@ void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitE
         jt_jfr_read(&bytes, frame, values);
         const Constant *named = named_method(pools, field_at(frame, method)->type, values[method].number);
         bool top = type >= 0 && (event->depth == 0 || pools->frames[event->depth - 1].type == JT_FRAME_INLINED);
-        pools->frames[event->depth] =
-            (JtFrame){named->name, named->hash,
-                      top ? frame_type(pools, field_at(frame, type)->type, values[type].number) : JT_FRAME_OTHER,
-                      line < 0 ? 0 : (int)(gint32)values[line].number};
+        pools->frames[event->depth] = (JtFrame){
+            .method = named->name,
+            .hash = named->hash,
+            .type = top ? frame_type(pools, field_at(frame, type)->type, values[type].number) : JT_FRAME_OTHER,
+            .line = line < 0 ? 0 : (int)(gint32)values[line].number,
+            .bci = bci < 0 ? 0 : (int)(gint32)values[bci].number,
+        };
     }
 }

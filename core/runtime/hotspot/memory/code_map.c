@@ -302,11 +302,17 @@ GPtrArray *jt_code_map_list(const JtCodeMap *map)
     return list;
 }
 
-JtBlockKind jt_code_map_find(JtCodeMap *map, JtAddress address, const JtNmethod **nmethod)
+static Find find_block(JtCodeMap *map, JtAddress address)
 {
     Find find = {0};
     for (int i = 0; i < JT_MOST_CODE_HEAPS && !find.block; i++)
         find = (Find){.heap = &map->heaps[i], .block = jt_heap_blocks_find(&map->heaps[i], address)};
+    return find;
+}
+
+JtBlockKind jt_code_map_find(JtCodeMap *map, JtAddress address, const JtNmethod **nmethod)
+{
+    Find find = find_block(map, address);
     if (!find.block)
         return JT_BLOCK_OTHER;
     JtNmethodHeader header;
@@ -319,4 +325,10 @@ JtBlockKind jt_code_map_find(JtCodeMap *map, JtAddress address, const JtNmethod 
     }
     *nmethod = known;
     return known->is_new && known->replaces_code ? JT_BLOCK_UNSETTLED : JT_BLOCK_NMETHOD;
+}
+
+bool jt_code_map_has_method_at(JtCodeMap *map, JtAddress address)
+{
+    Find find = find_block(map, address);
+    return find.block && find.block->kind != JT_BLOCK_OTHER;
 }

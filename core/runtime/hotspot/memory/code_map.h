@@ -44,3 +44,5 @@ GPtrArray *jt_code_map_list(const JtCodeMap *map);
 JtBlockKind jt_code_map_find(JtCodeMap *map, JtAddress address, const JtNmethod **nmethod);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtCodeMap, jt_code_map_free)
+/* Whether a compiled method lay at that address as of the last update. It reads nothing. */
+bool jt_code_map_has_method_at(JtCodeMap *map, JtAddress address);

@@ -102,7 +102,8 @@ static const Known *learn(JtInterpretedNames *names, const JtVm *vm, JtPeeker *p
     return known;
 }
 
-const char *jt_interpreted_names_find(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker, JtAddress method)
+const JtJavaMethod *jt_interpreted_names_find(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker,
+                                              JtAddress method)
 {
     if (names->is_doubtful && !jt_has_field(vm->class_serial)) {
         g_hash_table_remove_all(names->known);
@@ -111,5 +112,5 @@ const char *jt_interpreted_names_find(JtInterpretedNames *names, const JtVm *vm,
     const Known *known = g_hash_table_lookup(names->known, GSIZE_TO_POINTER(method));
     if (!known || !jt_java_method_is_still_there(vm, peeker, &known->method))
         known = learn(names, vm, peeker, method);
-    return known && known->trusted_from <= names->round ? known->method.name : NULL;
+    return known && known->trusted_from <= names->round ? &known->method : NULL;
 }

@@ -12,5 +12,6 @@ void jt_interpreted_names_free(JtInterpretedNames *names);
 
 /* Starts on the samples since the last call. `unloaded` is the JVM's count of unloaded classes, or NAN. */
 void jt_interpreted_names_begin(JtInterpretedNames *names, double unloaded);
-/* NULL unless it is certain. The name lasts until the next call. */
-const char *jt_interpreted_names_find(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker, JtAddress method);
+/* NULL unless it is certain. The method lasts until the next call. */
+const JtJavaMethod *jt_interpreted_names_find(JtInterpretedNames *names, const JtVm *vm, JtPeeker *peeker,
+                                              JtAddress method);
