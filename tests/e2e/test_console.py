@@ -133,7 +133,7 @@ def test_the_mouse(terminal):
 def test_rebound_keys_show_in_the_footer_and_the_help(terminal, configure):
     configure("[keys]\nquit = Ctrl-X, F9\nhelp = h\n")
     screen = terminal(110, 31).start(TABLE, *MEMSTAT).expect("h help  Ctrl-X quit").press("q", "h")
-    screen.expect("What to do first").press("End").expect("help = h ").expect("quit = Ctrl-X F9")
+    screen.expect("What to do first").press("End").expect(r"help = h\b").expect("quit = Ctrl-X F9")
     screen.press("F9").expect("EXIT=0")
 
 

@@ -186,7 +186,7 @@ def test_keys_and_alert_rules(terminal):
     observed = set()
     for action, bound in re.findall(r"([a-z][a-z-]+) = (\S+(?: (?![a-z][a-z-]+ = )\S+)*)", keys):
         observed |= {f"key {key} {action}" for key in bound.split()}
-    for rule, level in re.findall(r"^ +([a-z-]+) +((?:over|under) \S+)", rules, re.M):
+    for rule, level in re.findall(r"^ +([a-z-]+) +((?:over|under) \S+):", rules, re.M):
         observed.add(f"rule {rule} {level}")
     assert_holds("keys", observed)
 
