@@ -40,11 +40,31 @@ guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *ch
     return panes;
 }
 
-void jt_plugins_conclude(const JtPlugin *const *plugins, JtSnapshot *snapshot)
+void jt_plugins_conclude(const JtPlugin *const *plugins, JtSnapshot *snapshot, JtSpan span)
 {
     for (int i = 0; plugins[i]; i++)
         if (plugins[i]->conclude && jt_snapshot_pane(snapshot, plugins[i]->schema))
-            plugins[i]->conclude(snapshot, plugins);
+            plugins[i]->conclude(snapshot, plugins, span);
+}
+
+/* One that was only listed has the first pane alone. */
+static bool was_open(const JtSnapshot *snapshot, const JtSchema *first)
+{
+    for (guint i = 0; i < snapshot->panes->len; i++) {
+        const JtTable *pane = snapshot->panes->pdata[i];
+        if (pane->schema != first && pane->state != JT_PANE_UNAVAILABLE)
+            return true;
+    }
+    return snapshot->alerts->len > 0;
+}
+
+void jt_plugins_conclude_late(const JtPlugin *const *plugins, JtSnapshot *snapshot)
+{
+    if (snapshot->diagnosis != JT_UNDIAGNOSED || snapshot->closed || !was_open(snapshot, plugins[0]->schema))
+        return;
+    for (int i = 0; plugins[i]; i++)
+        if (plugins[i]->conclude)
+            plugins[i]->conclude(snapshot, plugins, JT_NOW);
 }
 
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id)

@@ -174,6 +174,9 @@ typedef struct {
     bool was_oom_killed;
 } JtEndNotes;
 
+/* What a conclusion covers: the alerts that are firing, or those that have resolved too. */
+typedef enum { JT_NOW, JT_WHOLE_WATCH } JtSpan;
+
 /* Only `schema` and `collect` are required. */
 typedef struct JtPlugin {
     const JtSchema *schema;
@@ -189,7 +192,7 @@ typedef struct JtPlugin {
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
     /* For the one pane that sums up the others and the alerts. It puts itself and the diagnosis in a snapshot that is
      * not shared yet, and reads only that snapshot. */
-    void (*conclude)(JtSnapshot *snapshot, const struct JtPlugin *const *plugins);
+    void (*conclude)(JtSnapshot *snapshot, const struct JtPlugin *const *plugins, JtSpan span);
     /* Redoes, in a pane that a server has just sent, what depends on the viewer's own settings. */
     void (*refit)(JtTable *pane, const struct JtSettings *settings);
     /* Adds what it knows of how a process ended, from the pane as it last was. */
@@ -220,8 +223,10 @@ int jt_plugins_index(const JtPlugin *const *plugins, const JtPlugin *plugin);
 /* The set of panes, one bit each, of a list that may be NULL. */
 guint32 jt_plugins_set(const JtPlugin *const *plugins, const JtPlugin *const *chosen);
 
-/* Has the plugin that concludes do so, in a snapshot that is not shared yet. */
-void jt_plugins_conclude(const JtPlugin *const *plugins, JtSnapshot *snapshot);
+/* Has the plugin that concludes do so, if the snapshot has its pane. The snapshot is not shared yet. */
+void jt_plugins_conclude(const JtPlugin *const *plugins, JtSnapshot *snapshot, JtSpan span);
+/* The same for the snapshot of an open target that an earlier jittop has made, which has neither pane nor verdict. */
+void jt_plugins_conclude_late(const JtPlugin *const *plugins, JtSnapshot *snapshot);
 
 const JtRule *jt_plugins_find_rule(const JtPlugin *const *plugins, const char *id);
 /* *pane is the index of the plugin that has it. `id` may be NULL. */

@@ -224,6 +224,17 @@ JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previo
     return table;
 }
 
+JtTable *jt_table_new_with_row(const JtTable *table, const JtRow *row)
+{
+    JtTable *copy = jt_table_new(table->schema);
+    copy->state = table->state;
+    copy->failed = table->failed;
+    copy->reason = g_strdup(table->reason);
+    copy->partial = g_strdup(table->partial);
+    jt_table_share(copy, row);
+    return copy;
+}
+
 JtTable *jt_table_new_with_note(const JtTable *table, const char *note)
 {
     JtTable *noted = (g_atomic_rc_box_dup)(sizeof *table, table);

@@ -170,6 +170,9 @@ JtTable *jt_table_new_without_data(const JtSchema *schema, const JtTable *previo
 /* The same rows, with more said of what they leave out. */
 JtTable *jt_table_new_with_note(const JtTable *table, const char *note);
 
+/* A table in the same state, with that finished row as its only one. */
+JtTable *jt_table_new_with_row(const JtTable *table, const JtRow *row);
+
 /* These two accept a NULL table. */
 const JtRow *jt_table_find(const JtTable *table, const char *key);
 

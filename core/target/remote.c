@@ -40,6 +40,7 @@ static void run_thresholds(Remote *remote, const GPtrArray *snapshots)
             alerter = jt_alerter_new(remote->target.settings);
         }
         jt_alerter_run_thresholds(alerter, snapshot);
+        jt_plugins_conclude_late(remote->target.settings->plugins, snapshot);
         g_hash_table_replace(remote->alerters, id, alerter);
     }
 }
@@ -129,6 +130,7 @@ static JtSnapshot *without_news(const Remote *remote, const JtSnapshot *last, gu
     }
     for (guint i = 0; last && i < last->alerts->len; i++)
         g_ptr_array_add(snapshot->alerts, jt_alert_copy(last->alerts->pdata[i]));
+    jt_plugins_conclude(plugins, snapshot, JT_NOW);
     return snapshot;
 }
 

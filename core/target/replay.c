@@ -35,6 +35,13 @@ static GPtrArray *panes_with_trends(const JtPlugin *const *plugins)
     return jt_plugins_schemas(plugins, panes);
 }
 
+static GPtrArray *conclude_late(const JtPlugin *const *plugins, GPtrArray *snapshots)
+{
+    for (guint i = 0; i < snapshots->len; i++)
+        jt_plugins_conclude_late(plugins, snapshots->pdata[i]);
+    return snapshots;
+}
+
 static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, JtMoment now)
 {
     const JtPlugin *const *plugins = replay->target.settings->plugins;
@@ -47,7 +54,7 @@ static GPtrArray *read_recording(const Replay *replay, const JtDemand *demand, J
     else
         snapshots = jt_playback_read(replay->playback, demand->replay.position, schemas, trends, &error);
     if (snapshots)
-        return snapshots;
+        return conclude_late(plugins, snapshots);
     const JtSnapshot *last = replay->snapshots ? replay->snapshots->pdata[0] : NULL;
     JtSnapshot *snapshot = jt_snapshot_new(&replay->identity, JT_TARGET_FILE, last ? last->time : now.time);
     if (last && last->timeline)
@@ -134,7 +141,7 @@ static GPtrArray *read_json(int fd, const GRegex *start, const JtPlugin *const *
         snapshot->unread = 0;
         jt_snapshot_fill_gaps(snapshot, schemas, "this pane was not saved", JT_GAP_NO_DATA);
     }
-    return g_steal_pointer(&snapshots);
+    return conclude_late(plugins, g_steal_pointer(&snapshots));
 }
 
 /* -1 for anything else, such as a pipe, whose first bytes must be left for its real reader. */

@@ -9,9 +9,10 @@ static void free_entry(void *data)
     g_free(entry);
 }
 
-JtTally *jt_tally_new(void)
+JtTally *jt_tally_new(const JtPlugin *const *plugins)
 {
     JtTally *tally = g_new(JtTally, 1);
+    tally->plugins = plugins;
     tally->entries = g_ptr_array_new_with_free_func(free_entry);
     return tally;
 }
@@ -61,7 +62,15 @@ static void merge_alerts(GPtrArray *seen, const JtSnapshot *snapshot)
     }
 }
 
-static void update_entry(JtTallyEntry *entry, const JtSnapshot *snapshot)
+static bool tells_of_jit(const JtPlugin *const *plugins, const JtTable *pane)
+{
+    for (int i = 0; plugins[i]; i++)
+        if (plugins[i]->schema == pane->schema)
+            return !jt_plugin_is(plugins[i], JT_BACKGROUND);
+    return true;
+}
+
+static void update_entry(const JtTally *tally, JtTallyEntry *entry, const JtSnapshot *snapshot)
 {
     g_autoptr(JtSnapshot) before = entry->snapshot;
     entry->snapshot = jt_snapshot_copy(snapshot);
@@ -70,9 +79,11 @@ static void update_entry(JtTallyEntry *entry, const JtSnapshot *snapshot)
     merge_alerts(entry->snapshot->alerts, snapshot);
     for (guint i = 1; i < snapshot->panes->len; i++) {
         const JtTable *pane = snapshot->panes->pdata[i];
-        if (pane->state != JT_PANE_UNAVAILABLE)
+        if (pane->state != JT_PANE_UNAVAILABLE && tells_of_jit(tally->plugins, pane))
             entry->read = true;
     }
+    jt_plugins_conclude_late(tally->plugins, entry->snapshot);
+    jt_plugins_conclude(tally->plugins, entry->snapshot, JT_WHOLE_WATCH);
 }
 
 void jt_tally_add(JtTally *tally, const GPtrArray *snapshots)
@@ -80,7 +91,7 @@ void jt_tally_add(JtTally *tally, const GPtrArray *snapshots)
     drop_placeholders(tally, snapshots);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
-        update_entry(entry_for(tally, snapshot), snapshot);
+        update_entry(tally, entry_for(tally, snapshot), snapshot);
     }
 }
 

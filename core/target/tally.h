@@ -1,18 +1,20 @@
-/* What `jittop check` has seen of each target over many samples: the latest snapshot, with every alert so far. */
+/* What `jittop check` has seen of each target over many samples: the latest snapshot, with every alert so far and
+ * the verdict on them all. */
 #pragma once
 
-#include "core/model/snapshot.h"
+#include "core/collect/plugin.h"
 
 typedef struct {
     JtSnapshot *snapshot;
-    bool read; /* some pane beside its overview has had data, so that "no alert" means something */
+    bool read; /* some pane that tells of its JIT has had data, so that "no alert" means something */
 } JtTallyEntry;
 
 typedef struct {
+    const JtPlugin *const *plugins;
     GPtrArray *entries; /* of JtTallyEntry, in the order in which the targets appeared */
 } JtTally;
 
-JtTally *jt_tally_new(void);
+JtTally *jt_tally_new(const JtPlugin *const *plugins);
 void jt_tally_free(JtTally *tally);
 /* Takes in one sample. */
 void jt_tally_add(JtTally *tally, const GPtrArray *snapshots);

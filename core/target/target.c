@@ -34,7 +34,7 @@ static JtSnapshot *sample_part(const Part *part, const JtSettings *settings, con
 {
     JtSnapshot *snapshot = jt_collector_sample(part->collector, demand, now);
     jt_alerter_run(part->alerter, snapshot);
-    jt_plugins_conclude(settings->plugins, snapshot);
+    jt_plugins_conclude(settings->plugins, snapshot, JT_NOW);
     return snapshot;
 }
 

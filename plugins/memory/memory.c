@@ -181,7 +181,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 const JtPlugin jt_memory_plugin = {
     .schema = &schema,
     .tab = {.key = "R", .rank = 10, .appeal = -1},
-    .traits = JT_CONTINUOUS,
+    .traits = JT_CONTINUOUS | JT_BACKGROUND,
     .needs = {.questions = JT_ASKS_MEMORY_USE},
     .state = {.size = sizeof(State)},
     .collect = collect,

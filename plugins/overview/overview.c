@@ -1,15 +1,23 @@
 /* The overview pane: the findings, and the verdict that follows from them. */
 #include "core/collect/sample.h"
-#include "core/model/text.h"
+#include "core/model/method.h"
+#include "core/model/targets_pane.h"
 #include "plugins/overview/draw.h"
+#include "plugins/overview/elsewhere.h"
+#include "plugins/overview/jit_notes.h"
 #include "plugins/overview/pane.h"
+#include "plugins/overview/verdict.h"
 #include "plugins/registry.h"
 
 static const JtWord severity_words[] = {
-    {"critical", JT_STYLE_BAD}, {"warning", JT_STYLE_WARNING}, {JT_NOTE, JT_STYLE_DIM}, {0}};
+    [JT_FINDING_CRITICAL] = {"critical", JT_STYLE_BAD},
+    [JT_FINDING_WARNING] = {"warning", JT_STYLE_WARNING},
+    [JT_FINDING_NOTE] = {JT_NOTE, JT_STYLE_DIM},
+    {0},
+};
 
 static const JtColumn columns[] = {
-    [JT_OVERVIEW_SEVERITY] = {"severity", "SEVERITY", JT_TEXT, .keep = 8, .words = severity_words,
+    [JT_OVERVIEW_SEVERITY] = {"severity", "SEVERITY", JT_TEXT, .keep = 8, .words = severity_words, .ranked = true,
                               .help = "critical or warning for an alert, and note for what raises none"},
     [JT_OVERVIEW_RULE] = {"rule", "RULE", JT_TEXT, .keep = 9, .help = "What kind of finding it is"},
     [JT_OVERVIEW_STATE] = {"state", "STATE", JT_TEXT, .help = "firing, or resolved for an alert that is over"},
@@ -42,31 +50,79 @@ static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, G_GNUC_UNUS
     return jt_table_new(&schema);
 }
 
-static void conclude(JtSnapshot *snapshot, G_GNUC_UNUSED const JtPlugin *const *plugins)
+/* The row behind an alert can go before the alert does, as that of a compile which has ended. */
+static const char *method_of(const JtFinding *finding)
 {
-    JtTable *findings = jt_table_new(&schema);
-    for (guint i = 0; i < snapshot->alerts->len; i++) {
-        const JtAlert *alert = snapshot->alerts->pdata[i];
-        if (alert->until)
-            continue;
-        JtRow *row = jt_table_add(findings, jt_format(JT_ID, i).text);
-        jt_row_set_text(row, JT_OVERVIEW_SEVERITY, jt_severity_name(alert->severity));
-        jt_row_set_text(row, JT_OVERVIEW_RULE, alert->rule);
-        jt_row_set_text(row, JT_OVERVIEW_EVIDENCE, alert->message);
-        jt_row_set_text(row, JT_OVERVIEW_SUBJECT, alert->subject);
-    }
-    snapshot->diagnosis = findings->rows->len ? JT_DIAGNOSIS_AT_FAULT : JT_DIAGNOSIS_UNKNOWN;
-    jt_set_text(&snapshot->summary, findings->rows->len ? "The JIT is at fault." : "No rule has fired.");
-    jt_snapshot_put_pane(snapshot, findings);
+    if (finding->row)
+        return jt_role_text(finding->row, JT_ROLE_METHOD);
+    bool is_of_compile = g_strcmp0(finding->pane, jt_compiles_plugin.schema->id) == 0;
+    return is_of_compile && strstr(finding->subject, "::") ? finding->subject : NULL;
+}
+
+static void add_row(JtTable *table, const JtFinding *finding)
+{
+    g_autofree char *key = g_strconcat(finding->rule, " ", finding->subject, NULL);
+    const char *method = method_of(finding);
+    bool is_about_method = g_strcmp0(method, finding->subject) == 0;
+    g_autofree char *subject = is_about_method ? jt_method_without_signature(method) : g_strdup(finding->subject);
+    JtRow *row = jt_table_add(table, key);
+    jt_row_set_text(row, JT_OVERVIEW_SEVERITY, severity_words[finding->rank].text);
+    jt_row_set_text(row, JT_OVERVIEW_RULE, finding->rule);
+    jt_row_set_text(row, JT_OVERVIEW_STATE, finding->is_resolved ? "resolved" : "firing");
+    jt_row_set_text(row, JT_OVERVIEW_EVIDENCE, finding->evidence);
+    jt_row_set_text(row, JT_OVERVIEW_ADVICE, finding->advice);
+    jt_row_set_text(row, JT_OVERVIEW_PANE, finding->pane);
+    jt_row_set_text(row, JT_OVERVIEW_ROW, finding->key);
+    jt_row_set_text(row, JT_OVERVIEW_METHOD, method);
+    jt_row_set_text(row, JT_OVERVIEW_COMPILER, jt_role_text(finding->row, JT_ROLE_COMPILER));
+    jt_row_set(row, JT_OVERVIEW_PEAK, jt_role_number(finding->row, JT_ROLE_PEAK));
+    jt_row_set_text(row, JT_OVERVIEW_SUBJECT, subject);
+}
+
+/* So that a list of targets can show it, and sort by it. */
+static void put_verdict_in_targets(JtSnapshot *snapshot)
+{
+    const JtTable *targets = jt_snapshot_pane(snapshot, jt_targets_plugin.schema);
+    if (jt_table_length(targets) != 1)
+        return;
+    g_autoptr(JtRow) row = jt_row_copy(jt_table_row(targets, 0));
+    jt_row_set_text(row, JT_TARGETS_VERDICT, jt_diagnosis_name(snapshot->diagnosis));
+    jt_snapshot_put_pane(snapshot, jt_table_new_with_row(targets, row));
+}
+
+static void conclude(JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpan span)
+{
+    JtSight sight = jt_sight_of(snapshot);
+    g_autoptr(GArray) findings = jt_findings_new();
+    jt_findings_add_alerts(findings, snapshot, plugins, span);
+    jt_add_jit_notes(findings, &sight);
+    jt_add_other_notes(findings, &sight);
+    jt_findings_sort(findings);
+
+    g_clear_pointer(&snapshot->summary, g_free);
+    snapshot->diagnosis = jt_decide_verdict(&sight, findings, plugins, &snapshot->summary);
+    JtTable *table = jt_table_new(&schema);
+    for (guint i = 0; i < findings->len; i++)
+        add_row(table, &g_array_index(findings, JtFinding, i));
+    if (findings->len == 0)
+        table->reason = g_strdup("no finding");
+
+    /* Where nothing could be read, that stays what the pane says. */
+    const JtTable *before = jt_snapshot_pane(snapshot, &schema);
+    if (before && before->failed && findings->len == 0)
+        jt_table_unref(table);
+    else
+        jt_snapshot_put_pane(snapshot, table);
+    put_verdict_in_targets(snapshot);
 }
 
 const JtPlugin jt_overview_plugin = {
     .schema = &schema,
     .tab = {.key = "v", .rank = 2, .appeal = -1},
-    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_OUTLIVES_TARGET,
+    .traits = JT_CONTINUOUS | JT_NEEDS_RATES | JT_OUTLIVES_TARGET | JT_BACKGROUND,
     .needs = {JT_PANES(&jt_targets_plugin, &jt_memstat_plugin, &jt_compiles_plugin, &jt_deopts_plugin,
                        &jt_splits_plugin, &jt_rings_plugin, &jt_savers_plugin, &jt_threads_plugin, &jt_memory_plugin,
-                       &jt_codecache_plugin, &jt_ceilings_plugin)},
+                       &jt_codecache_plugin, &jt_ceilings_plugin, &jt_interpreter_plugin, &jt_knobs_plugin)},
     .collect = collect,
     .conclude = conclude,
     .draw = JT_OVERVIEW_DRAWING,

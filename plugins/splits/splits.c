@@ -6,6 +6,7 @@
 #include "core/model/tally.h"
 #include "core/model/text.h"
 #include "plugins/registry.h"
+#include "plugins/splits/pane.h"
 
 #include <string.h>
 
@@ -17,25 +18,23 @@
 #define REFUSALS_TO_CAP 3
 #define EVENTS (JT_JIT(SPLIT) | JT_JIT(SPLIT_REFUSED))
 
-enum { SPLITS, REFUSED, RATE, VERDICT, TIMELINE, REASON, SITE, FINAL, NAME };
-
 static const JtColumn columns[] = {
-    [SPLITS] = {"splits", "SPLITS", JT_COUNT, .keep = 9, .bar = true, .metric = "splits_total", .caption = "Splits",
-                .help = "Split lines seen for it"},
-    [REFUSED] = {"refused", "REFUSED", JT_COUNT, .keep = 6, .metric = "refused_total", .caption = "Splits refused",
-                 .help = "Splits that Truffle turned down"},
-    [RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .caption = "Rate lately", .help = "Splits a second"},
-    [VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts, .caption = "Verdict",
-                 .help = "warming, converged (30 s quiet), capped (out of budget), suspect or storm"},
-    [TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true, .unlisted = true,
-                  .help = "Its splits, five seconds a cell"},
-    [REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true, .caption = "Mostly refused for",
-                .help = "The commonest reason for a refusal"},
-    [SITE] = {"site", "CALL SITE", JT_TEXT, .keep = 1, .optional = true, .caption = "Mostly split at",
-              .help = "The call site that it was split for most"},
-    [FINAL] = {"final", "FINAL", JT_FLAG, .caption = "The log has ended, so the verdict stands.",
-               .help = "The log has ended, so the verdict stands"},
-    [NAME] = {"name", "CALL TARGET", JT_METHOD, .keep = 9, .help = "The function that was split"},
+    [JT_SPLITS_SPLITS] = {"splits", "SPLITS", JT_COUNT, .keep = 9, .bar = true, .metric = "splits_total",
+                          .caption = "Splits", .help = "Split lines seen for it"},
+    [JT_SPLITS_REFUSED] = {"refused", "REFUSED", JT_COUNT, .keep = 6, .metric = "refused_total",
+                           .caption = "Splits refused", .help = "Splits that Truffle turned down"},
+    [JT_SPLITS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .caption = "Rate lately", .help = "Splits a second"},
+    [JT_SPLITS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts, .caption = "Verdict",
+                           .help = "warming, converged (30 s quiet), capped (out of budget), suspect or storm"},
+    [JT_SPLITS_TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true, .unlisted = true,
+                            .help = "Its splits, five seconds a cell"},
+    [JT_SPLITS_REASON] = {"reason", "REASON", JT_TEXT, .keep = 4, .optional = true, .caption = "Mostly refused for",
+                          .help = "The commonest reason for a refusal"},
+    [JT_SPLITS_SITE] = {"site", "CALL SITE", JT_TEXT, .keep = 1, .optional = true, .caption = "Mostly split at",
+                        .help = "The call site that it was split for most"},
+    [JT_SPLITS_FINAL] = {"final", "FINAL", JT_FLAG, .caption = "The log has ended, so the verdict stands.",
+                         .help = "The log has ended, so the verdict stands"},
+    [JT_SPLITS_NAME] = {"name", "CALL TARGET", JT_METHOD, .keep = 9, .help = "The function that was split"},
 };
 
 static const JtColumn site_columns[] = {
@@ -66,8 +65,8 @@ static const JtSchema schema = {
     .id = "splits",
     .help = "Truffle's splits by call target",
     JT_COLUMNS(columns),
-    .name = NAME,
-    .sort = SPLITS,
+    .name = JT_SPLITS_NAME,
+    .sort = JT_SPLITS_SPLITS,
     JT_DETAILS(&site_schema, &reason_schema),
 };
 
@@ -148,15 +147,15 @@ static JtRow *describe(void *data, const void *context)
     JtRow *row = jt_row_new(&schema, target->entry.key);
     JtVerdict verdict = judge(target, state);
     g_autofree char *timeline = jt_activity_timeline(target->activity, state->clock);
-    jt_row_set(row, SPLITS, target->splits);
-    jt_row_set(row, REFUSED, target->refused);
-    jt_row_set(row, RATE, jt_activity_rate(target->activity, state->clock));
-    jt_row_set_text(row, VERDICT, jt_verdicts[verdict].text);
-    jt_row_set_text(row, TIMELINE, timeline);
-    jt_row_set_text(row, REASON, jt_top_first(target->reasons));
-    jt_row_set_text(row, SITE, jt_top_first(target->sites));
-    jt_row_set(row, FINAL, state->clock->finished);
-    jt_row_set_text(row, NAME, target->entry.key);
+    jt_row_set(row, JT_SPLITS_SPLITS, target->splits);
+    jt_row_set(row, JT_SPLITS_REFUSED, target->refused);
+    jt_row_set(row, JT_SPLITS_RATE, jt_activity_rate(target->activity, state->clock));
+    jt_row_set_text(row, JT_SPLITS_VERDICT, jt_verdicts[verdict].text);
+    jt_row_set_text(row, JT_SPLITS_TIMELINE, timeline);
+    jt_row_set_text(row, JT_SPLITS_REASON, jt_top_first(target->reasons));
+    jt_row_set_text(row, JT_SPLITS_SITE, jt_top_first(target->sites));
+    jt_row_set(row, JT_SPLITS_FINAL, state->clock->finished);
+    jt_row_set_text(row, JT_SPLITS_NAME, target->entry.key);
     jt_top_describe(target->sites, &site_schema, row);
     jt_top_describe(target->reasons, &reason_schema, row);
     target->judged = jt_judged(state->clock, !timeline && (verdict == JT_CONVERGED || verdict == JT_CAPPED));
@@ -239,18 +238,18 @@ static char *gist(const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     return g_strdup_printf("Of its splits, Truffle made %s and refused %s.",
-                           jt_format(JT_COUNT, cells[SPLITS].number).text,
-                           jt_format(JT_COUNT, cells[REFUSED].number).text);
+                           jt_format(JT_COUNT, cells[JT_SPLITS_SPLITS].number).text,
+                           jt_format(JT_COUNT, cells[JT_SPLITS_REFUSED].number).text);
 }
 
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
-    jt_activity_draw(pen, cells[TIMELINE].text);
-    if (cells[REASON].text)
-        jt_pen_printf(pen, JT_STYLE_WARNING, "refused: %s  ", cells[REASON].text);
-    if (cells[SITE].text)
-        jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s", cells[SITE].text);
+    jt_activity_draw(pen, cells[JT_SPLITS_TIMELINE].text);
+    if (cells[JT_SPLITS_REASON].text)
+        jt_pen_printf(pen, JT_STYLE_WARNING, "refused: %s  ", cells[JT_SPLITS_REASON].text);
+    if (cells[JT_SPLITS_SITE].text)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s", cells[JT_SPLITS_SITE].text);
     jt_pen_newline(pen);
 }
 
@@ -258,11 +257,11 @@ static void report(JtRuleRun *run, const JtRow *row)
 {
     const JtValue *cells = row->cells;
     g_autoptr(GString) evidence = g_string_new(NULL);
-    g_string_printf(evidence, "%.0f times", cells[SPLITS].number);
-    if (cells[RATE].number > 0)
-        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[RATE].number).text);
-    if (cells[SITE].text)
-        g_string_append_printf(evidence, ", as at %.120s", cells[SITE].text);
+    g_string_printf(evidence, "%.0f times", cells[JT_SPLITS_SPLITS].number);
+    if (cells[JT_SPLITS_RATE].number > 0)
+        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_SPLITS_RATE].number).text);
+    if (cells[JT_SPLITS_SITE].text)
+        g_string_append_printf(evidence, ", as at %.120s", cells[JT_SPLITS_SITE].text);
     JtCase about = {
         .subject = jt_row_name(row),
         .row = row,
@@ -276,10 +275,10 @@ static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (jt_verdict_alarms(row->cells[VERDICT].text, row->cells[FINAL].number > 0))
+        if (jt_verdict_alarms(row->cells[JT_SPLITS_VERDICT].text, row->cells[JT_SPLITS_FINAL].number > 0))
             g_ptr_array_add(rows, (void *)row);
     }
-    jt_rows_sort(rows, SPLITS, false);
+    jt_rows_sort(rows, JT_SPLITS_SPLITS, false);
     for (guint i = 0; i < MIN(rows->len, JT_ALERTS_A_RULE); i++)
         report(run, rows->pdata[i]);
 }

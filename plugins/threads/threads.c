@@ -134,7 +134,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
 const JtPlugin jt_threads_plugin = {
     .schema = &schema,
     .tab = {.key = "T", .rank = 9, .appeal = -1},
-    .traits = JT_CONTINUOUS | JT_NEEDS_RATES,
+    .traits = JT_CONTINUOUS | JT_BACKGROUND | JT_NEEDS_RATES,
     .needs = {.questions = JT_ASKS_CPU_USE},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,

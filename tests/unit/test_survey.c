@@ -145,7 +145,7 @@ TEST(a_target_that_lacks_the_exact_action_is_passed_over_and_one_that_refuses_is
 
 TEST(a_tally_keeps_an_alert_that_has_passed_and_names_a_target_that_gave_nothing)
 {
-    g_autoptr(JtTally) tally = jt_tally_new();
+    g_autoptr(JtTally) tally = jt_tally_new(jt_plugins);
     g_autoptr(GPtrArray) earlier = jt_batch_sample(batch, (JtDemand){.panes = JT_PANE_BIT(0)}, NULL);
     JtAlert alert = {.rule = (char *)"storm", .subject = (char *)"a::b", .message = (char *)"it storms", .since = 1};
     g_ptr_array_add(snapshot_at(earlier, 0)->alerts, jt_alert_copy(&alert));

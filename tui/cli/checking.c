@@ -72,7 +72,7 @@ JtChecking *jt_checking_run(const JtApp *app, const JtCheckPlan *plan, GError **
     jt_one_off_catch_signals(survey);
     if (tracer && !jt_one_off_get_exact(survey, tracer, error))
         return NULL;
-    Watching watching = {.plan = plan, .tally = jt_tally_new()};
+    Watching watching = {.plan = plan, .tally = jt_tally_new(app->settings->plugins)};
     g_ptr_array_unref(jt_survey_follow(survey, seconds, take_sample, &watching));
     JtChecking *checking = g_new(JtChecking, 1);
     *checking = (JtChecking){.survey = g_steal_pointer(&survey), .tally = watching.tally, .panes = demand.panes};

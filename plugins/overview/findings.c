@@ -1,0 +1,168 @@
+#include "plugins/overview/findings.h"
+
+#include "core/model/method.h"
+#include "plugins/registry.h"
+#include "plugins/targets/rules.h"
+
+#include <string.h>
+
+#define LONGEST_NAME 64
+
+static void clear_finding(void *data)
+{
+    JtFinding *finding = data;
+    g_free(finding->evidence);
+    g_free(finding->advice);
+    g_free(finding->gist);
+}
+
+GArray *jt_findings_new(void)
+{
+    GArray *findings = g_array_new(FALSE, FALSE, sizeof(JtFinding));
+    g_array_set_clear_func(findings, clear_finding);
+    return findings;
+}
+
+char *jt_finding_short_name(const char *subject)
+{
+    return jt_method_shorten(subject, LONGEST_NAME);
+}
+
+void jt_findings_add_note(GArray *findings, JtFinding note)
+{
+    note.rank = JT_FINDING_NOTE;
+    note.pane = note.row ? note.row->schema->id : NULL;
+    note.key = note.row ? note.row->key : NULL;
+    g_array_append_val(findings, note);
+}
+
+static const JtRow *find_row(const JtSnapshot *snapshot, const JtAlert *alert)
+{
+    for (guint i = 0; alert->row && i < snapshot->panes->len; i++) {
+        const JtTable *pane = snapshot->panes->pdata[i];
+        if (g_strcmp0(pane->schema->id, alert->pane) == 0)
+            return jt_table_find(pane, alert->row);
+    }
+    return NULL;
+}
+
+/* A finding stands under its subject, which need not be said again. */
+static char *evidence_of(const JtAlert *alert)
+{
+    const char *text = alert->evidence ? alert->evidence : alert->message;
+    size_t length = strlen(alert->subject);
+    if (length > 0 && g_str_has_prefix(text, alert->subject) && text[length] == ' ')
+        return g_strconcat("it", text + length, NULL);
+    return g_strdup(text);
+}
+
+static char *gist_of(const JtRule *rule, const JtAlert *alert)
+{
+    if (!rule || !rule->gist)
+        return NULL;
+    g_autofree char *name = jt_finding_short_name(alert->subject);
+    GString *gist = g_string_new(rule->gist);
+    g_string_replace(gist, "{}", name, 1);
+    return g_string_free(gist, FALSE);
+}
+
+static bool is_to_blame(const JtRule *rule, const JtSnapshot *snapshot)
+{
+    if (rule && rule->blame == JT_BLAMES_PROGRAM)
+        return !jt_identity_is_jvm(&snapshot->identity);
+    return rule && rule->blame == JT_BLAMES_JIT;
+}
+
+static void blame_last_compile(JtFinding *finding)
+{
+    g_autofree char *name = jt_finding_short_name(finding->row ? jt_row_name(finding->row) : "a method");
+    g_free(finding->gist);
+    finding->gist = g_strdup_printf("the process ended in a runaway compile of %s", name);
+    finding->calls_for = JT_DIAGNOSIS_AT_FAULT;
+}
+
+static JtFinding finding_of(const JtAlert *alert, const JtSnapshot *snapshot, const JtPlugin *const *plugins)
+{
+    const JtRule *rule = jt_plugins_find_rule(plugins, alert->rule);
+    JtFinding finding = {
+        .rank = alert->severity == JT_CRITICAL ? JT_FINDING_CRITICAL : JT_FINDING_WARNING,
+        .rule = alert->rule,
+        .subject = alert->subject,
+        .is_resolved = alert->until != 0,
+        .evidence = evidence_of(alert),
+        .advice = g_strdup(alert->advice),
+        .pane = alert->pane,
+        .key = alert->row,
+        .row = find_row(snapshot, alert),
+        .calls_for = is_to_blame(rule, snapshot) ? JT_DIAGNOSIS_AT_FAULT : JT_UNDIAGNOSED,
+        .gist = gist_of(rule, alert),
+    };
+    if (g_str_equal(alert->rule, JT_ENDED_RULE) && g_strcmp0(alert->pane, jt_compiles_plugin.schema->id) == 0)
+        blame_last_compile(&finding);
+    return finding;
+}
+
+/* An alert that came and went several times is one finding, as it last was. */
+static bool comes_again(const GPtrArray *alerts, guint index)
+{
+    const JtAlert *alert = alerts->pdata[index];
+    for (guint i = 0; i < alerts->len; i++) {
+        const JtAlert *other = alerts->pdata[i];
+        bool is_later = other->since > alert->since || (other->since == alert->since && i > index);
+        if (is_later && g_str_equal(other->subject, alert->subject) && g_str_equal(other->rule, alert->rule))
+            return true;
+    }
+    return false;
+}
+
+void jt_findings_add_alerts(GArray *findings, const JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpan span)
+{
+    for (guint i = 0; i < snapshot->alerts->len; i++) {
+        const JtAlert *alert = snapshot->alerts->pdata[i];
+        if ((alert->until && span == JT_NOW) || comes_again(snapshot->alerts, i))
+            continue;
+        JtFinding finding = finding_of(alert, snapshot, plugins);
+        g_array_append_val(findings, finding);
+    }
+}
+
+/* Lower is worse. */
+static int weight_of(const JtFinding *finding)
+{
+    return finding->calls_for == JT_UNDIAGNOSED ? JT_DIAGNOSIS_CLEAR + 1 : (int)finding->calls_for;
+}
+
+/* What is to blame comes before a graver alert that only follows from it, since its keys are the ones to press. */
+static int worst_first(const void *left, const void *right)
+{
+    const JtFinding *a = left;
+    const JtFinding *b = right;
+    if ((a->rank == JT_FINDING_NOTE) != (b->rank == JT_FINDING_NOTE))
+        return (int)a->rank - (int)b->rank;
+    if (a->is_resolved != b->is_resolved)
+        return a->is_resolved - b->is_resolved;
+    if (weight_of(a) != weight_of(b))
+        return weight_of(a) - weight_of(b);
+    return (int)a->rank - (int)b->rank;
+}
+
+void jt_findings_sort(GArray *findings)
+{
+    g_array_sort(findings, worst_first);
+}
+
+const JtFinding *jt_findings_calling_for(const GArray *findings, JtDiagnosis diagnosis)
+{
+    for (guint i = 0; i < findings->len; i++)
+        if (g_array_index(findings, JtFinding, i).calls_for == diagnosis)
+            return &g_array_index(findings, JtFinding, i);
+    return NULL;
+}
+
+bool jt_findings_have_subject(const GArray *findings, const char *subject)
+{
+    for (guint i = 0; i < findings->len; i++)
+        if (jt_method_same(g_array_index(findings, JtFinding, i).subject, subject))
+            return true;
+    return false;
+}

@@ -1,0 +1,45 @@
+#include "plugins/threads/sums.h"
+
+#include "plugins/threads/pane.h"
+
+static bool is_of_kind(const JtRow *row, const char *kind)
+{
+    return g_strcmp0(jt_row_text(row, JT_THREADS_KIND), kind) == 0;
+}
+
+double jt_threads_total_cpu(const JtTable *pane)
+{
+    double total = NAN;
+    for (guint i = 0; i < jt_table_length(pane); i++) {
+        double cpu = jt_row_number(jt_table_row(pane, i), JT_THREADS_CPU);
+        if (!isnan(cpu))
+            total = fmax(total, 0) + cpu;
+    }
+    return total;
+}
+
+double jt_threads_cpu(const JtTable *pane, const char *kind)
+{
+    if (isnan(jt_threads_total_cpu(pane)))
+        return NAN;
+    double sum = 0;
+    for (guint i = 0; i < pane->rows->len; i++)
+        if (is_of_kind(jt_table_row(pane, i), kind))
+            sum += fmax(jt_row_number(jt_table_row(pane, i), JT_THREADS_CPU), 0);
+    return sum;
+}
+
+const JtRow *jt_threads_hottest(const JtTable *pane, const char *kind)
+{
+    const JtRow *hottest = NULL;
+    double most = 0;
+    for (guint i = 0; i < jt_table_length(pane); i++) {
+        const JtRow *row = jt_table_row(pane, i);
+        bool is_one = !jt_row_is_null(row, JT_THREADS_ID) && jt_row_name(row);
+        if (is_one && is_of_kind(row, kind) && jt_row_number(row, JT_THREADS_CPU) > most) {
+            hottest = row;
+            most = jt_row_number(row, JT_THREADS_CPU);
+        }
+    }
+    return hottest;
+}
