@@ -178,6 +178,13 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return table;
 }
 
+static void draw_detail(JtPen *pen, const JtScene *scene)
+{
+    const char *note = jt_row_text(scene->row, JT_MEMORY_NOTE);
+    if (note)
+        jt_pen_paragraph(pen, JT_STYLE_DIM, note);
+}
+
 const JtPlugin jt_memory_plugin = {
     .schema = &schema,
     .tab = {.key = "R", .rank = 10, .appeal = -1},
@@ -185,4 +192,5 @@ const JtPlugin jt_memory_plugin = {
     .needs = {.questions = JT_ASKS_MEMORY_USE},
     .state = {.size = sizeof(State)},
     .collect = collect,
+    .draw = {.detail = draw_detail},
 };

@@ -189,4 +189,4 @@ def test_over_jolokia_both_panes_say_what_they_need(jvm):
 def test_the_console_sums_the_cpu_by_kind_and_gives_the_nid(jvm, terminal):
     screen = terminal().start(jvm(any_jdk(), "Spinner")).expect("Spinner")
     screen.press("T").expect(r"CPU over \S+ +application \S+% +compiler \S+% +gc \S+% +vm").expect("nid=")
-    screen.expect(r"application .*report-7").press("R").expect(r"metaspace").quit()
+    screen.expect(r"application .*report-7").press("R").expect("metaspace").expect("direct buffers, malloc").quit()

@@ -114,7 +114,7 @@ TEST(a_measurement_waits_for_a_move_and_for_its_cost)
         bool measures;
     } steps[] = {
         {{0, 500, 100}, true},    {{9000, 500, 101}, false}, {{9001, 500, 110}, true}, {{9100, 500, 120}, false},
-        {{9101, 500, 200}, true}, {{9102, 500, 300}, false}, {{9122, 500, 300}, true},
+        {{9101, 500, 200}, true}, {{9102, 500, 300}, false}, {{9112, 500, 300}, true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         look(&watch, steps[i].moment);

@@ -9,7 +9,7 @@
 #define LARGE_MOVE_LEAST (8 * MIB)
 #define LARGE_MOVE_MOST (64 * MIB)
 #define LARGE_MOVE_SHARE 0.1
-#define LARGE_MOVE_PAUSE 200
+#define LARGE_MOVE_PAUSE 100
 
 /* Smaller compiles use the same memory again and again, so what the process gains meanwhile need not be theirs. */
 #define LARGE_COMPILE (32 * MIB)
