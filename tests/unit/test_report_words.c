@@ -248,7 +248,9 @@ static JtSnapshot *new_filled(const char *text, const char *private)
     snapshot->diagnosis = JT_DIAGNOSIS_CLEAR;
     snapshot->summary = g_strdup(text);
     snapshot->ending = g_strdup(text);
-    add_alert(snapshot, text, text);
+    JtAlert alert = {.rule = own, .subject = own, .message = own, .evidence = own, .advice = own, .pane = own};
+    alert.row = own;
+    g_ptr_array_add(snapshot->alerts, jt_alert_copy(&alert));
     g_autoptr(GPtrArray) reported = jt_report_schemas();
     for (const JtPlugin *const *plugin = jt_plugins; *plugin; plugin++) {
         const char *id = (*plugin)->schema->id;

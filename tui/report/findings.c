@@ -41,7 +41,8 @@ static void add_alert(JtPage *page, const JtAlert *alert)
         .severity = jt_severity_name(alert->severity),
         .resolved = alert->until != 0,
         .rule = jt_page_text(alert->rule),
-        .evidence = jt_page_text(alert->message),
+        .evidence = jt_page_text(alert->evidence ? alert->evidence : alert->message),
+        .advice = jt_page_text(alert->advice),
     };
 }
 
