@@ -195,6 +195,7 @@ TEST(shortening_cuts_between_words)
 {
     assert_text(jt_shorten_text("took 612M, and more", 19), "took 612M, and more");
     assert_text(jt_shorten_text("took 612M, and more", 13), "took 612M…");
+    assert_text(jt_shorten_text("recompiled (at least 9 times)", 20), "recompiled…");
     assert_text(jt_shorten_name("com.acme.shop.Main", 15), "c.a.shop.Main");
     assert_text(jt_shorten_name("com.acme.shop.Main", 6), "Main");
     assert_text(jt_shorten_name("com.acme.OrderServiceMain", 15), "OrderService…");

@@ -22,9 +22,12 @@ char *jt_shorten_text(const char *text, int width)
         return g_strdup("");
     const char *word_end = NULL;
     const char *part_end = NULL;
+    bool in_aside = false; /* half of one says nothing */
     const char *at = text;
     for (int room = width - 1;; at = g_utf8_next_char(at)) {
-        if (at > text && *at == ' ' && at[-1] != ' ')
+        if (*at == '(' || *at == ')')
+            in_aside = *at == '(' && word_end;
+        if (at > text && *at == ' ' && at[-1] != ' ' && !in_aside)
             word_end = strchr(",;:.", at[-1]) ? at - 1 : at;
         if (at > text && is_between_parts(at))
             part_end = at;
