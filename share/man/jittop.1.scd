@@ -64,6 +64,8 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 	*--exact* gets exact figures at some cost to the target. *--at* _TIME_ picks
 	a sample of a recording.
 
+	The panes stacks and interpreter have no tab, and are printed only when named.
+
 	A filter is words that must all hold: text, !text, a|b, peak>10M,
 	result=oom or method~REGEX.
 
