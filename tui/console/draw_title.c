@@ -5,6 +5,7 @@
 #include "tui/console/shorten.h"
 
 #define GAP 2
+#define CLOCK_NEEDS_WIDTH 60
 #define LEAST_NAME_WIDTH 14
 #define USUAL_INTERVAL 1
 
@@ -160,6 +161,8 @@ void jt_draw_title(const JtFocus *focus, const JtKeys *keys, gint64 time, JtPen 
 {
     g_auto(Title) title = {.parts = {[BRAND] = g_strdup("jittop"), [TROUBLE] = describe_trouble(focus, keys)}};
     describe_pace(&title, focus, time);
+    if (pen->box.width < CLOCK_NEEDS_WIDTH)
+        g_clear_pointer(&title.parts[CLOCK], g_free);
     const char *name = "";
     if (focus->member) {
         describe_identity(&title, focus);
