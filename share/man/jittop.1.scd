@@ -46,7 +46,7 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 *--pane* _ID_
 	Start on this pane: targets, overview, memstat, compiles, deopts, splits,
 	rings, savers, profile, inlining, allocations, warmup, methods, threads,
-	memory, codecache, flags, knobs, ceilings or guard.
+	memory, interpreter, codecache, flags, knobs, ceilings or guard.
 
 *--trace*
 	Count every compile and trap, through a log in the JVM that is removed on
@@ -63,8 +63,6 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 	*--count* _N_ prints several samples, and *--for* _TIME_ watches first.
 	*--exact* gets exact figures at some cost to the target. *--at* _TIME_ picks
 	a sample of a recording.
-
-	The panes stacks and interpreter have no tab, and are printed only when named.
 
 	A filter is words that must all hold: text, !text, a|b, peak>10M,
 	result=oom or method~REGEX.
