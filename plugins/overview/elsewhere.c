@@ -9,7 +9,7 @@
 
 /* One thread is named if it has this share of what the application uses, and is a finding from this share of a core. */
 #define MAIN_THREAD_SHARE 0.5
-#define BUSY_THREAD 0.25
+#define BUSY_THREAD 0.15
 /* No JVM needs this much outside its own areas, unless its heap is far larger. */
 #define LARGE_NATIVE (192 << 20)
 #define LARGE_NATIVE_SHARE 0.5
