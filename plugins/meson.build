@@ -8,6 +8,7 @@ plugins_library = static_library(
     'ceilings/control.c',
     'ceilings/export.c',
     'codecache/codecache.c',
+    'codecache/rules.c',
     'compiles/choice.c',
     'compiles/compiles.c',
     'compiles/control.c',

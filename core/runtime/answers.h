@@ -146,6 +146,7 @@ typedef struct {
     GArray *list; /* of JtCodeHeap, each name once */
     JtCompilerState compiler;
     double times_full, times_stopped;
+    double made; /* bytes of code since it started, including what has been thrown away */
 } JtCodeHeaps;
 
 /* Machine code that is in use. */

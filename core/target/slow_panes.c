@@ -1,6 +1,9 @@
 #include "core/target/slow_panes.h"
 
-#define READ_EVERY_US ((gint64)10 * G_USEC_PER_SEC)
+/* The next read is due after a quarter of the time so far, within these bounds. */
+#define SHARE_OF_AGE 4
+#define SOONEST_US ((gint64)G_USEC_PER_SEC)
+#define LATEST_US ((gint64)10 * G_USEC_PER_SEC)
 
 JtDemand jt_slow_panes_trim(const JtSlowPanes *slow, JtDemand demand, gint64 now)
 {
@@ -28,9 +31,11 @@ void jt_slow_panes_complete(JtSlowPanes *slow, GPtrArray *snapshots, const JtDem
     if (!trimmed->slow)
         return;
     if (trimmed->panes & trimmed->slow) {
+        if (!slow->last_read)
+            slow->began = now;
         jt_slow_panes_clear(slow);
         slow->last_read = jt_snapshots_copy(snapshots);
-        slow->due = now + READ_EVERY_US;
+        slow->due = now + CLAMP((now - slow->began) / SHARE_OF_AGE, SOONEST_US, LATEST_US);
         return;
     }
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, trimmed->slow);

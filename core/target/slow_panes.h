@@ -1,4 +1,5 @@
-/* The panes that are only recorded (JtDemand.slow) are read every ten seconds. The samples between repeat their tables.
+/* The panes that are only recorded (JtDemand.slow) are read every ten seconds, and more often at first, so that a
+ * short recording has them too. The samples between repeat their tables.
  * Times are those of g_get_monotonic_time(). */
 #pragma once
 
@@ -8,7 +9,7 @@
 /* Starts zeroed, and the first read is due at once. */
 typedef struct {
     GPtrArray *last_read; /* the latest snapshots that had those panes, or NULL */
-    gint64 due;
+    gint64 began, due;
 } JtSlowPanes;
 
 /* The demand for a sample that begins now: without the slow panes, unless they are due. */

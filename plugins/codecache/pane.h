@@ -10,5 +10,11 @@ enum {
     JT_CODECACHE_COMPILER,
     JT_CODECACHE_FULL_COUNT,
     JT_CODECACHE_STOPPED_COUNT,
+    JT_CODECACHE_MADE,
+    JT_CODECACHE_MAKING,
     JT_CODECACHE_HEAP,
 };
+
+/* Two words of its `compilation`. */
+#define JT_STOPPED_COMPILER "stopped"
+#define JT_SWITCHED_OFF_COMPILER "off"

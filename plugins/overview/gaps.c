@@ -97,6 +97,9 @@ char *jt_gap_in_source(const JtSight *sight)
     if (sight->snapshot->unread > 0)
         return g_strdup_printf("only the first %.0f%% of the file has been read",
                                floor(100 * (1 - sight->snapshot->unread)));
+    const char *note = jt_row_text(sight->target, JT_TARGETS_NOTE);
+    if (note && sight->is_file)
+        return g_strdup(note);
     g_autofree char *seen = jt_describe_seen(sight);
     if (seen)
         return NULL;

@@ -153,7 +153,8 @@ static bool note_compiler_off(GArray *findings, const JtSight *sight)
 {
     const JtTable *heaps = jt_sight_pane(sight, jt_codecache_plugin.schema);
     const JtRow *heap = jt_table_length(heaps) ? jt_table_row(heaps, 0) : NULL;
-    if (g_strcmp0(jt_row_text(heap, JT_CODECACHE_COMPILER), "off") != 0 || !jt_sight_program_is_busy(sight))
+    if (g_strcmp0(jt_row_text(heap, JT_CODECACHE_COMPILER), JT_SWITCHED_OFF_COMPILER) != 0 ||
+        !jt_sight_program_is_busy(sight))
         return false;
     JtFinding note = {
         .rule = "compiler-off",

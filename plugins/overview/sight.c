@@ -77,8 +77,8 @@ JtSight jt_sight_of(const JtSnapshot *snapshot)
     JtSight sight = {.snapshot = snapshot, .has_ended = snapshot->state == JT_TARGET_GONE || snapshot->ending};
     const JtTable *targets = jt_sight_pane(&sight, jt_targets_plugin.schema);
     sight.target = jt_table_length(targets) ? jt_table_row(targets, 0) : NULL;
-    bool is_file = g_strcmp0(jt_row_text(sight.target, JT_TARGETS_ACCESS), "file") == 0;
-    sight.is_running_jvm = jt_identity_is_jvm(&snapshot->identity) && !is_file;
+    sight.is_file = g_strcmp0(jt_row_text(sight.target, JT_TARGETS_ACCESS), "file") == 0;
+    sight.is_running_jvm = jt_identity_is_jvm(&snapshot->identity) && !sight.is_file;
     sight.is = sight.has_ended ? "was" : "is";
     sight.calm = jt_row_number(sight.target, JT_TARGETS_CALM);
     sight.rss = jt_row_number(sight.target, JT_TARGETS_RSS);

@@ -113,7 +113,7 @@ static const char *first_words(const Verdict *verdict, bool is_past)
     case JT_DIAGNOSIS_WARMING:
         return is_past ? "The JIT was still warming up" : "The JIT is still warming up";
     case JT_DIAGNOSIS_CLEAR:
-        return is_past ? "It was not the JIT" : "It is not the JIT";
+        return is_past ? "Until it ended, it was not the JIT" : "It is not the JIT";
     default:
         return "There is no verdict";
     }

@@ -324,15 +324,18 @@ static JtTable *sample_slow_pane(JtSlowPanes *slow, JtTarget *target, gint64 now
     return jt_table_ref(pane);
 }
 
-TEST(slow_panes_are_repeated_for_ten_seconds)
+TEST(slow_panes_are_read_often_at_first_and_then_every_ten_seconds)
 {
     g_auto(JtSlowPanes) slow = {0};
     g_autoptr(JtTarget) target = stand_in_target(stand_in);
+    g_autoptr(JtTable) at_start = sample_slow_pane(&slow, target, 50 * SECOND);
+    g_autoptr(JtTable) early = sample_slow_pane(&slow, target, 51 * SECOND);
+    assert_ptr_not_equal(early, at_start);
     g_autoptr(JtTable) first = sample_slow_pane(&slow, target, 100 * SECOND);
     g_autoptr(JtTable) repeated = sample_slow_pane(&slow, target, 110 * SECOND - 1);
     g_autoptr(JtTable) fresh = sample_slow_pane(&slow, target, 110 * SECOND);
     assert_ptr_equal(repeated, first);
-    assert_int_equal(stand_in_demand(stand_in, 1).panes, overview.panes);
+    assert_int_equal(stand_in_demand(stand_in, 3).panes, overview.panes);
     assert_ptr_not_equal(fresh, first);
 }
 
@@ -348,4 +351,5 @@ RUN(FRESH(the_first_sample_comes_at_once_and_is_taken_once), FRESH(ticks_fall_on
     FRESH(a_change_is_read_back_at_once_and_a_dry_run_is_not), FRESH(a_request_goes_before_a_sample_that_is_due),
     FRESH(freeing_cuts_a_sample_short_and_drops_the_requests_behind_it), FRESH(stopping_lets_a_change_finish),
     FRESH(stopping_cancels_a_dry_run), FRESH(a_watch_on_order_takes_no_sample_of_its_own),
-    FRESH(a_cancelled_sample_still_gives_its_snapshots), FRESH(slow_panes_are_repeated_for_ten_seconds))
+    FRESH(a_cancelled_sample_still_gives_its_snapshots),
+    FRESH(slow_panes_are_read_often_at_first_and_then_every_ten_seconds))

@@ -12,6 +12,7 @@
 #include "core/runtime/hotspot/limits/change.h"
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/limits/listing.h"
+#include "core/runtime/hotspot/logs/reports.h"
 #include "core/runtime/hotspot/rings/event_history.h"
 #include "core/runtime/hotspot/rings/log4j.h"
 #include "core/runtime/hotspot/stop/releases.h"
@@ -38,6 +39,7 @@ typedef struct {
     JtDirectiveLookup lookup;
     JtLaunchFlags flags;
     char *note; /* of its vitals */
+    const char *file_caveat;
     bool named_by_counters, named_by_memory;
     bool swept; /* of the files that an earlier change to its ceilings has left */
 } Hotspot;
@@ -153,6 +155,8 @@ static bool read_event_line(void *state, const JtLine *line)
 static bool read_line(void *state, const JtLine *line)
 {
     Hotspot *hotspot = state;
+    if (!hotspot->file_caveat)
+        hotspot->file_caveat = jt_report_line_caveat(line->text);
     return jt_memory_feed_line(&hotspot->memory, line);
 }
 
@@ -173,8 +177,10 @@ static void on_event(void *state, JtJitEvent *event)
 static bool answer_vitals(void *state, JtVitals *vitals)
 {
     Hotspot *hotspot = state;
-    if (!jt_link_is_running(&hotspot->link))
-        return false;
+    if (!jt_link_is_running(&hotspot->link)) {
+        vitals->basis = (JtBasis){.route = "file", .caveat = hotspot->file_caveat};
+        return hotspot->file_caveat != NULL;
+    }
     jt_jvm_read_vitals(&hotspot->link, &hotspot->running, vitals, &hotspot->note);
     return true;
 }

@@ -131,5 +131,8 @@ const JtCodeHeaps *jt_heap_reader_read(JtHeapReader *reader, JtLink *link, GErro
         g_usleep(PAUSE_US);
         is_read = read_from_memory(reader, link);
     }
-    return is_read || jt_code_heaps_ask(link, &reader->answer, error) ? &reader->answer : NULL;
+    if (!is_read && !jt_code_heaps_ask(link, &reader->answer, error))
+        return NULL;
+    reader->answer.made = jt_perfdata_number(jt_link_counters(link), "sun.ci.nmethodSize");
+    return &reader->answer;
 }

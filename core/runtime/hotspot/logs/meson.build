@@ -4,4 +4,5 @@ core_sources += files(
   'lineage.c',
   'logcompilation.c',
   'own_logs.c',
+  'reports.c',
 )
