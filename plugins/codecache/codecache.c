@@ -32,10 +32,10 @@ static const JtColumn columns[] = {
                                  .help = "How often the code cache has been full"},
     [JT_CODECACHE_STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total", .unlisted = true,
                                     .help = "How often the compiler was stopped"},
-    [JT_CODECACHE_MADE] = {"made", "MADE", JT_BYTES, .metric = "made_bytes_total", .caption = "Code made, in all heaps",
-                           .help = "All the code that the JVM has made since it started, in every heap"},
-    [JT_CODECACHE_MAKING] = {"making", "A SECOND", JT_BYTES, .caption = "Made each second, lately",
-                             .help = "How much of that it has lately made in a second"},
+    [JT_CODECACHE_MAKING] = {"making", "MADE A SECOND", JT_BYTES, .caption = "Code made a second",
+                             .help = "New code a second over the last 10 to 20 s, in all heaps together"},
+    [JT_CODECACHE_FREEING] = {"freeing", "FREED A SECOND", JT_BYTES, .caption = "Code freed a second",
+                              .help = "Code that was thrown away and freed a second, in that time"},
     [JT_CODECACHE_HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},
 };
 
@@ -48,17 +48,24 @@ static const JtSchema schema = {
 };
 
 typedef struct {
-    double seconds, made;
+    double seconds, made, used;
 } Mark;
+
+/* In bytes a second, or NAN. */
+typedef struct {
+    double making, freeing;
+} Turnover;
 
 typedef struct {
     bool started;
     Mark older, newer;
 } State;
 
-/* Bytes a second, or NAN. */
-static double measure_making(State *state, Mark now)
+static Turnover measure_turnover(State *state, const JtCodeHeaps *heaps, double time)
 {
+    Mark now = {.seconds = time, .made = heaps->made};
+    for (guint i = 0; i < heaps->list->len; i++)
+        now.used += g_array_index(heaps->list, JtCodeHeap, i).used;
     if (!state->started)
         *state = (State){.started = true, .older = now, .newer = now};
     if (now.seconds - state->newer.seconds >= MARK_SECONDS) {
@@ -66,10 +73,14 @@ static double measure_making(State *state, Mark now)
         state->newer = now;
     }
     double seconds = now.seconds - state->older.seconds;
-    return seconds >= LEAST_SECONDS ? round((now.made - state->older.made) / seconds) : NAN;
+    double made = now.made - state->older.made;
+    if (seconds < LEAST_SECONDS || isnan(made))
+        return (Turnover){.making = NAN, .freeing = NAN};
+    double freed = fmax(made - (now.used - state->older.used), 0);
+    return (Turnover){.making = round(made / seconds), .freeing = round(freed / seconds)};
 }
 
-static void add_row(JtTable *table, const JtCodeHeap *heap, const JtCodeHeaps *heaps, double making)
+static void add_row(JtTable *table, const JtCodeHeap *heap, const JtCodeHeaps *heaps, Turnover turnover)
 {
     JtRow *row = jt_table_add(table, heap->name);
     jt_row_set(row, JT_CODECACHE_OCCUPANCY, heap->used / heap->size);
@@ -80,8 +91,8 @@ static void add_row(JtTable *table, const JtCodeHeap *heap, const JtCodeHeaps *h
     jt_row_set_text(row, JT_CODECACHE_COMPILER, compiler_words[heaps->compiler].text);
     jt_row_set(row, JT_CODECACHE_FULL_COUNT, heaps->times_full);
     jt_row_set(row, JT_CODECACHE_STOPPED_COUNT, heaps->times_stopped);
-    jt_row_set(row, JT_CODECACHE_MADE, heaps->made);
-    jt_row_set(row, JT_CODECACHE_MAKING, making);
+    jt_row_set(row, JT_CODECACHE_MAKING, turnover.making);
+    jt_row_set(row, JT_CODECACHE_FREEING, turnover.freeing);
     jt_row_set_text(row, JT_CODECACHE_HEAP, heap->name);
 }
 
@@ -90,10 +101,10 @@ static JtTable *collect(void *state, JtSample *sample, GError **error)
     const JtCodeHeaps *heaps = jt_ask_code_heaps(sample->subject, error);
     if (!heaps)
         return NULL;
-    double making = measure_making(state, (Mark){.seconds = sample->look->now.seconds, .made = heaps->made});
+    Turnover turnover = measure_turnover(state, heaps, sample->look->now.seconds);
     JtTable *table = jt_table_new(&schema);
     for (guint i = 0; i < heaps->list->len; i++)
-        add_row(table, &g_array_index(heaps->list, JtCodeHeap, i), heaps, making);
+        add_row(table, &g_array_index(heaps->list, JtCodeHeap, i), heaps, turnover);
     jt_table_explain(table, &heaps->basis);
     return table;
 }

@@ -6,9 +6,10 @@
 
 #define USUAL_MEGABYTES 240
 #define MOST_MEGABYTES 2048
-/* A cache churns if it is this full, has had more code than it holds, and would be full again within this time. */
-#define CHURNING_OCCUPANCY 0.5
-#define CHURNING_SECONDS 120
+/* A cache churns if it is this full, new code would fill the rest within this time, and this share of that is freed. */
+#define CHURNING_OCCUPANCY 0.6
+#define CHURNING_SECONDS 60
+#define CHURNING_SHARE 0.5
 
 bool jt_compiler_has_stopped(const JtTable *pane)
 {
@@ -40,9 +41,9 @@ static bool is_churning(const JtTable *pane)
     const JtRow *any = jt_table_row(pane, 0);
     double size = add_up(pane, JT_CODECACHE_SIZE);
     double used = add_up(pane, JT_CODECACHE_USED);
-    if (!(used >= CHURNING_OCCUPANCY * size && jt_row_number(any, JT_CODECACHE_MADE) >= size))
-        return false;
-    return jt_row_number(any, JT_CODECACHE_MAKING) * CHURNING_SECONDS >= size - used;
+    double making = jt_row_number(any, JT_CODECACHE_MAKING);
+    bool would_fill = used >= CHURNING_OCCUPANCY * size && making > 0 && making * CHURNING_SECONDS >= size - used;
+    return would_fill && jt_row_number(any, JT_CODECACHE_FREEING) >= CHURNING_SHARE * making;
 }
 
 static void report_churn(JtRuleRun *run, const JtTable *pane)
@@ -54,12 +55,12 @@ static void report_churn(JtRuleRun *run, const JtTable *pane)
     g_autofree char *advice = advise(pane);
     JtCase about = {.subject = jt_row_name(row), .row = row, .advice = advice};
     jt_rule_report(run, about,
-                   "the code cache holds %s of %s only because code is thrown away: the JVM has made %s, and makes %s "
-                   "more each second",
+                   "the code cache holds %s of %s, and has room only because code is thrown away: %s is made and %s "
+                   "freed each second",
                    jt_format(JT_BYTES, add_up(pane, JT_CODECACHE_USED)).text,
                    jt_format(JT_BYTES, add_up(pane, JT_CODECACHE_SIZE)).text,
-                   jt_format(JT_BYTES, jt_row_number(row, JT_CODECACHE_MADE)).text,
-                   jt_format(JT_BYTES, jt_row_number(row, JT_CODECACHE_MAKING)).text);
+                   jt_format(JT_BYTES, jt_row_number(row, JT_CODECACHE_MAKING)).text,
+                   jt_format(JT_BYTES, jt_row_number(row, JT_CODECACHE_FREEING)).text);
 }
 
 static void check_occupancy(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)

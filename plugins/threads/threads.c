@@ -2,6 +2,7 @@
 #include "core/collect/sample.h"
 #include "plugins/registry.h"
 #include "plugins/threads/pane.h"
+#include "plugins/threads/sums.h"
 
 #define NOTABLE_CPU 0.01
 
@@ -90,16 +91,6 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return jt_table_ref(state->table);
 }
 
-/* `kind` is NULL for the CPU that has none. */
-static double add_up_cpu(const JtTable *pane, const char *kind)
-{
-    double cpu = 0;
-    for (guint i = 0; i < jt_table_length(pane); i++)
-        if (g_strcmp0(jt_row_text(jt_table_row(pane, i), JT_THREADS_KIND), kind) == 0)
-            cpu += jt_row_number(jt_table_row(pane, i), JT_THREADS_CPU);
-    return cpu;
-}
-
 static void draw_summary(JtPen *pen, const JtScene *scene)
 {
     if (jt_table_length(scene->pane) == 0)
@@ -111,7 +102,7 @@ static void draw_summary(JtPen *pen, const JtScene *scene)
     }
     jt_pen_printf(pen, JT_STYLE_DIM, "CPU over %s:", jt_format(JT_SECONDS, seconds).text);
     for (int kind = 0; kind < JT_THREAD_KINDS; kind++) {
-        double cpu = add_up_cpu(scene->pane, kind_names[kind]);
+        double cpu = jt_threads_cpu(scene->pane, kind_names[kind]);
         if (kind == JT_THREAD_UNKNOWN && cpu < NOTABLE_CPU)
             continue;
         jt_pen_printf(pen, JT_STYLE_DIM, "  %s ", kind == JT_THREAD_UNKNOWN ? "unknown" : kind_names[kind]);
