@@ -68,7 +68,7 @@ static void fill_views(JtFocus *focus)
         if (jt_focus_shows(focus, pane))
             table = table_for(focus, pane);
         else if (previewed & JT_PANE_BIT(pane))
-            table = jt_snapshot_pane(focus->member->snapshot, view->schema);
+            table = jt_snapshot_pane(jt_focus_snapshot(focus), view->schema);
         jt_view_set_table(view, table);
     }
 }
