@@ -186,7 +186,7 @@ TEST(a_small_ascii_screen_keeps_the_verdict_and_the_advice)
                                                  "   C2 has taken ~612M in 4 s, and 300M\n"
                                                  "   remain.\n"
                                                  "   X stops it, and c caps it\n"
-                                                 " X stop  ? help  q quit\n");
+                                                 " X stop  Enter evidence  ? help  q quit\n");
 }
 
 TEST(what_is_unknown_is_left_out)

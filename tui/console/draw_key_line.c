@@ -82,7 +82,7 @@ static void add_opening_prompt(Prompts *prompts, const JtFocus *focus)
     else if (jt_focus_pane(focus) != focus->overview)
         add(prompts, JT_DO_OPEN, "detail", 5);
     else if (jt_view_row(jt_focus_view(focus)))
-        add(prompts, JT_DO_OPEN, "evidence", 8);
+        add(prompts, JT_DO_OPEN, "evidence", ALWAYS_KEPT);
 }
 
 static Prompts choose_prompts(const JtScreen *screen)
