@@ -96,7 +96,7 @@ def test_the_list_attaches_only_to_what_is_opened_and_keeps_a_dead_targets_data(
 def test_keys_answer_while_the_target_hangs(jvm, terminal):
     target = jvm(any_jdk(17), "FalseListener", arguments=["hang"])
     screen = terminal().start(target, "--timeout", "10m").expect("Waiting for the target")
-    screen.press("?").expect("Set a ceiling").quit()
+    screen.press("?").expect("What to do first").quit()
 
 
 def test_sort_filter_detail_split_and_pause(terminal):
@@ -215,13 +215,13 @@ def test_the_demo_from_stop_to_ceiling(terminal, jdk, request):
     if jdk not in homes():
         pytest.skip(f"JDK {jdk} is not installed")
     screen = terminal(80, 24).start("demo", "--timeout", "60s", environment=f"JITTOP_JAVA_HOME={homes()[jdk]}")
-    screen.expect("To cap it" if jdk == 11 else "To stop it", timeout=90).expect(r"^>! Hog::hog")
+    screen.expect("To cap it, press" if jdk == 11 else "To stop it", timeout=90).expect(r"^>! Hog::hog")
     pid = re.search(r"jittop +(\d+)", screen.screen())[1]
     assert b"\0-" not in Path(f"/proc/{pid}/cmdline").read_bytes()
     if jdk != 11:
         screen.press("X").expect("can crash the JVM").expect("y confirms").press("y")
         screen.expect("Done: stopped the compile of Hog::hog", timeout=90)
-        screen.press("u").expect("cannot be undone").press("Home").expect("To cap it")
+        screen.press("u").expect("cannot be undone").press("Home").expect("To cap it, press")
     screen.press("c", "Enter", "y").expect("Done: set a").press("0")
     if request.config.getoption("--full"):  # the next round is some seconds away
         screen.expect(r"c2 +[1-9] +jittop", timeout=120)

@@ -1,5 +1,6 @@
 /* jittop demo: starts a JVM whose compiler misbehaves and the probe's example, opens the console on them, and cleans
  * up. */
+#include "core/model/query.h"
 #include "core/runtime/runtime.h"
 #include "core/target/resolve.h"
 #include "plugins/memstat/pane.h"
@@ -17,6 +18,8 @@
 
 #define START_SECONDS 120
 #define STOP_SECONDS 5
+/* Under the usual level, so that the finding comes within seconds, and also for the short compile. */
+#define COMPILE_MEMORY_LEVEL "48M"
 
 extern const char jt_demo_source[]; /* share/demo/Demo.java */
 
@@ -102,16 +105,20 @@ static const JtRow *hog_on_top(const JtSnapshot *selected)
     return method && g_str_has_prefix(method, "Hog::") ? finding : NULL;
 }
 
-static bool is_compiling_hog(const JtSnapshot *selected)
+/* The memstat pane's first row, once that is the costly method's; or NULL. */
+static const JtRow *hog_in_memstat(const JtSnapshot *selected)
 {
-    const JtTable *methods = jt_snapshot_pane(selected, jt_memstat_plugin.schema);
-    for (guint i = 0; i < jt_table_length(methods); i++) {
-        const JtRow *row = jt_table_row(methods, i);
-        if (g_strcmp0(jt_role_text(row, JT_ROLE_COMPILER), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::") &&
-            g_strcmp0(jt_row_text(row, JT_MEMSTAT_RESULT), "running") == 0)
-            return true;
-    }
-    return false;
+    const JtTable *pane = jt_snapshot_pane(selected, jt_memstat_plugin.schema);
+    g_autoptr(GPtrArray) top = pane ? jt_query_run(&(JtQuery){.top = 1}, pane) : g_ptr_array_new();
+    const JtRow *row = top->len ? top->pdata[0] : NULL;
+    if (g_strcmp0(jt_role_text(row, JT_ROLE_COMPILER), "c2") == 0 && g_str_has_prefix(jt_row_name(row), "Hog::"))
+        return row;
+    return NULL;
+}
+
+static bool is_running(const JtRow *row)
+{
+    return g_strcmp0(jt_row_text(row, JT_MEMSTAT_RESULT), "running") == 0;
 }
 
 static const char *hint_without_stop(const JtSnapshot *selected)
@@ -120,12 +127,15 @@ static const char *hint_without_stop(const JtSnapshot *selected)
         return "Demo: in rings (6), c enlarges the histories; in savers (7), c calms the saver.";
     if (hog_on_top(selected))
         return "Demo: C2 takes up Hog::hog again and again. To cap it, press c, Enter, then y.";
+    const JtRow *hog = hog_in_memstat(selected);
+    if (hog && !is_running(hog))
+        return "Demo: C2 takes up Hog::hog again and again. To cap it: 2, c, Enter, then y.";
     return "Demo: watch the compiler's memory grow. (n shows the probe's example.)";
 }
 
 static const char *hint_with_stop(const JtSnapshot *selected)
 {
-    if (hog_on_top(selected) && is_compiling_hog(selected))
+    if (hog_on_top(selected) && is_running(hog_in_memstat(selected)))
         return "Demo: the compile of Hog::hog has run away. To stop it, press X, then y.";
     return hint_without_stop(selected);
 }
@@ -149,6 +159,8 @@ static bool run(JtApp *app, GError **error)
     if (app->count)
         return jt_fail(error, JT_ERROR_USAGE, "demo takes no target; it starts its own");
     if (!jt_console_possible(error))
+        return false;
+    if (!jt_settings_set_level(app->settings, "compile-memory", COMPILE_MEMORY_LEVEL, error))
         return false;
     JtLauncher java = {0};
     bool has_java = jt_launching_find(app->settings->policy.runtimes)->find_launcher(&java);
