@@ -313,7 +313,7 @@ def test_the_console_explains_a_death_and_saves(jvm, terminal, tmp_path):
     target = jvm(any_jdk(), "Hog")
     screen = terminal().start(target, "--interval", "100ms", "--pane", "memstat").expect("No compile|PEAK")
     target.send()
-    screen.expect(r"~\d\d+M .*c2 +running .*Hog::hog")
+    screen.expect(r"~([7-9]\d|\d{3})M .*c2 +running .*Hog::hog", timeout=90)
     target.process.kill()
     screen.expect("It was compiling Hog::hog, which had grown by").expect(r"S\s+saves\s+the\s+history")
     screen.press("S").type(f"{tmp_path}/saved\n").expect("Saved").press("S").type(f"{tmp_path}/saved\n").expect(

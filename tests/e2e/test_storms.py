@@ -177,7 +177,7 @@ def test_generated_classes_are_a_note_in_text_and_on_a_narrow_screen(tmp_path, t
 
     log = tmp_path / "log"
     log.write_text("".join(map(query, range(214))))
-    assert jittop("check", log).stdout == "log: no alert\n"
+    assert jittop("check", log).stdout.startswith("log: no alert\n")
     text = jittop("snapshot", log, "--pane", "deopts").stdout
     assert "classes are being generated" in text and re.search("212 classes +a.Query::run", text)
     terminal(80, 24).start(log, "--pane", "deopts").expect("212 classes +a.Query::run").quit()

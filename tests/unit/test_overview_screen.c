@@ -250,6 +250,16 @@ TEST(enter_goes_to_the_row_behind_a_finding_and_esc_comes_back)
     assert_true(shows(">* report-7"));
 }
 
+TEST(a_finding_with_no_row_behind_it_opens_the_view_of_its_method)
+{
+    add_row(&jt_memstat_plugin, "pricing", "method=" PRICING "|compiler=c2|peak=612M|result=ok");
+    add_row(&jt_overview_plugin, "1", "severity=warning|subject=" PRICING "|method=" PRICING);
+    open_console();
+    type("\n");
+    assert_int_equal(jt_console_focus(console)->page, JT_PAGE_DETAIL);
+    assert_true(shows("── memstat") && shows("612M"));
+}
+
 TEST(a_finding_without_a_method_offers_no_ceiling)
 {
     add_usage();
@@ -395,6 +405,7 @@ RUN(IN_SHOP(the_first_screen_has_the_verdict_the_gauges_and_the_findings),
     IN_SHOP(the_compilers_memory_is_named_however_small), IN_SHOP(each_of_many_findings_shows_its_advice_when_selected),
     IN_SHOP(findings_are_filtered_sorted_and_clicked_as_rows_are),
     IN_SHOP(enter_goes_to_the_row_behind_a_finding_and_esc_comes_back),
+    IN_SHOP(a_finding_with_no_row_behind_it_opens_the_view_of_its_method),
     IN_SHOP(a_finding_without_a_method_offers_no_ceiling), IN_SHOP(a_stop_on_a_finding_names_its_method),
     IN_SHOP(a_finding_on_a_ring_reaches_its_knob),
     IN_SHOP(the_overview_asks_for_its_sources_and_for_nothing_that_pauses_a_jvm),

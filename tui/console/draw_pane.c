@@ -86,6 +86,22 @@ static void draw_notes(const JtFocus *focus, const JtKeys *keys, int pane, JtPen
     }
 }
 
+/* The overview is made from the other panes, so it can be in order while its target is out of reach. */
+static void draw_trouble_of_overview(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
+{
+    const JtSnapshot *snapshot = focus->member->snapshot;
+    const JtTable *own = focus->views[focus->overview].table;
+    const JtTable *described = jt_snapshot_pane(snapshot, focus->views[JT_LIST_PANE].schema);
+    if (own && own->state == JT_PANE_UNAVAILABLE)
+        draw_unavailable(focus, keys, focus->overview, pen);
+    if ((own && own->state != JT_PANE_OK) || snapshot->state == JT_TARGET_GONE)
+        return;
+    if (!described || !described->failed || !described->reason)
+        return;
+    if (!snapshot->summary || !strstr(snapshot->summary, described->reason))
+        draw_sentence(pen, JT_STYLE_BAD, "Stale: ", described->reason);
+}
+
 static void draw_filter_and_thresholds(const JtView *view, const GArray *thresholds, JtPen *pen)
 {
     if (view->filter_text)
@@ -164,8 +180,7 @@ JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtP
         jt_draw_rule(pen, view->schema->id);
     draw_notes(focus, keys, pane, pen);
     if (pane == focus->overview && jt_focus_has_overview(focus)) {
-        if (view->table && view->table->state == JT_PANE_UNAVAILABLE)
-            draw_unavailable(focus, keys, pane, pen);
+        draw_trouble_of_overview(focus, keys, pen);
         return jt_draw_overview(focus, keys, half, pen, spots);
     }
     draw_filter_and_thresholds(view, thresholds, pen);

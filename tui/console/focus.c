@@ -131,6 +131,8 @@ const char *jt_focus_method(const JtFocus *focus)
     const JtRow *row = jt_view_row(view);
     if (focus->page != JT_PAGE_DETAIL || !row)
         return NULL;
+    if (jt_focus_pane(focus) == focus->overview)
+        return jt_role_text(row, JT_ROLE_METHOD);
     if (!jt_schema_names_methods(view->schema) || jt_plugin_is(jt_focus_plugin(focus), JT_LISTS_PATTERNS))
         return NULL;
     return jt_row_name(row);
