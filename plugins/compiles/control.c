@@ -6,7 +6,6 @@
 #include "plugins/compiles/pane.h"
 #include "plugins/compiles/stop.h"
 #include "plugins/memstat/pane.h"
-#include "plugins/overview/pane.h"
 #include "plugins/registry.h"
 
 /* Ordinary compiles stay under these, and are over before anybody could confirm a stop. */
@@ -57,14 +56,13 @@ static const JtRow *running_method_of(const JtScene *scene)
     const JtRow *row = scene->row;
     if (!row || row->schema != jt_overview_plugin.schema)
         return is_running_in_memstat(row) ? row : NULL;
-    const char *pane = jt_row_text(row, JT_OVERVIEW_PANE);
-    const char *key = jt_row_text(row, JT_OVERVIEW_ROW);
-    if (!key || !jt_role_text(row, JT_ROLE_METHOD))
+    JtFindingCard finding = jt_overview_plugin.draw.overview->finding(row);
+    if (!finding.row || !jt_role_text(row, JT_ROLE_METHOD))
         return NULL;
-    if (g_strcmp0(pane, jt_compiles_plugin.schema->id) == 0)
+    if (g_strcmp0(finding.pane, jt_compiles_plugin.schema->id) == 0)
         return is_by_c2(row) && !jt_snapshot_pane(scene->snapshot, jt_compiles_plugin.schema) ? row : NULL;
-    const JtRow *behind = jt_table_find(jt_snapshot_pane(scene->snapshot, jt_memstat_plugin.schema), key);
-    return g_strcmp0(pane, jt_memstat_plugin.schema->id) == 0 && is_running_in_memstat(behind) ? row : NULL;
+    const JtRow *behind = jt_table_find(jt_snapshot_pane(scene->snapshot, jt_memstat_plugin.schema), finding.row);
+    return g_strcmp0(finding.pane, jt_memstat_plugin.schema->id) == 0 && is_running_in_memstat(behind) ? row : NULL;
 }
 
 static bool is_notable(const JtRow *compile)
