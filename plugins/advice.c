@@ -9,10 +9,19 @@
 /* A compile that may have one node gives up at once. */
 #define EXCLUDING_NODES 1
 
-char *jt_advice_target(const JtSnapshot *snapshot)
+static char *name_target(const JtSnapshot *snapshot)
 {
     const JtIdentity *who = &snapshot->identity;
     return who->address ? jt_shell_word(who->address) : g_strdup_printf("%d", who->pid);
+}
+
+char *jt_advice_to_look(const JtSnapshot *snapshot, const JtSchema *pane, const char *options)
+{
+    if (snapshot->state != JT_TARGET_LIVE)
+        return g_strdup_printf("the %s pane", pane->id);
+    g_autofree char *target = name_target(snapshot);
+    g_autofree char *command = g_strjoin(" ", "jittop snapshot", target, "--pane", pane->id, options, NULL);
+    return g_strconcat("`", command, "`", NULL);
 }
 
 static const JtRow *row_of_target(const JtSnapshot *snapshot)
@@ -29,7 +38,7 @@ static bool takes_ceilings(const JtSnapshot *snapshot)
 /* Such as 4242 a.B::c */
 static char *arguments_for(const JtSnapshot *snapshot, const char *method)
 {
-    g_autofree char *target = jt_advice_target(snapshot);
+    g_autofree char *target = name_target(snapshot);
     g_autofree char *pattern = jt_pattern_text_for_method(method);
     g_autofree char *word = jt_shell_word(pattern);
     return g_strconcat(target, " ", word, NULL);

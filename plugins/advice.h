@@ -4,8 +4,9 @@
 
 #include "core/collect/settings.h"
 
-/* How a command names the target, quoted for a shell. */
-char *jt_advice_target(const JtSnapshot *snapshot);
+/* A command that shows a pane of the target, in backticks; or the pane's name, where the target does not run.
+ * `options` may be NULL. */
+char *jt_advice_to_look(const JtSnapshot *snapshot, const JtSchema *pane, const char *options);
 
 /* For a running C2 compile. NULL where it cannot be stopped. */
 char *jt_advise_stop(const JtSettings *settings, const JtSnapshot *snapshot, const char *method);

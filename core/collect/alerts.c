@@ -21,6 +21,7 @@ struct JtRuleRun {
     double level;
     gint64 time;
     int reported;
+    bool only_rewords; /* the alerts that are firing, and raises none */
 };
 
 JtAlerter *jt_alerter_new(const JtSettings *settings)
@@ -82,6 +83,8 @@ void jt_rule_report(JtRuleRun *run, JtCase about, const char *format, ...)
     Entry *entry = find_firing(run, about.subject);
     if (entry && entry->last_reported == run->time)
         return; /* two rows of one name: the first is the worse */
+    if (!entry && run->only_rewords)
+        return;
     if (!entry) {
         entry = g_new0(Entry, 1);
         entry->alert = (JtAlert){
@@ -113,17 +116,25 @@ static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *sch
 
 static const JtTable *pane_for_rule(const JtSnapshot *snapshot, const JtSchema *schema, const JtRule *rule)
 {
-    if (!rule->at_end)
-        return fresh_pane(snapshot, schema);
+    if (snapshot->state != JT_TARGET_GONE)
+        return rule->at_end ? NULL : fresh_pane(snapshot, schema);
     const JtTable *pane = jt_snapshot_pane(snapshot, schema);
-    return snapshot->state == JT_TARGET_GONE && jt_table_length(pane) ? pane : NULL;
+    return jt_table_length(pane) ? pane : NULL;
 }
 
+/* Once a target has ended, its alerts are worded again, since no command can help it any more. */
 static void run_rules(JtAlerter *alerter, const JtSnapshot *snapshot, const JtPlugin *plugin)
 {
     for (const JtRule *rule = plugin->rules; rule && rule->id; rule++) {
         const JtTable *pane = pane_for_rule(snapshot, plugin->schema, rule);
-        JtRuleRun run = {alerter, rule, plugin->schema, jt_settings_level(alerter->settings, rule), snapshot->time, 0};
+        JtRuleRun run = {
+            .alerter = alerter,
+            .rule = rule,
+            .pane = plugin->schema,
+            .level = jt_settings_level(alerter->settings, rule),
+            .time = snapshot->time,
+            .only_rewords = pane && pane->state != JT_PANE_OK && !rule->at_end,
+        };
         if (pane && !isnan(run.level))
             rule->check(&run, snapshot, pane);
     }
@@ -137,7 +148,11 @@ static void run_threshold(JtAlerter *alerter, const JtSnapshot *snapshot, const 
     const JtColumn *column = &threshold->schema->columns[threshold->column];
     g_autofree char *id = g_strdup_printf("threshold:%s.%s", threshold->schema->id, column->id);
     JtRule rule = {.id = id, .severity = JT_WARNING, .below = threshold->below};
-    JtRuleRun run = {alerter, &rule, threshold->schema, threshold->level, snapshot->time, 0};
+    JtRuleRun run = {.alerter = alerter,
+                     .rule = &rule,
+                     .pane = threshold->schema,
+                     .level = threshold->level,
+                     .time = snapshot->time};
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);

@@ -61,9 +61,11 @@ typedef struct {
     bool below;   /* it fires under the level rather than over it */
     bool at_end;  /* it runs only once the target has ended, on the pane's last rows */
     JtBlame blame;
-    const char *gist; /* a clause for the verdict's sentence, in which {} stands for the subject */
+    /* A clause for the verdict's sentence. {} stands for the subject, and {is|was} gives the present and the past. */
+    const char *gist;
     const char *help;
-    /* Reads the plugin's own pane, which is ok unless it runs at the end, and calls jt_rule_passed for each subject. */
+    /* Reads the plugin's own pane, which is ok or has the last rows of a target that has ended, and calls
+     * jt_rule_passed for each subject. */
     void (*check)(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane);
 } JtRule;
 

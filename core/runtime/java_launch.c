@@ -31,16 +31,25 @@ static bool takes_a_value(const char *option)
     return g_strv_contains(options, option);
 }
 
+/* After an @file, which may have named the main class, a word may be the program's argument, and so a secret. */
+static bool is_surely_a_class(const char *word)
+{
+    return g_regex_match_simple("^([a-z][a-z0-9_.]*/)?([a-z][a-z0-9_]*\\.)+[A-Z][A-Za-z0-9_$]*$", word, G_REGEX_RAW, 0);
+}
+
 char *jt_launch_name(char *const *arguments)
 {
+    bool has_file = false;
     for (char *const *at = arguments[0] ? arguments + 1 : arguments; *at; at++) {
+        has_file |= **at == '@';
         if (takes_a_value(*at) && at[1])
             at++;
-        else if (g_str_has_suffix(*at, ".jar") || g_str_has_suffix(*at, ".war") || g_str_has_suffix(*at, ".java")) {
-            if (**at != '-')
-                return g_path_get_basename(*at);
-        } else if (**at && **at != '-' && **at != '@')
-            return g_strdup(*at);
+        else if (!**at || **at == '-' || **at == '@')
+            continue;
+        else if (g_str_has_suffix(*at, ".jar") || g_str_has_suffix(*at, ".war") || g_str_has_suffix(*at, ".java"))
+            return g_path_get_basename(*at);
+        else
+            return !has_file || is_surely_a_class(*at) ? g_strdup(*at) : NULL;
     }
     return NULL;
 }

@@ -193,6 +193,14 @@ static void add_alerts(Family *family, const JtSnapshot *snapshot, GString *labe
     }
 }
 
+static void add_verdict(Family *family, const JtSnapshot *snapshot, GString *labels)
+{
+    if (snapshot->state == JT_TARGET_GONE || snapshot->diagnosis == JT_UNDIAGNOSED)
+        return;
+    append_label(labels, "verdict", jt_diagnosis_name(snapshot->diagnosis));
+    add_series(family, labels->str, 1);
+}
+
 GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *plugins, int top)
 {
     static const struct {
@@ -204,6 +212,7 @@ GString *jt_metrics_format(const GPtrArray *snapshots, const JtPlugin *const *pl
         {"jittop_pane_up", "0 while a pane that the target has cannot be read", add_panes_up},
         {"jittop_pane_rows", "Rows of a pane, including those that have no series", add_pane_rows},
         {"jittop_alert_firing", "1 for each alert of jittop's that is firing", add_alerts},
+        {"jittop_verdict", "1 for the verdict on an open target: at-fault, unknown, warming or clear", add_verdict},
     };
     Family family = {.text = g_string_new(NULL),
                      .series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};

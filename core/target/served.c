@@ -1,6 +1,7 @@
 #include "core/target/served.h"
 
 #include "core/model/json_decode.h"
+#include "core/model/overview_pane.h"
 #include "core/model/targets_pane.h"
 #include "core/model/text.h"
 
@@ -17,7 +18,7 @@
 /* Commands that the server's messages suggest are typed here, where its pid means nothing. */
 static char *readdress(const JtServed *served, const char *message)
 {
-    g_autoptr(GRegex) command = g_regex_new("(jittop (?:stop|[a-z]+ [a-z]+) )([0-9]+)", 0, 0, NULL);
+    g_autoptr(GRegex) command = g_regex_new("(jittop (?:stop|snapshot|check|[a-z]+ [a-z]+) )([0-9]+)", 0, 0, NULL);
     g_autofree char *base = g_strdelimit(g_strdup(jt_http_base(served->http)), "\\", '/');
     g_autofree char *replacement = g_strconcat("\\1", base, "#\\2", NULL);
     return g_regex_replace(command, message, -1, 0, replacement, 0, NULL);
@@ -36,6 +37,30 @@ static bool check_reply(const JtServed *served, const JtHttpReply *reply, GError
     if (reply->status == 403)
         code = JT_ERROR_PERMISSION;
     return jt_fail(error, code, "%.2000s", text);
+}
+
+static void readdress_text(const JtServed *served, char **text)
+{
+    if (!*text || !strstr(*text, "jittop "))
+        return;
+    g_autofree char *before = *text;
+    *text = readdress(served, before);
+}
+
+static void readdress_advice(const JtServed *served, const JtSnapshot *snapshot)
+{
+    for (guint i = 0; i < snapshot->alerts->len; i++) {
+        JtAlert *alert = snapshot->alerts->pdata[i];
+        readdress_text(served, &alert->message);
+        readdress_text(served, &alert->advice);
+    }
+    for (const JtPlugin *const *plugin = served->settings->plugins; *plugin; plugin++) {
+        const JtTable *findings = (*plugin)->conclude ? jt_snapshot_pane(snapshot, (*plugin)->schema) : NULL;
+        for (guint i = 0; i < jt_table_length(findings); i++) {
+            JtRow *finding = findings->rows->pdata[i];
+            readdress_text(served, &finding->cells[JT_OVERVIEW_ADVICE].text);
+        }
+    }
 }
 
 /* Makes a snapshot that the server has sent read as it should from here. */
@@ -57,6 +82,7 @@ static void adopt(const JtServed *served, JtSnapshot *snapshot)
         if (pane)
             (*plugin)->refit((JtTable *)pane, served->settings);
     }
+    readdress_advice(served, snapshot);
     snapshot->time = g_get_real_time(); /* the server's clock may differ */
 }
 

@@ -151,7 +151,7 @@ static const JtRule rules[] = {
         .severity = JT_WARNING,
         .unit = JT_COUNT,
         .level = 0,
-        .gist = "the ceiling on {} is overridden",
+        .gist = "the ceiling on {} {is|was} overridden",
         .help = "Somebody else's directive overrides a ceiling",
         .check = check_hidden,
     },

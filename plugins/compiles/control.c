@@ -1,6 +1,7 @@
 #include "plugins/compiles/control.h"
 
 #include "core/model/method.h"
+#include "core/model/overview_pane.h"
 #include "core/model/pattern.h"
 #include "core/runtime/ceiling.h"
 #include "plugins/compiles/pane.h"

@@ -80,7 +80,7 @@ const JtRule jt_compile_rules[] = {
         .unit = JT_SECONDS,
         .level = 10,
         .blame = JT_BLAMES_JIT,
-        .gist = "one compile of {} runs too long",
+        .gist = "one compile of {} {has run|ran} too long",
         .help = "CPU time of one running compile",
         .check = check_time,
     },

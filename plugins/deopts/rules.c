@@ -9,6 +9,7 @@
 #define TRUFFLE_ADVICE "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter"
 /* With fewer traps than this to a recompile, something else throws its code away. */
 #define TRAPS_OF_TRAPPING_CODE 0.25
+#define SAMPLED_TRAPS_OF_TRAPPING_CODE 0.1
 
 static bool is_call_target(const JtRow *row)
 {
@@ -32,12 +33,19 @@ static void append_reason(GString *text, const JtRow *row)
         g_string_append_printf(text, " at bci %.0f", cells[JT_DEOPTS_BCI].number);
 }
 
+static bool is_caused_by_traps(const JtRow *row)
+{
+    double traps = jt_row_number(row, JT_DEOPTS_TRAPS);
+    bool are_sampled = jt_row_is_estimate(row, JT_DEOPTS_TRAPS);
+    double enough = are_sampled ? SAMPLED_TRAPS_OF_TRAPPING_CODE : TRAPS_OF_TRAPPING_CODE;
+    return traps >= enough * jt_row_number(row, JT_DEOPTS_COUNT);
+}
+
 static char *advise_on_storm(const JtSettings *settings, const JtSnapshot *snapshot, const JtRow *row)
 {
-    const JtValue *cells = row->cells;
     if (is_call_target(row))
         return g_strdup(TRUFFLE_ADVICE);
-    if (!(cells[JT_DEOPTS_TRAPS].number >= TRAPS_OF_TRAPPING_CODE * cells[JT_DEOPTS_COUNT].number))
+    if (!is_caused_by_traps(row))
         return g_strdup("look for a call site or class that keeps changing under it");
     g_autofree char *exclusion = jt_advise_exclusion(settings, snapshot, jt_row_name(row));
     return g_strconcat(exclusion, ", which ends the traps; or steady the code that traps", NULL);
@@ -127,7 +135,7 @@ const JtRule jt_deopt_rules[] = {
         .unit = JT_COUNT,
         .level = 30,
         .blame = JT_BLAMES_JIT,
-        .gist = "it keeps deoptimising {}",
+        .gist = "it {keeps|kept} deoptimising {}",
         .help = "Recompiles of a method that does not let up, or ten times as many traps a minute",
         .check = check_storm,
     },
@@ -137,7 +145,7 @@ const JtRule jt_deopt_rules[] = {
         .unit = JT_COUNT,
         .level = 0,
         .blame = JT_BLAMES_JIT,
-        .gist = "it has given up on {}, after a cycle of deoptimisations",
+        .gist = "it {has given|gave} up on {}, after a cycle of deoptimisations",
         .help = "The compiler has given up on a method that was deoptimised too often",
         .check = check_abandoned,
     },

@@ -181,7 +181,7 @@ static const JtRule rules[] = {
         .unit = JT_SHARE,
         .level = 0.1,
         .blame = JT_BLAMES_JIT,
-        .gist = "{} is hot, and too large to compile",
+        .gist = "{} {is|was} hot, and too large to compile",
         .help = "Share of the samples in a method that is too large to compile",
         .check = check_huge,
     },

@@ -11,14 +11,18 @@
 
 static const JtColumn columns[] = {
     [JT_MEMORY_RSS] = {"rss", "RSS", JT_BYTES, .keep = 9, .bar = true, JT_ESTIMATED_IF(columns[JT_MEMORY_ESTIMATED]),
-                       .help = "Its resident memory"},
-    [JT_MEMORY_CHANGE] = {"change", "CHANGE", JT_BYTES, .keep = 7, .help = "How far that has moved lately"},
-    [JT_MEMORY_SECONDS] = {"seconds", "OVER", JT_SECONDS, .keep = 3,
+                       .caption = "Resident", .help = "Its resident memory"},
+    [JT_MEMORY_CHANGE] = {"change", "CHANGE", JT_BYTES, .keep = 7, .caption = "Change lately",
+                          .help = "How far that has moved lately"},
+    [JT_MEMORY_SECONDS] = {"seconds", "OVER", JT_SECONDS, .keep = 3, .caption = "Measured over",
                            .help = "The time of that change: a minute at most"},
     [JT_MEMORY_COMMITTED] = {"committed", "COMMITTED", JT_BYTES, .keep = 5, .optional = true,
+                             .caption = "Committed, by NMT",
                              .help = "What Native Memory Tracking counts for it, where that is on"},
-    [JT_MEMORY_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .help = "Its RSS is not measured directly"},
-    [JT_MEMORY_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .help = "What the area holds"},
+    [JT_MEMORY_ESTIMATED] = {"estimated", "ESTIMATED", JT_FLAG, .caption = "Its size is an estimate.",
+                             .help = "Its RSS is not measured directly"},
+    [JT_MEMORY_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .caption = "It holds",
+                        .help = "What the area holds"},
     [JT_MEMORY_AREA] = {"area", "AREA", JT_TEXT, .keep = 9, .help = "heap, compiler, code, metaspace, stacks or other"},
 };
 

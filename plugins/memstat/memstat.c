@@ -266,9 +266,10 @@ static char *advise(const JtSettings *settings, const JtSnapshot *snapshot, cons
         return g_strdup("set a ceiling on it");
     if (is_capped(snapshot, row))
         return advise_on_capped(settings, snapshot, method, is_by_c2);
-    if (is_by_c2 && !has_result(row, "running"))
-        return jt_advise_ceiling(settings, snapshot, method);
-    return jt_advise_on_runaway(settings, snapshot, method, compiler);
+    if (!is_by_c2 || has_result(row, "running") || snapshot->state != JT_TARGET_LIVE)
+        return jt_advise_on_runaway(settings, snapshot, method, compiler);
+    g_autofree char *ceiling = jt_advise_ceiling(settings, snapshot, method);
+    return g_strconcat("that compile is over; in case another comes, ", ceiling, NULL);
 }
 
 static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
@@ -306,7 +307,7 @@ static const JtRule rules[] = {
         .unit = JT_BYTES,
         .level = 128 << 20,
         .blame = JT_BLAMES_JIT,
-        .gist = "one compile of {} takes too much memory",
+        .gist = "one compile of {} {has taken|took} too much memory",
         .help = "Memory of a method's running or latest compile",
         .check = check_compile_memory,
     },

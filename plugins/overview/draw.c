@@ -1,8 +1,8 @@
 #include "plugins/overview/draw.h"
 
+#include "core/model/overview_pane.h"
 #include "plugins/overview/draw_gauges.h"
 #include "plugins/overview/draw_glances.h"
-#include "plugins/overview/pane.h"
 
 static JtFindingCard read_finding(const JtRow *row)
 {

@@ -80,9 +80,7 @@ static const char *name_area(const JtSight *sight, const JtRow *area)
         return jt_row_name(area);
     if (!is_native(sight, area))
         return "memory that jittop cannot tell apart";
-    if (area == sight->growing_area || is_mostly_native(sight))
-        return "other memory outside the heap, such as direct buffers,";
-    return "other memory outside the heap";
+    return "other memory outside the heap, such as direct buffers,";
 }
 
 static char *describe_area(const JtSight *sight, const JtRow *area)
@@ -96,11 +94,26 @@ static char *describe_area(const JtSight *sight, const JtRow *area)
                            jt_format(JT_SECONDS, jt_row_number(area, JT_MEMORY_SECONDS)).text, size.text);
 }
 
+/* In a small JVM the libraries outweigh the heap, which is no news. */
+static char *describe_modest_memory(const JtSight *sight)
+{
+    const JtRow *heap = jt_table_find(jt_sight_pane(sight, jt_memory_plugin.schema), JT_HEAP_AREA);
+    double bytes = jt_row_number(heap, JT_MEMORY_RSS);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "its RSS %s %s", sight->is, jt_format(JT_BYTES, sight->rss).text);
+    if (!isnan(bytes))
+        g_string_append_printf(text, ", with %s in the Java heap", jt_format(JT_BYTES, bytes).text);
+    return g_string_free(text, FALSE);
+}
+
 static char *describe_memory(const JtSight *sight)
 {
     const JtRow *area = sight->growing_area ? sight->growing_area : sight->largest_area;
     if (!area)
         return NULL;
+    bool is_overhead = is_area(area, JT_OTHER_AREA) && area != sight->growing_area && !is_mostly_native(sight);
+    if (is_overhead)
+        return describe_modest_memory(sight);
     g_autofree char *figures = describe_area(sight, area);
     return g_strconcat(name_area(sight, area), " ", figures, NULL);
 }
@@ -145,9 +158,9 @@ static void note_thread(GArray *findings, const JtSight *sight)
     if (!(cpu >= BUSY_THREAD) || jt_findings_calling_for(findings, JT_DIAGNOSIS_AT_FAULT))
         return;
     const char *nid = jt_row_text(thread, JT_THREADS_NID);
-    g_autofree char *target = jt_advice_target(sight->snapshot);
+    g_autofree char *profile = jt_advice_to_look(sight->snapshot, jt_profile_plugin.schema, "--for 5s");
     GString *advice = g_string_new(NULL);
-    g_string_printf(advice, "`jittop snapshot %s --pane profile --for 5s` shows the hot methods", target);
+    g_string_printf(advice, "%s shows the hot methods", profile);
     if (nid)
         g_string_append_printf(advice, ", and in a thread dump it is nid=%s", nid);
     JtFinding note = {

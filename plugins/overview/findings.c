@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define LONGEST_NAME 64
+#define LONGEST_NAME 76
 
 static void clear_finding(void *data)
 {
@@ -56,12 +56,15 @@ static char *evidence_of(const JtAlert *alert)
     return g_strdup(text);
 }
 
-static char *gist_of(const JtRule *rule, const JtAlert *alert)
+static char *gist_of(const JtRule *rule, const JtAlert *alert, const JtSnapshot *snapshot)
 {
     if (!rule || !rule->gist)
         return NULL;
+    bool is_past = alert->until || snapshot->state == JT_TARGET_GONE || snapshot->ending;
+    g_autoptr(GRegex) tenses = g_regex_new("\\{([^{}|]+)\\|([^{}|]+)\\}", 0, 0, NULL);
+    g_autofree char *clause = g_regex_replace(tenses, rule->gist, -1, 0, is_past ? "\\2" : "\\1", 0, NULL);
     g_autofree char *name = jt_finding_short_name(alert->subject);
-    GString *gist = g_string_new(rule->gist);
+    GString *gist = g_string_new(clause);
     g_string_replace(gist, "{}", name, 1);
     return g_string_free(gist, FALSE);
 }
@@ -95,7 +98,7 @@ static JtFinding finding_of(const JtAlert *alert, const JtSnapshot *snapshot, co
         .key = alert->row,
         .row = find_row(snapshot, alert),
         .calls_for = is_to_blame(rule, snapshot) ? JT_DIAGNOSIS_AT_FAULT : JT_UNDIAGNOSED,
-        .gist = gist_of(rule, alert),
+        .gist = gist_of(rule, alert, snapshot),
     };
     if (g_str_equal(alert->rule, JT_ENDED_RULE) && g_strcmp0(alert->pane, jt_compiles_plugin.schema->id) == 0)
         blame_last_compile(&finding);

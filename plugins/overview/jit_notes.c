@@ -92,14 +92,14 @@ static void note_suspects(GArray *findings, const JtSight *sight)
 static void note_unsampled_huge(GArray *findings, const JtSight *sight, const JtRow *row)
 {
     g_autofree char *name = jt_finding_short_name(jt_row_name(row));
-    g_autofree char *target = jt_advice_target(sight->snapshot);
+    g_autofree char *profile = jt_advice_to_look(sight->snapshot, jt_profile_plugin.schema, "--exact --for 10s");
     JtFinding note = {
         .rule = "possible-huge-method",
         .subject = jt_row_name(row),
         .row = row,
         .evidence = g_strdup_printf("it has run often, and is never compiled: %.0f bytecodes, over the limit of 8000",
                                     jt_row_number(row, JT_INTERPRETER_BYTECODES)),
-        .advice = g_strdup_printf("`jittop snapshot %s --pane profile --exact --for 10s` shows how hot it is", target),
+        .advice = g_strconcat(profile, " shows how hot it is, from a flight recording", NULL),
         .calls_for = JT_DIAGNOSIS_UNKNOWN,
         .gist = g_strdup_printf("%s is too large to compile, and without samples it is not known to be hot", name),
     };
@@ -211,12 +211,12 @@ static void note_warm_up(GArray *findings, const JtSight *sight)
 {
     if (!jt_sight_jit_is_busy(sight) || jt_findings_calling_for(findings, JT_DIAGNOSIS_AT_FAULT))
         return;
-    g_autofree char *target = jt_advice_target(sight->snapshot);
+    g_autofree char *deopts = jt_advice_to_look(sight->snapshot, jt_deopts_plugin.schema, "--for 10s");
     JtFinding note = {
         .rule = "warm-up",
         .subject = "the JIT",
         .evidence = describe_work(sight),
-        .advice = g_strdup_printf("wait, and if it never ends, see `jittop snapshot %s --pane deopts`", target),
+        .advice = g_strconcat("wait; if it never ends, ", deopts, " shows what is compiled again", NULL),
         .calls_for = JT_DIAGNOSIS_WARMING,
         .gist = describe_work(sight),
     };

@@ -1,11 +1,11 @@
 /* The overview pane: the findings, and the verdict that follows from them. */
 #include "core/collect/sample.h"
 #include "core/model/method.h"
+#include "core/model/overview_pane.h"
 #include "core/model/targets_pane.h"
 #include "plugins/overview/draw.h"
 #include "plugins/overview/elsewhere.h"
 #include "plugins/overview/jit_notes.h"
-#include "plugins/overview/pane.h"
 #include "plugins/overview/verdict.h"
 #include "plugins/registry.h"
 
@@ -18,17 +18,22 @@ static const JtWord severity_words[] = {
 
 static const JtColumn columns[] = {
     [JT_OVERVIEW_SEVERITY] = {"severity", "SEVERITY", JT_TEXT, .keep = 8, .words = severity_words, .ranked = true,
+                              .caption = "Severity",
                               .help = "critical or warning for an alert, and note for what raises none"},
-    [JT_OVERVIEW_RULE] = {"rule", "RULE", JT_TEXT, .keep = 9, .help = "What kind of finding it is"},
-    [JT_OVERVIEW_STATE] = {"state", "STATE", JT_TEXT, .help = "firing, or resolved for an alert that is over"},
-    [JT_OVERVIEW_EVIDENCE] = {"evidence", "EVIDENCE", JT_TEXT, .keep = 5, .help = "What was seen, in figures"},
-    [JT_OVERVIEW_ADVICE] = {"advice", "ADVICE", JT_TEXT, .keep = 4, .help = "What to do next"},
-    [JT_OVERVIEW_PANE] = {"pane", "PANE", JT_TEXT, .help = "The pane that has the row behind it"},
-    [JT_OVERVIEW_ROW] = {"row", "ROW", JT_TEXT, .help = "That row's key"},
-    [JT_OVERVIEW_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD,
+    [JT_OVERVIEW_RULE] = {"rule", "RULE", JT_TEXT, .keep = 9, .caption = "Rule", .help = "What kind of finding it is"},
+    [JT_OVERVIEW_STATE] = {"state", "STATE", JT_TEXT, .unlisted = true,
+                           .help = "firing, or resolved for an alert that is over"},
+    [JT_OVERVIEW_EVIDENCE] = {"evidence", "EVIDENCE", JT_TEXT, .keep = 5, .caption = "Evidence",
+                              .help = "What was seen, in figures"},
+    [JT_OVERVIEW_ADVICE] = {"advice", "ADVICE", JT_TEXT, .keep = 4, .caption = "Advice", .help = "What to do next"},
+    [JT_OVERVIEW_PANE] = {"pane", "PANE", JT_TEXT, .unlisted = true, .help = "The pane that has the row behind it"},
+    [JT_OVERVIEW_ROW] = {"row", "ROW", JT_TEXT, .unlisted = true, .help = "That row's key"},
+    [JT_OVERVIEW_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .unlisted = true,
                             .help = "The subject, if that is a method"},
-    [JT_OVERVIEW_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .help = "Which compiler, if one"},
-    [JT_OVERVIEW_PEAK] = {"peak", "PEAK", JT_BYTES, .role = JT_ROLE_PEAK, .help = "The memory of its compile, if any"},
+    [JT_OVERVIEW_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .caption = "Compiler",
+                              .help = "Which compiler, if one"},
+    [JT_OVERVIEW_PEAK] = {"peak", "PEAK", JT_BYTES, .role = JT_ROLE_PEAK, .caption = "Memory of its compile",
+                          .help = "The memory of its compile, if any"},
     [JT_OVERVIEW_SUBJECT] = {"subject", "SUBJECT", JT_TEXT, .keep = 9,
                              .help = "The method, thread, area or ring that it is about"},
 };

@@ -15,11 +15,18 @@ typedef struct {
     JtDiagnosis diagnosis;
     char *clause; /* what follows the verdict's first words */
     bool is_no_jit;
+    bool is_early; /* more watching will tell */
 } Verdict;
 
 static Verdict verdict_of(JtDiagnosis diagnosis, char *clause)
 {
     return (Verdict){.diagnosis = diagnosis, .clause = clause};
+}
+
+static Verdict too_early(const JtSight *sight, const char *clause)
+{
+    bool goes_on = sight->snapshot->state == JT_TARGET_LIVE;
+    return (Verdict){.diagnosis = JT_DIAGNOSIS_UNKNOWN, .clause = g_strdup(clause), .is_early = goes_on};
 }
 
 static Verdict blame(const JtFinding *finding, const JtPlugin *const *plugins)
@@ -70,7 +77,7 @@ static Verdict judge_quiet_jvm(const JtSight *sight)
     if (is_too_early(sight) && sight->has_ended)
         return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strdup("it ended before jittop had watched it for a few seconds"));
     if (is_too_early(sight))
-        return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strdup("jittop needs to watch it for a few seconds"));
+        return too_early(sight, "jittop needs to watch it for a few seconds");
     if (sight->interpreted_share >= WARMING_INTERPRETED_SHARE && !jt_sight_gc_is_busy(sight))
         return verdict_of(JT_DIAGNOSIS_WARMING,
                           g_strdup_printf("it has little to do, but %s of the samples are interpreted",
@@ -98,7 +105,7 @@ static Verdict judge(const JtSight *sight, const GArray *findings, const JtPlugi
         return blame(culprit, plugins);
     const JtFinding *suspect = jt_findings_calling_for(findings, JT_DIAGNOSIS_UNKNOWN);
     if (suspect)
-        return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strdup(suspect->gist));
+        return too_early(sight, suspect->gist);
     return sight->is_running_jvm ? judge_jvm(sight, findings) : judge_source(sight);
 }
 
@@ -115,7 +122,7 @@ static const char *first_words(const Verdict *verdict, bool is_past)
     case JT_DIAGNOSIS_CLEAR:
         return is_past ? "Until it ended, it was not the JIT" : "It is not the JIT";
     default:
-        return "There is no verdict";
+        return verdict->is_early ? "There is no verdict yet" : "There is no verdict";
     }
 }
 

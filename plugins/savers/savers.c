@@ -303,7 +303,7 @@ static const JtRule rules[] = {
         .unit = JT_SLOW_RATE,
         .level = 0.1,
         .blame = JT_BLAMES_JIT,
-        .gist = "the profile saver of {} keeps waking for nothing",
+        .gist = "the saver '{}' {keeps|kept} waking for nothing",
         .help = "Wake-ups that write nothing",
         .check = check_churn,
     },

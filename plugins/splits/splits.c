@@ -290,7 +290,7 @@ static const JtRule rules[] = {
         .unit = JT_COUNT,
         .level = DEFAULT_LEVEL,
         .blame = JT_BLAMES_JIT,
-        .gist = "it keeps splitting {}",
+        .gist = "it {keeps|kept} splitting {}",
         .help = "Splits of a call target that does not let up",
         .check = check_storm,
     },

@@ -17,9 +17,8 @@ static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtT
     double limit = jt_row_number(row, JT_TARGETS_MEMORY_LIMIT);
     if (!jt_rule_passed(run, snapshot->identity.name, headroom / limit))
         return;
-    g_autofree char *target = jt_advice_target(snapshot);
-    g_autofree char *advice =
-        g_strdup_printf("raise the limit, or shrink what `jittop snapshot %s --pane memory` shows", target);
+    g_autofree char *memory = jt_advice_to_look(snapshot, jt_memory_plugin.schema, NULL);
+    g_autofree char *advice = g_strconcat("raise the limit, or shrink what ", memory, " shows", NULL);
     JtCase about = {.subject = snapshot->identity.name, .row = row, .advice = advice};
     jt_rule_report(run, about,
                    "only %s of the cgroup's %s remain, and one large compile could get the process throttled or killed",
@@ -81,7 +80,7 @@ const JtRule jt_target_rules[] = {
         .unit = JT_SHARE,
         .level = 0.1,
         .below = true,
-        .gist = "its cgroup is nearly out of memory",
+        .gist = "its cgroup {is|was} nearly out of memory",
         .help = "Share of the cgroup's memory limit that is left",
         .check = check_headroom,
     },

@@ -7,13 +7,18 @@
 #define NOTABLE_CPU 0.01
 
 static const JtColumn columns[] = {
-    [JT_THREADS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 9, .bar = true, .help = "Its CPU lately; 100% is one core"},
-    [JT_THREADS_KIND] = {"kind", "KIND", JT_TEXT, .keep = 8, .help = "application, compiler, gc or vm"},
-    [JT_THREADS_TOTAL] = {"total", "TOTAL", JT_SECONDS, .keep = 4, .help = "Its CPU time since it started"},
-    [JT_THREADS_ID] = {"id", "ID", JT_ID, .keep = 5, .help = "The thread's id on the host"},
-    [JT_THREADS_SECONDS] = {"seconds", "OVER", JT_SECONDS, .help = "The time over which its CPU was measured"},
-    [JT_THREADS_NID] = {"nid", "NID", JT_TEXT, .help = "Its id as jstack prints it"},
-    [JT_THREADS_ENDED] = {"ended", "ENDED", JT_FLAG, .help = "The thread has ended"},
+    [JT_THREADS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 9, .bar = true, .caption = "CPU lately",
+                        .help = "Its CPU lately; 100% is one core"},
+    [JT_THREADS_KIND] = {"kind", "KIND", JT_TEXT, .keep = 8, .caption = "Kind",
+                         .help = "application, compiler, gc or vm"},
+    [JT_THREADS_TOTAL] = {"total", "TOTAL", JT_SECONDS, .keep = 4, .caption = "CPU time in all",
+                          .help = "Its CPU time since it started"},
+    [JT_THREADS_ID] = {"id", "ID", JT_ID, .keep = 5, .caption = "Id on the host",
+                       .help = "The thread's id on the host"},
+    [JT_THREADS_SECONDS] = {"seconds", "OVER", JT_SECONDS, .caption = "Measured over",
+                            .help = "The time over which its CPU was measured"},
+    [JT_THREADS_NID] = {"nid", "NID", JT_TEXT, .unlisted = true, .help = "Its id as jstack prints it"},
+    [JT_THREADS_ENDED] = {"ended", "ENDED", JT_FLAG, .caption = "It has ended.", .help = "The thread has ended"},
     [JT_THREADS_NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .help = "The thread's name, cut to 15 characters"},
 };
 

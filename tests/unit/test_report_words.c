@@ -1,7 +1,7 @@
 /* What a report says, and that a target's words stay text in it. */
+#include "core/model/overview_pane.h"
 #include "core/model/targets_pane.h"
 #include "plugins/memory/pane.h"
-#include "plugins/overview/pane.h"
 #include "plugins/registry.h"
 #include "plugins/threads/pane.h"
 #include "tests/unit/unit.h"

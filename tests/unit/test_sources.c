@@ -27,6 +27,8 @@ TEST(the_name_of_a_java_command_line)
         {"java -Xmx1g -cp a.jar:b com.acme.Shop x.jar", "com.acme.Shop"},
         {"java -javaagent:/x/agent.jar -jar /srv/shop.jar 1", "shop.jar"},
         {"java @options --add-opens a/b=c -m shop/com.Main", "shop/com.Main"},
+        {"java @options com.acme.Shop", "com.acme.Shop"},
+        {"java @options hunter2", "(null)"},
         {"java -version", "(null)"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -1,6 +1,6 @@
 #include "tui/report/findings.h"
 
-#include "plugins/overview/pane.h"
+#include "core/model/overview_pane.h"
 #include "plugins/registry.h"
 
 void jt_add_verdict(JtPage *page, const JtSnapshot *snapshot)

@@ -2,8 +2,8 @@
 
 #include "core/model/json.h"
 #include "core/model/json_decode.h"
+#include "core/model/overview_pane.h"
 #include "core/model/text.h"
-#include "plugins/overview/pane.h"
 #include "plugins/registry.h"
 
 #define AFTER_SCHEME "://"

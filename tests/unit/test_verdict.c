@@ -1,0 +1,155 @@
+#include "core/model/targets_pane.h"
+#include "tests/unit/scenario.h"
+
+#define SPINNING "'threads':{'rows':[{'name':'report-7','id':44,'kind':'application','cpu':0.97}]}"
+#define COMPILED "'interpreter':{'rows':[{'method':'(compiled code)','samples':400,'share':1}]}"
+#define HOG "'memstat':{'rows':[{'method':'a.B::c()V','compiler':'c2','result':'running','last':209715200}]}"
+#define NEARLY_FULL "{'memory_limit':1073741824,'headroom':1048576}"
+
+static void expect(const char *target, const char *changes, const char *verdict, const char *summary, const char *rules)
+{
+    g_autoptr(JtSnapshot) snapshot = judge(scenario(target, changes));
+    assert_contains(snapshot->summary, summary);
+    assert_string_equal(jt_diagnosis_name(snapshot->diagnosis), verdict);
+    assert_text(findings_in(snapshot, JT_OVERVIEW_RULE), rules);
+    assert_string_equal(jt_row_text(jt_snapshot_first_row(snapshot, jt_targets_plugin.schema), JT_TARGETS_VERDICT),
+                        verdict);
+}
+
+TEST(clear_says_where_the_cpu_and_the_memory_go)
+{
+    expect("{}", "{}", "clear",
+           "It is not the JIT: the JVM is idle, at 1.0% of a core, and the Java heap holds 70M of its 100M.", "");
+    expect("{}", "{'panes':{" SPINNING "," COMPILED "}}", "clear", "the thread report-7 is using 97% of a core",
+           "busy-thread");
+    expect("{}", "{'panes':{'threads':{'rows':[{'name':'GC Thread#0','id':9,'kind':'gc','cpu':1.8}]}}}", "clear",
+           "garbage collection (GC) is using 180% of a core", "busy-gc");
+    expect("{}", "{'panes':{'threads':{'rows':[{'name':'(ended)','cpu':0.8}]}," COMPILED "}}", "clear",
+           "short-lived threads are using 80% of a core", "");
+}
+
+TEST(memory_outside_the_heap_is_named_whether_or_not_it_still_grows)
+{
+    expect("{'rss':734003200}",
+           "{'panes':{'memory':{'rows':[{'area':'heap','rss':1},{'area':'other','rss':629145600}]}}}", "clear",
+           "JIT: other memory outside the heap, such as direct buffers, holds 600M of its 700M", "native-memory");
+    expect("{'rss':734003200}",
+           "{'panes':{'memory':{'rows':[{'area':'heap','rss':524288000},"
+           "{'area':'other','rss':209715200,'change':104857600,'seconds':10}]}}}",
+           "clear", "direct buffers, has grown by 100M in 10s, to 200M", "memory-growth");
+}
+
+TEST(a_heap_that_cannot_be_told_apart_is_not_called_direct_buffers)
+{
+    expect("{'rss':734003200}", "{'panes':{'memory':{'rows':[{'area':'heap'},{'area':'other','rss':734003200}]}}}",
+           "clear", "and its RSS is 700M.", "");
+}
+
+TEST(a_full_cgroup_is_no_fault_of_the_jit_by_itself)
+{
+    expect(NEARLY_FULL, "{}", "clear", "It is not the JIT: its cgroup is nearly out of memory; the JVM is idle",
+           "memory-headroom");
+    expect(NEARLY_FULL, "{'panes':{" HOG "}}", "at-fault",
+           "The JIT is at fault: one compile of a.B::c has taken too much memory.", "compile-memory|memory-headroom");
+}
+
+TEST(a_busy_jit_is_warming_unless_the_collector_takes_far_more)
+{
+    expect("{'calm':0,'recent_rate':250}",
+           "{'panes':{'threads':{'rows':[{'name':'C2','id':9,'kind':'compiler','cpu':0.9}]}}}", "warming",
+           "still warming up: it is using 90% of a core, for 250 compiles a second.", "warm-up");
+    expect("{'calm':0}",
+           "{'panes':{'threads':{'rows':[{'name':'C2','id':9,'kind':'compiler','cpu':0.2},"
+           "{'name':'GC','id':8,'kind':'gc','cpu':1.5}]}}}",
+           "clear", "garbage collection", "warm-up|busy-gc");
+}
+
+TEST(what_cannot_be_seen_is_not_ruled_out)
+{
+    expect("{}", "{'panes':{'deopts':{'state':'unavailable','reason':'run jittop as root'}}}", "unknown",
+           "jittop cannot see recompiles and traps: run jittop as root.", "");
+    expect("{'calm':0}", "{'panes':{'codecache':{'state':'stale','reason':'it does not answer'}}}", "unknown",
+           "jittop cannot see the code cache: it does not answer.", "warm-up");
+    expect("{}", "{'panes':{" SPINNING ",'interpreter':{'state':'unavailable','reason':'no right'}}}", "unknown",
+           "report-7 is using 97% of a core, but jittop cannot see whether the busy code is compiled: no right.",
+           "busy-thread");
+    expect("{}", "{'panes':{'interpreter':{'state':'unavailable','reason':'no right'}}}", "clear", "idle", "");
+}
+
+TEST(time_in_the_jvm_may_be_traps_where_those_cannot_be_seen)
+{
+    const char *native =
+        "{'panes':{" SPINNING ",'interpreter':{'rows':[{'method':'(JVM or native code)','samples':400,'share':1}]}}}";
+    expect("{'access':'memory'}", native, "unknown", "as in a storm of traps", "busy-thread");
+    expect("{}", native, "clear", "report-7", "busy-thread");
+}
+
+TEST(the_first_seconds_give_no_verdict)
+{
+    expect("{'calm':null}", "{}", "unknown", "There is no verdict yet", "");
+    expect("{'calm':3}", "{'panes':{" SPINNING "," COMPILED "}}", "unknown", "a few seconds", "busy-thread");
+    expect("{'calm':0}", "{'panes':{'deopts':{'rows':[{'method':'a.B::c','verdict':'suspect','deopts':40}]}}}",
+           "unknown", "a.B::c is being deoptimised again and again", "possible-storm|warm-up");
+    expect("{'calm':0}", "{'panes':{'compiles':{'rows':[{'method':'a.B::c','state':'running','cpu':7}]}}}", "unknown",
+           "one compile of a.B::c has run for at least 7", "long-compile|warm-up");
+}
+
+TEST(a_huge_method_is_blamed_only_with_samples)
+{
+    expect("{}",
+           "{'panes':{" SPINNING ",'interpreter':{'partial':'no right','rows':[{'method':'a.B::c','too_large':true,"
+           "'bytecodes':9000}]}}}",
+           "unknown", "a.B::c is too large to compile, and without samples", "possible-huge-method|busy-thread");
+    expect("{}", "{'panes':{" SPINNING ",'interpreter':{'partial':'no right'}}}", "clear", "report-7", "busy-thread");
+}
+
+TEST(hot_code_that_stays_interpreted_is_a_fault_once_the_jit_is_calm)
+{
+    const char *hot = "{'panes':{" SPINNING ",'interpreter':{'rows':[{'method':'a.B::c','samples':400,'share':1}]}}}";
+    expect("{}", hot, "at-fault", "a.B::c is hot, and stays interpreted", "interpreted-method");
+    expect("{'calm':0}", hot, "warming", "100% of the samples interpreted", "warm-up|busy-thread");
+}
+
+TEST(the_compilers_memory_counts_with_no_one_compile_to_blame)
+{
+    expect("{'rss':524288000}", "{'panes':{'memory':{'rows':[{'area':'compiler','rss':314572800}]}}}", "at-fault",
+           "the compiler holds at least 300M of the process's 500M", "compiler-memory");
+}
+
+TEST(a_ring_decides_the_verdict_only_of_a_program_with_no_jit)
+{
+    const char *ring = "'panes':{'rings':{'rows':[{'name':'out','kind':'queue','occupancy':1}]}}}";
+    g_autofree char *in_jvm = g_strconcat("{", ring, NULL);
+    g_autofree char *in_probe = g_strconcat("{'runtime':'probe',", ring, NULL);
+    expect("{}", in_jvm, "clear", "It is not the JIT: the queue 'out' is full;", "ring-full");
+    expect("{}", in_probe, "at-fault", "The queue 'out' is full.", "ring-full");
+}
+
+TEST(an_alert_that_is_over_counts_only_for_the_whole_watch_and_only_once)
+{
+    g_autoptr(JtSnapshot) snapshot =
+        scenario("{}", "{'alerts':[{'rule':'deopt-storm','subject':'a.B::c','message':'first','state':'resolved',"
+                       "'since':'2026-01-01T00:00:00.000Z'},{'rule':'deopt-storm','subject':'a.B::c',"
+                       "'message':'a.B::c came again','state':'resolved','since':'2026-01-01T00:01:00.000Z'}]}");
+    jt_plugins_conclude(jt_plugins, snapshot, JT_NOW);
+    assert_int_equal(snapshot->diagnosis, JT_DIAGNOSIS_CLEAR);
+    jt_plugins_conclude(jt_plugins, snapshot, JT_WHOLE_WATCH);
+    assert_string_equal(snapshot->summary, "The JIT was at fault: it kept deoptimising a.B::c.");
+    assert_text(findings_in(snapshot, JT_OVERVIEW_EVIDENCE), "it came again");
+}
+
+TEST(a_name_is_not_taken_for_part_of_the_sentence)
+{
+    expect("{}", "{'alerts':[{'rule':'deopt-storm','subject':'{a|b}{}%s','message':'x'}]}", "at-fault",
+           "it keeps deoptimising {a|b}{}%s.", "deopt-storm");
+}
+
+RUN(T(clear_says_where_the_cpu_and_the_memory_go), T(memory_outside_the_heap_is_named_whether_or_not_it_still_grows),
+    T(a_heap_that_cannot_be_told_apart_is_not_called_direct_buffers), T(a_full_cgroup_is_no_fault_of_the_jit_by_itself),
+    T(a_busy_jit_is_warming_unless_the_collector_takes_far_more), T(what_cannot_be_seen_is_not_ruled_out),
+    T(time_in_the_jvm_may_be_traps_where_those_cannot_be_seen), T(the_first_seconds_give_no_verdict),
+    T(a_huge_method_is_blamed_only_with_samples), T(hot_code_that_stays_interpreted_is_a_fault_once_the_jit_is_calm),
+    T(the_compilers_memory_counts_with_no_one_compile_to_blame),
+    T(a_ring_decides_the_verdict_only_of_a_program_with_no_jit),
+    T(an_alert_that_is_over_counts_only_for_the_whole_watch_and_only_once),
+    T(a_name_is_not_taken_for_part_of_the_sentence))
