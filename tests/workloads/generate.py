@@ -3,16 +3,16 @@
 import random
 
 
-def huge():
-    """Runs a method that is too large to compile, until it is ended."""
+def huge(name="Huge", later="big(sink)"):
+    """Warms a method that is too large to compile, and then works out `later` until it is ended."""
     steps = "".join(f"x = x * {i + 3} ^ x >>> {i % 60 + 1};\n" for i in range(900))
-    return f"""public class Huge {{
+    return f"""public class {name} {{
     static volatile long sink;
     static long big(long x) {{ {steps} return x; }}
     public static void main(String[] a) {{
         for (int i = 0; i < 2000; i++) sink = big(sink);
         System.out.println("READY");
-        while (true) sink = big(sink);
+        while (true) sink = {later};
     }}
 }}
 """
@@ -159,6 +159,7 @@ def sources():
         "Nest": nest(),
         "Loops": loops(),
         "Huge": huge(),
+        "HugeOnce": huge("HugeOnce", "sink * 31 + 1"),
         "Hog": hog(),
         "TrapStorm": traps(),
         "TrapLoop": traps("TrapLoop", "p % 150"),  # with a low recompilation cutoff, it traps for ever
