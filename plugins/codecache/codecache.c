@@ -5,8 +5,8 @@
 #include "plugins/codecache/rules.h"
 #include "plugins/registry.h"
 
-/* The pace of new code is that of the last 10 to 20 s. */
-#define MARK_SECONDS 10
+/* The pace of new code is that of the last 4 to 8 s. */
+#define MARK_SECONDS 4
 #define LEAST_SECONDS 3
 
 static const JtWord compiler_words[] = {
@@ -33,7 +33,7 @@ static const JtColumn columns[] = {
     [JT_CODECACHE_STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total", .unlisted = true,
                                     .help = "How often the compiler was stopped"},
     [JT_CODECACHE_MAKING] = {"making", "MADE A SECOND", JT_BYTES, .caption = "Code made a second",
-                             .help = "New code a second over the last 10 to 20 s, in all heaps together"},
+                             .help = "New code a second over the last 4 to 8 s, in all heaps together"},
     [JT_CODECACHE_FREEING] = {"freeing", "FREED A SECOND", JT_BYTES, .caption = "Code freed a second",
                               .help = "Code that was thrown away and freed a second, in that time"},
     [JT_CODECACHE_HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},

@@ -27,7 +27,7 @@ static void note_compile(GArray *findings, const JtSight *sight)
 {
     const JtTable *compiles = jt_sight_pane(sight, jt_compiles_plugin.schema);
     const JtRow *row = jt_worst_compile(compiles, NAN, JT_LONG_COMPILE);
-    if (!row || jt_findings_have_subject(findings, jt_row_name(row)))
+    if (!row || jt_findings_calling_for(findings, JT_DIAGNOSIS_AT_FAULT))
         return;
     g_autofree char *name = jt_finding_short_name(jt_row_name(row));
     JtFigure seconds = jt_format(JT_SECONDS, jt_compile_row_seconds(row));

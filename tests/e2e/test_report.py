@@ -92,11 +92,16 @@ def test_a_log_is_charted_as_far_as_it_goes_and_its_json_can_be_reported_again(t
     assert jittop("report", tmp_path / "saved.json", status=3).stdout == found["text"]
 
 
-def test_check_and_snapshot_print_the_verdict(tmp_path):
+def test_check_says_where_no_alert_is_not_all_clear(tmp_path):
+    (tmp_path / "dump.txt").write_text("Full thread dump OpenJDK\n    120    1       3       a.B::c (9 bytes)\n")
+    lines = jittop("check", tmp_path / "dump.txt").stdout.splitlines()
+    assert lines[0] == "dump.txt: no alert" and lines[1].startswith("[unknown] There is no verdict")
+
+
+def test_snapshot_prints_the_verdict(tmp_path):
     log = write_storm(tmp_path / "jit.log")
     [target] = document("report", log, status=3)["targets"]
     verdict = f"[at-fault] {target['summary']}"
-    assert jittop("check", log, status=3).stdout.splitlines()[:2] == ["jit.log: 1 alert", verdict]
     lines = jittop("snapshot", log, "--pane", "overview").stdout.splitlines()
     assert lines[2:4] == ["overview", verdict]
     assert f"Evidence: {target['panes']['overview']['rows'][0]['evidence']}" in map(str.strip, lines)

@@ -14,7 +14,7 @@ slow = pytest.mark.slow
 CUTOFF = "-XX:PerMethodRecompilationCutoff"
 SMALL_CACHE = "-XX:ReservedCodeCacheSize=3m"
 
-# The JDK, its program with flags and arguments; then the verdict, words of its sentence, and the first finding's rule.
+# The JDK, its program with flags and arguments; then the verdict, words of its sentence, and a finding's rule.
 CASES = {
     "hog": (21, ["Hog"], [], "at-fault", "Hog::hog", "compile-memory"),
     "recompiles": (21, ["DeoptStorm"], [120], "at-fault", "deoptimising DeoptStorm::", "deopt-storm"),
@@ -51,7 +51,8 @@ def test_a_report_and_the_console_name_the_cause(name, jvm, terminal):
         target.send()
     status, reported = report(target, "--for", "10s")
     assert (reported["verdict"], words in reported["summary"]) == (verdict, True), reported["summary"]
-    assert next((row["rule"] for row in findings_of(reported)), None) == rule
+    rules = [row["rule"] for row in findings_of(reported)]
+    assert rule in rules if rule else rules == []
     assert status == (3 if reported["alerts"] else 0)
     screen.expect(r"\s+".join(map(re.escape, words.split()))).quit()
 
@@ -116,7 +117,7 @@ def test_a_long_compile_is_an_alert_and_its_advice_stops_it(jvm, configure):
     target.send()
     [finding] = findings_of(await_verdict(target, "at-fault", "Hog::hog has run too long"))
     command = shlex.split(re.search(r"`jittop (stop [^`]*)`", finding["advice"])[1])
-    assert finding["rule"] == "compile-time" and "Hog::hog" in jittop(*command).stdout
+    assert finding["rule"] == "compile-time" and "Hog::hog" in jittop(*command).stderr
 
 
 @slow
@@ -145,7 +146,9 @@ def test_a_method_that_c2_gave_up_on_is_an_alert(jvm):
 def test_a_call_target_that_truffle_gave_up_on_is_an_alert(reason, tmp_path):
     log = tmp_path / "engine.log"
     done = "[engine] opt done   engine=1  id=7  Cart#total  |Tier 2|Time 9(8+1)ms|AST 5|Src cart.rb:3\n"
-    log.write_text(done * 12 + f"[engine] opt failed engine=1  id=7  Cart#total  |Tier 2|Time 9(8+1)ms|Reason: {reason}\n")
+    log.write_text(
+        done * 12 + f"[engine] opt failed engine=1  id=7  Cart#total  |Tier 2|Time 9(8+1)ms|Reason: {reason}\n"
+    )
     status, seen = report(log)
     assert (status, seen["verdict"]) == (3, "at-fault")
     assert [(alert["rule"], alert["subject"]) for alert in seen["alerts"]] == [("compile-abandoned", "Cart#total")]
@@ -204,6 +207,8 @@ def test_a_server_tells_the_verdict_and_its_advice_names_the_url(jvm, serve):
     target = jvm(21, "Hog")
     server = serve(target)
     target.send()
-    seen = await_verdict(server.url, "at-fault", "Hog::hog")
+    seen = await_verdict(server.url, "at-fault", "Hog::hog", *server.login)
     assert f"jittop ceiling set {server.url}#{target.pid} Hog::hog" in findings_of(seen)[0]["advice"]
-    assert re.search(r'^jittop_verdict\{.*verdict="at-fault"\} 1$', server.get("/metrics").text, re.MULTILINE)
+    assert re.search(
+        r'^jittop_verdict\{.*verdict="at-fault"\} 1$', server.request("/metrics").body.decode(), re.MULTILINE
+    )

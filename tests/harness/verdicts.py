@@ -16,10 +16,10 @@ def findings_of(target):
     return target["panes"]["overview"]["rows"]
 
 
-def await_verdict(target, verdict, words):
+def await_verdict(target, verdict, words, *options):
     """The first sample with that verdict, and those words in its sentence."""
     last = None
-    with Stream(target, "--pane", "overview", interval="200ms") as samples:
+    with Stream(target, "--pane", "overview", *options, interval="200ms") as samples:
         for last in samples:
             if last.get("verdict") == verdict and words in last["summary"]:
                 return last

@@ -38,13 +38,12 @@ TEST(the_screens_parts_tile_every_size)
         for (int variant = 0; variant < 16; variant++) {
             JtLayoutWishes wishes = {
                 .split = variant & 1,
-                .tab_lines = 2,
                 .alert_lines = variant & 2 ? 4 : 0,
                 .foot_lines = variant & 4 ? 9 : 1,
                 .dialog = variant & 8,
             };
             JtLayout layout = jt_layout_screen(80, height, wishes);
-            JtRect parts[] = {layout.title,     layout.vitals, layout.tabs, layout.halves[0],
+            JtRect parts[] = {layout.title,     layout.tabs,   layout.vitals, layout.halves[0],
                               layout.halves[1], layout.alerts, layout.foot};
             int y = 0;
             for (size_t i = 0; i < G_N_ELEMENTS(parts); y += parts[i++].height)

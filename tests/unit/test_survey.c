@@ -154,7 +154,8 @@ TEST(a_tally_keeps_an_alert_that_has_passed_and_names_a_target_that_gave_nothing
     assert_false(jt_tally_check_read(tally, &error));
     assert_contains(error->message, "could read nothing to check from 2 (second)");
 
-    g_autoptr(GPtrArray) later = jt_batch_sample(batch, (JtDemand){.panes = JT_PANE_BIT(0) | JT_PANE_BIT(1)}, NULL);
+    guint32 memstat = JT_PANE_BIT(jt_plugins_index(jt_plugins, &jt_memstat_plugin));
+    g_autoptr(GPtrArray) later = jt_batch_sample(batch, (JtDemand){.panes = JT_PANE_BIT(0) | memstat}, NULL);
     jt_tally_add(tally, later);
     assert_true(jt_tally_check_read(tally, NULL));
     assert_true(jt_tally_has_alerts(tally));

@@ -83,7 +83,7 @@ static void print_alerts(const JtSnapshot *snapshot)
     }
 }
 
-/* What a file leaves out bears on "no alert", so that is said too. */
+/* What a file leaves out bears on "no alert", and so does a verdict that is not all clear. So those are said too. */
 static void print_findings(const JtSnapshot *snapshot)
 {
     g_autofree char *who = jt_identity_describe(&snapshot->identity);
@@ -93,7 +93,8 @@ static void print_findings(const JtSnapshot *snapshot)
         jt_print_line("%s: %u alert%s%s", who, count, count > 1 ? "s" : "", scope);
     else
         jt_print_line("%s: no alert%s", who, scope);
-    if (snapshot->diagnosis != JT_UNDIAGNOSED)
+    bool is_in_doubt = snapshot->diagnosis == JT_DIAGNOSIS_UNKNOWN || snapshot->diagnosis == JT_DIAGNOSIS_AT_FAULT;
+    if (count == 0 && is_in_doubt)
         jt_print_line("[%s] %s", jt_diagnosis_name(snapshot->diagnosis), snapshot->summary);
     if (snapshot->ending)
         jt_print_line("%s", snapshot->ending);

@@ -34,10 +34,21 @@ static void draw_status(const JtScreen *screen, const JtSnapshot *selected, JtPe
     }
 }
 
+static int draw_dialog_with_keys(const JtScreen *screen, JtPen *pen)
+{
+    int pane = jt_focus_pane(screen->focus);
+    JtDialog dialog = *screen->dialog;
+    g_autofree char *notes = jt_name_keys_in_pane(screen->keys, screen->focus, pane, dialog.notes);
+    g_autofree char *problem = jt_name_keys_in_pane(screen->keys, screen->focus, pane, dialog.problem);
+    dialog.notes = notes;
+    dialog.problem = problem;
+    return jt_draw_dialog(&dialog, pen);
+}
+
 int jt_draw_foot(const JtScreen *screen, JtPen *pen, GArray *spots)
 {
     if (jt_dialog_is_open(screen->dialog))
-        return jt_draw_dialog(screen->dialog, pen);
+        return draw_dialog_with_keys(screen, pen);
     const JtSnapshot *selected = jt_focus_snapshot(screen->focus);
     if (selected && selected->ending)
         draw_ending(selected, screen->keys, pen);

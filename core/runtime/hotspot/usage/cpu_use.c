@@ -206,6 +206,16 @@ static void update_meter(JtCpuReader *reader, const JtJvm *jvm)
     jt_thread_meter_update(&reader->meter, jvm->process, watched, jt_moment_now().seconds);
 }
 
+/* Those of a JVM that is ending vanish one by one, and then its last figures should stay. */
+static void *fail_nameless(const JtCpuReader *reader, GError **error)
+{
+    if (reader->has_answered)
+        return jt_fail_null(error, JT_ERROR_FAILED, "the JVM's own threads have ended");
+    return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
+                        "its threads have no names to tell their kinds by: the JVM is still starting, or is an early "
+                        "JDK 8");
+}
+
 const JtCpuUse *jt_cpu_reader_read(JtCpuReader *reader, const JtLink *link, GError **error)
 {
     if (link->distant)
@@ -226,9 +236,8 @@ const JtCpuUse *jt_cpu_reader_read(JtCpuReader *reader, const JtLink *link, GErr
     JtPauses pauses = reader->pauses[last_slice % JT_PAUSE_MARKS];
     reader->pauses[meter->newest % JT_PAUSE_MARKS] = has_changed ? jt_pauses_read(link->jvm->counters) : pauses;
     if (has_changed && !list_threads(reader, link))
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "its threads have no names to tell their kinds by: the JVM is still starting, or is an "
-                            "early JDK 8");
+        return fail_nameless(reader, error);
+    reader->has_answered = true;
     answer->version = meter->version;
     answer->seconds = meter->seconds;
     return answer;

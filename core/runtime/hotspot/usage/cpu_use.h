@@ -13,6 +13,7 @@ typedef struct {
     JtThreadMeter meter;
     JtPauses pauses[JT_PAUSE_MARKS]; /* at the end of each of the meter's slices, and of the one before them */
     JtCpuUse answer;
+    bool has_answered;
 } JtCpuReader;
 
 /* NULL with no error for a file. */
