@@ -39,7 +39,8 @@ Sizes are like 20M or 1.5G, and times like 500ms, 15s or 2m.
 # THE CONSOLE
 
 With no command, jittop opens the console, on the targets or on a list of all on
-this host. Digits and Tab change pane, */* filters, *<* and *>* sort, and Enter
+this host. One target opens on its overview, *v*, which has the verdict and the
+findings. Digits and Tab change pane, *m* lists all panes, */* filters, *<* and *>* sort, and Enter
 opens a row. *X* stops a running compile, *c* sets a ceiling, *x* excludes a
 method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows the events of a server's guard. *?* lists every key and column.
 
@@ -69,7 +70,7 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 
 *check*
 	Watches *--for* _TIME_ (15s), or reads a file to its end, and prints the
-	verdict and the alerts.
+	alerts.
 
 *report*
 	Watches as *check* does, and prints for each target whether the JIT is at
