@@ -102,6 +102,15 @@ def test_a_flight_recording_shows_a_method_that_stays_interpreted(jvm, tmp_path)
 
 
 @slow
+@pytest.mark.parametrize(("setting", "verdict"), [("", "unknown"), (",+jdk.Compilation#threshold=0ms", "at-fault")])
+def test_a_storm_in_a_flight_recording_is_never_called_warm_up(setting, verdict, jvm, tmp_path):
+    file = tmp_path / "storm.jfr"
+    target = jvm(21, "DeoptStorm", f"-XX:StartFlightRecording=filename={file}{setting}", arguments=[8])
+    target.process.wait(60)
+    assert report(file)[1]["verdict"] == verdict
+
+
+@slow
 def test_a_closed_jvm_gets_no_verdict_and_the_way_to_open_it(jvm):
     target = jvm(21, "Huge")
     _, busy = report(target, "--for", "6s", "--no-memory")

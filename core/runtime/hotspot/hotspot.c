@@ -5,6 +5,7 @@
 #include "core/runtime/hotspot/compile_memory/compile_memory.h"
 #include "core/runtime/hotspot/events/coverage.h"
 #include "core/runtime/hotspot/file_formats.h"
+#include "core/runtime/hotspot/jfr/unlisted.h"
 #include "core/runtime/hotspot/jolokia/jolokia.h"
 #include "core/runtime/hotspot/launch/export.h"
 #include "core/runtime/hotspot/launch/jdks.h"
@@ -13,6 +14,7 @@
 #include "core/runtime/hotspot/limits/leftovers.h"
 #include "core/runtime/hotspot/limits/listing.h"
 #include "core/runtime/hotspot/logs/reports.h"
+#include "core/runtime/hotspot/origins/origins.h"
 #include "core/runtime/hotspot/rings/event_history.h"
 #include "core/runtime/hotspot/rings/log4j.h"
 #include "core/runtime/hotspot/stop/releases.h"
@@ -38,8 +40,9 @@ typedef struct {
     JtLimitListing limits;
     JtDirectiveLookup lookup;
     JtLaunchFlags flags;
-    char *note; /* of its vitals */
-    const char *file_caveat;
+    char *note;                /* of its vitals */
+    const char *report_caveat; /* of a file that is a crash log or a thread dump */
+    JtUnlistedCompiles unlisted;
     bool named_by_counters, named_by_memory;
     bool swept; /* of the files that an earlier change to its ceilings has left */
 } Hotspot;
@@ -120,6 +123,9 @@ static bool refresh(void *state, GError **error)
     jt_event_merger_want(merger, JT_JIT(LAUNCH));
     if (tracks_memory(hotspot))
         jt_event_merger_want(merger, JT_ENDED_COMPILES);
+    if (hotspot->link.context->source->state == JT_TARGET_FILE &&
+        jt_event_merger_sink(merger)->kinds & JT_JIT(COMPILED))
+        jt_event_merger_want(merger, JT_JIT(TOTAL));
     if (!jt_link_refresh(&hotspot->link, error))
         return false;
     if (!jt_link_reads_memory(&hotspot->link)) { /* as when the user has closed it */
@@ -155,8 +161,8 @@ static bool read_event_line(void *state, const JtLine *line)
 static bool read_line(void *state, const JtLine *line)
 {
     Hotspot *hotspot = state;
-    if (!hotspot->file_caveat)
-        hotspot->file_caveat = jt_report_line_caveat(line->text);
+    if (!hotspot->report_caveat)
+        hotspot->report_caveat = jt_report_line_caveat(line->text);
     return jt_memory_feed_line(&hotspot->memory, line);
 }
 
@@ -164,6 +170,8 @@ static void on_event(void *state, JtJitEvent *event)
 {
     Hotspot *hotspot = state;
     jt_event_find_cause(event);
+    if (event->origin == &jt_from_jfr)
+        jt_unlisted_compiles_add(&hotspot->unlisted, event);
     if (event->kind == JT_JIT_SAMPLE)
         jt_event_feed_examine_sample(&hotspot->events, event);
     if (!jt_link_is_running(&hotspot->link))
@@ -174,13 +182,20 @@ static void on_event(void *state, JtJitEvent *event)
         jt_memory_feed_event(&hotspot->memory, event);
 }
 
+static bool describe_file(Hotspot *hotspot, JtVitals *vitals)
+{
+    const char *caveat = hotspot->report_caveat;
+    if (!caveat)
+        caveat = jt_unlisted_compiles_caveat(&hotspot->unlisted);
+    vitals->basis = (JtBasis){.route = "file", .caveat = caveat};
+    return caveat != NULL;
+}
+
 static bool answer_vitals(void *state, JtVitals *vitals)
 {
     Hotspot *hotspot = state;
-    if (!jt_link_is_running(&hotspot->link)) {
-        vitals->basis = (JtBasis){.route = "file", .caveat = hotspot->file_caveat};
-        return hotspot->file_caveat != NULL;
-    }
+    if (!jt_link_is_running(&hotspot->link))
+        return describe_file(hotspot, vitals);
     jt_jvm_read_vitals(&hotspot->link, &hotspot->running, vitals, &hotspot->note);
     return true;
 }

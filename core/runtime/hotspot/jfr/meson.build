@@ -4,4 +4,5 @@ core_sources += files(
   'pools.c',
   'repository.c',
   'types.c',
+  'unlisted.c',
 )
