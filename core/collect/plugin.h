@@ -46,6 +46,9 @@ typedef struct {
     json_t *(*request)(const JtScene *scene);
 } JtStopping;
 
+/* What a conclusion covers: the alerts that are firing, or those that have resolved too. */
+typedef enum { JT_NOW, JT_WHOLE_WATCH } JtSpan;
+
 /* What an alert does to the verdict. */
 typedef enum {
     JT_BLAMES_NOTHING,
@@ -61,6 +64,8 @@ typedef struct {
     bool below;   /* it fires under the level rather than over it */
     bool at_end;  /* it runs only once the target has ended, on the pane's last rows */
     JtBlame blame;
+    /* Optional: whether that blame does not hold for this alert, which is then a finding and no more. */
+    bool (*is_excused)(const JtSnapshot *snapshot, const JtAlert *alert, JtSpan span);
     /* A clause for the verdict's sentence. {} stands for the subject, and {is|was} gives the present and the past. */
     const char *gist;
     const char *help;
@@ -175,9 +180,6 @@ typedef struct {
     GString *text; /* whole sentences */
     bool was_oom_killed;
 } JtEndNotes;
-
-/* What a conclusion covers: the alerts that are firing, or those that have resolved too. */
-typedef enum { JT_NOW, JT_WHOLE_WATCH } JtSpan;
 
 /* Only `schema` and `collect` are required. */
 typedef struct JtPlugin {

@@ -42,6 +42,8 @@ typedef struct JtColumn {
     bool optional;   /* few sources fill it, so it is shown only where some row has a value */
     bool low_is_bad; /* a threshold on it is a floor, unless it says otherwise */
     bool ranked;     /* it sorts in the order of its `words`, and not by the alphabet */
+    int added;       /* how many releases its pane had without it. CSV puts it after the older columns, which keep their
+                        places */
     JtPrecision precision;
     JtColumnRole role;
     /* These point at other columns of the same array. */

@@ -39,7 +39,10 @@ static void run_thresholds(Remote *remote, const GPtrArray *snapshots)
             id = g_strdup(snapshot->identity.id);
             alerter = jt_alerter_new(remote->target.settings);
         }
+        guint of_server = snapshot->alerts->len;
         jt_alerter_run_thresholds(alerter, snapshot);
+        if (snapshot->alerts->len > of_server && snapshot->diagnosis != JT_UNDIAGNOSED)
+            jt_plugins_conclude(remote->target.settings->plugins, snapshot, JT_NOW);
         jt_plugins_conclude_late(remote->target.settings->plugins, snapshot);
         g_hash_table_replace(remote->alerters, id, alerter);
     }

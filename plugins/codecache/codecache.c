@@ -32,9 +32,9 @@ static const JtColumn columns[] = {
                                  .help = "How often the code cache has been full"},
     [JT_CODECACHE_STOPPED_COUNT] = {"stopped_count", "STOPS", JT_COUNT, .metric = "stops_total", .unlisted = true,
                                     .help = "How often the compiler was stopped"},
-    [JT_CODECACHE_MAKING] = {"making", "MADE A SECOND", JT_BYTES, .caption = "Code made a second",
+    [JT_CODECACHE_MAKING] = {"making", "MADE A SECOND", JT_BYTES, .caption = "Code made a second", .added = 1,
                              .help = "New code a second over the last 4 to 8 s, in all heaps together"},
-    [JT_CODECACHE_FREEING] = {"freeing", "FREED A SECOND", JT_BYTES, .caption = "Code freed a second",
+    [JT_CODECACHE_FREEING] = {"freeing", "FREED A SECOND", JT_BYTES, .caption = "Code freed a second", .added = 1,
                               .help = "Code that was thrown away and freed a second, in that time"},
     [JT_CODECACHE_HEAP] = {"heap", "HEAP", JT_TEXT, .keep = 9, .help = "The code heap"},
 };

@@ -3,6 +3,7 @@
 #include "core/collect/alerts.h"
 #include "core/model/query.h"
 #include "plugins/codecache/pane.h"
+#include "plugins/registry.h"
 
 #define USUAL_MEGABYTES 240
 #define MOST_MEGABYTES 2048
@@ -25,9 +26,24 @@ static double add_up(const JtTable *pane, int column)
     return sum;
 }
 
+static bool has_room(const JtTable *pane)
+{
+    return add_up(pane, JT_CODECACHE_USED) < CHURNING_OCCUPANCY * add_up(pane, JT_CODECACHE_SIZE);
+}
+
+/* When one heap is full, new code goes to the next. */
+static bool spills_over(const JtSnapshot *snapshot, const JtAlert *alert, G_GNUC_UNUSED JtSpan span)
+{
+    const JtTable *pane = jt_snapshot_pane(snapshot, jt_codecache_plugin.schema);
+    return !alert->until && jt_table_length(pane) > 1 && has_room(pane);
+}
+
 /* Twice the size, and no less than a JVM has by default. */
 static char *advise(const JtTable *pane)
 {
+    if (pane->rows->len > 1 && has_room(pane) && !jt_compiler_has_stopped(pane))
+        return g_strdup("another heap has room and takes its code; -XX:ProfiledCodeHeapSize and "
+                        "-XX:NonProfiledCodeHeapSize divide the cache");
     double megabytes = round(add_up(pane, JT_CODECACHE_SIZE) / (1 << 20));
     if (megabytes >= MOST_MEGABYTES)
         return g_strdup("it cannot be larger, so look for classes that are generated without end");
@@ -101,6 +117,7 @@ const JtRule jt_codecache_rules[] = {
         .unit = JT_SHARE,
         .level = 0.9,
         .blame = JT_BLAMES_JIT,
+        .is_excused = spills_over,
         .gist = "its code cache {is|was} too full",
         .help = "Share of a code heap in use. A cache that churns counts as full",
         .check = check_occupancy,

@@ -32,7 +32,7 @@ static const JtColumn columns[] = {
     [JT_COMPILES_THREAD] = {"thread", "THREAD", JT_ID, .caption = "Compiler thread",
                             .help = "The compiler thread's id on the host"},
     [JT_COMPILES_CPU] = {"cpu", "CPU TIME", JT_SECONDS, .precision = JT_ESTIMATED, .caption = "CPU time, at least",
-                         .help = "The CPU time that it has been seen to use"},
+                         .added = 1, .help = "The CPU time that it has been seen to use"},
     [JT_COMPILES_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                             .help = "The method, without its signature"},
 };

@@ -9,6 +9,11 @@ bool jt_compile_row_is_running(const JtRow *row)
     return g_strcmp0(jt_row_text(row, JT_COMPILES_STATE), JT_RUNNING) == 0;
 }
 
+static bool is_named_and_running(const JtRow *row)
+{
+    return jt_compile_row_is_running(row) && !jt_row_is_null(row, JT_COMPILES_METHOD);
+}
+
 double jt_compile_row_seconds(const JtRow *row)
 {
     double cpu = jt_row_number(row, JT_COMPILES_CPU);
@@ -31,7 +36,7 @@ const JtRow *jt_worst_compile(const JtTable *pane, double bytes, double seconds)
     for (guint i = 0; i < jt_table_length(pane); i++) {
         const JtRow *row = jt_table_row(pane, i);
         double excess = fmax(jt_row_number(row, JT_COMPILES_GROWTH) / bytes, jt_compile_row_seconds(row) / seconds);
-        if (jt_compile_row_is_running(row) && jt_row_name(row) && excess >= furthest) {
+        if (is_named_and_running(row) && excess >= furthest) {
             worst = row;
             furthest = excess;
         }
@@ -66,7 +71,7 @@ static void check_time(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable
 {
     for (guint i = 0; i < pane->rows->len; i++) {
         const JtRow *row = jt_table_row(pane, i);
-        if (!jt_compile_row_is_running(row) || !jt_row_name(row))
+        if (!is_named_and_running(row))
             continue;
         if (jt_rule_passed(run, jt_row_name(row), jt_compile_row_seconds(row)))
             report_long(run, snapshot, row);

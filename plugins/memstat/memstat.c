@@ -10,6 +10,8 @@
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
 
+#define BLAMED_US (2 * G_TIME_SPAN_MINUTE)
+
 enum { PAST_BYTES, PAST_ID, PAST_TIME, PAST_RESULT };
 
 static const JtWord result_words[] = {
@@ -300,6 +302,15 @@ static void check_compile_memory(JtRuleRun *run, const JtSnapshot *snapshot, con
     }
 }
 
+/* The alert lasts until the method is capped, but a compile that is long over does not explain what happens now. */
+static bool is_long_over(const JtSnapshot *snapshot, const JtAlert *alert, JtSpan span)
+{
+    if (span == JT_WHOLE_WATCH || snapshot->state != JT_TARGET_LIVE || !alert->row)
+        return false;
+    const JtRow *row = jt_table_find(jt_snapshot_pane(snapshot, &schema), alert->row);
+    return row && !has_result(row, "running") && snapshot->time - alert->since > BLAMED_US;
+}
+
 static const JtRule rules[] = {
     {
         .id = "compile-memory",
@@ -307,6 +318,7 @@ static const JtRule rules[] = {
         .unit = JT_BYTES,
         .level = 128 << 20,
         .blame = JT_BLAMES_JIT,
+        .is_excused = is_long_over,
         .gist = "one compile of {} {has taken|took} too much memory",
         .help = "Memory of a method's running or latest compile",
         .check = check_compile_memory,

@@ -40,7 +40,7 @@ char *jt_describe_cpu(const JtSight *sight)
         g_autofree char *who = g_strconcat("the thread ", jt_row_name(thread), NULL);
         return say_using(who, sight->is, jt_row_number(thread, JT_THREADS_CPU));
     }
-    double unnamed = sight->cpu - sight->application_cpu - sight->compiler_cpu - sight->gc_cpu - sight->vm_cpu;
+    double unnamed = jt_sight_short_lived_cpu(sight);
     if (sight->vm_cpu > fmax(sight->application_cpu, unnamed))
         return say_using("the JVM's own threads", are, sight->vm_cpu);
     if (unnamed > sight->application_cpu)

@@ -84,9 +84,12 @@ static void blame_last_compile(JtFinding *finding)
     finding->calls_for = JT_DIAGNOSIS_AT_FAULT;
 }
 
-static JtFinding finding_of(const JtAlert *alert, const JtSnapshot *snapshot, const JtPlugin *const *plugins)
+static JtFinding finding_of(const JtAlert *alert, const JtSnapshot *snapshot, const JtPlugin *const *plugins,
+                            JtSpan span)
 {
     const JtRule *rule = jt_plugins_find_rule(plugins, alert->rule);
+    if (rule && rule->is_excused && rule->is_excused(snapshot, alert, span))
+        rule = NULL;
     JtFinding finding = {
         .rank = alert->severity == JT_CRITICAL ? JT_FINDING_CRITICAL : JT_FINDING_WARNING,
         .rule = alert->rule,
@@ -124,7 +127,7 @@ void jt_findings_add_alerts(GArray *findings, const JtSnapshot *snapshot, const 
         const JtAlert *alert = snapshot->alerts->pdata[i];
         if ((alert->until && span == JT_NOW) || comes_again(snapshot->alerts, i))
             continue;
-        JtFinding finding = finding_of(alert, snapshot, plugins);
+        JtFinding finding = finding_of(alert, snapshot, plugins, span);
         g_array_append_val(findings, finding);
     }
 }

@@ -1,10 +1,12 @@
 #include "plugins/overview/gaps.h"
 
 #include "core/model/targets_pane.h"
+#include "plugins/interpreter/pane.h"
 #include "plugins/registry.h"
 
 /* A storm of traps keeps its thread in the JVM's own code. */
 #define TRAPPING_NATIVE_SHARE 0.5
+#define SEEING_TRAPS "traps are seen only through the attach socket of JDK 11 or later"
 
 typedef struct {
     const JtPlugin *plugin;
@@ -32,6 +34,8 @@ char *jt_gap_in_compiler(const JtSight *sight)
         {&jt_deopts_plugin, "recompiles and traps"},
         {&jt_codecache_plugin, "the code cache"},
     };
+    if (jt_row_number(sight->target, JT_TARGETS_FROZEN) > 0 && !sight->has_ended)
+        return g_strdup("the process is held by a signal or a debugger, so nothing in it runs; SIGCONT lets it go on");
     char *gap = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(views) && !gap; i++)
         gap = describe_gap(sight, views[i]);
@@ -43,17 +47,31 @@ static bool sees_traps(const JtSight *sight)
     return g_strcmp0(jt_row_text(sight->target, JT_TARGETS_ACCESS), "attach") == 0;
 }
 
+static char *find_gap_in_samples(const JtSight *sight)
+{
+    bool has_samples = sight->samples >= JT_ENOUGH_SAMPLES;
+    if (!has_samples && jt_sight_short_lived_cpu(sight) > sight->application_cpu)
+        return g_strdup(
+            "they end too soon to be sampled; a flight recording would show whether their code is compiled");
+    if (sees_traps(sight) || jt_sight_gc_is_busy(sight))
+        return NULL;
+    const char *unsampled = jt_sight_pane(sight, jt_interpreter_plugin.schema)->partial;
+    if (unsampled && !has_samples)
+        return g_strdup_printf("a storm of traps cannot be ruled out: " SEEING_TRAPS ", and %s", unsampled);
+    if (sight->native_share >= TRAPPING_NATIVE_SHARE)
+        return g_strdup_printf(
+            "%s of the samples are in the JVM or native code, as in a storm of traps, and " SEEING_TRAPS,
+            jt_format(JT_SHARE, sight->native_share).text);
+    return NULL;
+}
+
 char *jt_gap_in_program(const JtSight *sight)
 {
     char *gap = describe_gap(sight, (View){&jt_threads_plugin, "where the CPU goes"});
     if (gap || !jt_sight_program_is_busy(sight))
         return gap;
     gap = describe_gap(sight, (View){&jt_interpreter_plugin, "whether the busy code is compiled"});
-    if (gap || sees_traps(sight) || jt_sight_gc_is_busy(sight) || !(sight->native_share >= TRAPPING_NATIVE_SHARE))
-        return gap;
-    return g_strdup_printf("%s of the samples are in the JVM or native code, as in a storm of traps, and jittop sees "
-                           "traps only through the attach socket of JDK 11 or later",
-                           jt_format(JT_SHARE, sight->native_share).text);
+    return gap ? gap : find_gap_in_samples(sight);
 }
 
 char *jt_describe_seen(const JtSight *sight)

@@ -15,7 +15,10 @@
 
 /* A method with this share of the samples would be compiled within a second, if it could be. */
 #define HOT_SHARE 0.3
-#define HOT_SAMPLES 100
+/* So would one with this share, where nothing is being compiled and most of the program is interpreted. */
+#define WARM_SHARE 0.1
+#define MOSTLY_INTERPRETED 0.5
+#define TELLING_SAMPLES 100
 #define SETTLED_SECONDS 3
 /* Code that traps this often and is not recompiled is how a storm of traps begins. */
 #define SUSPECT_TRAP_RATE 1
@@ -43,9 +46,10 @@ static void note_compile(GArray *findings, const JtSight *sight)
     jt_findings_add_note(findings, note);
 }
 
-static bool is_suspect(const JtRow *row, int verdict)
+/* In a log that has ended, a suspect is an alert unless the user has switched that off. */
+static bool is_suspect(const JtRow *row, int verdict, int final)
 {
-    return g_strcmp0(jt_row_text(row, verdict), jt_verdicts[JT_SUSPECT].text) == 0;
+    return !(jt_row_number(row, final) > 0) && g_strcmp0(jt_row_text(row, verdict), jt_verdicts[JT_SUSPECT].text) == 0;
 }
 
 static bool keeps_trapping(const JtRow *row)
@@ -56,7 +60,7 @@ static bool keeps_trapping(const JtRow *row)
 
 static void note_suspect(GArray *findings, const JtRow *row, const char *what, double count)
 {
-    if (!jt_row_name(row) || jt_findings_have_subject(findings, jt_row_name(row)))
+    if (jt_row_is_remainder(row) || jt_findings_have_subject(findings, jt_row_name(row)))
         return;
     g_autofree char *name = jt_finding_short_name(jt_row_name(row));
     JtFinding note = {
@@ -79,29 +83,36 @@ static void note_suspects(GArray *findings, const JtSight *sight)
     guint most = findings->len + JT_ALERTS_A_RULE;
     for (guint i = 0; i < jt_table_length(deopts) && findings->len < most; i++) {
         const JtRow *row = jt_table_row(deopts, i);
-        if (is_suspect(row, JT_DEOPTS_VERDICT) || (expects_no_traps && keeps_trapping(row)))
+        if (is_suspect(row, JT_DEOPTS_VERDICT, JT_DEOPTS_FINAL) || (expects_no_traps && keeps_trapping(row)))
             note_suspect(findings, row, "deoptimised", jt_row_number(row, JT_DEOPTS_DEOPTS));
     }
     for (guint i = 0; i < jt_table_length(splits) && findings->len < most; i++) {
         const JtRow *row = jt_table_row(splits, i);
-        if (is_suspect(row, JT_SPLITS_VERDICT))
+        if (is_suspect(row, JT_SPLITS_VERDICT, JT_SPLITS_FINAL))
             note_suspect(findings, row, "split", jt_row_number(row, JT_SPLITS_SPLITS));
     }
 }
 
-static void note_unsampled_huge(GArray *findings, const JtSight *sight, const JtRow *row)
+static char *explain_uncompiled(const JtRow *row)
+{
+    if (!(jt_row_number(row, JT_INTERPRETER_TOO_LARGE) > 0))
+        return g_strdup("it is excluded from both compilers, or both have given up on it");
+    return g_strdup_printf("it has run often, and is never compiled: %.0f bytecodes, over the limit of 8000",
+                           jt_row_number(row, JT_INTERPRETER_BYTECODES));
+}
+
+static void note_unsampled(GArray *findings, const JtSight *sight, const JtRow *row)
 {
     g_autofree char *name = jt_finding_short_name(jt_row_name(row));
     g_autofree char *profile = jt_advice_to_look(sight->snapshot, jt_profile_plugin.schema, "--exact --for 10s");
     JtFinding note = {
-        .rule = "possible-huge-method",
+        .rule = "uncompiled-method",
         .subject = jt_row_name(row),
         .row = row,
-        .evidence = g_strdup_printf("it has run often, and is never compiled: %.0f bytecodes, over the limit of 8000",
-                                    jt_row_number(row, JT_INTERPRETER_BYTECODES)),
+        .evidence = explain_uncompiled(row),
         .advice = g_strconcat(profile, " shows how hot it is, from a flight recording", NULL),
         .calls_for = JT_DIAGNOSIS_UNKNOWN,
-        .gist = g_strdup_printf("%s is too large to compile, and without samples it is not known to be hot", name),
+        .gist = g_strdup_printf("%s is never compiled, and without samples it is not known whether it is hot", name),
     };
     jt_findings_add_note(findings, note);
 }
@@ -129,8 +140,10 @@ static bool stays_interpreted(const JtSight *sight, const JtRow *row)
         return false;
     if (jt_row_number(row, JT_INTERPRETER_COMPILED) > 0 || jt_row_number(row, JT_INTERPRETER_TOO_LARGE) > 0)
         return false;
-    return jt_row_number(row, JT_INTERPRETER_SHARE) >= HOT_SHARE &&
-           jt_row_number(row, JT_INTERPRETER_SAMPLES) >= HOT_SAMPLES;
+    double share = jt_row_number(row, JT_INTERPRETER_SHARE);
+    bool compiles_nothing = jt_row_number(sight->target, JT_TARGETS_RECENT_RATE) < 1;
+    bool is_one_of_many = compiles_nothing && sight->interpreted_share >= MOSTLY_INTERPRETED && share >= WARM_SHARE;
+    return (share >= HOT_SHARE || is_one_of_many) && sight->samples >= TELLING_SAMPLES;
 }
 
 static void note_interpreted(GArray *findings, const JtSight *sight)
@@ -144,7 +157,7 @@ static void note_interpreted(GArray *findings, const JtSight *sight)
         if (stays_interpreted(sight, row))
             note_hot_interpreted(findings, row);
         else if (jt_row_is_null(row, JT_INTERPRETER_SAMPLES) && jt_sight_program_is_busy(sight))
-            note_unsampled_huge(findings, sight, row);
+            note_unsampled(findings, sight, row);
     }
 }
 

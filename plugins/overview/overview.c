@@ -64,9 +64,14 @@ static const char *method_of(const JtFinding *finding)
     return is_of_compile && strstr(finding->subject, "::") ? finding->subject : NULL;
 }
 
-static void add_row(JtTable *table, const JtFinding *finding)
+static void add_row(JtTable *table, const JtFinding *finding, const JtTable *earlier)
 {
     g_autofree char *key = g_strconcat(finding->rule, " ", finding->subject, NULL);
+    const JtRow *known = jt_table_find(earlier, key);
+    if (known && !finding->row && !finding->is_resolved) {
+        jt_table_share(table, known); /* it was made from the row behind it */
+        return;
+    }
     const char *method = method_of(finding);
     bool is_about_method = g_strcmp0(method, finding->subject) == 0;
     g_autofree char *subject = is_about_method ? jt_method_without_signature(method) : g_strdup(finding->subject);
@@ -95,7 +100,44 @@ static void put_verdict_in_targets(JtSnapshot *snapshot)
     jt_snapshot_put_pane(snapshot, jt_table_new_with_row(targets, row));
 }
 
-static void conclude(JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpan span)
+static void put_findings(JtSnapshot *snapshot, const GArray *findings, const JtTable *earlier)
+{
+    g_autoptr(JtTable) table = jt_table_new(&schema);
+    for (guint i = 0; i < findings->len; i++)
+        add_row(table, &g_array_index(findings, JtFinding, i), earlier);
+    for (guint i = 0; i < jt_table_length(earlier); i++)
+        if (g_strcmp0(jt_row_text(jt_table_row(earlier, i), JT_OVERVIEW_SEVERITY), JT_NOTE) == 0)
+            jt_table_share(table, jt_table_row(earlier, i));
+    if (table->rows->len == 0)
+        table->reason = g_strdup("no finding");
+
+    /* Where nothing could be read, that stays what the pane says. */
+    const JtTable *before = jt_snapshot_pane(snapshot, &schema);
+    if (table->rows->len > 0 || !before || !before->failed)
+        jt_snapshot_put_pane(snapshot, g_steal_pointer(&table));
+}
+
+static void decide(JtSnapshot *snapshot, const JtSight *sight, const GArray *findings, const JtPlugin *const *plugins)
+{
+    g_clear_pointer(&snapshot->summary, g_free);
+    snapshot->diagnosis = jt_decide_verdict(sight, findings, plugins, &snapshot->summary);
+}
+
+/* Whoever concluded first had every pane, and a client or a saved file may not. So its notes and its verdict stand,
+ * unless an alert of the whole watch is to blame. */
+static void conclude_again(JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpan span)
+{
+    JtSight sight = jt_sight_of(snapshot);
+    g_autoptr(GArray) findings = jt_findings_new();
+    jt_findings_add_alerts(findings, snapshot, plugins, span);
+    jt_findings_sort(findings);
+    bool is_settled = snapshot->diagnosis == JT_DIAGNOSIS_AT_FAULT && !snapshot->timeline;
+    if (span == JT_WHOLE_WATCH && !is_settled && jt_findings_calling_for(findings, JT_DIAGNOSIS_AT_FAULT))
+        decide(snapshot, &sight, findings, plugins);
+    put_findings(snapshot, findings, jt_snapshot_pane(snapshot, &schema));
+}
+
+static void conclude_first(JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpan span)
 {
     JtSight sight = jt_sight_of(snapshot);
     g_autoptr(GArray) findings = jt_findings_new();
@@ -103,21 +145,16 @@ static void conclude(JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpa
     jt_add_jit_notes(findings, &sight);
     jt_add_other_notes(findings, &sight);
     jt_findings_sort(findings);
+    decide(snapshot, &sight, findings, plugins);
+    put_findings(snapshot, findings, NULL);
+}
 
-    g_clear_pointer(&snapshot->summary, g_free);
-    snapshot->diagnosis = jt_decide_verdict(&sight, findings, plugins, &snapshot->summary);
-    JtTable *table = jt_table_new(&schema);
-    for (guint i = 0; i < findings->len; i++)
-        add_row(table, &g_array_index(findings, JtFinding, i));
-    if (findings->len == 0)
-        table->reason = g_strdup("no finding");
-
-    /* Where nothing could be read, that stays what the pane says. */
-    const JtTable *before = jt_snapshot_pane(snapshot, &schema);
-    if (before && before->failed && findings->len == 0)
-        jt_table_unref(table);
+static void conclude(JtSnapshot *snapshot, const JtPlugin *const *plugins, JtSpan span)
+{
+    if (snapshot->diagnosis == JT_UNDIAGNOSED)
+        conclude_first(snapshot, plugins, span);
     else
-        jt_snapshot_put_pane(snapshot, table);
+        conclude_again(snapshot, plugins, span);
     put_verdict_in_targets(snapshot);
 }
 

@@ -23,7 +23,7 @@ const JtTable *jt_sight_pane(const JtSight *sight, const JtSchema *schema)
 
 bool jt_row_is_remainder(const JtRow *row)
 {
-    return !jt_row_name(row) || *jt_row_name(row) == '(';
+    return jt_row_is_null(row, row->schema->name) || *jt_row_name(row) == '(';
 }
 
 static void see_cpu(JtSight *sight)
@@ -43,7 +43,7 @@ static void see_memory(JtSight *sight)
     double most_growth = fmax(NOTABLE_GROWTH, NOTABLE_GROWTH_SHARE * sight->rss);
     for (guint i = 0; i < jt_table_length(memory); i++) {
         const JtRow *area = jt_table_row(memory, i);
-        if (!jt_row_name(area))
+        if (jt_row_is_null(area, JT_MEMORY_AREA))
             continue;
         if (jt_row_number(area, JT_MEMORY_RSS) > largest) {
             largest = jt_row_number(area, JT_MEMORY_RSS);
@@ -86,6 +86,11 @@ JtSight jt_sight_of(const JtSnapshot *snapshot)
     see_memory(&sight);
     see_samples(&sight);
     return sight;
+}
+
+double jt_sight_short_lived_cpu(const JtSight *sight)
+{
+    return jt_threads_cpu(jt_sight_pane(sight, jt_threads_plugin.schema), NULL);
 }
 
 bool jt_sight_jit_is_busy(const JtSight *sight)

@@ -27,6 +27,9 @@ JtSight jt_sight_of(const JtSnapshot *snapshot);
 /* The pane if its rows hold: now or, for a target that has ended, at the last look. Otherwise NULL. */
 const JtTable *jt_sight_pane(const JtSight *sight, const JtSchema *schema);
 
+/* The CPU of threads that ended before they could be read. */
+double jt_sight_short_lived_cpu(const JtSight *sight);
+
 bool jt_sight_jit_is_busy(const JtSight *sight);
 /* Whether more than its JIT and its collector is at work. */
 bool jt_sight_program_is_busy(const JtSight *sight);

@@ -1,5 +1,6 @@
 #include "plugins/overview/verdict.h"
 
+#include "plugins/interpreter/pane.h"
 #include "plugins/overview/elsewhere.h"
 #include "plugins/overview/gaps.h"
 #include "plugins/registry.h"
@@ -43,8 +44,10 @@ static Verdict judge_source(const JtSight *sight)
     if (gap)
         return verdict_of(JT_DIAGNOSIS_UNKNOWN, gap);
     if (sight->interpreted_share >= WARMING_INTERPRETED_SHARE)
-        return verdict_of(JT_DIAGNOSIS_WARMING, g_strdup_printf("%s of the samples are interpreted",
-                                                                jt_format(JT_SHARE, sight->interpreted_share).text));
+        return verdict_of(JT_DIAGNOSIS_UNKNOWN,
+                          g_strdup_printf("%s of the samples are interpreted, as in warm-up or with a full code cache; "
+                                          "give jittop the running JVM, or a longer recording",
+                                          jt_format(JT_SHARE, sight->interpreted_share).text));
     g_autofree char *seen = jt_describe_seen(sight);
     Verdict verdict = verdict_of(JT_DIAGNOSIS_CLEAR, g_strconcat("no fault shows in ", seen, NULL));
     verdict.is_no_jit = true;
@@ -55,7 +58,7 @@ static bool awaits_samples(const JtSight *sight)
 {
     const JtTable *interpreter = jt_sight_pane(sight, jt_interpreter_plugin.schema);
     bool is_sampled = interpreter && !interpreter->partial;
-    return is_sampled && jt_sight_program_is_busy(sight) && sight->samples == 0;
+    return is_sampled && jt_sight_program_is_busy(sight) && sight->samples < JT_ENOUGH_SAMPLES;
 }
 
 static bool is_too_early(const JtSight *sight)

@@ -28,17 +28,17 @@ static const JtColumn columns[] = {
                              .help = "Share in its own compiled code"},
     [JT_PROFILE_INLINED] = {"inlined", "INLINED", JT_SHARE, .keep = 4, .optional = true, .unlisted = true,
                             .help = "Share where it was inlined into a caller"},
-    [JT_PROFILE_C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true, .unlisted = true,
+    [JT_PROFILE_C1] = {"c1", "C1", JT_SHARE, .keep = 5, .optional = true, .unlisted = true, .added = 1,
                        .help = "Share in its C1 code; a flight recording does not tell"},
-    [JT_PROFILE_C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .unlisted = true,
+    [JT_PROFILE_C2] = {"c2", "C2", JT_SHARE, .keep = 5, .optional = true, .unlisted = true, .added = 1,
                        .help = "Share in its C2 code"},
     [JT_PROFILE_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9, .help = "The method"},
-    [JT_PROFILE_OWN_FRAME] = {"own_frame", "OWN FRAME", JT_COUNT, .caption = "In its own frame",
+    [JT_PROFILE_OWN_FRAME] = {"own_frame", "OWN FRAME", JT_COUNT, .caption = "In its own frame", .added = 1,
                               .help = "Samples in its own frame, with all that was inlined into it"},
-    [JT_PROFILE_OTHER_FRAME] = {"other_frame", "OTHER FRAME", JT_COUNT, .caption = "In inlined copies",
+    [JT_PROFILE_OTHER_FRAME] = {"other_frame", "OTHER FRAME", JT_COUNT, .caption = "In inlined copies", .added = 1,
                                 .help =
                                     "Samples in a copy of it that was inlined, with all that was inlined into that"},
-    [JT_PROFILE_INLINED_INTO] = {"inlined_into", "INLINED INTO", JT_METHOD, .caption = "Inlined into",
+    [JT_PROFILE_INLINED_INTO] = {"inlined_into", "INLINED INTO", JT_METHOD, .caption = "Inlined into", .added = 1,
                                  .help = "The compiled method that holds most of those, if one does"},
 };
 

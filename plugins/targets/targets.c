@@ -23,22 +23,22 @@ static const JtColumn columns[] = {
                             .help = "The runtime's version"},
     [JT_TARGETS_UPTIME] = {"uptime", "UP", JT_SECONDS, .keep = 1, .caption = "Up for", .help = "Time since it started"},
     [JT_TARGETS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 8, .optional = true, .words = jt_diagnosis_words,
-                            .ranked = true, .caption = "Verdict",
+                            .ranked = true, .caption = "Verdict", .added = 1,
                             .help = "Of an open target: at-fault, unknown, warming or clear (it is not the JIT)"},
-    [JT_TARGETS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 3, .trend = true, .caption = "CPU",
+    [JT_TARGETS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 3, .trend = true, .caption = "CPU", .added = 1,
                         .help = "CPU used by the whole process; 100% is one core"},
     [JT_TARGETS_JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true, .caption = "Compilers' CPU",
                             .help = "CPU used by compiler threads; 100% is one core"},
     [JT_TARGETS_COMPILE_TIME] = {"compile_time", "COMPILE TIME", JT_SECONDS, .keep = 7, .trend = true, .optional = true,
-                                 .caption = "Compile time a second",
+                                 .caption = "Compile time a second", .added = 1,
                                  .help = "Over Jolokia: seconds of finished compiles a second, by the clock; not CPU"},
     [JT_TARGETS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
                              .caption = "Compiles", .help = "Compiles finished since it started"},
     [JT_TARGETS_COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true, .caption = "Compile rate",
                                  .help = "Compiles finished a second"},
-    [JT_TARGETS_RECENT_RATE] = {"recent_rate", "RECENT RATE", JT_RATE, .caption = "Over the last 5 s",
+    [JT_TARGETS_RECENT_RATE] = {"recent_rate", "RECENT RATE", JT_RATE, .caption = "Over the last 5 s", .added = 1,
                                 .help = "The same over the last 5 s"},
-    [JT_TARGETS_CALM] = {"calm", "CALM FOR", JT_SECONDS, .caption = "JIT calm for",
+    [JT_TARGETS_CALM] = {"calm", "CALM FOR", JT_SECONDS, .caption = "JIT calm for", .added = 1,
                          .help = "How long the JIT has been seen to have little to do; 0 while it is busy"},
     [JT_TARGETS_FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .metric = "failed_compiles_total",
                            .caption = "Failed compiles", .help = "Compiles that bailed out"},
@@ -53,14 +53,16 @@ static const JtColumn columns[] = {
     [JT_TARGETS_QUEUE] = {"queue", "QUEUE", JT_COUNT, .caption = "Compiles queued",
                           .help = "Compiles waiting for a thread; the console asks only while it shows compiles"},
     [JT_TARGETS_COMPILE_GROWTH] = {"compile_growth", "COMPILING", JT_BYTES, .precision = JT_ESTIMATED,
-                                   .caption = "Running compiles take",
+                                   .caption = "Running compiles take", .added = 1,
                                    .help =
                                        "Fresh memory of all running compiles together: the most since the last sample"},
     [JT_TARGETS_ARMED] = {"armed", "ARMED", JT_FLAG,
                           .caption = "It keeps compiler memory statistics, so it takes memory ceilings.",
                           .help = "Launched with compiler memory statistics, so it takes memory ceilings"},
-    [JT_TARGETS_MEMORY] = {"memory", "MEMORY READ", JT_FLAG, .caption = "jittop reads this JVM's memory.",
+    [JT_TARGETS_MEMORY] = {"memory", "MEMORY READ", JT_FLAG, .caption = "jittop reads this JVM's memory.", .added = 1,
                            .help = "jittop reads the JVM's own memory; unknown until the target is opened"},
+    [JT_TARGETS_FROZEN] = {"frozen", "FROZEN", JT_FLAG, .caption = "It is held by a signal or a debugger.", .added = 1,
+                           .help = "The process is stopped, as by SIGSTOP or a debugger"},
     [JT_TARGETS_ACCESS] =
         {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words, .caption = "Reached by",
          .help = "The most that can be read: attach (everything), memory, counters, proc (CPU and memory), probe, "
@@ -116,6 +118,7 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
     jt_row_set_text(row, JT_TARGETS_USER, state->user);
     jt_row_set(row, JT_TARGETS_UPTIME, floor(jt_process_age(process)));
     jt_row_set(row, JT_TARGETS_RSS, process->stat.rss);
+    jt_row_set(row, JT_TARGETS_FROZEN, g_ascii_toupper(process->stat.state) == 'T');
     jt_row_set(row, JT_TARGETS_MEMORY_LIMIT, memory.limit);
     jt_row_set(row, JT_TARGETS_HEADROOM, memory.headroom);
 }

@@ -35,7 +35,7 @@ const JtRow *jt_threads_hottest(const JtTable *pane, const char *kind)
     double most = 0;
     for (guint i = 0; i < jt_table_length(pane); i++) {
         const JtRow *row = jt_table_row(pane, i);
-        bool is_one = !jt_row_is_null(row, JT_THREADS_ID) && jt_row_name(row);
+        bool is_one = !jt_row_is_null(row, JT_THREADS_ID) && !jt_row_is_null(row, JT_THREADS_NAME);
         if (is_one && is_of_kind(row, kind) && jt_row_number(row, JT_THREADS_CPU) > most) {
             hottest = row;
             most = jt_row_number(row, JT_THREADS_CPU);

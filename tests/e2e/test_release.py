@@ -256,3 +256,11 @@ def test_a_ceilings_directive_is_still_the_released_one(jvm, jdk):
     for change in CHANGES:
         jittop("ceiling", "set", today, *change)
     assert today.directives().splitlines()[1:] == released.directives().splitlines()[1:]
+
+
+def test_csv_columns_keep_their_places():
+    observed = set()
+    for name in [*document("snapshot", TABLE)["targets"][0]["panes"], "stacks"]:
+        heading = jittop("snapshot", TABLE, "--pane", name, "--format", "csv", status=None).stdout.splitlines()[0]
+        observed |= {f"{name} {place} {column}" for place, column in enumerate(heading.split(","), 1) if place > 2}
+    assert_holds("csv-columns", observed)

@@ -94,8 +94,8 @@ def test_a_log_is_charted_as_far_as_it_goes_and_its_json_can_be_reported_again(t
 
 def test_check_says_where_no_alert_is_not_all_clear(tmp_path):
     (tmp_path / "dump.txt").write_text("Full thread dump OpenJDK\n    120    1       3       a.B::c (9 bytes)\n")
-    lines = jittop("check", tmp_path / "dump.txt").stdout.splitlines()
-    assert lines[0] == "dump.txt: no alert" and lines[1].startswith("[unknown] There is no verdict")
+    result = jittop("check", tmp_path / "dump.txt")
+    assert result.stdout == "dump.txt: no alert\n" and "dump.txt: There is no verdict" in result.stderr
 
 
 def test_snapshot_prints_the_verdict(tmp_path):

@@ -12,6 +12,7 @@ from harness.verdicts import await_verdict, findings_of, report
 
 slow = pytest.mark.slow
 CUTOFF = "-XX:PerMethodRecompilationCutoff"
+ONE_COMPILE = "    120    1       3       a.B::c (9 bytes)\n"
 SMALL_CACHE = "-XX:ReservedCodeCacheSize=3m"
 
 # The JDK, its program with flags and arguments; then the verdict, words of its sentence, and a finding's rule.
@@ -81,10 +82,11 @@ def test_a_huge_method_that_is_no_longer_hot_is_no_finding(jvm):
 
 
 @slow
-def test_without_samples_a_huge_method_is_only_suspected(jvm):
-    _, huge = report(jvm(21, "Huge"), "--for", "6s", env=mishaps(NO_PERF="1"))
-    assert (huge["verdict"], huge["alerts"]) == ("unknown", []) and "Huge::big" in huge["summary"]
-    assert "--exact" in findings_of(huge)[0]["advice"]
+@pytest.mark.parametrize("launch", [["Huge"], ["Spinner", "-XX:CompileCommand=exclude,Spinner::*"]])
+def test_without_samples_an_uncompiled_method_is_only_suspected(launch, jvm):
+    _, seen = report(jvm(21, *launch), "--for", "6s", env=mishaps(NO_PERF="1"))
+    assert (seen["verdict"], seen["alerts"]) == ("unknown", []) and f"{launch[0]}::" in seen["summary"]
+    assert "--exact" in findings_of(seen)[0]["advice"]
 
 
 @slow
@@ -163,10 +165,16 @@ def test_a_call_target_that_truffle_gave_up_on_is_an_alert(reason, tmp_path):
     assert [(alert["rule"], alert["subject"]) for alert in seen["alerts"]] == [("compile-abandoned", "Cart#total")]
 
 
-@pytest.mark.parametrize("first", ["# A fatal error has been detected by the Java Runtime Environment:", "hello"])
-def test_a_file_that_is_not_understood_is_never_clear(first, tmp_path):
-    compiles = "    120    1       3       a.B::c (9 bytes)\n" if first.startswith("#") else ""
-    (tmp_path / "file.log").write_text(f"{first}\n{compiles}")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hello\n",
+        f"# A fatal error has been detected by the Java Runtime Environment:\n{ONE_COMPILE}",
+        f"{ONE_COMPILE}OpenJDK 64-Bit Server VM warning: CodeCache is full. Compiler has been disabled.\n",
+    ],
+)
+def test_a_file_that_is_not_understood_is_never_clear(text, tmp_path):
+    (tmp_path / "file.log").write_text(text)
     assert report(tmp_path / "file.log")[1]["verdict"] == "unknown"
 
 
@@ -215,6 +223,8 @@ def test_an_oom_kill_is_laid_at_the_right_door(main, verdict, limited_cgroup, jv
 def test_a_server_tells_the_verdict_and_its_advice_names_the_url(jvm, serve):
     target = jvm(21, "Hog")
     server = serve(target)
+    await_verdict(server.url, "clear", "idle", *server.login)
+    assert report(server.url, "--for", "1s", *server.login)[1]["verdict"] == "clear"
     target.send()
     seen = await_verdict(server.url, "at-fault", "Hog::hog", *server.login)
     assert f"jittop ceiling set {server.url}#{target.pid} Hog::hog" in findings_of(seen)[0]["advice"]

@@ -26,6 +26,8 @@ TEST(clear_says_where_the_cpu_and_the_memory_go)
            "garbage collection (GC) is using 180% of a core", "busy-gc");
     expect("{}", "{'panes':{'threads':{'rows':[{'name':'(ended)','cpu':0.8}]}," COMPILED "}}", "clear",
            "short-lived threads are using 80% of a core", "");
+    expect("{}", "{'panes':{'threads':{'rows':[{'name':'(ended)','cpu':0.8}]}}}", "unknown", "too soon to be sampled",
+           "");
 }
 
 TEST(memory_outside_the_heap_is_named_whether_or_not_it_still_grows)
@@ -82,6 +84,8 @@ TEST(time_in_the_jvm_may_be_traps_where_those_cannot_be_seen)
         "{'panes':{" SPINNING ",'interpreter':{'rows':[{'method':'(JVM or native code)','samples':400,'share':1}]}}}";
     expect("{'access':'memory'}", native, "unknown", "as in a storm of traps", "busy-thread");
     expect("{}", native, "clear", "report-7", "busy-thread");
+    expect("{'access':'memory'}", "{'panes':{" SPINNING ",'interpreter':{'partial':'no right'}}}", "unknown",
+           "a storm of traps cannot be ruled out", "busy-thread");
 }
 
 TEST(the_first_seconds_give_no_verdict)
@@ -99,7 +103,7 @@ TEST(a_huge_method_is_blamed_only_with_samples)
     expect("{}",
            "{'panes':{" SPINNING ",'interpreter':{'partial':'no right','rows':[{'method':'a.B::c','too_large':true,"
            "'bytecodes':9000}]}}}",
-           "unknown", "a.B::c is too large to compile, and without samples", "possible-huge-method|busy-thread");
+           "unknown", "a.B::c is never compiled, and without samples", "uncompiled-method|busy-thread");
     expect("{}", "{'panes':{" SPINNING ",'interpreter':{'partial':'no right'}}}", "clear", "report-7", "busy-thread");
 }
 
@@ -107,6 +111,10 @@ TEST(hot_code_that_stays_interpreted_is_a_fault_once_the_jit_is_calm)
 {
     const char *hot = "{'panes':{" SPINNING ",'interpreter':{'rows':[{'method':'a.B::c','samples':400,'share':1}]}}}";
     expect("{}", hot, "at-fault", "a.B::c is hot, and stays interpreted", "interpreted-method");
+    const char *spread = "{'panes':{" SPINNING ",'interpreter':{'rows':[{'method':'a.B::c','samples':80,'share':0.2},"
+                         "{'method':'(other interpreted methods)','samples':320,'share':0.8}]}}}";
+    expect("{'recent_rate':0}", spread, "at-fault", "a.B::c is hot", "interpreted-method");
+    expect("{'recent_rate':8}", spread, "warming", "it has little to do", "busy-thread");
     expect("{'calm':0}", hot, "warming", "100% of the samples interpreted", "warm-up|busy-thread");
 }
 
@@ -138,6 +146,45 @@ TEST(an_alert_that_is_over_counts_only_for_the_whole_watch_and_only_once)
     assert_text(findings_in(snapshot, JT_OVERVIEW_EVIDENCE), "it came again");
 }
 
+TEST(a_frozen_jvm_is_not_idle)
+{
+    expect("{'frozen':true}", "{}", "unknown", "SIGCONT", "");
+}
+
+TEST(one_full_code_heap_is_no_fault_while_another_has_room)
+{
+    expect("{}",
+           "{'panes':{'codecache':{'rows':[{'heap':'a','occupancy':0.99,'used':99,'size':100},"
+           "{'heap':'b','occupancy':0.1,'used':100,'size':1000}]}}}",
+           "clear", "idle", "code-cache");
+}
+
+TEST(a_compile_that_is_long_over_is_blamed_only_for_the_whole_watch)
+{
+    g_autoptr(JtSnapshot) snapshot =
+        judge(scenario("{}", "{'panes':{'memstat':{'rows':[{'method':'a.B::c','compiler':'c2','last':209715200}]}}}"));
+    assert_int_equal(snapshot->diagnosis, JT_DIAGNOSIS_AT_FAULT);
+    snapshot->time += 3 * G_TIME_SPAN_MINUTE;
+    snapshot->diagnosis = JT_UNDIAGNOSED;
+    jt_plugins_conclude(jt_plugins, snapshot, JT_NOW);
+    assert_int_equal(snapshot->diagnosis, JT_DIAGNOSIS_CLEAR);
+    jt_plugins_conclude(jt_plugins, snapshot, JT_WHOLE_WATCH);
+    assert_int_equal(snapshot->diagnosis, JT_DIAGNOSIS_AT_FAULT);
+}
+
+TEST(a_verdict_and_its_notes_stand_where_the_panes_behind_them_are_missing)
+{
+    g_autoptr(JtSnapshot) snapshot = judge(scenario("{}", "{'panes':{" SPINNING "," COMPILED "}}"));
+    for (guint i = snapshot->panes->len; i-- > 0;)
+        if (((const JtTable *)snapshot->panes->pdata[i])->schema != jt_overview_plugin.schema)
+            g_ptr_array_remove_index(snapshot->panes, i);
+    JtAlert own = {.rule = (char *)"threshold:targets.rss", .subject = (char *)"Shop", .message = (char *)"large"};
+    g_ptr_array_add(snapshot->alerts, jt_alert_copy(&own));
+    jt_plugins_conclude(jt_plugins, snapshot, JT_WHOLE_WATCH);
+    assert_contains(snapshot->summary, "It is not the JIT: the thread report-7");
+    assert_text(findings_in(snapshot, JT_OVERVIEW_RULE), "threshold:targets.rss|busy-thread");
+}
+
 TEST(a_name_is_not_taken_for_part_of_the_sentence)
 {
     expect("{}", "{'alerts':[{'rule':'deopt-storm','subject':'{a|b}{}%s','message':'x'}]}", "at-fault",
@@ -151,5 +198,8 @@ RUN(T(clear_says_where_the_cpu_and_the_memory_go), T(memory_outside_the_heap_is_
     T(a_huge_method_is_blamed_only_with_samples), T(hot_code_that_stays_interpreted_is_a_fault_once_the_jit_is_calm),
     T(the_compilers_memory_counts_with_no_one_compile_to_blame),
     T(a_ring_decides_the_verdict_only_of_a_program_with_no_jit),
-    T(an_alert_that_is_over_counts_only_for_the_whole_watch_and_only_once),
+    T(an_alert_that_is_over_counts_only_for_the_whole_watch_and_only_once), T(a_frozen_jvm_is_not_idle),
+    T(one_full_code_heap_is_no_fault_while_another_has_room),
+    T(a_compile_that_is_long_over_is_blamed_only_for_the_whole_watch),
+    T(a_verdict_and_its_notes_stand_where_the_panes_behind_them_are_missing),
     T(a_name_is_not_taken_for_part_of_the_sentence))

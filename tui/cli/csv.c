@@ -43,10 +43,31 @@ void jt_csv_print_alerts(const GPtrArray *snapshots)
     }
 }
 
+/* The indexes of the columns, as ints: the oldest first, so that a new one moves no other. */
+static GArray *order_columns(const JtSchema *schema)
+{
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int added = 0; (int)order->len < schema->width; added++)
+        for (int column = 0; column < schema->width; column++)
+            if (schema->columns[column].added == added)
+                g_array_append_val(order, column);
+    return order;
+}
+
 /* Each has a comma before it. */
+static void append_ids(GString *line, const JtSchema *schema)
+{
+    g_autoptr(GArray) order = order_columns(schema);
+    for (guint i = 0; i < order->len; i++)
+        g_string_append_printf(line, ",%s", schema->columns[g_array_index(order, int, i)].id);
+}
+
+/* So has each of these. */
 static void append_cells(GString *line, const JtRow *row)
 {
-    for (int column = 0; column < row->schema->width; column++) {
+    g_autoptr(GArray) order = order_columns(row->schema);
+    for (guint i = 0; i < order->len; i++) {
+        int column = g_array_index(order, int, i);
         JtUnit unit = row->schema->columns[column].unit;
         if (jt_row_is_null(row, column))
             g_string_append_c(line, ',');
@@ -68,10 +89,9 @@ static void print_row(const JtSnapshot *snapshot, const JtRow *row)
 
 static void print_heading(const JtSchema *schema)
 {
-    printf("time,target");
-    for (int column = 0; column < schema->width; column++)
-        printf(",%s", schema->columns[column].id);
-    putchar('\n');
+    g_autoptr(GString) line = g_string_new("time,target");
+    append_ids(line, schema);
+    puts(line->str);
 }
 
 void jt_csv_print_pane(const GPtrArray *snapshots, const JtSelection *selection, int earlier_samples)
@@ -94,9 +114,9 @@ void jt_csv_print_pane(const GPtrArray *snapshots, const JtSelection *selection,
 
 void jt_csv_print_table(const JtTable *table)
 {
-    for (int column = 0; column < table->schema->width; column++)
-        printf("%s%s", column ? "," : "", table->schema->columns[column].id);
-    putchar('\n');
+    g_autoptr(GString) heading = g_string_new(NULL);
+    append_ids(heading, table->schema);
+    puts(heading->str + strlen(","));
     for (guint i = 0; i < table->rows->len; i++) {
         g_autoptr(GString) line = g_string_new(NULL);
         append_cells(line, jt_table_row(table, i));

@@ -3,6 +3,7 @@
 #include "plugins/registry.h"
 #include "tui/cli/csv.h"
 #include "tui/cli/text_table.h"
+#include "tui/process/say.h"
 #include "tui/report/findings.h"
 #include "tui/report/text.h"
 
@@ -94,8 +95,8 @@ static void print_findings(const JtSnapshot *snapshot)
     else
         jt_print_line("%s: no alert%s", who, scope);
     bool is_in_doubt = snapshot->diagnosis == JT_DIAGNOSIS_UNKNOWN || snapshot->diagnosis == JT_DIAGNOSIS_AT_FAULT;
-    if (count == 0 && is_in_doubt)
-        jt_print_line("[%s] %s", jt_diagnosis_name(snapshot->diagnosis), snapshot->summary);
+    if (count == 0 && is_in_doubt && fflush(stdout) == 0)
+        jt_say("%s: %s", who, snapshot->summary);
     if (snapshot->ending)
         jt_print_line("%s", snapshot->ending);
     print_alerts(snapshot);

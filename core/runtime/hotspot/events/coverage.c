@@ -163,12 +163,12 @@ static bool cover_interpreter(JtEventFeed *feed, JtCoverage *coverage, GError **
         return true;
     if (cover_recorded(feed, JT_JIT(SAMPLE), "samples", coverage, NULL) && !coverage->ended)
         return true;
-    if (!jt_profiler_tell_huge_methods(&feed->profiler))
+    if (!jt_profiler_tell_uncompiled(&feed->profiler))
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "jittop cannot sample it: %s", unsampled->message);
     g_free(feed->unsampled);
     feed->unsampled = g_strconcat("jittop cannot sample it: ", unsampled->message, NULL);
     coverage->basis.caveat = feed->unsampled;
-    coverage->basis.none = "no method that is too large to compile has run often";
+    coverage->basis.none = "no method that has run often is barred from being compiled";
     return true;
 }
 

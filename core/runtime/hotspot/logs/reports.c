@@ -11,5 +11,8 @@ const char *jt_report_line_caveat(const char *line)
                "`Current CompileTask`";
     if (strstr(line, "Full thread dump "))
         return "of a thread dump, jittop reads only the names of the compiles; give it the running JVM";
+    if (strstr(line, "is full. Compiler has been disabled"))
+        return "the log says that the code cache was full and the compiler stopped; see the running JVM, or enlarge "
+               "-XX:ReservedCodeCacheSize";
     return NULL;
 }

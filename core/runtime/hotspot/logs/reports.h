@@ -1,6 +1,6 @@
-/* Files that a JVM writes about one moment: crash logs and thread dumps. Their compiles read as a log's do, but what
- * they are about is not in those. */
+/* What a JVM writes about one moment: a crash log, a thread dump, or a warning. The compiles around it read as a log's
+ * do, but do not show what it is about. */
 #pragma once
 
-/* If the line begins such a file, a static sentence on what jittop leaves out of it. Otherwise NULL. */
+/* If the line begins such a report, a static sentence on it. Otherwise NULL. */
 const char *jt_report_line_caveat(const char *line);

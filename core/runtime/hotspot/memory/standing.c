@@ -28,9 +28,11 @@ static const char *explain_bars(const JtVm *vm, JtPeeker *peeker, JtAddress data
 JtStanding jt_standing_read(const JtVm *vm, JtPeeker *peeker, JtAddress method)
 {
     JtAddress data = jt_peek_field(peeker, method, vm->layout.method.data);
+    guint64 bars = jt_peek_field(peeker, method, vm->compile_bars);
     return (JtStanding){
         .invalidations = (guint32)jt_peek_field(peeker, data, vm->layout.method.invalidations),
         .is_warm = data != 0,
-        .given_up = explain_bars(vm, peeker, data, jt_peek_field(peeker, method, vm->compile_bars)),
+        .stays_interpreted = bars & vm->barred_from_c1 && bars & vm->barred_from_c2,
+        .given_up = explain_bars(vm, peeker, data, bars),
     };
 }

@@ -184,7 +184,7 @@ void jt_profiler_read(JtProfiler *profiler)
     review_threads(profiler);
 }
 
-bool jt_profiler_tell_huge_methods(JtProfiler *profiler)
+bool jt_profiler_tell_uncompiled(JtProfiler *profiler)
 {
     const GArray *census = jt_code_tracker_census(profiler->code);
     if (!census)
@@ -192,7 +192,7 @@ bool jt_profiler_tell_huge_methods(JtProfiler *profiler)
     Reading reading = {.profiler = profiler, .most_bytecodes = read_most_bytecodes(profiler->link->jvm)};
     for (guint i = 0; i < census->len; i++) {
         const JtNotedMethod *noted = &g_array_index(census, JtNotedMethod, i);
-        if (noted->is_huge && noted->standing.is_warm)
+        if ((noted->is_huge && noted->standing.is_warm) || noted->standing.stays_interpreted)
             tell_spot(&reading, (Place){.type = JT_FRAME_INTERPRETED, .method = &noted->method}, 0);
     }
     return true;

@@ -33,9 +33,9 @@ void jt_profiler_stop(JtProfiler *profiler);
 /* Each look: while it is on, tells of the samples since the last as events. */
 void jt_profiler_read(JtProfiler *profiler);
 
-/* For a JVM that cannot be sampled: tells of the methods that are too large to compile and have run often, as spots of
+/* For a JVM that cannot be sampled: tells of the methods that have run often and are never compiled, as spots of
  * no weight. False if its memory does not show them. */
-bool jt_profiler_tell_huge_methods(JtProfiler *profiler);
+bool jt_profiler_tell_uncompiled(JtProfiler *profiler);
 
 /* What its samples leave out, for the user. */
 const char *jt_profiler_caveat(const JtProfiler *profiler);
