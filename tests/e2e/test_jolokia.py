@@ -45,6 +45,7 @@ def test_an_agent_fills_the_panes_and_takes_no_ceiling(jvm, jdk, name):
 
 
 @on_jdks(25)
+@pytest.mark.slow
 def test_a_poll_is_one_bulk_request(jvm, stand_in, jdk):
     flag, port = agent()
     ready(jvm(jdk, "Idle", flag, *ARMED), port)
@@ -61,6 +62,7 @@ def test_a_poll_is_one_bulk_request(jvm, stand_in, jdk):
     assert len(json.loads(proxy.seen[-1].body)) > 4
 
 
+@pytest.mark.slow
 def test_basic_authentication_and_a_restart(jvm, terminal, tmp_path):
     flag, port = agent(options=",user=ops,password=hunter22")
     target = jvm(any_jdk(), "Idle", flag)
@@ -75,6 +77,7 @@ def test_basic_authentication_and_a_restart(jvm, terminal, tmp_path):
     screen.press("1").expect(rf"{again.pid} .*jolokia").quit()
 
 
+@pytest.mark.slow
 def test_a_log4j_ring_fills_behind_a_slow_appender(spawn):
     flag, port = agent()
     selector = "org.apache.logging.log4j.core.async.AsyncLoggerContextSelector"

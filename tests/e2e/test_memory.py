@@ -75,6 +75,7 @@ def without_address(name):
 
 
 @on_jdks(*EVERY_JDK, quick=21)
+@pytest.mark.slow
 def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
     target = after_javac(jvm, jdk, "-XX:+PrintCompilation")
     panes, codelist, codecache, log = wait_for(lambda: read_at_one_moment(target), "the code cache to stand still")
@@ -164,6 +165,7 @@ def test_a_spike_between_two_samples_is_seen_alike_at_any_interval(jvm, jdk):
 
 
 @on_jdks(8, 11, 17, 21, 25, quick=25)
+@pytest.mark.slow
 def test_the_recompiles_of_a_storm_are_those_of_the_log(jvm, jdk):
     target = jvm(jdk, "DeoptStorm", "-XX:+PrintCompilation", *SEALED, arguments=[120])
     looks_a_second = 5 if jdk == 8 else 1  # its sweeper frees much of the code within a second
@@ -182,6 +184,7 @@ def test_the_recompiles_of_a_storm_are_those_of_the_log(jvm, jdk):
 
 
 @on_jdks(8, 11, 17, 21, 25, quick=21)
+@pytest.mark.slow
 def test_fresh_classes_of_one_name_are_many_methods_and_no_storm(jvm, jdk):
     target = jvm(jdk, "FreshClasses", "-verbose:class", arguments=[120])
     found = document("check", target, "--for", "8s")["targets"][0]

@@ -108,6 +108,7 @@ def test_retention_is_true_and_the_size_for_a_wanted_one_is_told(spawn):
     assert [part["epoch"] for part in parts] == [filling["epoch"] - (index > filling["part"]) for index in range(16)]
 
 
+@pytest.mark.slow
 def test_a_larger_ring_by_key_stops_the_lost_lookups(spawn, terminal):
     example = spawn(EXAMPLE, 400000, 2)
     with Stream(example, "--pane", "rings") as stream:

@@ -119,6 +119,7 @@ def test_the_other_panes_of_a_recording(jdk, recorded):
 
 @on_jdks(25)
 @pytest.mark.parametrize("both", ["false", "true"])
+@pytest.mark.slow
 def test_samples_by_cpu_time_count_where_there_are_no_others(jdk, jvm, tmp_path, both):
     file = tmp_path / "app.jfr"
     events = f"jdk.CPUTimeSample#enabled=true,jdk.CPUTimeSample#throttle=10ms,jdk.ExecutionSample#enabled={both}"
@@ -292,6 +293,7 @@ def test_why_scalac_did_not_inline_map_over(jdk, jvm, tmp_path):
     assert sum(row["interpreted"] or 0 for row in early) > sum(row["interpreted"] or 0 for row in late)
 
 
+@pytest.mark.slow
 def test_a_long_read_shows_progress_and_can_be_stopped(recorded, terminal, tmp_path):
     chunk = (recorded(any_jdk()) / "app.jfr").read_bytes()
     with (tmp_path / "long.jfr").open("wb") as file:

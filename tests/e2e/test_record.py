@@ -82,6 +82,7 @@ def test_the_last_sample_names_the_compile_that_a_kill_cut_short(jdk, jvm, recor
     assert "recording" in refusal("ceiling", "set", recorder.file, "a.B::c", "--nodes", "9000")
 
 
+@pytest.mark.slow
 def test_replayed_tables_equal_the_live_ones(jvm, serve, tmp_path):
     target = jvm(any_jdk(), "JavacLoop", *ARMED * (any_jdk() >= 22), arguments=[60])
     server = serve(target, "--record", tmp_path / "out.jittop", "--interval", "200ms")
@@ -159,6 +160,7 @@ def test_a_full_disk_is_named_and_earlier_samples_stay(spawn, tmp_path):
     assert samples(tmp_path / "x") > 2 and rows(tmp_path / "x", "rings")
 
 
+@pytest.mark.slow
 def test_a_name_is_followed_across_restarts_with_its_changes(jvm, record, classes):
     recorder = record("name:Piglet", "--interval", "100ms")
     recorder.wait_to_print("waiting")

@@ -207,6 +207,7 @@ def is_recording(target):
     return "jittop" in target.jcmd("JFR.check")
 
 
+@pytest.mark.slow
 def test_a_recording_that_starts_after_jittop_gave_up_is_told_and_swept(jvm):
     target = jvm(any_jdk(17), "Idle")
     result = jittop("snapshot", target, *PROFILE, "--timeout", "1s", status=1, env=frozen_at(target, "JFR.start"))
@@ -221,6 +222,7 @@ def test_a_recording_that_starts_after_jittop_gave_up_is_told_and_swept(jvm):
     ("action", "sent", "is_on"),
     [("profile.record", "JFR.start", is_recording), ("deopts.trace", "what=jit", is_traced)],
 )
+@pytest.mark.slow
 def test_a_server_switches_off_what_started_after_it_gave_up(jvm, serve, action, sent, is_on):
     target = jvm(any_jdk(17), "Idle")
     server = serve(target, "--allow-changes", "--timeout", "1s", "--interval", "500ms", env=frozen_at(target, sent))

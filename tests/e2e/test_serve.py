@@ -144,6 +144,7 @@ def test_new_targets_are_listed_and_attached_only_once_opened(jvm, serve, termin
     screen.expect("GONE since").expect("profiled nmethods").quit()
 
 
+@pytest.mark.slow
 def test_a_name_is_followed_across_restarts(jvm, serve, tmp_path, classes):
     unique = tmp_path / f"{tmp_path.name}{free_port()}.java"
     unique.write_text("class A { public static void main(String[] a) throws Exception { Idle.main(a); } }")
@@ -155,6 +156,7 @@ def test_a_name_is_followed_across_restarts(jvm, serve, tmp_path, classes):
         target.end()
 
 
+@pytest.mark.slow
 def test_after_a_restart_a_url_means_the_jvm_that_lives(jvm, serve, tmp_path):
     unique = tmp_path / f"Restarted{free_port()}.java"
     unique.write_text("class A { public static void main(String[] a) throws Exception { Idle.main(a); } }")

@@ -58,6 +58,7 @@ def test_a_compiler_warming_up_is_no_storm(jdk, jvm, compiler, route):
 
 
 @on_jdks(11, 17, 25, quick=25)
+@pytest.mark.slow
 def test_endless_traps_with_no_recompile(jdk, jvm):
     target = jvm(jdk, "TrapLoop", *CUTOFF, arguments=[90])
     alert, sample = first_alert(target, "deopt-storm", "--no-memory", seconds=80)
@@ -127,6 +128,7 @@ def test_a_trace_is_removed_however_jittop_ends(jvm, spawn, ending):
 
 
 @on_jdks(8, 11, 17, 21, 25, quick=17)
+@pytest.mark.slow
 def test_logs_of_compiles_among_a_programs_output(jdk, jvm, tmp_path):
     unified = [f"-Xlog:jit+compilation=debug{',deoptimization=debug' * (jdk >= 21)}:file={tmp_path}/x.log"] * (jdk > 8)
     target = jvm(jdk, "TrapStorm", "-XX:+PrintCompilation", *unified, arguments=[5])
