@@ -57,7 +57,9 @@ static bool may_be_hot_unseen(const JtSideView *view, const JtMethodChange *chan
         return false;
     if (change->call && *change->call->caller)
         return jt_share_here(view, jt_run_method(view->run, change->call->caller)->self) >= JT_HOT;
-    return jt_flag_is_about_inlining(change->flag) && !strchr(jt_row_text(change->flag->row, JT_FLAGS_METHODS), '*');
+    if (!change->flag || !jt_flag_is_about_inlining(change->flag))
+        return false;
+    return !strchr(jt_row_text(change->flag->row, JT_FLAGS_METHODS), '*');
 }
 
 static void weigh_order(const JtSideView *view, JtChangeKind order, JtMethodChange *change)
