@@ -65,6 +65,7 @@ plugins_library = static_library(
     'memstat/gist.c',
     'memstat/jobs.c',
     'memstat/memstat.c',
+    'memstat/rules.c',
     'methods/gist.c',
     'methods/methods.c',
     'overview/draw.c',

@@ -6,6 +6,7 @@
 #include "plugins/memory/pane.h"
 #include "plugins/registry.h"
 #include "plugins/threads/pane.h"
+#include "plugins/threads/sums.h"
 
 #define MOST_PARTS 6
 #define GAP 2
@@ -66,17 +67,6 @@ static void draw_name(JtPen *pen, const char *name)
 }
 
 /* NAN if no such thread's CPU is known. */
-static double cpu_of_kind(const JtTable *threads, const char *kind)
-{
-    double sum = NAN;
-    for (guint i = 0; i < jt_table_length(threads); i++) {
-        const JtRow *row = jt_table_row(threads, i);
-        if (g_strcmp0(jt_row_text(row, JT_THREADS_KIND), kind) == 0 && !jt_row_is_null(row, JT_THREADS_CPU))
-            sum = fmax(sum, 0) + jt_row_number(row, JT_THREADS_CPU);
-    }
-    return sum;
-}
-
 static void add_cpu(Parts *parts, const char *label, double share, JtStyle style)
 {
     add_part(parts, label, share, jt_format(JT_SHARE, share).text, style);
@@ -84,12 +74,12 @@ static void add_cpu(Parts *parts, const char *label, double share, JtStyle style
 
 static Parts split_cpu(const JtTable *threads, const JtRow *target)
 {
-    double compiler = cpu_of_kind(threads, JT_COMPILER_THREAD);
-    double vm = cpu_of_kind(threads, JT_VM_THREAD);
+    double compiler = jt_threads_cpu(threads, JT_COMPILER_THREAD);
+    double vm = jt_threads_cpu(threads, JT_VM_THREAD);
     Parts parts = {0};
-    add_cpu(&parts, "app", cpu_of_kind(threads, JT_APPLICATION_THREAD), JT_STYLE_GOOD);
+    add_cpu(&parts, "app", jt_threads_cpu(threads, JT_APPLICATION_THREAD), JT_STYLE_GOOD);
     add_cpu(&parts, "JIT", isnan(compiler) ? jt_row_number(target, JT_TARGETS_JIT_CPU) : compiler, JT_STYLE_ACCENT);
-    add_cpu(&parts, "GC", cpu_of_kind(threads, JT_GC_THREAD), JT_STYLE_GOOD);
+    add_cpu(&parts, "GC", jt_threads_cpu(threads, JT_GC_THREAD), JT_STYLE_GOOD);
     if (vm >= NOTABLE_VM_CPU)
         add_cpu(&parts, "VM", vm, JT_STYLE_GOOD);
     return parts;
@@ -98,10 +88,7 @@ static Parts split_cpu(const JtTable *threads, const JtRow *target)
 /* The threads are measured over longer than a sample, so their own sum is what agrees with their bars. */
 static double total_cpu(const JtTable *threads, const JtRow *target)
 {
-    double sum = NAN;
-    for (guint i = 0; i < jt_table_length(threads); i++)
-        if (!jt_row_is_null(jt_table_row(threads, i), JT_THREADS_CPU))
-            sum = fmax(sum, 0) + jt_row_number(jt_table_row(threads, i), JT_THREADS_CPU);
+    double sum = jt_threads_total_cpu(threads);
     return isnan(sum) ? jt_row_number(target, JT_TARGETS_CPU) : sum;
 }
 

@@ -9,6 +9,7 @@ import pytest
 from harness import CACHE, JITTOP, ROOT, missing, wait_for
 from harness.guarding import EventLog
 from harness.java import tool
+from harness.verdicts import findings_of, report
 
 CHECKS = 10
 QUERIES_BETWEEN_CHECKS = 3
@@ -59,3 +60,14 @@ def test_the_guard_stops_nothing_in_a_spark_driver(start_driver, tmp_path):
     await_queries(driver, 150)
     pid = int(re.search(r"READY (\d+)", driver.output())[1])
     assert [event["event"] for event in log.events() if event["pid"] == pid] == ["guarding"]
+
+
+@pytest.mark.slow
+def test_a_wide_query_is_named_as_a_huge_method(start_driver):
+    driver = start_driver("env", "WIDE=1")
+    pid = re.search(r"READY (\d+)", driver.output())[1]
+    await_queries(driver, 1)
+    status, seen = report(f"pid:{pid}", "--for", "15s")
+    finding = findings_of(seen)[0]
+    assert (status, seen["verdict"], finding["rule"]) == (3, "at-fault", "huge-method"), seen["summary"]
+    assert "GeneratedIteratorForCodegenStage" in finding["subject"]

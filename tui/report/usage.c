@@ -8,6 +8,7 @@
 #include "plugins/profile/pane.h"
 #include "plugins/registry.h"
 #include "plugins/threads/pane.h"
+#include "plugins/threads/sums.h"
 #include "plugins/warmup/pane.h"
 
 #define HOTTEST_THREADS 5
@@ -72,12 +73,7 @@ static void add_kinds(JtPage *page, const JtTable *threads, double whole)
     static const char *const kinds[] = {JT_APPLICATION_THREAD, JT_COMPILER_THREAD, JT_GC_THREAD, JT_VM_THREAD};
     JtGrid *grid = jt_page_add_grid(page, columns, G_N_ELEMENTS(columns));
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
-        double cpu = NAN;
-        for (guint i = 0; i < jt_table_length(threads); i++) {
-            const JtRow *row = jt_table_row(threads, i);
-            if (g_strcmp0(jt_row_text(row, JT_THREADS_KIND), kinds[k]) == 0)
-                cpu = add_known(cpu, jt_row_number(row, JT_THREADS_CPU));
-        }
+        double cpu = jt_threads_cpu(threads, kinds[k]);
         JtFigure figure = jt_format(JT_SHARE, cpu);
         if (!isnan(cpu))
             jt_grid_add_row(grid, (const char *[]){kinds[k], figure.text}, cpu / whole);
@@ -110,7 +106,7 @@ void jt_add_cpu(JtPage *page, const JtCase *target)
     add_measure(page, target, "Process", JT_TARGETS_CPU, JT_TREND_CPU);
     add_measure(page, target, "JIT", JT_TARGETS_JIT_CPU, JT_TREND_JIT_CPU);
     const JtTable *threads = jt_snapshot_pane(target->snapshot, jt_threads_plugin.schema);
-    double cpu = sum_of(threads, JT_THREADS_CPU);
+    double cpu = jt_threads_total_cpu(threads);
     if (!isnan(cpu)) {
         add_kinds(page, threads, fmax(cpu, 1));
         add_hottest_threads(page, threads, fmax(cpu, 1));
