@@ -22,7 +22,7 @@ static bool is_null(const JtColumn *column, JtValue value)
 static int rank_of(const JtWord *words, const char *text)
 {
     int rank = 0;
-    while (words[rank].text && !g_str_equal(words[rank].text, text))
+    while (words[rank].text && g_strcmp0(words[rank].text, text) != 0)
         rank++;
     return rank;
 }
@@ -52,7 +52,8 @@ static int compare_entries(const void *left, const void *right, void *data)
     int result = compare_values(order->column, order->direction, a->value, b->value);
     const JtColumn *second = order->column->then_by;
     if (result == 0 && second)
-        result = compare_values(second, 1, jt_row_cell(a->row, second), jt_row_cell(b->row, second));
+        result = rank_of(second->words, jt_row_cell(a->row, second).text) -
+                 rank_of(second->words, jt_row_cell(b->row, second).text);
     return result ? result : strcmp(a->row->key, b->row->key);
 }
 

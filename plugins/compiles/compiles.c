@@ -18,7 +18,7 @@ static const JtColumn columns[] = {
          .help = "Fresh memory that its thread has touched: a lower bound, and unknown while the owner is in doubt"},
     [JT_COMPILES_AGE] = {"age", "AGE", JT_SECONDS, .keep = 7, .precision = JT_ESTIMATED, .caption = "Age, at least",
                          .help = "How long it has been running or queued, at least"},
-    [JT_COMPILES_STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .ranked = true, .unlisted = true,
+    [JT_COMPILES_STATE] = {"state", "STATE", JT_TEXT, .keep = 8, .words = state_words, .unlisted = true,
                            .help = "running or queued"},
     [JT_COMPILES_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .keep = 6, .unlisted = true,
                               .help = "Which compiler"},

@@ -138,6 +138,9 @@ static bool stays_interpreted(const JtSight *sight, const JtRow *row)
 {
     if (sight->is_running_jvm && !(sight->calm >= SETTLED_SECONDS))
         return false;
+    bool may_hide_storm = sight->is_file && !jt_row_is_null(sight->target, JT_TARGETS_NOTE);
+    if (may_hide_storm)
+        return false;
     if (jt_row_number(row, JT_INTERPRETER_COMPILED) > 0 || jt_row_number(row, JT_INTERPRETER_TOO_LARGE) > 0)
         return false;
     double share = jt_row_number(row, JT_INTERPRETER_SHARE);
