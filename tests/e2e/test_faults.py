@@ -25,7 +25,7 @@ def test_nothing_reaches_a_process_that_took_the_pid(newcomer, classes, terminal
         start() {{ echo 4241 > /proc/sys/kernel/ns_last_pid; "$@" <in >log 2>&1 & }}
         mount -t tmpfs none /dev/shm
         (start {java}; until grep -q READY log; do sleep 0.05; done; touch first
-         read -r _ <go; kill -9 4242; wait; rm -f log /tmp/.java_pid4242
+         read -r _ <go; kill -9 4242; wait; : >log; rm -f /tmp/.java_pid4242
          start {second}; echo $! >pid; wait) &
         until [ -e first ]; do :; done
         {JITTOP} 4242 --interval 1h --pane limits
