@@ -205,6 +205,11 @@ const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const JtSchema *s
     return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
 }
 
+bool jt_snapshot_has_ended(const JtSnapshot *snapshot)
+{
+    return snapshot->state == JT_TARGET_GONE || snapshot->ending;
+}
+
 bool jt_identity_is_jvm(const JtIdentity *identity)
 {
     return g_strcmp0(identity->runtime, "hotspot") == 0 || g_strcmp0(identity->runtime, "openj9") == 0;

@@ -252,6 +252,17 @@ const JtRow *jt_table_find(const JtTable *table, const char *key)
     return NULL;
 }
 
+double jt_table_sum(const JtTable *table, int column)
+{
+    double sum = NAN;
+    for (guint i = 0; i < jt_table_length(table); i++) {
+        double value = jt_row_number(jt_table_row(table, i), column);
+        if (!isnan(value))
+            sum = isnan(sum) ? value : sum + value;
+    }
+    return sum;
+}
+
 const char *jt_pane_state_name(JtPaneState state)
 {
     static const char *const names[] = {

@@ -188,6 +188,9 @@ static inline const JtRow *jt_table_row(const JtTable *table, guint index)
     return table->rows->pdata[index];
 }
 
+/* Of the rows that have a value in that column of numbers. NAN if none has, or the table is NULL. */
+double jt_table_sum(const JtTable *table, int column);
+
 const char *jt_pane_state_name(JtPaneState state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtRow, jt_row_unref)

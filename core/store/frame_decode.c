@@ -3,16 +3,11 @@
 #include "core/model/json.h"
 #include "core/model/json_decode.h"
 #include "core/model/text.h"
+#include "core/store/frame_bytes.h"
 
 #include <string.h>
 
 #define MOST_COLUMNS 256
-
-/* A read past the end, or of something impossible, gives nothing and sets `bad`. */
-typedef struct {
-    const char *at, *end;
-    bool bad;
-} Bytes;
 
 typedef struct {
     char *id;
@@ -21,14 +16,14 @@ typedef struct {
 
 /* Its bytes lie in the reader's frames. */
 typedef struct {
-    Bytes head;          /* of its latest table */
-    Bytes whole;         /* the latest table that had every row */
+    JtFrameBytes head;   /* of its latest table */
+    JtFrameBytes whole;  /* the latest table that had every row */
     GHashTable *changes; /* since then: a set of places where a key begins, each with where its cells end, or NULL if it
                             was removed */
 } Pane;
 
 typedef struct {
-    Bytes about;
+    JtFrameBytes about;
     GHashTable *panes; /* by JtSchema */
 } Target;
 
@@ -39,39 +34,15 @@ struct JtFrameReader {
     GPtrArray *frames;
 };
 
-static guint64 get_number(Bytes *in)
+static char *get_text(JtFrameBytes *in)
 {
-    guint64 number = 0;
-    for (int shift = 0; in->at < in->end && shift < 64; shift += 7) {
-        guint64 byte = (guchar)*in->at++;
-        number |= (byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-    in->bad = true;
-    return 0;
-}
-
-/* `at` is NULL for unknown. */
-static Bytes get_bytes(Bytes *in)
-{
-    guint64 length = get_number(in);
-    in->bad |= length > (guint64)(in->end - in->at) + 1;
-    if (in->bad || length == 0)
-        return (Bytes){0};
-    in->at += length - 1;
-    return (Bytes){in->at - (length - 1), in->at};
-}
-
-static char *get_text(Bytes *in)
-{
-    Bytes text = get_bytes(in);
+    JtFrameBytes text = jt_frame_get_bytes(in);
     return text.at ? g_utf8_make_valid(text.at, text.end - text.at) : NULL;
 }
 
-static double get_figure(Bytes *in)
+static double get_figure(JtFrameBytes *in)
 {
-    guint64 form = get_number(in);
+    guint64 form = jt_frame_get_number(in);
     guint64 bits = 0;
     double figure = NAN;
     if (form != JT_CELL_DOUBLE)
@@ -86,49 +57,49 @@ static double get_figure(Bytes *in)
     return figure;
 }
 
-static bool is_word(Bytes bytes, const char *word)
+static bool is_word(JtFrameBytes bytes, const char *word)
 {
     return bytes.at && (size_t)(bytes.end - bytes.at) == strlen(word) && memcmp(bytes.at, word, strlen(word)) == 0;
 }
 
 /* Of a key whose bounds have been checked. */
-static Bytes key_at(const void *place)
+static JtFrameBytes key_at(const void *place)
 {
     const char *at = place;
     size_t length = 0;
     for (int shift = 0; shift == 0 || at[-1] & 0x80; shift += 7)
         length |= (size_t)(*at++ & 0x7F) << shift;
-    return (Bytes){at, at + length - 1};
+    return (JtFrameBytes){at, at + length - 1};
 }
 
 static guint hash_key(const void *place)
 {
-    Bytes key = key_at(place);
+    JtFrameBytes key = key_at(place);
     return (guint)jt_text_hash(key.at, key.end - key.at);
 }
 
 static gboolean same_key(const void *left, const void *right)
 {
-    Bytes a = key_at(left);
-    Bytes b = key_at(right);
+    JtFrameBytes a = key_at(left);
+    JtFrameBytes b = key_at(right);
     return a.end - a.at == b.end - b.at && memcmp(a.at, b.at, a.end - a.at) == 0;
 }
 
 /* Moves over a key, and returns where it began; NULL if it is damaged. */
-static const char *skip_key(Bytes *in)
+static const char *skip_key(JtFrameBytes *in)
 {
     const char *place = in->at;
-    in->bad |= !get_bytes(in).at;
+    in->bad |= !jt_frame_get_bytes(in).at;
     return in->bad ? NULL : place;
 }
 
 /* Moves to the first row, and returns how many there are. */
-static guint64 skip_head(Bytes *in)
+static guint64 skip_head(JtFrameBytes *in)
 {
-    get_number(in);
-    get_bytes(in);
-    get_bytes(in);
-    return get_number(in);
+    jt_frame_get_number(in);
+    jt_frame_get_bytes(in);
+    jt_frame_get_bytes(in);
+    return jt_frame_get_number(in);
 }
 
 static void free_pane(void *pane)
@@ -186,16 +157,16 @@ void jt_frame_reader_declare(JtFrameReader *reader, const char *table, const cha
         g_array_append_val(columns, ((StoredColumn){.id = g_strdup(column), .is_text = is_text}));
 }
 
-static bool apply_changes(Pane *pane, Bytes in)
+static bool apply_changes(Pane *pane, JtFrameBytes in)
 {
     pane->head = in;
     for (guint64 left = skip_head(&in); left > 0 && !in.bad; left--) {
         const char *key = skip_key(&in);
-        get_bytes(&in);
+        jt_frame_get_bytes(&in);
         if (!in.bad)
             g_hash_table_replace(pane->changes, (void *)key, (void *)in.at);
     }
-    for (guint64 left = get_number(&in); left > 0 && !in.bad; left--) {
+    for (guint64 left = jt_frame_get_number(&in); left > 0 && !in.bad; left--) {
         const char *key = skip_key(&in);
         if (key)
             g_hash_table_replace(pane->changes, (void *)key, NULL);
@@ -203,7 +174,7 @@ static bool apply_changes(Pane *pane, Bytes in)
     return !in.bad;
 }
 
-static JtSchema *find_schema(const GPtrArray *schemas, Bytes id)
+static JtSchema *find_schema(const GPtrArray *schemas, JtFrameBytes id)
 {
     for (guint i = 0; i < schemas->len; i++) {
         JtSchema *schema = schemas->pdata[i];
@@ -213,18 +184,18 @@ static JtSchema *find_schema(const GPtrArray *schemas, Bytes id)
     return NULL;
 }
 
-static Pane *new_pane(Bytes whole)
+static Pane *new_pane(JtFrameBytes whole)
 {
     Pane *pane = g_new(Pane, 1);
     *pane = (Pane){.head = whole, .whole = whole, .changes = g_hash_table_new(hash_key, same_key)};
     return pane;
 }
 
-static void apply_pane(Target *target, GHashTable *before, Bytes *in, const GPtrArray *schemas)
+static void apply_pane(Target *target, GHashTable *before, JtFrameBytes *in, const GPtrArray *schemas)
 {
-    Bytes id = get_bytes(in);
-    guint64 form = get_number(in);
-    Bytes bytes = get_bytes(in);
+    JtFrameBytes id = jt_frame_get_bytes(in);
+    guint64 form = jt_frame_get_number(in);
+    JtFrameBytes bytes = jt_frame_get_bytes(in);
     JtSchema *schema = find_schema(schemas, id);
     if (!schema)
         return;
@@ -242,7 +213,7 @@ static void apply_pane(Target *target, GHashTable *before, Bytes *in, const GPtr
         in->bad = true;
 }
 
-static void apply_target(JtFrameReader *reader, GHashTable *earlier_targets, Bytes *in, const GPtrArray *schemas)
+static void apply_target(JtFrameReader *reader, GHashTable *earlier_targets, JtFrameBytes *in, const GPtrArray *schemas)
 {
     char *id = get_text(in);
     in->bad |= !id || g_hash_table_contains(reader->targets, id);
@@ -253,10 +224,10 @@ static void apply_target(JtFrameReader *reader, GHashTable *earlier_targets, Byt
     const Target *earlier = g_hash_table_lookup(earlier_targets, id);
     g_autoptr(GHashTable) before = earlier ? g_hash_table_ref(earlier->panes) : g_hash_table_new(NULL, NULL);
     Target *target = g_new(Target, 1);
-    *target = (Target){.about = get_bytes(in), .panes = g_hash_table_new_full(NULL, NULL, NULL, free_pane)};
+    *target = (Target){.about = jt_frame_get_bytes(in), .panes = g_hash_table_new_full(NULL, NULL, NULL, free_pane)};
     g_hash_table_insert(reader->targets, id, target);
     g_ptr_array_add(reader->order, target);
-    for (guint64 left = get_number(in); left > 0 && !in->bad; left--)
+    for (guint64 left = jt_frame_get_number(in); left > 0 && !in->bad; left--)
         apply_pane(target, before, in, schemas);
 }
 
@@ -273,8 +244,8 @@ bool jt_frame_reader_apply(JtFrameReader *reader, GBytes *frame, JtChainPlace pl
     const char *start = g_bytes_get_data(frame, NULL);
     if (!start)
         return false;
-    Bytes in = {start, start + g_bytes_get_size(frame)};
-    guint64 count = get_number(&in);
+    JtFrameBytes in = {start, start + g_bytes_get_size(frame)};
+    guint64 count = jt_frame_get_number(&in);
     in.bad |= count == 0 || count > JT_MOST_TARGETS;
     for (; count > 0 && !in.bad; count--)
         apply_target(reader, before, &in, schemas);
@@ -303,11 +274,11 @@ static void plan_layout(Layout *layout, const JtFrameReader *reader, const JtSch
 
 static JtTable *get_table(const Layout *layout, const Pane *pane);
 
-static bool get_children(const Layout *layout, Bytes *in, JtRow *row)
+static bool get_children(const Layout *layout, JtFrameBytes *in, JtRow *row)
 {
-    for (guint64 left = get_number(in); left > 0 && !in->bad; left--) {
-        Bytes id = get_bytes(in);
-        Bytes bytes = get_bytes(in);
+    for (guint64 left = jt_frame_get_number(in); left > 0 && !in->bad; left--) {
+        JtFrameBytes id = jt_frame_get_bytes(in);
+        JtFrameBytes bytes = jt_frame_get_bytes(in);
         for (const Layout *child = layout->children; child && child->schema; child++) {
             if (!is_word(id, child->schema->id))
                 continue;
@@ -321,10 +292,10 @@ static bool get_children(const Layout *layout, Bytes *in, JtRow *row)
     return !in->bad;
 }
 
-static bool get_row(const Layout *layout, Bytes *in, JtTable *table)
+static bool get_row(const Layout *layout, JtFrameBytes *in, JtTable *table)
 {
     g_autofree char *key = get_text(in);
-    Bytes cells = get_bytes(in);
+    JtFrameBytes cells = jt_frame_get_bytes(in);
     if (!key || !cells.at)
         return false;
     JtRow *row = jt_table_add(table, key);
@@ -348,12 +319,12 @@ static bool get_row(const Layout *layout, Bytes *in, JtTable *table)
 /* The rows of the latest whole table that have not changed since. False if they are damaged. */
 static bool get_unchanged_rows(const Layout *layout, const Pane *pane, JtTable *table)
 {
-    Bytes in = pane->whole;
+    JtFrameBytes in = pane->whole;
     bool has_changes = pane->changes && g_hash_table_size(pane->changes) > 0;
     for (guint64 left = skip_head(&in); left > 0 && !in.bad; left--) {
-        Bytes row = in;
+        JtFrameBytes row = in;
         const char *key = skip_key(&in);
-        get_bytes(&in);
+        jt_frame_get_bytes(&in);
         if (in.bad)
             return false;
         bool changed = has_changes && g_hash_table_contains(pane->changes, key);
@@ -371,7 +342,7 @@ static bool get_changed_rows(const Layout *layout, const Pane *pane, JtTable *ta
     g_hash_table_iter_init(&changes, pane->changes);
     for (void *key = NULL, *end = NULL; g_hash_table_iter_next(&changes, &key, &end);) {
         bool removed = end == NULL;
-        if (!removed && !get_row(layout, &(Bytes){.at = key, .end = end}, table))
+        if (!removed && !get_row(layout, &(JtFrameBytes){.at = key, .end = end}, table))
             return false;
     }
     return true;
@@ -380,8 +351,8 @@ static bool get_changed_rows(const Layout *layout, const Pane *pane, JtTable *ta
 static JtTable *get_table(const Layout *layout, const Pane *pane)
 {
     g_autoptr(JtTable) table = jt_table_new(layout->schema);
-    Bytes in = pane->head;
-    guint64 state = get_number(&in);
+    JtFrameBytes in = pane->head;
+    guint64 state = jt_frame_get_number(&in);
     table->state = (JtPaneState)MIN(state / 2, JT_PANE_UNAVAILABLE);
     table->failed = state % 2 && table->state != JT_PANE_OK;
     table->reason = get_text(&in);

@@ -1,22 +1,16 @@
 #include "core/store/frame.h"
 
 #include "core/model/json.h"
+#include "core/store/frame_bytes.h"
 
 #include <string.h>
 
 /* A pane of so few rows is written whole, which keeps their order. */
 #define FEW_ROWS 8
 
-static void put_number(GString *out, guint64 number)
-{
-    for (; number >= 0x80; number >>= 7)
-        g_string_append_c(out, (char)(number | 0x80));
-    g_string_append_c(out, (char)number);
-}
-
 static void put_bytes(GString *out, const char *bytes, size_t length)
 {
-    put_number(out, bytes ? length + 1 : 0);
+    jt_frame_put_number(out, bytes ? length + 1 : 0);
     if (bytes)
         g_string_append_len(out, bytes, (gssize)length);
 }
@@ -29,14 +23,14 @@ static void put_text(GString *out, const char *text)
 static void put_figure(GString *out, double figure)
 {
     if (isnan(figure)) {
-        put_number(out, JT_CELL_UNKNOWN);
+        jt_frame_put_number(out, JT_CELL_UNKNOWN);
     } else if (figure >= 0 && figure < 0x1p53 && figure == floor(figure)) {
-        put_number(out, JT_CELL_INTEGER + (guint64)figure);
+        jt_frame_put_number(out, JT_CELL_INTEGER + (guint64)figure);
     } else {
         guint64 bits = 0;
         memcpy(&bits, &figure, sizeof bits);
         bits = GUINT64_TO_LE(bits);
-        put_number(out, JT_CELL_DOUBLE);
+        jt_frame_put_number(out, JT_CELL_DOUBLE);
         g_string_append_len(out, (const char *)&bits, sizeof bits);
     }
 }
@@ -51,7 +45,7 @@ static void put_cells(GString *out, const JtRow *row)
         else
             put_figure(out, row->cells[i].number);
     }
-    put_number(out, row->children ? row->children->len : 0);
+    jt_frame_put_number(out, row->children ? row->children->len : 0);
     for (guint i = 0; row->children && i < row->children->len; i++) {
         const JtTable *child = row->children->pdata[i];
         g_autoptr(GString) bytes = g_string_new(NULL);
@@ -64,10 +58,10 @@ static void put_cells(GString *out, const JtRow *row)
 static void put_table(GString *out, const JtTable *table, const GPtrArray *rows)
 {
     g_autoptr(GString) cells = g_string_new(NULL);
-    put_number(out, table->state * 2 + table->failed);
+    jt_frame_put_number(out, table->state * 2 + table->failed);
     put_text(out, table->reason);
     put_text(out, table->partial);
-    put_number(out, rows->len);
+    jt_frame_put_number(out, rows->len);
     for (guint i = 0; i < rows->len; i++) {
         put_cells(g_string_truncate(cells, 0), rows->pdata[i]);
         put_text(out, ((const JtRow *)rows->pdata[i])->key);
@@ -120,7 +114,7 @@ static void put_changes(GString *out, const JtTable *table, const JtTable *befor
             g_ptr_array_add(changed, (void *)row);
     }
     put_by_key(out, table, changed);
-    put_number(out, g_hash_table_size(left));
+    jt_frame_put_number(out, g_hash_table_size(left));
     GHashTableIter removed;
     g_hash_table_iter_init(&removed, left);
     for (void *key = NULL; g_hash_table_iter_next(&removed, &key, NULL);)
@@ -142,14 +136,14 @@ static void put_pane(GString *out, const JtTable *pane, const JtTable *before)
         put_changes(bytes, pane, before);
     }
     put_text(out, pane->schema->id);
-    put_number(out, form);
+    jt_frame_put_number(out, form);
     put_bytes(out, bytes->str, bytes->len);
 }
 
 GString *jt_frame_encode(const GPtrArray *snapshots, const GPtrArray *before)
 {
     GString *out = g_string_new(NULL);
-    put_number(out, snapshots->len);
+    jt_frame_put_number(out, snapshots->len);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
         const JtSnapshot *earlier = jt_snapshots_find(before, snapshot->identity.id);
@@ -157,7 +151,7 @@ GString *jt_frame_encode(const GPtrArray *snapshots, const GPtrArray *before)
         g_autofree char *line = jt_json_line(about);
         put_text(out, snapshot->identity.id);
         put_text(out, line);
-        put_number(out, snapshot->panes->len);
+        jt_frame_put_number(out, snapshot->panes->len);
         for (guint k = 0; k < snapshot->panes->len; k++) {
             const JtTable *pane = snapshot->panes->pdata[k];
             put_pane(out, pane, jt_snapshot_pane(earlier, pane->schema));

@@ -1,10 +1,10 @@
 #include "plugins/compiles/control.h"
 
 #include "core/model/method.h"
-#include "core/model/overview_pane.h"
 #include "core/model/pattern.h"
 #include "core/runtime/ceiling.h"
 #include "plugins/compiles/pane.h"
+#include "plugins/compiles/runaway.h"
 #include "plugins/compiles/stop.h"
 #include "plugins/memstat/pane.h"
 #include "plugins/registry.h"
@@ -12,11 +12,6 @@
 /* Ordinary compiles stay under these, and are over before anybody could confirm a stop. */
 #define NOTABLE_GROWTH (32 << 20)
 #define NOTABLE_SECONDS 2
-
-static bool is_running(const JtRow *compile)
-{
-    return g_strcmp0(jt_row_text(compile, JT_COMPILES_STATE), JT_RUNNING) == 0;
-}
 
 static bool is_by_c2(const JtRow *row)
 {
@@ -29,7 +24,7 @@ static const JtRow *compile_of(const JtScene *scene)
     if (!scene->row)
         return NULL;
     if (scene->row->schema == jt_compiles_plugin.schema)
-        return is_running(scene->row) ? scene->row : NULL;
+        return jt_compile_row_is_running(scene->row) ? scene->row : NULL;
     const char *method = jt_role_text(scene->row, JT_ROLE_METHOD);
     if (!method)
         return NULL;
@@ -37,7 +32,7 @@ static const JtRow *compile_of(const JtScene *scene)
     const JtTable *compiles = jt_snapshot_pane(scene->snapshot, jt_compiles_plugin.schema);
     for (guint i = 0; i < jt_table_length(compiles); i++) {
         const JtRow *compile = jt_table_row(compiles, i);
-        if (is_running(compile) && is_by_c2(compile) && g_strcmp0(jt_row_name(compile), name) == 0)
+        if (jt_compile_row_is_running(compile) && is_by_c2(compile) && g_strcmp0(jt_row_name(compile), name) == 0)
             return compile;
     }
     return NULL;
@@ -68,7 +63,7 @@ static const JtRow *running_method_of(const JtScene *scene)
 
 static bool is_notable(const JtRow *compile)
 {
-    if (!is_running(compile) || !is_by_c2(compile))
+    if (!jt_compile_row_is_running(compile) || !is_by_c2(compile))
         return false;
     return jt_row_number(compile, JT_COMPILES_GROWTH) >= NOTABLE_GROWTH ||
            jt_row_number(compile, JT_COMPILES_AGE) >= NOTABLE_SECONDS;

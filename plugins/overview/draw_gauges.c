@@ -66,7 +66,6 @@ static void draw_name(JtPen *pen, const char *name)
     jt_pen_printf(pen, JT_STYLE_ACCENT, "%s  ", name);
 }
 
-/* NAN if no such thread's CPU is known. */
 static void add_cpu(Parts *parts, const char *label, double share, JtStyle style)
 {
     add_part(parts, label, share, jt_format(JT_SHARE, share).text, style);

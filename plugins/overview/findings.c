@@ -60,7 +60,7 @@ static char *gist_of(const JtRule *rule, const JtAlert *alert, const JtSnapshot 
 {
     if (!rule || !rule->gist)
         return NULL;
-    bool is_past = alert->until || snapshot->state == JT_TARGET_GONE || snapshot->ending;
+    bool is_past = alert->until || jt_snapshot_has_ended(snapshot);
     g_autoptr(GRegex) tenses = g_regex_new("\\{([^{}|]+)\\|([^{}|]+)\\}", 0, 0, NULL);
     g_autofree char *clause = g_regex_replace(tenses, rule->gist, -1, 0, is_past ? "\\2" : "\\1", 0, NULL);
     g_autofree char *name = jt_finding_short_name(alert->subject);

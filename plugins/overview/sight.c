@@ -74,7 +74,7 @@ static void see_samples(JtSight *sight)
 
 JtSight jt_sight_of(const JtSnapshot *snapshot)
 {
-    JtSight sight = {.snapshot = snapshot, .has_ended = snapshot->state == JT_TARGET_GONE || snapshot->ending};
+    JtSight sight = {.snapshot = snapshot, .has_ended = jt_snapshot_has_ended(snapshot)};
     const JtTable *targets = jt_sight_pane(&sight, jt_targets_plugin.schema);
     sight.target = jt_table_length(targets) ? jt_table_row(targets, 0) : NULL;
     sight.is_file = g_strcmp0(jt_row_text(sight.target, JT_TARGETS_ACCESS), "file") == 0;

@@ -9,13 +9,7 @@ static bool is_of_kind(const JtRow *row, const char *kind)
 
 double jt_threads_total_cpu(const JtTable *pane)
 {
-    double total = NAN;
-    for (guint i = 0; i < jt_table_length(pane); i++) {
-        double cpu = jt_row_number(jt_table_row(pane, i), JT_THREADS_CPU);
-        if (!isnan(cpu))
-            total = fmax(total, 0) + cpu;
-    }
-    return total;
+    return jt_table_sum(pane, JT_THREADS_CPU);
 }
 
 double jt_threads_cpu(const JtTable *pane, const char *kind)

@@ -55,6 +55,7 @@ static GArray *order_columns(const JtSchema *schema)
 }
 
 /* Each has a comma before it. */
+/* Each has a comma before it. */
 static void append_ids(GString *line, const JtSchema *schema)
 {
     g_autoptr(GArray) order = order_columns(schema);

@@ -51,22 +51,6 @@ static void drop_empty_section(JtPage *page)
         g_ptr_array_remove_index(page->blocks, page->blocks->len - 1);
 }
 
-static double add_known(double sum, double value)
-{
-    if (isnan(value))
-        return sum;
-    return isnan(sum) ? value : sum + value;
-}
-
-/* NAN if no row has a value. */
-static double sum_of(const JtTable *pane, int column)
-{
-    double sum = NAN;
-    for (guint i = 0; i < jt_table_length(pane); i++)
-        sum = add_known(sum, jt_row_number(jt_table_row(pane, i), column));
-    return sum;
-}
-
 static void add_kinds(JtPage *page, const JtTable *threads, double whole)
 {
     static const JtGridColumn columns[] = {{"Kind of thread", JT_CELLS_WORDS}, {"CPU", JT_CELLS_FIGURES}};
@@ -160,9 +144,9 @@ static void add_areas(JtPage *page, const JtTable *memory)
         {"Change", JT_CELLS_FIGURES},
         {"Committed", JT_CELLS_FIGURES},
     };
-    bool is_tracked = !isnan(sum_of(memory, JT_MEMORY_COMMITTED));
+    bool is_tracked = !isnan(jt_table_sum(memory, JT_MEMORY_COMMITTED));
     JtGrid *grid = jt_page_add_grid(page, columns, G_N_ELEMENTS(columns) - (is_tracked ? 0 : 1));
-    double whole = sum_of(memory, JT_MEMORY_RSS);
+    double whole = jt_table_sum(memory, JT_MEMORY_RSS);
     g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, memory);
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
@@ -195,7 +179,7 @@ void jt_add_memory(JtPage *page, const JtCase *target)
 
 static void add_logged_compiles(JtPage *page, const JtTable *warmup)
 {
-    double compiles = sum_of(warmup, JT_WARMUP_COMPILES);
+    double compiles = jt_table_sum(warmup, JT_WARMUP_COMPILES);
     if (isnan(compiles))
         return;
     g_autoptr(GPtrArray) newest_first = jt_query_run(&(JtQuery){0}, warmup);
@@ -210,8 +194,8 @@ static void add_logged_compiles(JtPage *page, const JtTable *warmup)
 
 static void add_code_cache(JtPage *page, const JtTable *heaps)
 {
-    double used = sum_of(heaps, JT_CODECACHE_USED);
-    double size = sum_of(heaps, JT_CODECACHE_SIZE);
+    double used = jt_table_sum(heaps, JT_CODECACHE_USED);
+    double size = jt_table_sum(heaps, JT_CODECACHE_SIZE);
     if (isnan(used) || !(size > 0))
         return;
     jt_page_add_fact(page, "Code cache", "%s full, %s of %s", jt_format(JT_SHARE, used / size).text,
@@ -251,7 +235,7 @@ void jt_add_hot_methods(JtPage *page, const JtCase *target)
         {"Method", JT_CELLS_NAMES},
     };
     const JtTable *profile = jt_snapshot_pane(target->snapshot, jt_profile_plugin.schema);
-    if (!(sum_of(profile, JT_PROFILE_SELF) > 0))
+    if (!(jt_table_sum(profile, JT_PROFILE_SELF) > 0))
         return;
     jt_page_add(page, JT_BLOCK_HEADING, "Hottest methods");
     JtGrid *grid = jt_page_add_grid(page, titles, G_N_ELEMENTS(titles));
