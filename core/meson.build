@@ -14,7 +14,7 @@ endforeach
 
 # A folder includes only those before it; ./dev lint checks that.
 core_sources = []
-foreach folder : ['model', 'os', 'net', 'runtime', 'collect', 'store', 'target', 'serve']
+foreach folder : ['model', 'os', 'net', 'metrics', 'runtime', 'collect', 'store', 'target', 'serve']
   subdir(folder)
 endforeach
 

@@ -25,8 +25,7 @@ JT_LIBRARY(JT_SONAME_CURL, FUNCTIONS)
 struct JtHttp {
     char *base, *host, *origin, *fragment, *ca_file;
     bool credentials;
-    struct curl_slist *public_headers;
-    struct curl_slist *private_headers; /* those and the user's, for `origin` alone */
+    GPtrArray *private_headers; /* the user's, for `origin` alone */
     CURL *easy;
     CURLM *multi;
     char complaint[CURL_ERROR_SIZE];
@@ -60,7 +59,6 @@ static bool has_header(const GPtrArray *headers, const char *start)
 
 static void set_headers(JtHttp *http, GPtrArray *own, const char *userinfo)
 {
-    static const char *const common[] = {"Accept: application/json", "Content-Type: application/json", "Expect:"};
     if (userinfo && !has_header(own, "Authorization:")) {
         g_autofree char *encoded = g_base64_encode((const guchar *)userinfo, strlen(userinfo));
         g_ptr_array_add(own, g_strconcat("Authorization: Basic ", encoded, NULL));
@@ -68,12 +66,7 @@ static void set_headers(JtHttp *http, GPtrArray *own, const char *userinfo)
     http->credentials = has_header(own, "Authorization:");
     if (!has_header(own, "Origin:")) /* Jolokia's strict checking wants one */
         g_ptr_array_add(own, g_strconcat("Origin: ", http->origin, NULL));
-    for (size_t i = 0; i < G_N_ELEMENTS(common); i++) {
-        http->public_headers = lib.curl_slist_append(http->public_headers, common[i]);
-        http->private_headers = lib.curl_slist_append(http->private_headers, common[i]);
-    }
-    for (guint i = 0; i < own->len; i++)
-        http->private_headers = lib.curl_slist_append(http->private_headers, own->pdata[i]);
+    http->private_headers = g_ptr_array_ref(own);
 }
 
 JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
@@ -106,8 +99,7 @@ void jt_http_free(JtHttp *http)
 {
     lib.curl_easy_cleanup(http->easy);
     lib.curl_multi_cleanup(http->multi);
-    lib.curl_slist_free_all(http->public_headers);
-    lib.curl_slist_free_all(http->private_headers);
+    g_ptr_array_unref(http->private_headers);
     g_free(http->base);
     g_free(http->host);
     g_free(http->origin);
@@ -218,38 +210,71 @@ static GUri *redirection(JtHttp *http, long status, const char *payload)
     return parse_url(location);
 }
 
-bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
-                  GError **error)
+typedef struct {
+    const char *route;
+    const char *accept;
+    const char *payload; /* JSON, or NULL for a GET */
+} Call;
+
+/* `private_headers` may be NULL. */
+static struct curl_slist *list_headers(const Call *call, const GPtrArray *private_headers)
 {
-    g_autofree char *payload = body ? jt_json_line(body) : NULL;
-    g_autofree char *url = g_strconcat(http->base, route, NULL);
+    g_autofree char *accept = g_strconcat("Accept: ", call->accept, NULL);
+    struct curl_slist *list = lib.curl_slist_append(NULL, accept);
+    list = lib.curl_slist_append(list, "Content-Type: application/json");
+    list = lib.curl_slist_append(list, "Expect:");
+    for (guint i = 0; private_headers && i < private_headers->len; i++)
+        list = lib.curl_slist_append(list, private_headers->pdata[i]);
+    return list;
+}
+
+static bool exchange(JtHttp *http, const Call *call, const JtDeadline *deadline, JtHttpReply *reply, GError **error)
+{
+    g_autofree char *url = g_strconcat(http->base, call->route, NULL);
     g_autoptr(GString) received = g_string_new(NULL);
     long status = 0;
-    const struct curl_slist *headers = http->private_headers;
+    const GPtrArray *private_headers = http->private_headers;
     jt_http_reply_clear(reply);
     for (int hop = 0; hop <= JT_HTTP_MAX_REDIRECTS; hop++) {
-        prepare(http, url, headers, payload, g_string_truncate(received, 0));
+        struct curl_slist *headers = list_headers(call, private_headers);
+        prepare(http, url, headers, call->payload, g_string_truncate(received, 0));
         CURLcode code = transfer(http, deadline);
+        lib.curl_slist_free_all(headers);
         if (code != CURLE_OK)
             return fail_transfer(http, code, url, received, error);
         lib.curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &status);
-        g_autoptr(GUri) next = redirection(http, status, payload);
+        g_autoptr(GUri) next = redirection(http, status, call->payload);
         if (!next)
             break;
         g_autofree char *origin = origin_of(next);
         if (!g_str_equal(origin, http->origin))
-            headers = http->public_headers;
+            private_headers = NULL;
         g_free(url);
         url = g_uri_to_string_partial(next, G_URI_HIDE_USERINFO);
     }
-    const char *text = received->str + (g_str_has_prefix(received->str, JT_UTF8_BOM) ? strlen(JT_UTF8_BOM) : 0);
-    *reply = (JtHttpReply){
-        .status = (int)status,
-        .json = jt_json_parse(text, received->str + received->len - text, NULL),
-        .html = text[strspn(text, " \t\r\n")] == '<',
-        .length = received->len,
-    };
+    if (g_str_has_prefix(received->str, JT_UTF8_BOM))
+        g_string_erase(received, 0, strlen(JT_UTF8_BOM));
+    reply->status = (int)status;
+    reply->html = received->str[strspn(received->str, " \t\r\n")] == '<';
+    reply->body = g_steal_pointer(&received);
     return true;
+}
+
+bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
+                  GError **error)
+{
+    g_autofree char *payload = body ? jt_json_line(body) : NULL;
+    Call call = {.route = route, .accept = "application/json", .payload = payload};
+    if (!exchange(http, &call, deadline, reply, error))
+        return false;
+    reply->json = jt_json_parse(reply->body->str, reply->body->len, NULL);
+    return true;
+}
+
+bool jt_http_get(JtHttp *http, const char *route, const char *accept, const JtDeadline *deadline, JtHttpReply *reply,
+                 GError **error)
+{
+    return exchange(http, &(Call){.route = route, .accept = accept}, deadline, reply, error);
 }
 
 static const char *describe_body(const JtHttpReply *reply)
@@ -258,7 +283,7 @@ static const char *describe_body(const JtHttpReply *reply)
         return "HTML";
     if (reply->json)
         return "JSON of another kind";
-    if (reply->length)
+    if (reply->body && reply->body->len)
         return "something that is not JSON";
     return "an empty body";
 }
@@ -281,5 +306,7 @@ bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error
 void jt_http_reply_clear(JtHttpReply *reply)
 {
     json_decref(reply->json);
+    if (reply->body)
+        g_string_free(reply->body, TRUE);
     *reply = (JtHttpReply){0};
 }

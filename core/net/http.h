@@ -15,7 +15,7 @@ typedef struct {
     int status;
     json_t *json; /* NULL if the body is not JSON */
     bool html;
-    size_t length;
+    GString *body; /* NULL if there was no reply */
 } JtHttpReply;
 
 /* Reads the files of `access`, and does not connect yet. */
@@ -32,6 +32,9 @@ const char *jt_http_fragment(const JtHttp *http);
 /* A POST with a body, and a GET without. `route` follows the base. A reply of any status is a success. */
 bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
                   GError **error);
+/* A GET that asks for these media types, and leaves the body unparsed. */
+bool jt_http_get(JtHttp *http, const char *route, const char *accept, const JtDeadline *deadline, JtHttpReply *reply,
+                 GError **error);
 /* Says what is wrong with a reply that is not the JSON that was hoped for, and is false. */
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error);
 void jt_http_reply_clear(JtHttpReply *reply);

@@ -11,6 +11,7 @@ typedef enum {
 
 typedef struct {
     const struct JtRuntime *const *runtimes; /* those that may read a target; ends with NULL */
+    const struct JtMappings *mappings;       /* what the names on a metrics page mean */
     double interval;                         /* seconds between samples */
     double timeout;                          /* seconds that one call to a target may take */
     bool no_attach;
