@@ -1,0 +1,21 @@
+/* Prometheus's HTTP API. One thread uses it at a time. */
+#pragma once
+
+#include "core/metrics/metric.h"
+#include "core/net/http.h"
+
+typedef struct {
+    JtHttp *http;      /* borrowed */
+    const char *route; /* from its base to the server's root */
+} JtPrometheus;
+
+/* Takes the series of a result, one at a time. A series whose name the query has dropped has the name "". A range
+ * vector's series comes once for each of its samples, oldest first. `time` is in seconds since 1970, on its clock. */
+typedef struct {
+    void (*take)(const JtMetric *metric, double time, void *data);
+    void *data;
+} JtResultSink;
+
+/* One instant query, whose result is a vector or a range vector. */
+bool jt_prometheus_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
+                         const JtResultSink *sink, GError **error);
