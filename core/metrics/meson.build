@@ -1,3 +1,5 @@
 core_sources += files(
+  'exposition.c',
   'page.c',
+  'series_line.c',
 )
