@@ -13,6 +13,7 @@ core_sources += files(
   'rate.c',
   'request.c',
   'snapshot.c',
+  'standing.c',
   'table.c',
   'tally.c',
   'text.c',

@@ -6,10 +6,14 @@
 enum {
     JT_TARGETS_PID,
     JT_TARGETS_HOST,
+    JT_TARGETS_CONTAINER,
     JT_TARGETS_USER,
     JT_TARGETS_VERSION,
     JT_TARGETS_UPTIME,
     JT_TARGETS_VERDICT,
+    JT_TARGETS_SEVERITY, /* this and the next two are set by jt_snapshot_put_standing */
+    JT_TARGETS_ALERTS,
+    JT_TARGETS_ALERT,
     JT_TARGETS_CPU,
     JT_TARGETS_JIT_CPU,
     JT_TARGETS_COMPILE_TIME,

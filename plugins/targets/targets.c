@@ -1,5 +1,6 @@
 /* The targets pane: one row that describes a target, and the header's line of sparklines. */
 #include "core/collect/sample.h"
+#include "core/model/standing.h"
 #include "core/model/targets_pane.h"
 #include "core/os/cgroup.h"
 #include "plugins/codecache/pane.h"
@@ -18,6 +19,8 @@ static const JtColumn columns[] = {
     [JT_TARGETS_PID] = {"pid", "PID", JT_ID, .keep = 9, .caption = "Process id", .help = "Process id on its host"},
     [JT_TARGETS_HOST] = {"host", "HOST", JT_TEXT, .keep = 7, .optional = true, .caption = "Host",
                          .help = "Where it runs, if it is reached over HTTP"},
+    [JT_TARGETS_CONTAINER] = {"container", "CONTAINER", JT_TEXT, .keep = 7, .optional = true, .caption = "Container",
+                              .added = 2, .help = "The pod or the container that it runs in"},
     [JT_TARGETS_USER] = {"user", "USER", JT_TEXT, .keep = 2, .caption = "User", .help = "Who it runs as"},
     [JT_TARGETS_VERSION] = {"version", "VERSION", JT_TEXT, .keep = 6, .caption = "Version",
                             .help = "The runtime's version"},
@@ -25,6 +28,14 @@ static const JtColumn columns[] = {
     [JT_TARGETS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 8, .optional = true, .words = jt_diagnosis_words,
                             .ranked = true, .caption = "Verdict", .added = 1,
                             .help = "Of an open target: at-fault, unknown, warming or clear (it is not the JIT)"},
+    [JT_TARGETS_SEVERITY] =
+        {"severity", "SEVERITY", JT_TEXT, .keep = 8, .optional = true, .words = jt_standing_words, .ranked = true,
+         .then_by = &columns[JT_TARGETS_VERDICT], .caption = "Severity", .added = 2,
+         .help = "Through Prometheus: critical, warning or none, by its worst alert; unknown if not judged"},
+    [JT_TARGETS_ALERTS] = {"alerts", "ALERTS", JT_COUNT, .keep = 6, .optional = true, .caption = "Alerts firing",
+                           .added = 2, .help = "Through Prometheus: how many of its alerts are firing"},
+    [JT_TARGETS_ALERT] = {"alert", "ALERT", JT_TEXT, .keep = 9, .optional = true, .caption = "Worst alert", .added = 2,
+                          .help = "Through Prometheus: the rule of its worst alert"},
     [JT_TARGETS_CPU] = {"cpu", "CPU", JT_SHARE, .keep = 3, .trend = true, .caption = "CPU", .added = 1,
                         .help = "CPU used by the whole process; 100% is one core"},
     [JT_TARGETS_JIT_CPU] = {"jit_cpu", "JIT CPU", JT_SHARE, .keep = 8, .trend = true, .caption = "Compilers' CPU",
