@@ -14,8 +14,15 @@ typedef struct {
 typedef struct {
     void (*take)(const JtMetric *metric, double time, void *data);
     void *data;
+    /* Optional. Where the server says that it has given only a part, this gets its words, in place of any before.
+     * Without it such a result is an error. */
+    char **partial;
 } JtResultSink;
 
-/* One instant query, whose result is a vector or a range vector. */
+/* One instant query, whose result is a vector or a range vector. After a failure, the sink may have taken a part. */
 bool jt_prometheus_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
                          const JtResultSink *sink, GError **error);
+
+/* Reads the body of such a query's reply. The error is JT_ERROR_MALFORMED if it is not Prometheus's, and its message
+ * lacks a subject: "says: ...". */
+bool jt_prometheus_read_result(const char *text, size_t length, const JtResultSink *sink, GError **error);

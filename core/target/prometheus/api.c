@@ -1,0 +1,222 @@
+#include "core/target/prometheus/api.h"
+
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+/* A tree of JSON takes ten times its text, so only one series at a time becomes one, and none larger than this. */
+#define LARGEST_VALUE (2 << 20)
+#define LONGEST_CAUSE 300
+
+typedef struct {
+    const char *at, *end;
+    const JtResultSink *sink;
+    GArray *labels;   /* of JtLabel, for the series at hand */
+    json_t *envelope; /* the reply's own fields, without `data` */
+    bool has_result;
+} Reader;
+
+typedef bool (*MemberReader)(Reader *reader, const char *key);
+
+static bool accept_mark(Reader *reader, char mark)
+{
+    while (reader->at < reader->end && g_ascii_isspace(*reader->at))
+        reader->at++;
+    if (reader->at == reader->end || *reader->at != mark)
+        return false;
+    reader->at++;
+    return true;
+}
+
+static json_t *read_value(Reader *reader)
+{
+    size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
+    json_error_t place;
+    json_t *value = json_loadb(reader->at, MIN(reader->end - reader->at, LARGEST_VALUE), flags, &place);
+    if (value)
+        reader->at += place.position;
+    return value;
+}
+
+/* What follows an object's opening brace. */
+static bool read_members(Reader *reader, MemberReader read_member)
+{
+    if (accept_mark(reader, '}'))
+        return true;
+    do {
+        g_autoptr(json_t) key = read_value(reader);
+        if (!json_is_string(key) || !accept_mark(reader, ':') || !read_member(reader, json_string_value(key)))
+            return false;
+    } while (accept_mark(reader, ','));
+    return accept_mark(reader, '}');
+}
+
+static bool skip_value(Reader *reader)
+{
+    g_autoptr(json_t) value = read_value(reader);
+    return value != NULL;
+}
+
+/* A sample is [TIME, "VALUE"]. */
+static bool take_sample(const Reader *reader, JtMetric *metric, const json_t *sample)
+{
+    const json_t *time = json_array_get(sample, 0);
+    const char *value = json_string_value(json_array_get(sample, 1));
+    if (!json_is_number(time) || !value)
+        return false;
+    char *end = NULL;
+    metric->value = g_ascii_strtod(value, &end);
+    if (end == value || *end)
+        return false;
+    reader->sink->take(metric, json_number_value(time), reader->sink->data);
+    return true;
+}
+
+static bool read_labels(Reader *reader, json_t *labels, JtMetric *metric)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+    g_array_set_size(reader->labels, 0);
+    json_object_foreach (labels, name, value) {
+        JtLabel label = {.name = name, .value = json_string_value(value)};
+        if (!label.value)
+            return false;
+        if (g_str_equal(name, "__name__"))
+            metric->name = label.value;
+        else
+            g_array_append_val(reader->labels, label);
+    }
+    metric->labels = (const JtLabel *)reader->labels->data;
+    metric->label_count = reader->labels->len;
+    return json_is_object(labels);
+}
+
+/* A native histogram has neither `value` nor `values`, and is passed over. */
+static bool read_series(Reader *reader)
+{
+    g_autoptr(json_t) series = read_value(reader);
+    JtMetric metric = {.name = ""};
+    if (!read_labels(reader, json_object_get(series, "metric"), &metric))
+        return false;
+    const json_t *only = json_object_get(series, "value");
+    if (only)
+        return take_sample(reader, &metric, only);
+    const json_t *samples = json_object_get(series, "values");
+    for (size_t i = 0; i < json_array_size(samples); i++)
+        if (!take_sample(reader, &metric, json_array_get(samples, i)))
+            return false;
+    return true;
+}
+
+static bool read_data_member(Reader *reader, const char *key)
+{
+    if (!g_str_equal(key, "result"))
+        return skip_value(reader);
+    reader->has_result = true;
+    if (!accept_mark(reader, '[')) {
+        g_autoptr(json_t) nothing = read_value(reader);
+        return json_is_null(nothing);
+    }
+    if (accept_mark(reader, ']'))
+        return true;
+    do {
+        if (!read_series(reader))
+            return false;
+    } while (accept_mark(reader, ','));
+    return accept_mark(reader, ']');
+}
+
+static bool read_envelope_member(Reader *reader, const char *key)
+{
+    static const char *const kept[] = {"status", "errorType", "error", "warnings", "isPartial", NULL};
+    if (g_str_equal(key, "data") && accept_mark(reader, '{'))
+        return read_members(reader, read_data_member);
+    if (!g_strv_contains(kept, key))
+        return skip_value(reader);
+    return json_object_set_new(reader->envelope, key, read_value(reader)) == 0;
+}
+
+static char *quote_cause(const char *text)
+{
+    g_autofree char *cut = g_strndup(text, LONGEST_CAUSE);
+    return jt_text_printable(cut);
+}
+
+/* Why the result is only a part, or NULL. Some releases put remarks on the query itself among the warnings. */
+static const char *find_gap(const json_t *envelope)
+{
+    const json_t *warnings = json_object_get(envelope, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *warning = json_string_value(json_array_get(warnings, i));
+        if (warning && !g_str_has_prefix(warning, "PromQL "))
+            return warning;
+    }
+    if (json_is_true(json_object_get(envelope, "isPartial")))
+        return "some of its storage did not answer";
+    return NULL;
+}
+
+static bool fail_as_told(const json_t *envelope, GError **error)
+{
+    const char *kind = jt_json_get_text(envelope, "errorType");
+    const char *told = jt_json_get_text(envelope, "error");
+    g_autofree char *cause = quote_cause(told ? told : "the query failed");
+    return jt_fail(error, g_strcmp0(kind, "timeout") == 0 ? JT_ERROR_TIMEOUT : JT_ERROR_FAILED, "says: %s", cause);
+}
+
+bool jt_prometheus_read_result(const char *text, size_t length, const JtResultSink *sink, GError **error)
+{
+    g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(JtLabel));
+    g_autoptr(json_t) envelope = json_object();
+    Reader reader = {.at = text, .end = text + length, .sink = sink, .labels = labels, .envelope = envelope};
+    bool is_whole = accept_mark(&reader, '{') && read_members(&reader, read_envelope_member);
+    const char *status = jt_json_get_text(envelope, "status");
+    if (g_strcmp0(status, "error") == 0)
+        return fail_as_told(envelope, error);
+    if (!is_whole && reader.has_result)
+        return jt_fail(error, JT_ERROR_MALFORMED, "sent a result that is damaged or cut short at byte %td",
+                       reader.at - text);
+    if (!reader.has_result || g_strcmp0(status, "success") != 0)
+        return jt_fail(error, JT_ERROR_MALFORMED, "sent no result of a query; is it a Prometheus?");
+    const char *gap = find_gap(envelope);
+    if (!gap)
+        return true;
+    g_autofree char *cause = quote_cause(gap);
+    if (!sink->partial)
+        return jt_fail(error, JT_ERROR_FAILED, "gave only a part of the result: %s", cause);
+    jt_set_text(sink->partial, cause);
+    return true;
+}
+
+static bool send_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
+                       JtHttpReply *reply, GError **error)
+{
+    g_autofree char *encoded = g_uri_escape_string(query, NULL, FALSE);
+    g_autofree char *route = g_strconcat(prometheus->route, "/api/v1/query?query=", encoded, NULL);
+    return jt_http_get(prometheus->http, route, "application/json", deadline, reply, error);
+}
+
+bool jt_prometheus_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
+                         const JtResultSink *sink, GError **error)
+{
+    g_auto(JtHttpReply) reply = {0};
+    if (!send_query(prometheus, query, deadline, &reply, error))
+        return false;
+    if (reply.status == 401 || reply.status == 403 || reply.status / 100 == 3)
+        return jt_http_reject(prometheus->http, &reply, error);
+    g_autoptr(GError) fault = NULL;
+    bool was_read = jt_prometheus_read_result(reply.body->str, reply.body->len, sink, &fault);
+    if (was_read && reply.status == 200)
+        return true;
+    const char *host = jt_http_host(prometheus->http);
+    if (reply.status == 200)
+        return jt_fail(error, fault->code, "Prometheus at %s %s", host, fault->message);
+    if (fault && !jt_error_is(fault, JT_ERROR_MALFORMED))
+        return jt_fail(error, fault->code, "Prometheus at %s answered HTTP %d and %s", host, reply.status,
+                       fault->message);
+    /* One that is starting, or a proxy before it, answers with a line of text. */
+    char *cursor = reply.body->str;
+    const char *line = reply.html ? "a page of HTML" : jt_next_line(&cursor);
+    g_autofree char *cause = quote_cause(line && *line ? line : "an empty body");
+    return jt_fail(error, JT_ERROR_FAILED, "Prometheus at %s answered a query with HTTP %d: %s", host, reply.status,
+                   cause);
+}
