@@ -8,6 +8,7 @@ core_sources += files(
   'json_decode.c',
   'markers.c',
   'method.c',
+  'metric_name.c',
   'pattern.c',
   'query.c',
   'rate.c',
