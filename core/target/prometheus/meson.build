@@ -1,0 +1,6 @@
+core_sources += files(
+  'api.c',
+  'prometheus.c',
+  'roster.c',
+  'stale.c',
+)

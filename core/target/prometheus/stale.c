@@ -1,0 +1,15 @@
+#include "core/target/prometheus/stale.h"
+
+JtSnapshot *jt_snapshot_new_stale(const JtSnapshot *snapshot, const char *reason, JtGap gap)
+{
+    JtSnapshot *stale = jt_snapshot_copy(snapshot);
+    for (guint i = 0; i < snapshot->panes->len; i++) {
+        const JtTable *before = snapshot->panes->pdata[i];
+        if (before->state == JT_PANE_UNAVAILABLE)
+            continue;
+        JtTable *pane = jt_table_new_without_data(before->schema, before, reason);
+        pane->failed = gap == JT_GAP_FAILED;
+        jt_snapshot_put_pane(stale, pane);
+    }
+    return stale;
+}
