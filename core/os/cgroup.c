@@ -65,6 +65,12 @@ static char *memory_path(const char *membership, bool *v2)
     return path;
 }
 
+char *jt_cgroup_path(const char *membership)
+{
+    bool v2 = false;
+    return memory_path(membership, &v2);
+}
+
 JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
 {
     enum { ROOT = 3, MOUNT_POINT = 4 };

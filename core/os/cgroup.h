@@ -15,6 +15,8 @@ typedef struct {
     double headroom; /* the least that any of them has left, counting the file cache as free */
 } JtCgroupMemory;
 
+/* The path of a process's memory cgroup, from its `cgroup` file. NULL if it has none. */
+char *jt_cgroup_path(const char *membership);
 /* From a process's `cgroup` file and a `mountinfo`. NULL if no mount shows that cgroup. */
 JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo);
 /* Through jittop's own mounts or, where those do not show it, as from another container, through the process's. */

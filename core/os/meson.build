@@ -1,5 +1,7 @@
 core_sources += files(
   'cgroup.c',
+  'container.c',
+  'container_marks.c',
   'cpu_sampler.c',
   'denial.c',
   'ending.c',
