@@ -10,6 +10,8 @@ shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_s
 
 executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
 
+executable('print_series', 'workloads/print_series.c', dependencies: core)
+
 jvm_image = files('unit/jvm_image.c', 'unit/jvm_image_exports.c')
 fuzz_targets = files('fuzz/jvm_memory.c', 'fuzz/targets.c') + jvm_image
 
@@ -30,6 +32,7 @@ unit_tests = [
   'deopts',
   'diff',
   'event_merger',
+  'exposition',
   'flags',
   'fleet',
   'fuzz',
