@@ -3,6 +3,7 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/net/loopback.h"
+#include "core/net/url.h"
 #include "core/os/library.h"
 
 #define CURL_DISABLE_TYPECHECK /* its macros would hide the functions */
@@ -23,31 +24,14 @@
 JT_LIBRARY(JT_SONAME_CURL, FUNCTIONS)
 
 struct JtHttp {
-    char *base, *host, *origin, *fragment, *ca_file;
+    char *base, *host, *origin, *typed_route, *fragment, *ca_file;
     bool credentials;
+    bool keeps_to_origin;
     GPtrArray *private_headers; /* the user's, for `origin` alone */
     CURL *easy;
     CURLM *multi;
     char complaint[CURL_ERROR_SIZE];
 };
-
-static GUri *parse_url(const char *url)
-{
-    GUri *uri =
-        g_uri_parse(url, G_URI_FLAGS_ENCODED_PATH | G_URI_FLAGS_ENCODED_QUERY | G_URI_FLAGS_PARSE_RELAXED, NULL);
-    if (uri && g_uri_get_host(uri) && *g_uri_get_host(uri) && g_str_has_prefix(g_uri_get_scheme(uri), "http"))
-        return uri;
-    g_clear_pointer(&uri, g_uri_unref);
-    return NULL;
-}
-
-static char *origin_of(GUri *uri)
-{
-    int usual = g_str_equal(g_uri_get_scheme(uri), "https") ? 443 : 80;
-    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
-    int port = g_uri_get_port(uri) == usual ? -1 : g_uri_get_port(uri);
-    return g_uri_join(0, g_uri_get_scheme(uri), NULL, host, port, "", NULL, NULL);
-}
 
 static bool has_header(const GPtrArray *headers, const char *start)
 {
@@ -64,16 +48,15 @@ static void set_headers(JtHttp *http, GPtrArray *own, const char *userinfo)
         g_ptr_array_add(own, g_strconcat("Authorization: Basic ", encoded, NULL));
     }
     http->credentials = has_header(own, "Authorization:");
-    if (!has_header(own, "Origin:")) /* Jolokia's strict checking wants one */
-        g_ptr_array_add(own, g_strconcat("Origin: ", http->origin, NULL));
     http->private_headers = g_ptr_array_ref(own);
 }
 
 JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
 {
-    g_autoptr(GUri) uri = parse_url(url);
+    g_autofree char *before_fragment = g_strndup(url, strcspn(url, "#"));
+    g_autoptr(GUri) uri = jt_url_parse(before_fragment);
     if (!uri)
-        return jt_fail_null(error, JT_ERROR_USAGE, "a URL looks like http://host:7878 or https://host:8778/jolokia");
+        return jt_fail_null(error, JT_ERROR_USAGE, "a URL looks like http://host:7878 or https://host:8080/metrics");
     if (access->ca_file && !g_file_test(access->ca_file, G_FILE_TEST_IS_REGULAR))
         return jt_fail_null(error, JT_ERROR_FAILED, "the CA file %s is not there", access->ca_file);
     g_autoptr(GPtrArray) headers = jt_access_headers(access, error);
@@ -82,14 +65,14 @@ JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
     JtHttp *http = g_new0(JtHttp, 1);
     http->easy = lib.curl_easy_init();
     http->multi = lib.curl_multi_init();
-    http->origin = origin_of(uri);
+    http->origin = jt_url_origin(uri);
     http->host = g_strdup(strstr(http->origin, "://") + strlen("://"));
-    http->base = g_strconcat(http->origin, g_uri_get_path(uri), NULL);
-    for (char *end = strchr(http->base, '\0'); end[-1] == '/';)
-        *--end = '\0';
-    const char *fragment = g_uri_get_fragment(uri);
-    if (fragment && *fragment)
-        http->fragment = g_strdup(fragment);
+    g_autofree char *path = jt_url_path(uri);
+    jt_http_set_path(http, path);
+    const char *query = g_uri_get_query(uri);
+    const char *last_slash = *path ? g_uri_get_path(uri) + strlen(path) : "";
+    http->typed_route = g_strconcat(last_slash, query ? "?" : NULL, query, NULL);
+    http->fragment = jt_url_fragment(url);
     http->ca_file = g_strdup(access->ca_file);
     set_headers(http, headers, g_uri_get_userinfo(uri));
     return http;
@@ -103,6 +86,7 @@ void jt_http_free(JtHttp *http)
     g_free(http->base);
     g_free(http->host);
     g_free(http->origin);
+    g_free(http->typed_route);
     g_free(http->fragment);
     g_free(http->ca_file);
     g_free(http);
@@ -111,6 +95,32 @@ void jt_http_free(JtHttp *http)
 const char *jt_http_base(const JtHttp *http)
 {
     return http->base;
+}
+
+const char *jt_http_path(const JtHttp *http)
+{
+    return http->base + strlen(http->origin);
+}
+
+void jt_http_set_path(JtHttp *http, const char *path)
+{
+    g_autofree char *before = http->base;
+    http->base = g_strconcat(http->origin, path, NULL);
+}
+
+const char *jt_http_typed_route(const JtHttp *http)
+{
+    return http->typed_route;
+}
+
+void jt_http_allow_other_origins(JtHttp *http, bool allowed)
+{
+    http->keeps_to_origin = !allowed;
+}
+
+bool jt_http_has_credentials(const JtHttp *http)
+{
+    return http->credentials;
 }
 
 const char *jt_http_host(const JtHttp *http)
@@ -132,7 +142,14 @@ static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t count, void 
     return count;
 }
 
-static void prepare(JtHttp *http, const char *url, const struct curl_slist *headers, const char *payload, GString *body)
+static size_t receive_header(char *line, G_GNUC_UNUSED size_t one, size_t length, void *reply)
+{
+    jt_http_reply_take_header(reply, line, length);
+    return length;
+}
+
+static void prepare(JtHttp *http, const char *url, const struct curl_slist *headers, const char *payload,
+                    JtHttpReply *reply, GString *body)
 {
     CURL *easy = http->easy;
     lib.curl_easy_setopt(easy, CURLOPT_URL, url);
@@ -145,8 +162,10 @@ static void prepare(JtHttp *http, const char *url, const struct curl_slist *head
     lib.curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, http->complaint);
     lib.curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
     lib.curl_easy_setopt(easy, CURLOPT_WRITEDATA, body);
+    lib.curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
+    lib.curl_easy_setopt(easy, CURLOPT_HEADERDATA, reply);
     /* A proxy's loopback is not ours, and it would be handed the token. */
-    g_autoptr(GUri) uri = parse_url(url);
+    g_autoptr(GUri) uri = jt_url_parse(url);
     bool direct = !uri || jt_host_is_local(g_uri_get_host(uri));
     lib.curl_easy_setopt(easy, CURLOPT_PROXY, direct ? "" : NULL);
     if (http->ca_file)
@@ -171,58 +190,76 @@ static bool fail_transfer(JtHttp *http, CURLcode code, const char *url, const GS
     long cause = 0;
     lib.curl_easy_getinfo(http->easy, CURLINFO_OS_ERRNO, &cause);
     const char *complaint = *http->complaint ? http->complaint : lib.curl_easy_strerror(code);
+    g_autoptr(GUri) uri = jt_url_parse(url);
+    g_autofree char *origin = uri ? jt_url_origin(uri) : g_strdup(http->origin);
+    const char *host = jt_after(origin, "://");
     bool plain = g_str_has_prefix(url, "http:");
     switch (code) {
     case CURLE_OPERATION_TIMEDOUT:
-        return jt_fail(error, JT_ERROR_TIMEOUT, "%s %s in time (--timeout)", http->host,
+        return jt_fail(error, JT_ERROR_TIMEOUT, "%s %s in time (--timeout)", host,
                        body->len ? "did not finish its reply" : "did not answer");
     case CURLE_WRITE_ERROR:
-        return jt_fail(error, JT_ERROR_MALFORMED, "the reply of %s is larger than the limit of %dM", http->host,
+        return jt_fail(error, JT_ERROR_MALFORMED, "the reply of %s is larger than the limit of %dM", host,
                        JT_HTTP_MAX_REPLY >> 20);
+    case CURLE_PARTIAL_FILE:
+        return jt_fail(error, JT_ERROR_MALFORMED, "the reply of %s was cut short (%s)", host, complaint);
     case CURLE_COULDNT_CONNECT:
-        return jt_fail(error, JT_ERROR_FAILED, "cannot connect to %s (%s); is `jittop serve` or Jolokia running there?",
-                       http->host, cause ? g_strerror((int)cause) : complaint);
+        return jt_fail(error, JT_ERROR_FAILED, "cannot connect to %s (%s); is the service running, and on that port?",
+                       host, cause ? g_strerror((int)cause) : complaint);
     case CURLE_PEER_FAILED_VERIFICATION:
-        return jt_fail(error, JT_ERROR_PERMISSION, "cannot trust %s (%s); --ca-file names a private authority",
-                       http->host, complaint);
+        return jt_fail(error, JT_ERROR_PERMISSION, "cannot trust %s (%s); --ca-file names a private authority", host,
+                       complaint);
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_GOT_NOTHING:
     case CURLE_UNSUPPORTED_PROTOCOL:
-        return jt_fail(error, JT_ERROR_FAILED, "%s: %s; does it speak %s instead?", http->host, complaint,
+        return jt_fail(error, JT_ERROR_FAILED, "%s: %s; does it speak %s instead?", host, complaint,
                        plain ? "https" : "http");
     default:
-        return jt_fail(error, JT_ERROR_FAILED, "%s: %s", http->host, complaint);
+        return jt_fail(error, JT_ERROR_FAILED, "%s: %s", host, complaint);
     }
-}
-
-/* Where the last reply leads, or NULL. A change is not repeated as a GET, and TLS is not given up. */
-static GUri *redirection(JtHttp *http, long status, const char *payload)
-{
-    const char *location = NULL;
-    lib.curl_easy_getinfo(http->easy, CURLINFO_REDIRECT_URL, &location);
-    if (!location)
-        return NULL;
-    bool turns_into_get = payload && status != 307 && status != 308;
-    bool gives_up_tls =
-        g_str_has_prefix(http->origin, "https:") && g_ascii_strncasecmp(location, "https:", strlen("https:")) != 0;
-    if (turns_into_get || gives_up_tls)
-        return NULL;
-    return parse_url(location);
 }
 
 typedef struct {
     const char *route;
     const char *accept;
-    const char *payload; /* JSON, or NULL for a GET */
+    const char *payload; /* NULL for a GET */
+    const char *payload_type;
+    bool names_origin; /* Jolokia's strict checking wants that, while a service's rules for CORS may refuse it */
 } Call;
 
-/* `private_headers` may be NULL. */
-static struct curl_slist *list_headers(const Call *call, const GPtrArray *private_headers)
+/* Where the last reply leads, or NULL. */
+static GUri *redirection(JtHttp *http)
 {
-    g_autofree char *accept = g_strconcat("Accept: ", call->accept, NULL);
-    struct curl_slist *list = lib.curl_slist_append(NULL, accept);
-    list = lib.curl_slist_append(list, "Content-Type: application/json");
-    list = lib.curl_slist_append(list, "Expect:");
+    const char *location = NULL;
+    lib.curl_easy_getinfo(http->easy, CURLINFO_REDIRECT_URL, &location);
+    return location ? jt_url_parse(location) : NULL;
+}
+
+/* A change is not repeated as a GET, and TLS is not given up. */
+static bool may_follow(const JtHttp *http, const Call *call, long status, const char *origin)
+{
+    bool turns_into_get = call->payload && status != 307 && status != 308;
+    bool gives_up_tls = g_str_has_prefix(http->origin, "https:") && !g_str_has_prefix(origin, "https:");
+    bool strays = http->keeps_to_origin && !g_str_equal(origin, http->origin);
+    return !turns_into_get && !gives_up_tls && !strays;
+}
+
+static struct curl_slist *add_header(struct curl_slist *list, const char *name, const char *value)
+{
+    g_autofree char *line = g_strconcat(name, ": ", value, NULL);
+    return lib.curl_slist_append(list, line);
+}
+
+/* `private_headers` may be NULL. */
+static struct curl_slist *list_headers(const JtHttp *http, const Call *call, const GPtrArray *private_headers)
+{
+    struct curl_slist *list = lib.curl_slist_append(NULL, "Expect:");
+    if (!private_headers || !has_header(private_headers, "Accept:"))
+        list = add_header(list, "Accept", call->accept);
+    if (call->payload_type)
+        list = add_header(list, "Content-Type", call->payload_type);
+    if (call->names_origin && private_headers && !has_header(private_headers, "Origin:"))
+        list = add_header(list, "Origin", http->origin);
     for (guint i = 0; private_headers && i < private_headers->len; i++)
         list = lib.curl_slist_append(list, private_headers->pdata[i]);
     return list;
@@ -235,28 +272,36 @@ static bool exchange(JtHttp *http, const Call *call, const JtDeadline *deadline,
     long status = 0;
     const GPtrArray *private_headers = http->private_headers;
     jt_http_reply_clear(reply);
+    reply->asked_at = g_get_monotonic_time();
     for (int hop = 0; hop <= JT_HTTP_MAX_REDIRECTS; hop++) {
-        struct curl_slist *headers = list_headers(call, private_headers);
-        prepare(http, url, headers, call->payload, g_string_truncate(received, 0));
+        struct curl_slist *headers = list_headers(http, call, private_headers);
+        prepare(http, url, headers, call->payload, reply, g_string_truncate(received, 0));
         CURLcode code = transfer(http, deadline);
         lib.curl_slist_free_all(headers);
-        if (code != CURLE_OK)
-            return fail_transfer(http, code, url, received, error);
+        if (code != CURLE_OK) {
+            fail_transfer(http, code, url, received, error);
+            if (reply->location)
+                g_prefix_error(error, "%s redirects (HTTP %d) to %.200s: ", http->host, reply->redirect,
+                               reply->location);
+            return false;
+        }
         lib.curl_easy_getinfo(http->easy, CURLINFO_RESPONSE_CODE, &status);
-        g_autoptr(GUri) next = redirection(http, status, call->payload);
+        g_autoptr(GUri) next = redirection(http);
         if (!next)
             break;
-        g_autofree char *origin = origin_of(next);
+        if (!reply->redirect)
+            reply->redirect = (int)status;
+        g_free(reply->location);
+        reply->location = g_uri_to_string_partial(next, G_URI_HIDE_USERINFO | G_URI_HIDE_QUERY | G_URI_HIDE_FRAGMENT);
+        g_autofree char *origin = jt_url_origin(next);
+        if (!may_follow(http, call, status, origin))
+            break;
         if (!g_str_equal(origin, http->origin))
             private_headers = NULL;
         g_free(url);
         url = g_uri_to_string_partial(next, G_URI_HIDE_USERINFO);
     }
-    if (g_str_has_prefix(received->str, JT_UTF8_BOM))
-        g_string_erase(received, 0, strlen(JT_UTF8_BOM));
-    reply->status = (int)status;
-    reply->html = received->str[strspn(received->str, " \t\r\n")] == '<';
-    reply->body = g_steal_pointer(&received);
+    jt_http_reply_finish(reply, (int)status, g_steal_pointer(&received));
     return true;
 }
 
@@ -264,7 +309,8 @@ bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtD
                   GError **error)
 {
     g_autofree char *payload = body ? jt_json_line(body) : NULL;
-    Call call = {.route = route, .accept = "application/json", .payload = payload};
+    Call call = {
+        .route = route, .accept = JT_JSON_TYPE, .payload = payload, .payload_type = JT_JSON_TYPE, .names_origin = true};
     if (!exchange(http, &call, deadline, reply, error))
         return false;
     reply->json = jt_json_parse(reply->body->str, reply->body->len, NULL);
@@ -277,36 +323,18 @@ bool jt_http_get(JtHttp *http, const char *route, const char *accept, const JtDe
     return exchange(http, &(Call){.route = route, .accept = accept}, deadline, reply, error);
 }
 
-static const char *describe_body(const JtHttpReply *reply)
+bool jt_http_post_form(JtHttp *http, const char *route, const char *form, const JtDeadline *deadline,
+                       JtHttpReply *reply, GError **error)
 {
-    if (reply->html)
-        return "HTML";
-    if (reply->json)
-        return "JSON of another kind";
-    if (reply->body && reply->body->len)
-        return "something that is not JSON";
-    return "an empty body";
+    Call call = {
+        .route = route, .accept = JT_JSON_TYPE, .payload = form, .payload_type = "application/x-www-form-urlencoded"};
+    return exchange(http, &call, deadline, reply, error);
 }
 
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error)
 {
-    if (reply->status == 401 || reply->status == 403)
-        return jt_fail(error, JT_ERROR_PERMISSION, "%s %s (HTTP %d); %s --token-file, or --basic-file for a password",
-                       http->host, http->credentials ? "turned down the credentials" : "wants credentials",
-                       reply->status, http->credentials ? "check" : "give");
-    if (reply->status / 100 == 3)
-        return jt_fail(error, JT_ERROR_FAILED,
-                       "%s redirects (HTTP %d) where jittop does not follow; give the final URL", http->host,
-                       reply->status);
-    return jt_fail(error, reply->status / 100 == 5 ? JT_ERROR_FAILED : JT_ERROR_MALFORMED,
-                   "%s answered HTTP %d with %s; is it the URL of `jittop serve` or of Jolokia?", http->base,
-                   reply->status, describe_body(reply));
-}
-
-void jt_http_reply_clear(JtHttpReply *reply)
-{
-    json_decref(reply->json);
-    if (reply->body)
-        g_string_free(reply->body, TRUE);
-    *reply = (JtHttpReply){0};
+    g_autofree char *account = jt_http_reply_describe(reply, http->credentials);
+    const char *way_out = jt_http_reply_way_out(reply, http->credentials);
+    return jt_fail(error, jt_http_reply_code(reply), "%s %s; %s", http->base, account,
+                   way_out ? way_out : "is it the right URL?");
 }

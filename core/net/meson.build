@@ -2,4 +2,6 @@ core_sources += files(
   'access.c',
   'http.c',
   'loopback.c',
+  'reply.c',
+  'url.c',
 )

@@ -48,13 +48,32 @@ typedef struct {
     bool (*sentry)(void *state, JtSentry **sentry, GError **error);
 } JtRuntimeChanges;
 
+/* What an agent is opened with. */
+typedef struct {
+    JtHttp *http;       /* the source borrows it */
+    const char *route;  /* from its base to the agent. It may end with a query */
+    JtHttpReply *reply; /* the one by which the agent was just recognised, to use up; or NULL */
+    const JtPolicy *policy;
+    const JtDeadline *deadline;
+} JtAgentPlace;
+
 /* An agent in the target that answers at a URL. */
 typedef struct {
-    /* The route from the base of `http` to the agent, or NULL. `first` is the server's reply to a route of jittop's.
-     * It sets an error only if the server has turned it away. */
-    const char *(*find)(JtHttp *http, const JtHttpReply *first, const JtDeadline *deadline, GError **error);
-    /* Borrows `http`. Once the agent belongs to another process, the source is gone. */
-    JtSource *(*open)(JtHttp *http, const char *route, double timeout, const JtDeadline *deadline, GError **error);
+    /* Whether a reply to any GET is such an agent's. */
+    bool (*recognise)(const JtHttpReply *reply);
+    /* The routes where it usually is, under a URL with this path. The list ends with NULL. */
+    const char *const *(*usual_routes)(const char *path);
+    /* A route of its own, under those, that answers in JSON at little cost. NULL if it is a page, and has no other. */
+    const char *greeting;
+    /* Once the agent belongs to another process, the source is gone. */
+    JtSource *(*open)(const JtAgentPlace *place, GError **error);
+
+    /* The rest is optional. */
+    const char *advice; /* for a URL where none was found */
+    /* The source of the process that has replaced one that is gone. The user then sees only that. */
+    JtSource *(*take_successor)(JtSource *gone);
+    double rest;         /* the pause after a look, as a multiple of the time that the look took */
+    const char *refusal; /* why it takes no change at all, and the way out */
 } JtAgent;
 
 /* A program that runs a source file. Its texts are the caller's. */

@@ -1,4 +1,4 @@
-/* A URL as a target. What answers there, jittop or Jolokia, is found out at the first sample. While it does not
+/* A URL as a target. What answers there is found out at the first sample. While it does not
  * answer, its last data is stale, and it is tried again ever more rarely. */
 #pragma once
 

@@ -21,3 +21,8 @@ struct JtService {
     const JtSettings *settings;
     const atomic_bool *cancelled; /* its target's */
 };
+
+static inline void jt_service_free(JtService *service)
+{
+    service->ops->free(service);
+}

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define JOLOKIA_ROUTE "/jolokia"
+
 enum { RUNTIME, COMPILATION, MAIN_CLASS };
 
 typedef struct {
@@ -183,15 +185,15 @@ static void unref_json(void *value)
     json_decref(value);
 }
 
-static JtSource *open_jolokia(JtHttp *http, const char *route, double timeout, const JtDeadline *deadline,
-                              GError **error)
+static JtSource *open_jolokia(const JtAgentPlace *place, GError **error)
 {
     static const JtSourceOps ops = {.runtime = JT_HOTSPOT, .free = free_jolokia};
+    const char *route = g_str_equal(place->route, JOLOKIA_ROUTE) ? JOLOKIA_ROUTE "/" : "/";
     Jolokia *jolokia = g_new(Jolokia, 1);
     *jolokia = (Jolokia){
         .jvm =
             {
-                .source = {.ops = &ops, .cancelled = deadline->cancelled},
+                .source = {.ops = &ops, .cancelled = place->deadline->cancelled},
                 .route = "jolokia",
                 .has_mbeans = true,
                 .refresh = refresh,
@@ -199,15 +201,14 @@ static JtSource *open_jolokia(JtHttp *http, const char *route, double timeout, c
                 .uptime = NAN,
                 .compile_seconds = NAN,
             },
-        .http = http,
-        .route = g_strconcat(route, "/", NULL),
-        .timeout = timeout,
-
+        .http = place->http,
+        .route = g_strdup(route),
+        .timeout = place->policy->timeout,
         .items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_json),
     };
     g_autoptr(JtSource) source = &jolokia->jvm.source;
     g_autoptr(json_t) requests = vitals_requests();
-    g_autoptr(json_t) items = bulk(jolokia, requests, deadline, error);
+    g_autoptr(json_t) items = bulk(jolokia, requests, place->deadline, error);
     const json_t *runtime = items ? value_of(json_array_get(items, RUNTIME), error) : NULL;
     if (!runtime)
         return NULL;
@@ -215,25 +216,20 @@ static JtSource *open_jolokia(JtHttp *http, const char *route, double timeout, c
     return g_steal_pointer(&source);
 }
 
-/* Its answer to a route of jittop's may already give it away. */
-static const char *find_agent(JtHttp *http, const JtHttpReply *first, const JtDeadline *deadline, GError **error)
+static bool recognise(const JtHttpReply *reply)
 {
-    static const char *const routes[] = {"", "/jolokia"};
-    if (jt_jolokia_recognise(first->json))
-        return routes[0];
-    for (size_t i = 0; first->status != 401 && i < G_N_ELEMENTS(routes); i++) {
-        g_autofree char *route = g_strconcat(routes[i], "/version", NULL);
-        g_auto(JtHttpReply) reply = {0};
-        if (!jt_http_call(http, route, NULL, deadline, &reply, NULL))
-            break;
-        if (reply.status == 401) {
-            jt_http_reject(http, &reply, error);
-            break;
-        }
-        if (jt_jolokia_recognise(reply.json))
-            return routes[i];
-    }
-    return NULL;
+    return jt_jolokia_recognise(reply->json);
 }
 
-const JtAgent jt_jolokia_agent = {.find = find_agent, .open = open_jolokia};
+static const char *const *usual_routes(G_GNUC_UNUSED const char *path)
+{
+    static const char *const routes[] = {"", JOLOKIA_ROUTE, NULL};
+    return routes;
+}
+
+const JtAgent jt_jolokia_agent = {
+    .recognise = recognise,
+    .usual_routes = usual_routes,
+    .greeting = "/version",
+    .open = open_jolokia,
+};

@@ -1,0 +1,40 @@
+/* An HTTP reply, and the words for one that is not what was hoped for. */
+#pragma once
+
+#include "core/model/error.h"
+#include "core/model/json.h"
+
+#define JT_JSON_TYPE "application/json"
+/* What a request for a page of metrics accepts. */
+#define JT_PAGE_TYPES "text/plain;version=0.0.4,application/openmetrics-text;version=1.0.0;q=0.5,*/*;q=0.1"
+
+/* Starts zeroed. */
+typedef struct {
+    int status;
+    json_t *json; /* NULL if the body is not JSON */
+    bool html;
+    GString *body;   /* NULL if there was no reply */
+    char *type;      /* its Content-Type in lower case, or NULL */
+    bool is_framed;  /* it told its length, so a cut would have been noticed */
+    int redirect;    /* the status of the first redirect on the way, or 0 */
+    char *location;  /* then where the last one led, without its query */
+    gint64 asked_at; /* g_get_monotonic_time() */
+} JtHttpReply;
+
+/* These two build it. A status line begins the headers anew. It takes over the body. */
+void jt_http_reply_take_header(JtHttpReply *reply, const char *line, size_t length);
+void jt_http_reply_finish(JtHttpReply *reply, int status, GString *body);
+void jt_http_reply_clear(JtHttpReply *reply);
+
+bool jt_http_reply_has_type(const JtHttpReply *reply, const char *part);
+bool jt_http_reply_is_binary(const JtHttpReply *reply);
+/* 401 or 403. */
+bool jt_http_reply_is_refusal(const JtHttpReply *reply);
+
+/* What follows the URL in a message: "answered HTTP 404 with HTML". */
+char *jt_http_reply_describe(const JtHttpReply *reply, bool sent_credentials);
+/* NULL if the reply suggests none but another URL. */
+const char *jt_http_reply_way_out(const JtHttpReply *reply, bool sent_credentials);
+JtErrorCode jt_http_reply_code(const JtHttpReply *reply);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtHttpReply, jt_http_reply_clear)
