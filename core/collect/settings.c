@@ -49,6 +49,7 @@ void jt_settings_free(JtSettings *settings)
     g_hash_table_unref(settings->groups);
     g_array_unref(settings->standing);
     jt_access_clear(&settings->access);
+    jt_access_clear(&settings->remote_section);
     g_free(settings);
 }
 

@@ -18,9 +18,10 @@ typedef struct JtSettings {
     JtPolicy policy;
     GHashTable *levels; /* JtRule -> double, where it differs from the default; NAN switches the rule off */
     JtThresholds *thresholds;
-    JtAccess access;    /* for every URL */
-    GHashTable *groups; /* name -> JtGroup */
-    GArray *standing;   /* the ceilings that the guard sets; jt_settings_standing reads them */
+    JtAccess access;         /* for every URL */
+    JtAccess remote_section; /* the part of that which the configuration gave, without the command line's */
+    GHashTable *groups;      /* name -> JtGroup */
+    GArray *standing;        /* the ceilings that the guard sets; jt_settings_standing reads them */
     /* NULL, or told of each change that has been made, on the thread that made it. It may add notes. */
     void (*on_change)(const JtIdentity *target, const JtRequest *request, JtOutcome *outcome);
     struct JtGuardBook *guard_book; /* borrowed; NULL unless a server guards its targets */

@@ -1,7 +1,7 @@
 #include "core/store/config.h"
 
-#include "core/model/text.h"
 #include "core/store/config_ceilings.h"
+#include "core/store/target_words.h"
 
 #include <errno.h>
 #include <string.h>
@@ -53,10 +53,14 @@ static bool set_group(JtGroup *group, const char *key, const char *value, GError
         return jt_access_set(&group->access, key, value, &cause) ||
                jt_fail(error, JT_ERROR_USAGE, "%s%s", cause->message,
                        jt_error_is(cause, JT_ERROR_NOT_FOUND) ? ", beside targets" : "");
-    g_autofree char *words = g_strdelimit(g_strdup(value), ",", ' ');
-    for (char *cursor = words, *word = NULL; (word = jt_next_word(&cursor));)
-        g_ptr_array_add(group->targets, g_strdup(word));
+    jt_target_words_split(value, group->targets);
     return true;
+}
+
+static bool set_remote(JtSettings *settings, const char *key, const char *value, GError **error)
+{
+    return jt_access_set(&settings->access, key, value, error) &&
+           jt_access_set(&settings->remote_section, key, value, error);
 }
 
 /* The name in a section such as `group shop` or `group "shop"`. NULL for a section of another kind. */
@@ -81,7 +85,7 @@ static bool load_entry(const char *section, const char *name, const char *value,
     if (g_str_equal(section, "general") || !*section)
         return set_general(loader->settings, key, value, error);
     if (g_str_equal(section, "remote"))
-        return jt_access_set(&loader->settings->access, key, value, error);
+        return set_remote(loader->settings, key, value, error);
     if (group)
         return set_group(jt_settings_group(loader->settings, group), key, value, error);
     if (application || g_str_equal(section, "ceilings"))

@@ -11,4 +11,5 @@ core_sources += files(
   'new_file.c',
   'playback.c',
   'recording.c',
+  'target_words.c',
 )
