@@ -44,17 +44,27 @@ static int compare_values(const JtColumn *column, int direction, JtValue a, JtVa
     return direction * compare_known(column, a, b);
 }
 
+/* Ties are never reversed. A column that has words goes by those alone. */
+static int compare_ties(const JtColumn *column, const JtRow *a, const JtRow *b)
+{
+    for (const JtColumn *next = column->then_by; next; next = next->then_by) {
+        JtValue left = jt_row_cell(a, next);
+        JtValue right = jt_row_cell(b, next);
+        int result = next->words ? rank_of(next->words, left.text) - rank_of(next->words, right.text)
+                                 : compare_values(next, 1, left, right);
+        if (result)
+            return result;
+    }
+    return strcmp(a->key, b->key);
+}
+
 static int compare_entries(const void *left, const void *right, void *data)
 {
     const Entry *a = left;
     const Entry *b = right;
     const Order *order = data;
     int result = compare_values(order->column, order->direction, a->value, b->value);
-    const JtColumn *second = order->column->then_by;
-    if (result == 0 && second)
-        result = rank_of(second->words, jt_row_cell(a->row, second).text) -
-                 rank_of(second->words, jt_row_cell(b->row, second).text);
-    return result ? result : strcmp(a->row->key, b->row->key);
+    return result ? result : compare_ties(order->column, a->row, b->row);
 }
 
 void jt_rows_sort(GPtrArray *rows, int column, bool reverse)
@@ -73,6 +83,46 @@ void jt_rows_sort(GPtrArray *rows, int column, bool reverse)
     qsort_r(entries, rows->len, sizeof *entries, compare_entries, &order);
     for (guint i = 0; i < rows->len; i++)
         rows->pdata[i] = entries[i].row;
+}
+
+static bool comes_before(JtRow *a, JtRow *b, int column, bool reverse)
+{
+    Order order = {.column = &a->schema->columns[column], .direction = reverse ? -1 : 1};
+    return compare_entries(&(Entry){a->cells[column], a}, &(Entry){b->cells[column], b}, &order) < 0;
+}
+
+/* Both are sorted. */
+static GPtrArray *merge_rows(const GPtrArray *left, const GPtrArray *right, int column, bool reverse)
+{
+    GPtrArray *rows = g_ptr_array_sized_new(left->len + right->len);
+    guint taken = 0;
+    for (guint i = 0; i < left->len; i++) {
+        while (taken < right->len && comes_before(right->pdata[taken], left->pdata[i], column, reverse))
+            g_ptr_array_add(rows, right->pdata[taken++]);
+        g_ptr_array_add(rows, left->pdata[i]);
+    }
+    while (taken < right->len)
+        g_ptr_array_add(rows, right->pdata[taken++]);
+    return rows;
+}
+
+GPtrArray *jt_rows_sort_again(const GPtrArray *before, const JtTable *table, int column, bool reverse)
+{
+    if (column == JT_UNSORTED)
+        return jt_rows_filter(table, NULL);
+    g_autoptr(GHashTable) unplaced = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < table->rows->len; i++)
+        g_hash_table_add(unplaced, table->rows->pdata[i]);
+    g_autoptr(GPtrArray) kept = g_ptr_array_sized_new(before->len);
+    for (guint i = 0; i < before->len; i++)
+        if (g_hash_table_remove(unplaced, before->pdata[i]))
+            g_ptr_array_add(kept, before->pdata[i]);
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    for (guint i = 0; i < table->rows->len; i++)
+        if (g_hash_table_contains(unplaced, table->rows->pdata[i]))
+            g_ptr_array_add(fresh, table->rows->pdata[i]);
+    jt_rows_sort(fresh, column, reverse);
+    return merge_rows(kept, fresh, column, reverse);
 }
 
 GPtrArray *jt_rows_filter(const JtTable *table, const JtFilter *filter)

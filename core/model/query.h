@@ -13,6 +13,9 @@ typedef struct {
 /* Numbers go largest first, and text A to Z unless the column is ranked; `reverse` inverts that. Null is last either
  * way. Ties go by the column's `then_by`, and then by key. */
 void jt_rows_sort(GPtrArray *rows, int column, bool reverse);
+/* The rows of a table, sorted. `before` holds those of an earlier table, still alive and in the same order: the rows
+ * that the two share are not sorted a second time. */
+GPtrArray *jt_rows_sort_again(const GPtrArray *before, const JtTable *table, int column, bool reverse);
 
 /* The rows that the filter keeps, in the table's order. They are borrowed from the table. */
 GPtrArray *jt_rows_filter(const JtTable *table, const JtFilter *filter);

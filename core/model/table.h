@@ -49,7 +49,7 @@ typedef struct JtColumn {
     /* These point at other columns of the same array. */
     const struct JtColumn *flagged_by;
     const struct JtColumn *limit;   /* its value is marked on the bar */
-    const struct JtColumn *then_by; /* its `words` order the rows that tie in this one */
+    const struct JtColumn *then_by; /* it orders the rows that tie in this one, and so on down the chain */
     const struct JtColumn *unit_by; /* it names this one's unit, where that differs by row */
     const struct JtColumn *kind_by; /* for a share that is bad when high only in rows where that is `alarming_kind` */
     const char *alarming_kind;
