@@ -70,6 +70,8 @@ void jt_history_add(JtHistory *history, const GPtrArray *panes)
 const JtSeries *jt_history_series(const JtHistory *history, const JtRow *row, int column)
 {
     static const JtSeries empty;
+    if (!history)
+        return &empty;
     g_autofree char *key = series_key(row, column);
     const JtSeries *series = g_hash_table_lookup(history->series, key);
     return series ? series : &empty;

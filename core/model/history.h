@@ -16,7 +16,7 @@ JtHistory *jt_history_new(void);
 void jt_history_free(JtHistory *history);
 /* Appends the JtTables of one sample, and forgets the rows that they no longer have. */
 void jt_history_add(JtHistory *history, const GPtrArray *panes);
-/* Never NULL: a row with no history gives an empty series. */
+/* Never NULL: a row with no history gives an empty series, and so does a NULL history. */
 const JtSeries *jt_history_series(const JtHistory *history, const JtRow *row, int column);
 
 void jt_series_append(JtSeries *series, double value);

@@ -135,8 +135,8 @@ GPtrArray *jt_json_decode(const json_t *document, const GPtrArray *schemas, GErr
                             JT_JSON_SCHEMA);
     if (isnan(version) || !json_is_array(targets))
         return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has no `schema` and `targets`, so it is no snapshot");
-    if (json_array_size(targets) > JT_MOST_TARGETS)
-        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has more than %d targets", JT_MOST_TARGETS);
+    if (json_array_size(targets) > JT_MOST_JSON_TARGETS)
+        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has more than %d targets", JT_MOST_JSON_TARGETS);
     g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
     gint64 time = decode_time(document, "time");
     for (size_t i = 0; i < json_array_size(targets); i++) {

@@ -1,6 +1,7 @@
 core_sources += files(
   'activity.c',
   'canvas.c',
+  'census.c',
   'error.c',
   'filter.c',
   'history.c',

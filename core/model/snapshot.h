@@ -6,7 +6,8 @@
 #include "core/model/timeline.h"
 
 #define JT_ID_SIZE 128
-#define JT_MOST_TARGETS 4096
+#define JT_MOST_TARGETS 4096       /* in one sample of a recording */
+#define JT_MOST_JSON_TARGETS 65536 /* in one JSON document, which can be a Prometheus's list */
 #define JT_MOST_ALERTS 1000
 
 typedef struct {

@@ -10,3 +10,5 @@ extern const JtWord jt_standing_words[];
  * diagnosis. With neither a diagnosis nor a firing alert it has not been judged, and all four are unknown.
  * `targets` is that pane's schema. */
 void jt_snapshot_put_standing(JtSnapshot *snapshot, const JtSchema *targets);
+/* The same for a snapshot that has all the alerts of a watch, where those that are over count too. */
+void jt_snapshot_put_standing_of_watch(JtSnapshot *snapshot, const JtSchema *targets);

@@ -17,8 +17,6 @@ static JtMember *add_member(JtFleet *fleet, const JtIdentity *identity, Opening 
 {
     JtMember *member = jt_member_new(identity, fleet->plan.clock());
     member->open = opening == OPEN;
-    if (fleet->plan.drawn)
-        member->history = jt_history_new();
     g_ptr_array_add(fleet->members, member);
     g_hash_table_insert(fleet->by_id, g_strdup(identity->id), member);
     return member;
@@ -45,8 +43,19 @@ static JtTable *merge(const JtFleet *fleet, int pane)
     return overview;
 }
 
+static void take_census(JtFleet *fleet)
+{
+    fleet->census = (JtCensus){0};
+    for (guint i = 0; i < fleet->members->len; i++) {
+        const JtMember *member = fleet->members->pdata[i];
+        if (member->listed)
+            jt_census_add(&fleet->census, member->snapshot);
+    }
+}
+
 static void merge_all(JtFleet *fleet)
 {
+    take_census(fleet);
     if (!fleet->plan.drawn)
         return;
     for (int pane = 0; fleet->settings->plugins[pane]; pane++) {
@@ -119,13 +128,25 @@ static bool take_new_targets(JtFleet *fleet)
     return any;
 }
 
-static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots, const JtDemand *served)
+/* Returns how many had been listed. */
+static guint unlist_members(const JtFleet *fleet, const JtWatch *watch)
 {
+    guint count = 0;
     for (guint i = 0; i < fleet->members->len; i++) {
         JtMember *member = fleet->members->pdata[i];
-        if (member->watch == watch)
+        if (member->watch == watch && member->listed) {
             member->listed = false;
+            count++;
+        }
     }
+    return count;
+}
+
+/* Returns whether it differs from the report before. A Prometheus's is the same from one refresh to the next. */
+static bool take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots, const JtDemand *served)
+{
+    bool differs = unlist_members(fleet, watch) != snapshots->len;
+    gint64 now = fleet->plan.clock();
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
         JtMember *member = jt_fleet_find(fleet, snapshot->identity.id);
@@ -135,11 +156,15 @@ static void take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapsho
             continue; /* the same process by another way */
         member->watch = watch;
         member->listed = true;
-        jt_member_take_snapshot(member, snapshot, served, fleet->plan.clock());
+        differs |= snapshot != member->snapshot || !jt_snapshot_is_only_listed(snapshot);
+        if (fleet->plan.drawn)
+            jt_member_keep_history(member, snapshot);
+        jt_member_take_snapshot(member, snapshot, served, now);
     }
+    return differs;
 }
 
-/* Returns whether there was any. */
+/* Returns whether any had news. */
 static bool take_reports(JtFleet *fleet)
 {
     bool any = false;
@@ -147,10 +172,8 @@ static bool take_reports(JtFleet *fleet)
         JtWatch *watch = fleet->watches->pdata[i];
         JtDemand served;
         g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(watch, &served);
-        if (snapshots) {
-            take_report(fleet, watch, snapshots, &served);
-            any = true;
-        }
+        if (snapshots)
+            any |= take_report(fleet, watch, snapshots, &served);
     }
     return any;
 }
@@ -169,7 +192,7 @@ static bool is_recorded(const JtFleet *fleet, const JtMember *member)
 {
     const JtSnapshot *snapshot = member->snapshot;
     bool was_read_open = member->open && member->served.open;
-    if (!member->listed || !(was_read_open || has_watched_rows(fleet, member)))
+    if (!member->listed || jt_snapshot_is_only_listed(snapshot) || !(was_read_open || has_watched_rows(fleet, member)))
         return false;
     bool is_identified = snapshot->identity.runtime || snapshot->identity.pid;
     /* A recording, or a file that is being looked at, needs no second copy. */
@@ -227,20 +250,26 @@ static bool has_members(const JtFleet *fleet, const JtWatch *watch)
 /* Returns whether it dropped any. */
 static bool drop_members(JtFleet *fleet)
 {
-    bool any = false;
-    for (guint i = fleet->members->len; i-- > 0;) {
-        const JtMember *member = fleet->members->pdata[i];
+    g_autoptr(GHashTable) bereft = g_hash_table_new(NULL, NULL); /* the watches that lose a member */
+    gsize count = 0;
+    g_autofree JtMember **members = (JtMember **)g_ptr_array_steal(fleet->members, &count);
+    for (gsize i = 0; i < count; i++) {
+        JtMember *member = members[i];
         bool is_over = !member->listed || has_expired(fleet, member);
-        if (!is_over || member->holds)
+        if (!is_over || member->holds) {
+            g_ptr_array_add(fleet->members, member);
             continue;
-        JtWatch *watch = member->watch;
+        }
+        g_hash_table_add(bereft, member->watch);
         g_hash_table_remove(fleet->by_id, member->snapshot->identity.id);
-        g_ptr_array_remove_index(fleet->members, i);
-        if (fleet->scanner && !has_members(fleet, watch))
-            g_ptr_array_remove(fleet->watches, watch);
-        any = true;
+        jt_member_free(member);
     }
-    return any;
+    for (guint i = fleet->watches->len; fleet->scanner && i-- > 0;) {
+        const JtWatch *watch = fleet->watches->pdata[i];
+        if (g_hash_table_contains(bereft, watch) && !has_members(fleet, watch))
+            g_ptr_array_remove_index(fleet->watches, i);
+    }
+    return fleet->members->len < count;
 }
 
 void jt_fleet_update(JtFleet *fleet)

@@ -25,6 +25,7 @@
  * Watches. A fleet that scans frees a watch when it drops the watch's last member. Any other keeps them to its end. */
 #pragma once
 
+#include "core/model/census.h"
 #include "core/target/fleet_plan.h"
 #include "core/target/member.h"
 #include "core/target/scanner.h"
@@ -39,6 +40,7 @@ typedef struct {
     GPtrArray *members; /* in the order of their arrival */
     GHashTable *by_id;  /* the same members */
     JtTable **merged;   /* by pane: every listed member's rows if it is fleet-wide and the fleet is drawn, or NULL */
+    JtCensus census;    /* of the listed members that come through a Prometheus */
 } JtFleet;
 
 JtFleet *jt_fleet_new(const JtSettings *settings, JtFleetPlan plan);

@@ -10,6 +10,16 @@ static const char *access_without_data(const JtSnapshot *snapshot, const JtTable
     return pane ? "stale" : NULL;
 }
 
+/* An alert stands until it is known to be over, but "no alert" needs fresh figures. */
+static void withdraw_all_clear(JtRow *row)
+{
+    if (jt_row_number(row, JT_TARGETS_ALERTS) != 0)
+        return;
+    jt_row_set_text(row, JT_TARGETS_VERDICT, NULL);
+    jt_row_set_text(row, JT_TARGETS_SEVERITY, NULL);
+    jt_row_set(row, JT_TARGETS_ALERTS, NAN);
+}
+
 static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
 {
     const JtSchema *schema = overview->schema;
@@ -24,6 +34,7 @@ static void add_overview_row(JtTable *overview, const JtSnapshot *snapshot)
     jt_row_set(made, JT_TARGETS_PID, snapshot->identity.pid ? (double)snapshot->identity.pid : NAN);
     jt_row_set_text(made, JT_TARGETS_ACCESS, access_without_data(snapshot, pane));
     jt_row_set_text(made, JT_TARGETS_NOTE, pane ? pane->reason : NULL);
+    withdraw_all_clear(made);
     jt_table_share(overview, made);
 }
 

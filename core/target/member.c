@@ -1,5 +1,7 @@
 #include "core/target/member.h"
 
+#include "core/model/census.h"
+
 JtMember *jt_member_new(const JtIdentity *identity, gint64 now)
 {
     JtMember *member = g_new0(JtMember, 1);
@@ -33,6 +35,14 @@ void jt_member_take_snapshot(JtMember *member, const JtSnapshot *snapshot, const
     member->served = *served;
     jt_snapshot_unref(member->snapshot);
     member->snapshot = jt_snapshot_ref(snapshot);
+}
+
+void jt_member_keep_history(JtMember *member, const JtSnapshot *next)
+{
+    if (!member->holds && jt_snapshot_is_only_listed(next))
+        g_clear_pointer(&member->history, jt_history_free);
+    else if (!member->history)
+        member->history = jt_history_new();
 }
 
 bool jt_member_has_ended(const JtMember *member)

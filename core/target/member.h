@@ -11,7 +11,7 @@ typedef struct {
     JtWatch *watch;       /* borrowed from the fleet, and shared by the processes of one file or server */
     JtSnapshot *snapshot; /* never NULL; it has no panes until the first sample */
     JtDemand served;      /* what that snapshot was made for */
-    JtHistory *history;   /* NULL unless the fleet is drawn */
+    JtHistory *history;   /* NULL unless the fleet is drawn; see jt_member_keep_history */
     gint64 heard_at;      /* on the fleet's clock, of the latest snapshot; once it has ended, of the first to say so */
     gint64 ended_at;      /* once it has ended, the earliest `time` of a snapshot that says so */
     bool listed;
@@ -36,7 +36,12 @@ JtMember *jt_member_new(const JtIdentity *identity, gint64 now);
 void jt_member_free(JtMember *member);
 void jt_member_take_snapshot(JtMember *member, const JtSnapshot *snapshot, const JtDemand *served, gint64 now);
 
+/* Before it takes that snapshot. Sparklines cost kilobytes, so of the JVMs that a Prometheus only lists, none has them
+ * unless it is held. */
+void jt_member_keep_history(JtMember *member, const JtSnapshot *next);
+
 bool jt_member_has_ended(const JtMember *member);
+/* May be NULL. */
 const JtHistory *jt_member_history(const JtMember *member);
 /* Whether its snapshot was made for somebody who looks at that pane. If so and the pane is absent, none will come. */
 bool jt_member_was_asked(const JtMember *member, int pane);

@@ -1,5 +1,7 @@
 #include "core/target/slow_panes.h"
 
+#include "core/model/census.h"
+
 /* The next read is due after a quarter of the time so far, within these bounds. */
 #define SHARE_OF_AGE 4
 #define SOONEST_US ((gint64)G_USEC_PER_SEC)
@@ -40,6 +42,8 @@ void jt_slow_panes_complete(JtSlowPanes *slow, GPtrArray *snapshots, const JtDem
     }
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, trimmed->slow);
     for (guint i = 0; i < snapshots->len; i++) {
+        if (jt_snapshot_is_only_listed(snapshots->pdata[i]))
+            continue;
         g_autoptr(JtSnapshot) snapshot = snapshots->pdata[i];
         const JtSnapshot *earlier = jt_snapshots_find(slow->last_read, snapshot->identity.id);
         snapshots->pdata[i] = copy_with_panes(snapshot, earlier, schemas);
