@@ -155,6 +155,13 @@ static void adjust_threshold(JtChanges *changes, JtIntent intent)
     set_threshold(changes, threshold);
 }
 
+static const char *describe_metrics_obstacle(const JtSnapshot *snapshot)
+{
+    if (snapshot->closed)
+        return "Prometheus only lists this JVM. It can be changed once it is opened through a `jittop serve`.";
+    return "Metrics can only be read. To change this target, run jittop or `jittop serve` on its host.";
+}
+
 /* Whether the selected target can be changed. If not, it says why. */
 static bool may_change_target(JtChanges *changes)
 {
@@ -165,6 +172,8 @@ static bool may_change_target(JtChanges *changes)
         obstacle = "The target has ended.";
     else if (jt_focus_target_is(changes->focus, JT_TARGET_FILE))
         obstacle = "This is a file or a recording, and only a running target can be changed.";
+    else if (jt_focus_target_is_metrics(changes->focus))
+        obstacle = describe_metrics_obstacle(changes->focus->member->snapshot);
     if (obstacle)
         jt_status_say(changes->status, JT_STYLE_BAD, "%s", obstacle);
     return !obstacle;
@@ -207,7 +216,7 @@ static void begin_change(JtChanges *changes, JtIntent intent)
         adjust_threshold(changes, intent);
     else if (intent == JT_INTENT_SET && jt_focus_is_on_threshold(changes->focus))
         ask_for_threshold(changes);
-    else
+    else if (!jt_focus_target_is_metrics(changes->focus) || may_change_target(changes))
         jt_status_say(changes->status, JT_STYLE_BAD, "Select a row that names a method or has a knob.");
 }
 

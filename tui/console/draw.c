@@ -1,5 +1,6 @@
 #include "tui/console/draw.h"
 
+#include "tui/console/draw_alert_history.h"
 #include "tui/console/draw_alerts.h"
 #include "tui/console/draw_detail.h"
 #include "tui/console/draw_foot.h"

@@ -1,7 +1,6 @@
 #include "tui/console/draw_alerts.h"
 
 #include "core/model/text.h"
-#include "tui/console/draw_rule.h"
 #include "tui/console/key_names.h"
 #include "tui/console/shorten.h"
 
@@ -27,7 +26,7 @@ static int rank_of(const JtAlert *alert)
     return g_str_has_prefix(alert->rule, "threshold:") ? -1 : (int)alert->severity;
 }
 
-static int latest_first(const void *left, const void *right)
+int jt_alerts_latest_first(const void *left, const void *right)
 {
     const JtAlert *a = *(const JtAlert *const *)left;
     const JtAlert *b = *(const JtAlert *const *)right;
@@ -40,10 +39,10 @@ static int gravest_first(const void *left, const void *right)
     const JtAlert *b = *(const JtAlert *const *)right;
     if (rank_of(a) != rank_of(b))
         return rank_of(b) - rank_of(a);
-    return latest_first(left, right);
+    return jt_alerts_latest_first(left, right);
 }
 
-static JtStyle firing_style(const JtAlert *alert)
+JtStyle jt_alert_style(const JtAlert *alert)
 {
     return alert->severity == JT_CRITICAL ? JT_STYLE_BAD : JT_STYLE_WARNING;
 }
@@ -85,6 +84,12 @@ static bool shows_findings(const JtFocus *focus)
     return view->rows->len > 0 && !view->filter_text;
 }
 
+bool jt_is_other_with_alerts(const JtFocus *focus, const JtMember *member)
+{
+    const JtSnapshot *snapshot = member->snapshot;
+    return member != focus->member && snapshot->alerts->len > 0 && !jt_snapshot_is_from_prometheus(snapshot);
+}
+
 static Digest make_digest(const JtFocus *focus, JtAlertScope scope)
 {
     Digest digest = {0};
@@ -93,7 +98,7 @@ static Digest make_digest(const JtFocus *focus, JtAlertScope scope)
     int own = digest.firing;
     const GPtrArray *members = focus->fleet->members;
     for (guint i = 0; scope == JT_ALERTS_OF_ALL && i < members->len; i++)
-        if (members->pdata[i] != focus->member)
+        if (jt_is_other_with_alerts(focus, members->pdata[i]))
             add_to_digest(&digest, members->pdata[i]);
     digest.of_other_target = digest.firing > own;
     return digest;
@@ -118,8 +123,7 @@ static char *describe_more(int others, const char *key, int width)
     return g_string_free(more, FALSE);
 }
 
-/* Keys act on the selected target, so the advice on another stays as commands. */
-static char *word_text(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const char *text)
+char *jt_word_alert_text(const JtFocus *focus, const JtKeys *keys, const JtMember *member, const char *text)
 {
     if (member != focus->member)
         return g_strdup(text);
@@ -146,7 +150,7 @@ static void draw_line(const JtFocus *focus, const JtKeys *keys, const Digest *di
     JtFigure key = key_to_more(focus, keys, !is_selected || (others > 0 && digest->of_other_target));
     g_autofree char *more = describe_more(others, key.text, pen->box.width);
 
-    JtStyle style = firing_style(alert);
+    JtStyle style = jt_alert_style(alert);
     jt_pen_text(pen, style, " ! ");
     if (!is_selected) {
         int target_width = MIN(WIDEST_TARGET, pen->box.width / 5);
@@ -157,7 +161,7 @@ static void draw_line(const JtFocus *focus, const JtKeys *keys, const Digest *di
     jt_pen_printf(pen, style, "%s: ", rule);
 
     /* An alert of an earlier jittop has only its message. */
-    g_autofree char *text = word_text(focus, keys, member, alert->evidence ? alert->evidence : alert->message);
+    g_autofree char *text = jt_word_alert_text(focus, keys, member, alert->evidence ? alert->evidence : alert->message);
     int room = jt_pen_room(pen) - jt_text_width(more) - 1;
     g_autofree char *gist = shorten_subject(alert, text, room);
     bool says_all = others == 0 && !alert->advice && jt_text_width(gist) <= jt_pen_room(pen);
@@ -172,6 +176,24 @@ static void draw_line(const JtFocus *focus, const JtKeys *keys, const Digest *di
     jt_pen_newline(pen);
 }
 
+/* For a screen without the list, which has its own count. */
+static void draw_rest_of_fleet(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
+{
+    if (focus->page == JT_PAGE_ALERTS || (focus->page == JT_PAGE_PANES && jt_focus_shows(focus, JT_LIST_PANE)))
+        return;
+    JtCensus selected = {0};
+    if (focus->member && focus->member->listed)
+        jt_census_add(&selected, focus->member->snapshot);
+    guint others = jt_census_alerting(&focus->fleet->census) - jt_census_alerting(&selected);
+    if (others == 0)
+        return;
+    g_autofree char *more = describe_more(0, jt_keys_first(keys, JT_DO_PANE + JT_LIST_PANE).text, pen->box.width);
+    jt_pen_printf(pen, JT_STYLE_WARNING, " ! %u other %s alerts", others, others == 1 ? "JVM has" : "JVMs have");
+    pen->x = MAX(pen->x, pen->box.width - jt_text_width(more) - 1);
+    jt_pen_text(pen, JT_STYLE_ACCENT, more);
+    jt_pen_newline(pen);
+}
+
 void jt_draw_alerts(const JtFocus *focus, const JtKeys *keys, JtAlertScope scope, JtPen *pen)
 {
     Digest digest = make_digest(focus, scope);
@@ -179,66 +201,5 @@ void jt_draw_alerts(const JtFocus *focus, const JtKeys *keys, JtAlertScope scope
         digest.line_count = MIN(digest.line_count, pen->box.height);
     for (int line = 0; line < digest.line_count; line++)
         draw_line(focus, keys, &digest, line, pen);
-}
-
-static void draw_history_entry(const JtAlert *alert, const char *message, JtPen *pen)
-{
-    JtFigure since = jt_format_clock(alert->since);
-    if (alert->until) {
-        JtFigure until = jt_format_clock(alert->until);
-        jt_pen_printf(pen, JT_STYLE_DIM, "   %s %s, resolved at %s", since.text, alert->rule, until.text);
-    } else {
-        jt_pen_printf(pen, firing_style(alert), " ! %s %s, firing", since.text, alert->rule);
-    }
-    jt_pen_newline(pen);
-    pen->x = 3;
-    jt_pen_paragraph(pen, JT_STYLE_PLAIN, message);
-}
-
-/* This page selects no row for a key to act on. */
-static void draw_where_keys_work(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
-{
-    JtFigure key = jt_keys_first(keys, JT_DO_PANE + focus->overview);
-    if (!*key.text)
-        return;
-    g_autofree char *text = g_strdup_printf("To use those keys, select the finding in the overview (%s).", key.text);
-    pen->x = 1;
-    jt_pen_paragraph(pen, JT_STYLE_DIM, text);
-}
-
-static void draw_history_of(const JtFocus *focus, const JtKeys *keys, const JtMember *member, JtPen *pen)
-{
-    const JtSnapshot *snapshot = member->snapshot;
-    if (snapshot->alerts->len == 0)
-        return;
-    g_autofree char *who = jt_identity_describe(&snapshot->identity);
-    g_autofree char *title = g_strconcat("Alerts of ", who, NULL);
-    g_autoptr(GPtrArray) alerts = g_ptr_array_new();
-    g_ptr_array_extend(alerts, snapshot->alerts, NULL, NULL);
-    g_ptr_array_sort(alerts, latest_first);
-    jt_draw_rule(pen, title);
-    bool names_keys = false;
-    for (guint i = 0; i < alerts->len; i++) {
-        const JtAlert *alert = alerts->pdata[i];
-        g_autofree char *message = word_text(focus, keys, member, alert->message);
-        names_keys |= !g_str_equal(message, alert->message);
-        draw_history_entry(alert, message, pen);
-    }
-    if (names_keys)
-        draw_where_keys_work(focus, keys, pen);
-}
-
-void jt_draw_alert_history(const JtFocus *focus, const JtKeys *keys, JtPen *pen)
-{
-    int top = pen->y;
-    if (focus->member)
-        draw_history_of(focus, keys, focus->member, pen);
-    for (guint i = 0; i < focus->fleet->members->len; i++) {
-        const JtMember *member = focus->fleet->members->pdata[i];
-        if (member != focus->member)
-            draw_history_of(focus, keys, member, pen);
-    }
-    pen->x = 1;
-    if (pen->y == top)
-        jt_pen_paragraph(pen, JT_STYLE_PLAIN, "No alert so far. The help lists the rules.");
+    draw_rest_of_fleet(focus, keys, pen);
 }

@@ -38,7 +38,9 @@ static void add_replay_prompts(Prompts *prompts, const JtScreen *screen)
 
 static bool can_change_target(const JtFocus *focus)
 {
-    return jt_focus_shows_row(focus) && !focus->settings->policy.readonly && jt_focus_target_is(focus, JT_TARGET_LIVE);
+    if (focus->settings->policy.readonly || jt_focus_target_is_metrics(focus))
+        return false;
+    return jt_focus_shows_row(focus) && jt_focus_target_is(focus, JT_TARGET_LIVE);
 }
 
 static bool calls_for_stop(const JtFocus *focus)
@@ -114,7 +116,8 @@ static Prompts choose_prompts(const JtScreen *screen)
     add_adjusting_prompts(&prompts, focus);
     if (on_table)
         add(&prompts, JT_DO_THRESHOLD, "threshold", 2);
-    if (on_panes && focus->member && focus->member->snapshot->alerts->len)
+    bool has_alerts = focus->member && focus->member->snapshot->alerts->len;
+    if (on_panes && (has_alerts || jt_census_alerting(&focus->fleet->census)))
         add(&prompts, JT_DO_ALERTS, "alerts", on_overview ? 2 : 6);
     if (screen->can_undo)
         add(&prompts, JT_DO_UNDO, "undo", 7);

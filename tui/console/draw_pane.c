@@ -1,5 +1,6 @@
 #include "tui/console/draw_pane.h"
 
+#include "tui/console/draw_census.h"
 #include "tui/console/draw_overview.h"
 #include "tui/console/draw_rule.h"
 #include "tui/console/draw_table.h"
@@ -49,7 +50,8 @@ static void draw_absence(const JtFocus *focus, const JtKeys *keys, int pane, JtP
         draw_sentence(pen, JT_STYLE_PLAIN, "", "no target is selected");
     } else if ((!table || pane == focus->overview) && focus->member && !focus->member->open) {
         g_autofree char *way_out = g_strdup_printf("%s opens this target", jt_keys_first(keys, JT_DO_OPEN).text);
-        draw_sentence(pen, JT_STYLE_PLAIN, "Not attached yet: ", way_out);
+        bool is_listed = jt_snapshot_is_only_listed(focus->member->snapshot);
+        draw_sentence(pen, JT_STYLE_PLAIN, is_listed ? "Not opened yet: " : "Not attached yet: ", way_out);
     } else if (!table) {
         draw_sentence(pen, JT_STYLE_DIM, "", "waiting for the target");
     } else if (table->state == JT_PANE_UNAVAILABLE) {
@@ -74,6 +76,8 @@ static void draw_notes(const JtFocus *focus, const JtKeys *keys, int pane, JtPen
         draw_sentence(pen, JT_STYLE_BAD, "Stale: ", reason);
     if (pen->box.height < NOTES_NEED_HEIGHT)
         return;
+    if (pane == JT_LIST_PANE)
+        jt_draw_census(&focus->fleet->census, pen);
     if (caveat)
         draw_sentence(pen, JT_STYLE_DIM, "", caveat);
     if (plugin->draw.summary && view->rows->len) {
@@ -203,6 +207,7 @@ JtRowWindow jt_draw_pane(const JtFocus *focus, const JtKeys *keys, int half, JtP
         .reverse = view->reverse,
         .focused = half == focus->half,
         .stale = view->table->state == JT_PANE_STALE,
+        .of_fleet = pane == JT_LIST_PANE && focus->fleet->census.total > 0,
         .thresholds = thresholds,
     };
     JtPen heading = *pen;

@@ -1,7 +1,9 @@
 #include "tui/console/draw_table.h"
 
 #include "core/model/method.h"
+#include "core/model/targets_pane.h"
 #include "core/model/text.h"
+#include "tui/console/fleet_columns.h"
 
 #define WIDEST_TEXT 28
 #define ANY_COLUMN (-1)
@@ -21,7 +23,7 @@ static int usual_width(JtUnit unit)
     return jt_unit_is_quantity(unit) ? 5 : 0;
 }
 
-/* 0 for an optional column that no row on the screen fills. */
+/* 0 for an optional column that no row on the screen fills. In a fleet's list all are optional. */
 static int measure(const JtTableLook *look, int column)
 {
     const JtColumn *declared = &look->schema->columns[column];
@@ -31,7 +33,7 @@ static int measure(const JtTableLook *look, int column)
     width = MAX(width, usual_width(declared->unit));
     for (const JtWord *word = declared->words; word && word->text; word++)
         width = MAX(width, jt_text_width(word->text));
-    bool filled = !declared->optional || column == look->sort;
+    bool filled = !(declared->optional || look->of_fleet) || column == look->sort;
     for (int i = look->first; i < last_row(look); i++) {
         JtFigure scratch;
         filled |= !jt_row_is_null(look->rows->pdata[i], column);
@@ -106,15 +108,26 @@ static bool is_gauge(const JtColumn *column, const JtRow *row)
     return !column->kind_by || g_strcmp0(jt_row_cell(row, column->kind_by).text, column->alarming_kind) == 0;
 }
 
-static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, const JtPlacement *place, double scale)
+/* NULL if the cell's own text will do. */
+static char *fit_text(const JtTableLook *look, const JtRow *row, const JtColumns *columns, const JtPlacement *place)
+{
+    if (look->of_fleet)
+        return jt_fleet_cell_text(row, columns, place);
+    if (look->schema->columns[place->column].unit != JT_METHOD)
+        return NULL;
+    JtFigure scratch;
+    return jt_method_shorten(jt_row_display(row, place->column, &scratch), place->width);
+}
+
+static void draw_cell(JtPen *pen, const JtTableLook *look, const JtRow *row, const char *fitted,
+                      const JtPlacement *place, double scale)
 {
     const JtColumn *column = &look->schema->columns[place->column];
     JtFigure scratch;
     const char *text = jt_row_display(row, place->column, &scratch);
-    g_autofree char *shortened = column->unit == JT_METHOD ? jt_method_shorten(text, place->width) : NULL;
     JtStyle style = cell_style(look, row, place->column);
     pen->x = place->x;
-    jt_pen_field(pen, style, shortened ? shortened : text, place->width, alignment(column));
+    jt_pen_field(pen, style, fitted ? fitted : text, place->width, alignment(column));
     if (!place->bar_width || jt_row_is_null(row, place->column))
         return;
     double share = row->cells[place->column].number / scale;
@@ -147,13 +160,26 @@ static void highlight(JtPen *pen, JtStyle style, const JtColumns *columns)
     }
 }
 
-JtColumns jt_draw_table(JtPen *pen, const JtTableLook *look)
+static JtColumns place_columns(const JtTableLook *look, int room)
 {
     g_autofree int *widths = g_new0(int, look->schema->width);
     for (int column = 0; column < look->schema->width; column++)
         if (column != look->schema->name && (look->schema->columns[column].keep || column == look->sort))
             widths[column] = measure(look, column);
-    JtColumns columns = jt_layout_columns(look->schema, widths, look->sort, pen->box.width);
+    if (!look->of_fleet)
+        return jt_layout_columns(look->schema, widths, look->sort, room);
+    widths[look->schema->name] = measure(look, look->schema->name);
+    return jt_layout_fleet_columns(look->schema, widths, look->sort, room);
+}
+
+static bool is_marked(const JtTableLook *look, const JtRow *row)
+{
+    return is_past_threshold(look, row, ANY_COLUMN) || (look->of_fleet && jt_row_number(row, JT_TARGETS_ALERTS) > 0);
+}
+
+JtColumns jt_draw_table(JtPen *pen, const JtTableLook *look)
+{
+    JtColumns columns = place_columns(look, pen->box.width);
     double scales[JT_MAX_SHOWN_COLUMNS];
     for (int i = 0; i < columns.count; i++)
         scales[i] = columns.at[i].bar_width ? bar_scale(look, columns.at[i].column) : 0;
@@ -162,9 +188,11 @@ JtColumns jt_draw_table(JtPen *pen, const JtTableLook *look)
     for (int index = look->first; index < last_row(look); index++) {
         const JtRow *row = look->rows->pdata[index];
         jt_pen_text(pen, JT_STYLE_ACCENT, index == look->selected ? ">" : " ");
-        jt_pen_text(pen, JT_STYLE_BAD, is_past_threshold(look, row, ANY_COLUMN) ? "!" : " ");
-        for (int i = 0; i < columns.count; i++)
-            draw_cell(pen, look, row, &columns.at[i], scales[i]);
+        jt_pen_text(pen, JT_STYLE_BAD, is_marked(look, row) ? "!" : " ");
+        for (int i = 0; i < columns.count; i++) {
+            g_autofree char *fitted = fit_text(look, row, &columns, &columns.at[i]);
+            draw_cell(pen, look, row, fitted, &columns.at[i], scales[i]);
+        }
         if (look->stale)
             jt_pen_restyle_line(pen, JT_STYLE_DIM);
         if (index == look->selected && look->focused)

@@ -13,6 +13,7 @@ typedef struct {
     bool reverse;
     bool focused;
     bool stale;
+    bool of_fleet;            /* it is `targets`, with the JVMs of a Prometheus */
     const GArray *thresholds; /* or NULL */
 } JtTableLook;
 

@@ -1,5 +1,7 @@
 #include "tui/console/focus.h"
 
+#include "core/model/targets_pane.h"
+
 static int find_overview(const JtPlugin *const *plugins)
 {
     int pane = 0;
@@ -102,6 +104,11 @@ const JtSnapshot *jt_focus_snapshot(const JtFocus *focus)
 bool jt_focus_target_is(const JtFocus *focus, JtTargetState state)
 {
     return focus->member && focus->member->snapshot->state == state;
+}
+
+bool jt_focus_target_is_metrics(const JtFocus *focus)
+{
+    return jt_target_row_is_metrics(jt_snapshot_first_row(jt_focus_snapshot(focus), focus->views[JT_LIST_PANE].schema));
 }
 
 const JtTimeline *jt_focus_timeline(const JtFocus *focus)

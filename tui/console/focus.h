@@ -66,6 +66,8 @@ bool jt_focus_has_overview(const JtFocus *focus);
 const JtSnapshot *jt_focus_snapshot(const JtFocus *focus);
 /* Whether there is a selected target, and it is in that state. */
 bool jt_focus_target_is(const JtFocus *focus, JtTargetState state);
+/* Whether only the selected target's metrics are read, from its page or from Prometheus. */
+bool jt_focus_target_is_metrics(const JtFocus *focus);
 /* The selected target's, or NULL if it is not replayed. */
 const JtTimeline *jt_focus_timeline(const JtFocus *focus);
 /* What a plugin may see of one pane and the selected target. */

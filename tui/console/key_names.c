@@ -238,9 +238,10 @@ char *jt_name_keys_in_pane(const JtKeys *keys, const JtFocus *focus, int pane, c
     Reader reader = reader_of(keys, jt_focus_snapshot(focus));
     if (pane != JT_NO_PANE)
         reader.plugin = settings->plugins[pane];
-    if (settings->policy.readonly || settings->policy.no_memory)
+    bool is_readonly = settings->policy.readonly || jt_focus_target_is_metrics(focus);
+    if (is_readonly || settings->policy.no_memory)
         reader.can_stop = false;
-    if (settings->policy.readonly || settings->policy.no_attach)
+    if (is_readonly || settings->policy.no_attach)
         reader.can_change = false;
     return name_keys(&reader, text);
 }

@@ -3,7 +3,6 @@
 #define TITLE_NEEDS_HEIGHT 3
 #define TABS_NEED_HEIGHT 4
 #define VITALS_NEED_HEIGHT 7
-#define GAP 2
 #define BAR_NEEDS_ROOM 70
 #define BAR_WIDEST 16
 #define BAR_NARROWEST 4
@@ -60,7 +59,7 @@ static int drop_to_fit(JtColumns *columns, const JtSchema *schema, int sort, int
         /* The last figure stays as long as some of the name does. */
         if (columns->count == 1 && spare > -wanted_name_width(schema) * 2 / 3)
             break;
-        spare += columns->at[weakest].width + GAP;
+        spare += columns->at[weakest].width + JT_COLUMN_GAP;
         for (int i = weakest; i + 1 < columns->count; i++)
             columns->at[i] = columns->at[i + 1];
         columns->count--;
@@ -76,7 +75,7 @@ JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort,
         if (column == schema->name || !widths[column] || !priority(schema, column, sort))
             continue;
         columns.at[columns.count++] = (JtPlacement){.column = column, .width = widths[column]};
-        spare -= widths[column] + GAP;
+        spare -= widths[column] + JT_COLUMN_GAP;
     }
     /* One bar is worth more than the least of the figures. */
     int first_bar = 0;
@@ -95,7 +94,7 @@ JtColumns jt_layout_columns(const JtSchema *schema, const int *widths, int sort,
             first_bar = 0;
         }
         place->x = x;
-        x += place->width + place->bar_width + GAP;
+        x += place->width + place->bar_width + JT_COLUMN_GAP;
     }
     columns.at[columns.count++] = (JtPlacement){.column = schema->name, .x = x, .width = MAX(0, room - x)};
     return columns;

@@ -23,6 +23,7 @@ typedef struct {
 JtLayout jt_layout_screen(int width, int height, JtLayoutWishes wishes);
 
 #define JT_GUTTER 2
+#define JT_COLUMN_GAP 2
 #define JT_MAX_SHOWN_COLUMNS 32
 
 typedef struct {

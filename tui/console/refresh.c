@@ -1,5 +1,6 @@
 #include "tui/console/refresh.h"
 
+#include "core/model/targets_pane.h"
 #include "tui/console/overview.h"
 
 /* A fleet-wide pane shows the selected target's own table when nobody has rows, since that says why. */
@@ -21,6 +22,8 @@ static const JtTable *table_for(JtFocus *focus, int pane)
 static JtMember *find_selected_member(JtFocus *focus)
 {
     JtView *list = &focus->views[JT_LIST_PANE];
+    if (focus->fleet->census.total)
+        jt_view_prefer_sort(list, JT_TARGETS_SEVERITY);
     jt_view_set_table(list, table_for(focus, JT_LIST_PANE));
     jt_view_select(list, list->selected);
     int pane = jt_focus_pane(focus);

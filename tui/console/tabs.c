@@ -51,7 +51,7 @@ bool jt_tabs_is_free(const JtFocus *focus, int pane)
     const JtPlugin *plugin = plugin_of(focus, pane);
     bool is_unidentified = !snapshot->identity.runtime && !focus->member->learnt;
     bool may_be_jvm = is_unidentified || jt_identity_is_jvm(&snapshot->identity);
-    if (snapshot->state != JT_TARGET_LIVE || !may_be_jvm)
+    if (snapshot->state != JT_TARGET_LIVE || !may_be_jvm || (jt_focus_target_is_metrics(focus) && !snapshot->closed))
         return true;
     return jt_plugin_is(plugin, JT_CONTINUOUS) && !plugin->tab.costly;
 }
@@ -103,7 +103,7 @@ bool jt_tabs_has_tab(const JtFocus *focus, int pane)
         return false;
     if (is_always_filled(focus, pane) || (member && is_filled(member, pane)))
         return true;
-    if (!member || member->needs[pane] || plugin->tab.rare)
+    if (!member || member->needs[pane] || plugin->tab.rare || jt_focus_target_is_metrics(focus))
         return false;
     return member->snapshot->state != JT_TARGET_FILE && jt_identity_is_jvm(&member->snapshot->identity);
 }

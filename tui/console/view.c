@@ -54,9 +54,11 @@ void jt_view_set_table(JtView *view, const JtTable *table)
 {
     if (table == view->table)
         return;
-    g_clear_pointer(&view->table, jt_table_unref);
+    g_autoptr(JtTable) earlier = view->table;
+    g_autoptr(GPtrArray) before = view->sorted;
     view->table = table ? jt_table_ref(table) : NULL;
-    resort(view);
+    view->sorted = table ? jt_rows_sort_again(before, table, view->sort, view->reverse) : g_ptr_array_new();
+    refilter(view);
 }
 
 void jt_view_set_filter(JtView *view, const char *text)
@@ -75,7 +77,17 @@ void jt_view_sort_by(JtView *view, int column)
 {
     view->reverse = column == view->sort && !view->reverse;
     view->sort = column;
+    view->sort_is_chosen = true;
     jt_view_select(view, view->selected);
+    resort(view);
+}
+
+void jt_view_prefer_sort(JtView *view, int column)
+{
+    if (view->sort_is_chosen || view->sort == column)
+        return;
+    view->sort = column;
+    view->reverse = false;
     resort(view);
 }
 

@@ -7,6 +7,7 @@ typedef struct {
     const JtSchema *schema;
     int sort;
     bool reverse;
+    bool sort_is_chosen; /* by the user */
     char *filter_text;
     GError *filter_error; /* while the text is wrong, the last good filter stays */
     int selected;         /* an index into `rows` */
@@ -33,6 +34,8 @@ void jt_view_set_table(JtView *view, const JtTable *table);
 void jt_view_set_filter(JtView *view, const char *text);
 /* The same column again inverts the order. */
 void jt_view_sort_by(JtView *view, int column);
+/* Sorts by that column from now on, unless the user has chosen an order. */
+void jt_view_prefer_sort(JtView *view, int column);
 /* Sorts by the next column that can be sorted, to the left (-1) or right (1). */
 void jt_view_shift_sort(JtView *view, int direction);
 
