@@ -5,6 +5,7 @@ core_sources += files(
   'cpu_sampler.c',
   'denial.c',
   'ending.c',
+  'ini.c',
   'io.c',
   'lease.c',
   'library.c',

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/collect/settings.h"
-#include "core/store/ini.h"
+#include "core/os/ini.h"
 
 /* Reads `path`, or $XDG_CONFIG_HOME/jittop/config.ini if that is NULL and the file exists, and then the kept
  * thresholds. Sections that are not about polling go to `other`. */

@@ -6,7 +6,6 @@ core_sources += files(
   'frame_decode.c',
   'frame_encode.c',
   'frame_trim.c',
-  'ini.c',
   'marks.c',
   'new_file.c',
   'playback.c',

@@ -10,3 +10,5 @@ typedef bool (*JtIniHandler)(const char *section, const char *name, const char *
 
 /* Stops at the first error. A file that does not exist is JT_ERROR_NOT_FOUND. */
 bool jt_ini_read(const char *path, JtIniHandler handler, void *data, GError **error);
+/* The same for a text in hand, which it changes. `path` stands for it in errors. */
+bool jt_ini_parse(char *text, const char *path, JtIniHandler handler, void *data, GError **error);

@@ -1,4 +1,4 @@
-#include "core/store/ini.h"
+#include "core/os/ini.h"
 
 #include "core/model/text.h"
 #include "core/os/io.h"
@@ -59,6 +59,11 @@ bool jt_ini_read(const char *path, JtIniHandler handler, void *data, GError **er
         return jt_fail(error, JT_ERROR_USAGE, "%s is larger than the limit of 1 MiB", path);
     if (strlen(text) != length)
         return jt_fail(error, JT_ERROR_USAGE, "%s is UTF-16 or binary; save it as UTF-8", path);
+    return jt_ini_parse(text, path, handler, data, error);
+}
+
+bool jt_ini_parse(char *text, const char *path, JtIniHandler handler, void *data, GError **error)
+{
     for (char *at = text; (at = strchr(at, '\r')); at++)
         *at = at[1] == '\n' ? ' ' : '\n';
     Reader reader = {.cursor = text, .handler = handler, .data = data};
