@@ -13,7 +13,13 @@ report_style = custom_target(
   command: [embed, 'jt_report_style', '@INPUT@', '@OUTPUT@'],
 )
 
-install_data('jittop.rules.yml', 'jittop.schema.json')
+metric_names = custom_target(
+  input: 'metrics.ini',
+  output: 'metric_names.c',
+  command: [embed, 'jt_metric_names', '@INPUT@', '@OUTPUT@'],
+)
+
+install_data('jittop.rules.yml', 'jittop.schema.json', 'metrics.ini')
 
 configure_file(
   input: 'jittop.service.in',

@@ -115,10 +115,10 @@ static bool read_other_section(const char *section, const char *name, const char
     const JtApp *app = data;
     if (g_str_equal(section, "keys"))
         return jt_keys_bind(app->keys, name, value, error);
-    return jt_fail(
-        error, JT_ERROR_USAGE,
-        "there is no section [%s]; there are general, keys, alerts, thresholds, remote, ceilings and group NAME",
-        section);
+    return jt_fail(error, JT_ERROR_USAGE,
+                   "there is no section [%s]; there are general, keys, alerts, thresholds, remote, ceilings, and with "
+                   "a name group, ring, saver, process and codeheap",
+                   section);
 }
 
 static bool read_format(const JtCommand *command, JtFormat *format, GError **error)

@@ -35,9 +35,11 @@ JtSettings *jt_settings_new(const JtPlugin *const *plugins)
         .policy = {.runtimes = jt_runtimes, .interval = 1, .timeout = 5},
         .levels = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .thresholds = jt_thresholds_new(),
+        .mappings = jt_mappings_new(),
         .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group),
         .standing = g_array_new(FALSE, FALSE, sizeof(Standing)),
     };
+    settings->policy.mappings = settings->mappings;
     g_array_set_clear_func(settings->standing, clear_standing);
     return settings;
 }
@@ -46,6 +48,7 @@ void jt_settings_free(JtSettings *settings)
 {
     g_hash_table_unref(settings->levels);
     jt_thresholds_free(settings->thresholds);
+    jt_mappings_free(settings->mappings);
     g_hash_table_unref(settings->groups);
     g_array_unref(settings->standing);
     jt_access_clear(&settings->access);

@@ -3,6 +3,7 @@
 
 #include "core/collect/plugin.h"
 #include "core/collect/thresholds.h"
+#include "core/metrics/mappings.h"
 #include "core/net/access.h"
 #include "core/runtime/ceiling.h"
 #include "core/runtime/policy.h"
@@ -18,6 +19,7 @@ typedef struct JtSettings {
     JtPolicy policy;
     GHashTable *levels; /* JtRule -> double, where it differs from the default; NAN switches the rule off */
     JtThresholds *thresholds;
+    JtMappings *mappings;    /* the policy borrows them */
     JtAccess access;         /* for every URL */
     JtAccess remote_section; /* the part of that which the configuration gave, without the command line's */
     GHashTable *groups;      /* name -> JtGroup */

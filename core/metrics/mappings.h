@@ -2,7 +2,7 @@
  * It says which series give the figures of a process, of code heaps, of rings or of savers. */
 #pragma once
 
-#include "core/metrics/selector.h"
+#include "core/metrics/term.h"
 
 typedef enum { JT_MAPS_PROCESS, JT_MAPS_CODE_HEAP, JT_MAPS_RING, JT_MAPS_SAVER } JtMappingKind;
 
@@ -20,7 +20,6 @@ typedef enum {
     JT_FIELD_CORES,
     JT_FIELD_RSS,
     JT_FIELD_COMPILE_TIME, /* a counter, by the clock */
-    JT_FIELD_GC_TIME,      /* a counter, by the clock */
     /* Of a code heap or a ring. */
     JT_FIELD_CAPACITY,
     JT_FIELD_USED,
@@ -37,19 +36,13 @@ typedef enum {
     JT_FIELDS,
 } JtField;
 
-/* Where one figure comes from: `SELECTOR`, `SELECTOR / 1000`, `LABEL of SELECTOR`, or a number. */
-typedef struct {
-    JtSelector *selector; /* it has a name. NULL for a number */
-    char *label;          /* whose text is wanted in place of the value; or NULL */
-    double factor;        /* of the sum of the selected series; or the number */
-} JtTerm;
-
 typedef struct {
     JtMappingKind kind;
     char *name;
-    char **labels;            /* each set of their values is a row; NULL if the series' own labels decide */
-    bool overwrites;          /* a ring that is no queue */
+    char **labels;   /* each set of their values is a row; NULL if the series' own labels decide */
+    bool overwrites; /* a ring that is no queue */
     bool is_built_in;
+    bool is_off;
     JtTerm *terms[JT_FIELDS]; /* NULL where it says nothing */
 } JtMapping;
 
@@ -64,10 +57,10 @@ void jt_mappings_free(JtMappings *mappings);
 
 /* Whether a section of the configuration, in lower case, is a mapping. */
 bool jt_mappings_take_section(const char *section);
-/* One line of such a section. A section with a built-in one's name replaces that. */
+/* One line of such a section. A section with a built-in one's name replaces that, and `enabled = no` removes it. */
 bool jt_mappings_set(JtMappings *mappings, const char *section, const char *key, const char *value, GError **error);
-/* After the last line: fails if a section lacks what its rows need. */
-bool jt_mappings_check(const JtMappings *mappings, GError **error);
+/* After the last line. It fails if a section lacks what its rows need. */
+bool jt_mappings_finish(JtMappings *mappings, GError **error);
 
 /* Of JtMapping, the user's first. Where two give one figure of a process, or one code heap, the first counts. */
 const GPtrArray *jt_mappings_list(const JtMappings *mappings);

@@ -90,6 +90,8 @@ static bool load_entry(const char *section, const char *name, const char *value,
         return set_group(jt_settings_group(loader->settings, group), key, value, error);
     if (application || g_str_equal(section, "ceilings"))
         return jt_config_read_ceilings(loader->settings, application ? application : "", key, value, error);
+    if (jt_mappings_take_section(section))
+        return jt_mappings_set(loader->settings->mappings, section, key, value, error);
     if (g_str_equal(section, "alerts"))
         return jt_settings_set_level(loader->settings, name, value, error);
     if (g_str_equal(section, "thresholds"))
@@ -112,7 +114,12 @@ bool jt_config_load(JtSettings *settings, const char *path, JtIniHandler other, 
         return false;
     if (!path && !read_if_present(standard, load_entry, &loader, error))
         return false;
-    return read_if_present(kept, load_entry, &loader, error);
+    if (!read_if_present(kept, load_entry, &loader, error))
+        return false;
+    if (jt_mappings_finish(settings->mappings, error))
+        return true;
+    g_prefix_error(error, "%s: ", path ? path : standard);
+    return false;
 }
 
 static bool copy_entry(G_GNUC_UNUSED const char *section, const char *name, const char *value, void *data,

@@ -1,0 +1,260 @@
+#include "core/metrics/rows.h"
+
+#include "core/model/text.h"
+
+#include <math.h>
+
+/* A series that a term selects. */
+typedef struct {
+    const JtMetric *metric;
+    JtField field;
+    double value; /* times the term's factor */
+} Pick;
+
+static void add_picks(GArray *picks, const JtMapping *mapping, JtField field, const JtMetricPage *page)
+{
+    const JtTerm *term = mapping->terms[field];
+    if (!term || !term->selector)
+        return;
+    const GArray *family = jt_metric_page_find(page, jt_selector_name(term->selector));
+    for (guint i = 0; family && i < family->len; i++) {
+        const JtMetric *metric = &g_array_index(family, JtMetric, i);
+        Pick pick = {.metric = metric, .field = field, .value = metric->value * term->factor};
+        if (jt_selector_matches(term->selector, metric))
+            g_array_append_val(picks, pick);
+    }
+}
+
+static GArray *new_picks(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(Pick));
+}
+
+/* Prometheus adds these to every series, so that they tell no rows apart. */
+static bool is_target_label(const char *name)
+{
+    return g_str_equal(name, "job") || g_str_equal(name, "instance") || g_str_equal(name, "__name__");
+}
+
+/* Whether all the series have it. A capacity may be one for all rows, so it has no say. */
+static bool is_shared_label(const GArray *picks, const char *name)
+{
+    for (guint i = 0; i < picks->len; i++) {
+        const Pick *pick = &g_array_index(picks, Pick, i);
+        if (pick->field != JT_FIELD_CAPACITY && !*jt_metric_label(pick->metric, name))
+            return false;
+    }
+    return !is_target_label(name);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* The names of the labels that tell rows apart, which are borrowed. */
+static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
+{
+    GPtrArray *labels = g_ptr_array_new();
+    for (char **label = mapping->labels; label && *label; label++)
+        g_ptr_array_add(labels, *label);
+    if (mapping->labels || picks->len == 0)
+        return labels;
+    const JtMetric *any = g_array_index(picks, Pick, picks->len - 1).metric;
+    for (guint i = 0; i < any->label_count; i++)
+        if (is_shared_label(picks, any->labels[i].name))
+            g_ptr_array_add(labels, (void *)any->labels[i].name);
+    g_ptr_array_sort(labels, compare_names);
+    return labels;
+}
+
+/* Each value comes after its length, so that no two sets of them give one key. */
+static void write_key(GString *key, const JtMetric *metric, const GPtrArray *labels)
+{
+    g_string_truncate(key, 0);
+    for (guint i = 0; i < labels->len; i++) {
+        const char *value = jt_metric_label(metric, labels->pdata[i]);
+        g_string_append_printf(key, "%zu:%s", strlen(value), value);
+    }
+}
+
+static char *join_values(const JtMetric *metric, const GPtrArray *labels)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < labels->len; i++) {
+        const char *value = jt_metric_label(metric, labels->pdata[i]);
+        if (*value && text->len)
+            g_string_append_c(text, ' ');
+        g_string_append(text, value);
+    }
+    return g_utf8_make_valid(text->str, -1);
+}
+
+static bool has_any_label(const JtMetric *metric, const GPtrArray *labels)
+{
+    for (guint i = 0; i < labels->len; i++)
+        if (*jt_metric_label(metric, labels->pdata[i]))
+            return true;
+    return false;
+}
+
+/* The series of one row so far. One NaN among them makes its sum unknown. */
+typedef struct {
+    const JtMetric *first;
+    double sums[JT_FIELDS];
+    guint counts[JT_FIELDS];
+} Sums;
+
+static void add_pick(Sums *sums, const Pick *pick)
+{
+    sums->sums[pick->field] += pick->value;
+    sums->counts[pick->field]++;
+}
+
+static double value_of(const Sums *sums, JtField field)
+{
+    bool may_be_endless = field == JT_FIELD_CAPACITY || field == JT_FIELD_FREE;
+    double sum = sums->sums[field];
+    if (sums->counts[field] == 0 || sum < 0 || (isinf(sum) && !may_be_endless))
+        return NAN;
+    return sum;
+}
+
+static void clear_row(void *data)
+{
+    JtMappedRow *row = data;
+    g_free(row->key);
+    g_free(row->label_values);
+}
+
+/* A capacity alone makes no row: a family can have that for things that it does not measure. */
+static void add_row(GArray *rows, const Sums *sums, const GPtrArray *labels, double shared_capacity)
+{
+    JtMappedRow row = {0};
+    bool is_measured = false;
+    for (int field = 0; field < JT_FIELDS; field++) {
+        row.values[field] = value_of(sums, field);
+        row.most_series = MAX(row.most_series, sums->counts[field]);
+        is_measured |= field != JT_FIELD_CAPACITY && sums->counts[field] > 0;
+    }
+    if (!is_measured)
+        return;
+    if (sums->counts[JT_FIELD_CAPACITY] == 0)
+        row.values[JT_FIELD_CAPACITY] = shared_capacity;
+    g_autoptr(GString) key = g_string_new(NULL);
+    write_key(key, sums->first, labels);
+    row.key = g_strdup(key->str);
+    row.label_values = join_values(sums->first, labels);
+    g_array_append_val(rows, row);
+}
+
+/* A number, or one series that has none of the rows' labels. */
+static double find_shared_capacity(const JtMapping *mapping, const GArray *picks, const GPtrArray *labels)
+{
+    const JtTerm *term = mapping->terms[JT_FIELD_CAPACITY];
+    if (term && !term->selector)
+        return term->factor;
+    Sums shared = {0};
+    for (guint i = 0; i < picks->len; i++) {
+        const Pick *pick = &g_array_index(picks, Pick, i);
+        if (pick->field == JT_FIELD_CAPACITY && !has_any_label(pick->metric, labels))
+            add_pick(&shared, pick);
+    }
+    return shared.counts[JT_FIELD_CAPACITY] == 1 ? value_of(&shared, JT_FIELD_CAPACITY) : NAN;
+}
+
+/* Of Sums, in the order of their first series. */
+static GPtrArray *add_up(const GArray *picks, const GPtrArray *labels, bool *left_out)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
+    for (guint i = 0; i < picks->len; i++) {
+        const Pick *pick = &g_array_index(picks, Pick, i);
+        write_key(key, pick->metric, labels);
+        Sums *sums = g_hash_table_lookup(by_key, key->str);
+        if (!sums && all->len == JT_MOST_MAPPED_ROWS) {
+            *left_out = true;
+            continue;
+        }
+        if (!sums) {
+            sums = g_new0(Sums, 1);
+            sums->first = pick->metric;
+            g_ptr_array_add(all, sums);
+            g_hash_table_insert(by_key, g_strdup(key->str), sums);
+        }
+        add_pick(sums, pick);
+    }
+    return all;
+}
+
+GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool *left_out)
+{
+    g_autoptr(GArray) picks = new_picks();
+    for (int field = 0; field < JT_FIELDS; field++)
+        add_picks(picks, mapping, field, page);
+    g_autoptr(GPtrArray) labels = choose_labels(mapping, picks);
+    bool were_too_many = false;
+    g_autoptr(GPtrArray) all = add_up(picks, labels, &were_too_many);
+    if (left_out && were_too_many)
+        *left_out = true;
+
+    double shared_capacity = find_shared_capacity(mapping, picks, labels);
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(JtMappedRow));
+    g_array_set_clear_func(rows, clear_row);
+    for (guint i = 0; i < all->len; i++)
+        add_row(rows, all->pdata[i], labels, shared_capacity);
+    return rows;
+}
+
+/* The text of a term's label, or NULL if it has no label or that is empty. */
+static const char *text_of(const JtTerm *term, const Pick *pick)
+{
+    const char *text = term->label ? jt_metric_label(pick->metric, term->label) : "";
+    return *text ? text : NULL;
+}
+
+/* The series of the first mapping that has any for this figure of the process. *term is then its term. */
+static GArray *pick_for_process(const JtMappings *mappings, const JtMetricPage *page, JtField field,
+                                const JtTerm **term)
+{
+    const GPtrArray *list = jt_mappings_list(mappings);
+    GArray *picks = new_picks();
+    for (guint i = 0; i < list->len && picks->len == 0; i++) {
+        const JtMapping *mapping = list->pdata[i];
+        *term = mapping->terms[field];
+        add_picks(picks, mapping, field, page);
+        if (picks->len && (*term)->label && !text_of(*term, &g_array_index(picks, Pick, 0)))
+            g_array_set_size(picks, 0);
+    }
+    return picks;
+}
+
+double jt_process_number(const JtMappings *mappings, const JtMetricPage *page, JtField field)
+{
+    const JtTerm *term = NULL;
+    g_autoptr(GArray) picks = pick_for_process(mappings, page, field, &term);
+    if (picks->len == 0)
+        return NAN;
+    if (term->label)
+        return jt_leading_number(text_of(term, &g_array_index(picks, Pick, 0)));
+    Sums sums = {0};
+    for (guint i = 0; i < picks->len; i++)
+        add_pick(&sums, &g_array_index(picks, Pick, i));
+    bool adds_up = field == JT_FIELD_CPU_TIME || field == JT_FIELD_COMPILE_TIME || field == JT_FIELD_RSS;
+    return picks->len == 1 || adds_up ? value_of(&sums, field) : NAN;
+}
+
+const char *jt_process_text(const JtMappings *mappings, const JtMetricPage *page, JtField field)
+{
+    const JtTerm *term = NULL;
+    g_autoptr(GArray) picks = pick_for_process(mappings, page, field, &term);
+    return picks->len ? text_of(term, &g_array_index(picks, Pick, 0)) : NULL;
+}
+
+guint jt_process_series(const JtMappings *mappings, const JtMetricPage *page, JtField field)
+{
+    const JtTerm *term = NULL;
+    g_autoptr(GArray) picks = pick_for_process(mappings, page, field, &term);
+    return picks->len;
+}

@@ -1,0 +1,26 @@
+/* What the mappings make of a page. */
+#pragma once
+
+#include "core/metrics/mappings.h"
+#include "core/metrics/page.h"
+
+/* One mapping gives no more rows than this. */
+#define JT_MOST_MAPPED_ROWS 2000
+
+/* One code heap, ring or saver. */
+typedef struct {
+    char *key;                /* unique among its mapping's rows, and the same on every page */
+    char *label_values;       /* what tells it from those, with blanks between; it may be empty */
+    double values[JT_FIELDS]; /* NAN where unknown. Only a capacity or what is free can be infinite */
+    guint most_series;        /* that were added up for one value */
+} JtMappedRow;
+
+/* Of JtMappedRow. *left_out, unless NULL, is set if there were too many. */
+GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool *left_out);
+
+/* A figure of the process, from the first mapping that has it on this page; or NAN. */
+double jt_process_number(const JtMappings *mappings, const JtMetricPage *page, JtField field);
+/* The same for a text, which belongs to the page; or NULL. */
+const char *jt_process_text(const JtMappings *mappings, const JtMetricPage *page, JtField field);
+/* How many series that mapping selects for it. */
+guint jt_process_series(const JtMappings *mappings, const JtMetricPage *page, JtField field);
