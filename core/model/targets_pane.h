@@ -54,3 +54,10 @@ static inline bool jt_target_row_is_file(const JtRow *row)
 {
     return g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), "file") == 0;
 }
+
+/* Whether all that is known of a target is its metrics: its own page, or what a Prometheus has. The row may be NULL. */
+static inline bool jt_target_row_is_from_metrics(const JtRow *row)
+{
+    const char *access = jt_row_text(row, JT_TARGETS_ACCESS);
+    return g_strcmp0(access, "metrics") == 0 || g_strcmp0(access, "prometheus") == 0;
+}

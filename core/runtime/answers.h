@@ -6,6 +6,7 @@
 
 /* Why a target gives no answer, or takes no change. */
 #define JT_NEEDS_JVM "this needs a running JVM"
+#define JT_ON_ITS_HOST "run jittop, or `jittop serve`, on its host"
 #define JT_NEEDS_PROBE "this needs a running program that links libjittop-probe"
 
 /* Every answer begins with how it is known. */
@@ -20,10 +21,11 @@ typedef struct {
 typedef struct {
     JtBasis basis;      /* its route is the best that is open, and its caveat why no better one is */
     double uptime, rss; /* of a process that is not on this host */
+    double cpu;         /* the seconds that such a process has used so far */
     double compiles, failed_compiles;
     double armed;       /* 1 if it keeps the statistics that a memory ceiling needs, and 0 if not */
     double memory;      /* 1 if jittop reads its memory, and 0 if it has not been let or able to */
-    const char *damage; /* why it has understood only a part of a file, or NULL */
+    const char *damage; /* why it has understood only a part of a file or a page, or NULL */
     bool answers;       /* its running compiles and code heaps are worth asking for */
 } JtVitals;
 
@@ -33,6 +35,7 @@ static inline JtVitals jt_vitals(const char *route)
         .basis = {.route = route, .exact = true},
         .uptime = NAN,
         .rss = NAN,
+        .cpu = NAN,
         .compiles = NAN,
         .failed_compiles = NAN,
         .armed = NAN,
@@ -139,6 +142,9 @@ typedef struct {
     double
         most_growth; /* of all running compiles together since the last look, where a runtime watches between looks */
 } JtCompiles;
+
+/* The one heap of a cache that is not divided. */
+#define JT_WHOLE_CODE_CACHE "code cache"
 
 typedef struct {
     char *name;

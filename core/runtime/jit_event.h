@@ -29,7 +29,8 @@ typedef enum {
     /* A sample that does not show how running code is run: it is `waiting` or `untyped`, or does not count time.
      * It comes to those who want JT_JIT_SAMPLE as well. */
     JT_JIT_STACK,
-    JT_JIT_CODE_HEAP, /* `heap` tells of the code cache */
+    JT_JIT_CODE_HEAP,  /* `heap` tells of the code cache */
+    JT_JIT_TOTAL_TIME, /* the compiles so far have taken `seconds`. It stands in where nothing counts them */
     JT_JIT_KINDS,
 } JtJitKind;
 

@@ -12,6 +12,7 @@ core_sources += files(
   'limits.c',
   'memory_ledger.c',
   'memory_record.c',
+  'page_source.c',
   'policy.c',
   'process_source.c',
   'questions.c',
@@ -31,6 +32,7 @@ runtimes = [
   'uring',
   'matsa',
   'art',
+  'metrics',
 ]
 
 runtime_list = ''

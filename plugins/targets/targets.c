@@ -44,7 +44,7 @@ static const JtColumn columns[] = {
                             .help = "CPU used by compiler threads; 100% is one core"},
     [JT_TARGETS_COMPILE_TIME] = {"compile_time", "COMPILE TIME", JT_SECONDS, .keep = 7, .trend = true, .optional = true,
                                  .caption = "Compile time a second", .added = 1,
-                                 .help = "Over Jolokia: seconds of finished compiles a second, by the clock; not CPU"},
+                                 .help = "Over HTTP: seconds of finished compiles a second, by the clock; not CPU"},
     [JT_TARGETS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 3, .metric = "compiles_total",
                              .caption = "Compiles", .help = "Compiles finished since it started"},
     [JT_TARGETS_COMPILE_RATE] = {"compile_rate", "RATE", JT_RATE, .keep = 4, .trend = true, .caption = "Compile rate",
@@ -79,9 +79,9 @@ static const JtColumn columns[] = {
     [JT_TARGETS_ACCESS] =
         {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words, .caption = "Reached by",
          .help = "The most that can be read: attach (everything), memory, counters, proc (CPU and memory), probe, "
-                 "jolokia, adb or file"},
+                 "jolokia, metrics, prometheus, adb or file"},
     [JT_TARGETS_DAMAGE] = {"damage", "DAMAGE", JT_TEXT, .caption = "Read only in part", .added = 1,
-                           .help = "Why a file could be read only in part"},
+                           .help = "Why a file or a metrics page could be read only in part"},
     [JT_TARGETS_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .unlisted = true,
                          .help = "Why the rest cannot be read"},
     [JT_TARGETS_NAME] = {"name", "NAME", JT_TEXT, .keep = 9, .then_by = &columns[JT_TARGETS_CONTAINER],
@@ -151,7 +151,7 @@ static void describe_vitals(const JtVitals *vitals, JtRow *row)
     jt_row_set(row, JT_TARGETS_MEMORY, vitals->memory);
 }
 
-static void describe_rates(State *state, const JtSample *sample, JtRow *row)
+static void describe_rates(State *state, const JtSample *sample, const JtVitals *vitals, JtRow *row)
 {
     const JtThreads *threads = jt_ask_threads(sample->subject, NULL);
     double now = sample->look->now.seconds;
@@ -166,7 +166,7 @@ static void describe_rates(State *state, const JtSample *sample, JtRow *row)
     double compile_seconds = threads ? threads->compile_seconds : NAN;
     jt_row_set(row, JT_TARGETS_COMPILE_TIME, (compile_seconds - state->compile_seconds) / elapsed);
     state->compile_seconds = compile_seconds;
-    double process_cpu = sample->source->process ? sample->source->process->stat.cpu : NAN;
+    double process_cpu = sample->source->process ? sample->source->process->stat.cpu : vitals->cpu;
     jt_row_set(row, JT_TARGETS_CPU, (process_cpu - state->process_cpu) / elapsed);
     double work = isnan(cpu) ? compile_seconds : cpu;
     jt_pace_add(&state->pace, (JtPaceReading){.seconds = now, .compiles = compiles, .work = work, .cpu = process_cpu});
@@ -209,7 +209,7 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
     jt_row_set_text(row, JT_TARGETS_DAMAGE, source->reading.damage ? source->reading.damage : vitals.damage);
     if (source->process)
         describe_process(state, sample, row);
-    describe_rates(state, sample, row);
+    describe_rates(state, sample, &vitals, row);
     if (vitals.answers)
         summarise_panes(sample, row);
     state->started = true;

@@ -5,8 +5,6 @@
 
 /* HotSpot has up to four. */
 #define JT_MOST_PRINTED_HEAPS 16
-/* The name of a cache that is not divided into heaps. */
-#define JT_WHOLE_CODE_CACHE "code cache"
 
 typedef struct {
     char name[48];

@@ -1,0 +1,4 @@
+core_sources += files(
+  'lists.c',
+  'metrics.c',
+)
