@@ -104,7 +104,7 @@ const char *jt_http_path(const JtHttp *http)
 
 void jt_http_set_path(JtHttp *http, const char *path)
 {
-    g_autofree char *before = http->base;
+    g_free(http->base);
     http->base = g_strconcat(http->origin, path, NULL);
 }
 
@@ -121,6 +121,16 @@ void jt_http_allow_other_origins(JtHttp *http, bool allowed)
 bool jt_http_has_credentials(const JtHttp *http)
 {
     return http->credentials;
+}
+
+bool jt_http_has_password(const JtHttp *http)
+{
+    return has_header(http->private_headers, "Authorization: Basic ");
+}
+
+const char *jt_http_origin(const JtHttp *http)
+{
+    return http->origin;
 }
 
 const char *jt_http_host(const JtHttp *http)
@@ -333,8 +343,5 @@ bool jt_http_post_form(JtHttp *http, const char *route, const char *form, const 
 
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error)
 {
-    g_autofree char *account = jt_http_reply_describe(reply, http->credentials);
-    const char *way_out = jt_http_reply_way_out(reply, http->credentials);
-    return jt_fail(error, jt_http_reply_code(reply), "%s %s; %s", http->base, account,
-                   way_out ? way_out : "is it the right URL?");
+    return jt_http_reply_reject(reply, http->base, http->credentials, error);
 }

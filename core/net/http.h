@@ -19,10 +19,12 @@ void jt_http_free(JtHttp *http);
 const char *jt_http_base(const JtHttp *http);
 /* The base's path: "", or it starts with a slash. */
 const char *jt_http_path(const JtHttp *http);
-/* Gives the base another path, as when the user's URL was that of one page of a server. */
+/* Gives the base another path, which must not point into it. */
 void jt_http_set_path(JtHttp *http, const char *path);
 /* The route that makes the URL as it was typed: its last slash and its query, which may hold a secret. */
 const char *jt_http_typed_route(const JtHttp *http);
+/* "scheme://host:port" */
+const char *jt_http_origin(const JtHttp *http);
 /* "host:port" */
 const char *jt_http_host(const JtHttp *http);
 /* What follows '#', or NULL. Its %XX are decoded, unless a quote shows that nobody has encoded it. */
@@ -43,6 +45,7 @@ void jt_http_allow_other_origins(JtHttp *http, bool allowed);
 
 /* Whether it sends a token or a password. */
 bool jt_http_has_credentials(const JtHttp *http);
+bool jt_http_has_password(const JtHttp *http);
 /* Says what is wrong with a reply that is not what was hoped for, and is false. */
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error);
 

@@ -4,6 +4,7 @@
 
 /* So much of a body's start tells whether it is text. */
 #define TELLING_BYTES 256
+#define SMALL_JSON (1 << 20)
 
 void jt_http_reply_take_header(JtHttpReply *reply, const char *line, size_t length)
 {
@@ -11,6 +12,9 @@ void jt_http_reply_take_header(JtHttpReply *reply, const char *line, size_t leng
     if (g_str_has_prefix(header, "http/")) {
         g_clear_pointer(&reply->type, g_free);
         reply->is_framed = !g_str_has_prefix(header, "http/1");
+        reply->wants_password = false;
+    } else if (g_str_has_prefix(header, "www-authenticate: basic")) {
+        reply->wants_password = true;
     } else if (g_str_has_prefix(header, "content-type:")) {
         jt_set_text(&reply->type, jt_after(header, ":"));
     } else if (g_str_has_prefix(header, "content-length:") || g_str_has_prefix(header, "transfer-encoding:")) {
@@ -25,6 +29,12 @@ void jt_http_reply_finish(JtHttpReply *reply, int status, GString *body)
     reply->status = status;
     reply->html = body->str[strspn(body->str, " \t\r\n")] == '<';
     reply->body = body;
+}
+
+void jt_http_reply_parse_small_json(JtHttpReply *reply)
+{
+    if (reply->body->len <= SMALL_JSON)
+        reply->json = jt_json_parse(reply->body->str, reply->body->len, NULL);
 }
 
 void jt_http_reply_clear(JtHttpReply *reply)
@@ -42,7 +52,7 @@ bool jt_http_reply_has_type(const JtHttpReply *reply, const char *part)
     return reply->type && strstr(reply->type, part);
 }
 
-bool jt_http_reply_is_binary(const JtHttpReply *reply)
+static bool is_binary(const JtHttpReply *reply)
 {
     for (size_t i = 0; i < MIN(reply->body->len, TELLING_BYTES); i++) {
         char byte = reply->body->str[i];
@@ -52,7 +62,7 @@ bool jt_http_reply_is_binary(const JtHttpReply *reply)
     return false;
 }
 
-bool jt_http_reply_is_refusal(const JtHttpReply *reply)
+static bool is_refusal(const JtHttpReply *reply)
 {
     return reply->status == 401 || reply->status == 403;
 }
@@ -79,14 +89,14 @@ static const char *describe_body(const JtHttpReply *reply)
         return "JSON of another kind";
     if (!reply->body || !reply->body->len)
         return "an empty body";
-    if (jt_http_reply_is_binary(reply))
+    if (is_binary(reply))
         return "binary data";
     return reply->status == 200 ? "text that is not JSON or metrics" : "text";
 }
 
 static char *describe_answer(const JtHttpReply *reply, bool sent_credentials)
 {
-    if (jt_http_reply_is_refusal(reply))
+    if (is_refusal(reply))
         return g_strdup_printf("%s (HTTP %d)", sent_credentials ? "turned down the credentials" : "wants credentials",
                                reply->status);
     return g_strdup_printf("answered HTTP %d with %s", reply->status, describe_body(reply));
@@ -105,9 +115,9 @@ char *jt_http_reply_describe(const JtHttpReply *reply, bool sent_credentials)
 
 const char *jt_http_reply_way_out(const JtHttpReply *reply, bool sent_credentials)
 {
-    if (jt_http_reply_is_refusal(reply) && sent_credentials)
+    if (is_refusal(reply) && sent_credentials)
         return "check --token-file, or --basic-file for a password";
-    if (jt_http_reply_is_refusal(reply))
+    if (is_refusal(reply))
         return "give --token-file, or --basic-file for a password";
     if (is_login_page(reply))
         return "jittop cannot fill in a login page, so give --token-file, --basic-file or --header 'Cookie: ...'";
@@ -124,9 +134,17 @@ const char *jt_http_reply_way_out(const JtHttpReply *reply, bool sent_credential
 
 JtErrorCode jt_http_reply_code(const JtHttpReply *reply)
 {
-    if (jt_http_reply_is_refusal(reply) || is_login_page(reply))
+    if (is_refusal(reply) || is_login_page(reply))
         return JT_ERROR_PERMISSION;
     if (reply->status / 100 == 3 || reply->status / 100 == 5)
         return JT_ERROR_FAILED;
     return JT_ERROR_MALFORMED;
+}
+
+bool jt_http_reply_reject(const JtHttpReply *reply, const char *url, bool sent_credentials, GError **error)
+{
+    g_autofree char *account = jt_http_reply_describe(reply, sent_credentials);
+    const char *way_out = jt_http_reply_way_out(reply, sent_credentials);
+    return jt_fail(error, jt_http_reply_code(reply), "%s %s; %s", url, account,
+                   way_out ? way_out : "is it the right URL?");
 }

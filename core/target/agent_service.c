@@ -41,7 +41,7 @@ static bool reopen(Behind *behind, const JtDeadline *deadline, GError **error)
 /* When the agent is asked, which is what rates go by. A user who has turned to another pane does not wait. */
 static JtMoment await_turn(Behind *behind, const JtDemand *demand, JtMoment now)
 {
-    if (behind->asked_at) {
+    if (behind->asked_at > 0) {
         now.seconds = behind->asked_at;
         behind->asked_at = 0;
         return now;

@@ -64,7 +64,7 @@ static bool try_agents(Finder *finder, const char *route, JtHttpReply *reply)
 /* Leaves the reply in *reply if it is not the server's. */
 static bool try_server(Finder *finder, const char *root, JtHttpReply *reply)
 {
-    if (finder->search.is_over)
+    if (!jt_search_may_ask(&finder->search, JT_ASKED_FOR_API))
         return false;
     jt_http_set_path(finder->http, root);
     JtService *service = jt_served_service_new(finder->http, finder->settings, finder->cancelled);
@@ -143,13 +143,15 @@ static bool try_as_typed(Finder *finder)
     g_autofree char *root = cut_end(finder->path, OWN_METRICS "$");
     if (root && reply.status == 200)
         return try_own_metrics(finder, root, &reply);
+    if (root && reply.status / 100 == 5) /* an exporter would try to render its page at the routes under it too */
+        finder->search.is_over = true;
     if (try_agents(finder, route, &reply))
         return true;
     /* Spring Boot, for one, knows no page by a name with a slash after it. */
     const char *without_slash = route + strspn(route, "/");
     if (reply.status != 404 || without_slash == route)
         return false;
-    return jt_search_ask(&finder->search, JT_ASKED_AS_TYPED, without_slash, &reply) &&
+    return jt_search_ask(&finder->search, JT_ASKED_FOR_PAGE, without_slash, &reply) &&
            try_agents(finder, without_slash, &reply);
 }
 

@@ -1,8 +1,5 @@
 #include "core/target/search.h"
 
-/* A larger reply is nothing that the search knows by its JSON. */
-#define LARGEST_JSON (1 << 20)
-
 typedef struct {
     JtAsked asked;
     char *path; /* from the server's root, without a query */
@@ -26,7 +23,6 @@ JtSearch jt_search_begin(JtHttp *http, double timeout, const atomic_bool *cancel
         .http = http,
         .timeout = timeout,
         .deadline = jt_deadline(timeout, cancelled),
-        .base = g_strdup(jt_http_base(http)),
         .attempts = g_ptr_array_new_with_free_func(free_attempt),
     };
 }
@@ -34,7 +30,6 @@ JtSearch jt_search_begin(JtHttp *http, double timeout, const atomic_bool *cancel
 void jt_search_end(JtSearch *search)
 {
     jt_http_allow_other_origins(search->http, true);
-    g_free(search->base);
     g_ptr_array_unref(search->attempts);
 }
 
@@ -66,20 +61,26 @@ void jt_search_note(JtSearch *search, JtAsked asked, const char *route, const Jt
         attempt->account = g_strdup(failure->message);
         note_failure(search, reply);
     }
+    if (reply->status == 401 && reply->wants_password && jt_http_has_password(search->http))
+        search->has_wrong_password = true;
     search->has_typed |= asked == JT_ASKED_AS_TYPED;
     g_ptr_array_add(search->attempts, attempt);
 }
 
+bool jt_search_may_ask(const JtSearch *search, JtAsked asked)
+{
+    return !search->is_over && (!search->has_wrong_password || asked == JT_ASKED_AS_TYPED);
+}
+
 bool jt_search_ask(JtSearch *search, JtAsked asked, const char *route, JtHttpReply *reply)
 {
-    if (search->is_over)
+    if (!jt_search_may_ask(search, asked))
         return false;
     g_autoptr(GError) failure = NULL;
     if (asked == JT_ASKED_FOR_API)
         jt_http_call(search->http, route, NULL, &search->deadline, reply, &failure);
-    else if (jt_http_get(search->http, route, JT_PAGE_TYPES, &search->deadline, reply, &failure) &&
-             reply->body->len <= LARGEST_JSON)
-        reply->json = jt_json_parse(reply->body->str, reply->body->len, NULL);
+    else if (jt_http_get(search->http, route, JT_PAGE_TYPES, &search->deadline, reply, &failure))
+        jt_http_reply_parse_small_json(reply);
     jt_search_note(search, asked, route, reply, failure);
     return !failure;
 }
@@ -147,7 +148,7 @@ void jt_search_explain(const JtSearch *search, const char *advice, GError **erro
         obstacle = find_obstacle(search, JT_ASKED_FOR_API, typed);
 
     g_autoptr(GString) message = g_string_new(NULL);
-    g_string_printf(message, "%s %s", search->base, typed->account);
+    g_string_printf(message, "%s%s %s", jt_http_origin(search->http), typed->path, typed->account);
     if (obstacle) {
         append_obstacle(g_string_append(message, ", and "), obstacle);
     } else if (typed->way_out) {

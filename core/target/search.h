@@ -14,16 +14,17 @@ typedef struct {
     JtHttp *http;
     double timeout;
     JtDeadline deadline;
-    char *base;          /* as the user gave it */
-    GPtrArray *attempts; /* those that led nowhere */
-    bool has_typed;      /* the URL itself is among them */
-    bool is_over;        /* the server cannot be reached, or the time is up */
+    GPtrArray *attempts;     /* those that led nowhere */
+    bool has_typed;          /* the URL itself is among them */
+    bool is_over;            /* the server cannot be reached, or the time is up */
+    bool has_wrong_password; /* a few more tries with it could lock the user's account */
 } JtSearch;
 
 JtSearch jt_search_begin(JtHttp *http, double timeout, const atomic_bool *cancelled);
 void jt_search_end(JtSearch *search);
 
-/* False if there was no reply, or the search is over. */
+bool jt_search_may_ask(const JtSearch *search, JtAsked asked);
+/* False if there was no reply, or it may not ask. */
 bool jt_search_ask(JtSearch *search, JtAsked asked, const char *route, JtHttpReply *reply);
 /* For a request that the caller has made itself. `failure` counts only if the reply has no status. */
 void jt_search_note(JtSearch *search, JtAsked asked, const char *route, const JtHttpReply *reply,
@@ -33,4 +34,3 @@ void jt_search_note(JtSearch *search, JtAsked asked, const char *route, const Jt
 void jt_search_explain(const JtSearch *search, const char *advice, GError **error);
 /* Adds to an error what has kept jittop from a route that might have served, if anything has. */
 void jt_search_add_obstacle(const JtSearch *search, GError *error);
-
