@@ -1,4 +1,6 @@
 core_sources += files(
+  'agent.c',
   'lists.c',
   'metrics.c',
+  'page_reply.c',
 )

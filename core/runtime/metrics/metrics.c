@@ -1,5 +1,6 @@
 /* A program that is known only by its metrics. The mappings say what those mean. */
 #include "core/metrics/rows.h"
+#include "core/runtime/metrics/agent.h"
 #include "core/runtime/metrics/lists.h"
 #include "core/runtime/page_source.h"
 #include "core/runtime/runtime.h"
@@ -243,4 +244,5 @@ const JtRuntime jt_metrics_runtime = {
             .events = decline_events,
         },
     .changes = {.ceilings = refuse_ceilings, .trace = refuse_trace, .sentry = refuse_sentry},
+    .agent = &jt_metrics_agent,
 };
