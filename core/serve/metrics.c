@@ -1,6 +1,8 @@
 #include "core/serve/metrics.h"
 
+#include "core/model/metric_name.h"
 #include "core/model/query.h"
+#include "core/model/targets_pane.h"
 #include "core/model/text.h"
 
 #include <string.h>
@@ -67,21 +69,6 @@ static void add_series(Family *family, const char *labels, double value)
     g_string_append_printf(family->text, "%s{%s} %.15g\n", family->name, labels, value);
 }
 
-static char *metric_name(const JtSchema *schema, const JtColumn *column)
-{
-    static const char *const suffixes[] = {[JT_BYTES] = "bytes",
-                                           [JT_SECONDS] = "seconds",
-                                           [JT_RATE] = "per_second",
-                                           [JT_SLOW_RATE] = "per_second",
-                                           [JT_SHARE] = "ratio"};
-    if (column->metric)
-        return g_strjoin("_", "jittop", schema->id, column->metric, NULL);
-    const char *suffix = suffixes[column->unit];
-    if (g_strcmp0(column->id, suffix) == 0)
-        suffix = NULL;
-    return g_strjoin("_", "jittop", schema->id, column->id, suffix, NULL);
-}
-
 static const JtTable *fresh_pane(const JtSnapshot *snapshot, const JtSchema *schema)
 {
     const JtTable *pane = jt_snapshot_pane(snapshot, schema);
@@ -99,7 +86,7 @@ static void add_subjects(GArray *subjects, const JtSnapshot *snapshot, const JtT
         const JtRow *row = rows->pdata[i];
         GString *labels = jt_metrics_target_labels(&snapshot->identity);
         for (int column = 0; naming == BY_ROW && column < schema->width; column++)
-            if (column == schema->name || schema->columns[column].label)
+            if (jt_column_is_label(schema, column))
                 append_label(labels, schema->columns[column].id, row->cells[column].text);
         g_array_append_val(subjects, ((Subject){row, g_string_free(labels, FALSE)}));
     }
@@ -120,10 +107,10 @@ static void add_pane(Family *family, const GPtrArray *snapshots, const JtSchema 
             add_subjects(subjects, snapshots->pdata[i], pane, naming, top);
     }
     for (int column = 0; column < schema->width; column++) {
-        const JtColumn *declared = &schema->columns[column];
-        if (!jt_unit_is_quantity(declared->unit) && declared->unit != JT_FLAG)
+        char *name = jt_column_metric_name(schema, column);
+        if (!name)
             continue;
-        begin_family(family, metric_name(schema, declared), declared->help);
+        begin_family(family, name, schema->columns[column].help);
         for (guint i = 0; i < subjects->len; i++)
             add_series(family, g_array_index(subjects, Subject, i).labels,
                        g_array_index(subjects, Subject, i).row->cells[column].number);
@@ -141,6 +128,10 @@ static void add_info(Family *family, const JtSnapshot *snapshot, GString *labels
     append_label(labels, "runtime", snapshot->identity.runtime);
     append_label(labels, "version", snapshot->identity.version);
     append_label(labels, "open", snapshot->closed ? "false" : "true");
+    /* In Kubernetes a scrape adds `container` itself, and that is the server's. */
+    const JtTable *targets = snapshot->panes->len ? snapshot->panes->pdata[0] : NULL;
+    if (jt_table_length(targets))
+        append_label(labels, "target_container", jt_row_text(jt_table_row(targets, 0), JT_TARGETS_CONTAINER));
     add_series(family, labels->str, 1);
 }
 
