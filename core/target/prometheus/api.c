@@ -6,6 +6,8 @@
 /* A tree of JSON takes ten times its text, so only one series at a time becomes one, and none larger than this. */
 #define LARGEST_VALUE (2 << 20)
 #define LONGEST_CAUSE 300
+/* Proxies commonly refuse a URL of 8K. A GET is still the first choice, since only that survives any redirect. */
+#define LONGEST_GET 6000
 
 typedef struct {
     const char *at, *end;
@@ -191,7 +193,11 @@ static bool send_query(const JtPrometheus *prometheus, const char *query, const 
                        JtHttpReply *reply, GError **error)
 {
     g_autofree char *encoded = g_uri_escape_string(query, NULL, FALSE);
-    g_autofree char *route = g_strconcat(prometheus->route, "/api/v1/query?query=", encoded, NULL);
+    g_autofree char *form = g_strconcat("query=", encoded, NULL);
+    g_autofree char *path = g_strconcat(prometheus->route, "/api/v1/query", NULL);
+    if (strlen(form) > LONGEST_GET)
+        return jt_http_post_form(prometheus->http, path, form, deadline, reply, error);
+    g_autofree char *route = g_strconcat(path, "?", form, NULL);
     return jt_http_get(prometheus->http, route, "application/json", deadline, reply, error);
 }
 
