@@ -202,6 +202,11 @@ const char *jt_selector_name(const JtSelector *selector)
     return selector->name;
 }
 
+const char *jt_selector_label(const JtSelector *selector, guint index)
+{
+    return index < selector->matchers->len ? g_array_index(selector->matchers, Matcher, index).label : NULL;
+}
+
 static bool is_met(const Matcher *matcher, const JtMetric *metric)
 {
     const char *value = jt_metric_label(metric, matcher->label);
@@ -220,8 +225,14 @@ bool jt_selector_matches(const JtSelector *selector, const JtMetric *metric)
 
 void jt_selector_append_matchers(const JtSelector *selector, GString *query)
 {
+    jt_selector_append_prefixed_matchers(selector, "", query);
+}
+
+void jt_selector_append_prefixed_matchers(const JtSelector *selector, const char *prefix, GString *query)
+{
     for (guint i = 0; i < selector->matchers->len; i++) {
         const Matcher *matcher = &g_array_index(selector->matchers, Matcher, i);
+        g_string_append(query, prefix);
         g_string_append(query, matcher->label);
         g_string_append(query, matcher->sign);
         jt_query_append_string(query, matcher->value);

@@ -14,11 +14,15 @@ void jt_selector_free(JtSelector *selector);
 
 /* NULL if it has none. */
 const char *jt_selector_name(const JtSelector *selector);
+/* The label of one of its matchers, or NULL past the last. */
+const char *jt_selector_label(const JtSelector *selector, guint index);
 /* It looks only at the labels. */
 bool jt_selector_matches(const JtSelector *selector, const JtMetric *metric);
 
 /* Appends its matchers for the braces of a query, each with a comma after it, which PromQL allows. */
 void jt_selector_append_matchers(const JtSelector *selector, GString *query);
+/* The same, with a prefix before the name of each label. */
+void jt_selector_append_prefixed_matchers(const JtSelector *selector, const char *prefix, GString *query);
 /* Appends any text as a string of PromQL's, in quotes. */
 void jt_query_append_string(GString *query, const char *text);
 
