@@ -4,3 +4,4 @@ core_sources += files(
   'roster.c',
   'stale.c',
 )
+subdir('listing')

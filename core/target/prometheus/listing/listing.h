@@ -22,3 +22,6 @@ typedef struct {
  * `selector` may be NULL. */
 GPtrArray *jt_prometheus_list(const JtPrometheus *prometheus, const JtSelector *selector, const JtSettings *settings,
                               const JtDeadline *deadline, GError **error);
+
+/* Gives each alert of a new list, which is not shared yet, the `since` that it had in the list before. */
+void jt_listed_keep_alert_times(GPtrArray *jvms, const GPtrArray *before);

@@ -1,0 +1,15 @@
+core_sources += files(
+  'entry.c',
+  'fetch.c',
+  'inquiry.c',
+  'judge.c',
+  'labels.c',
+  'listing.c',
+  'naming.c',
+  'readings.c',
+  'served_jvms.c',
+  'service_jvms.c',
+  'sightings.c',
+  'suspects.c',
+  'terms.c',
+)
