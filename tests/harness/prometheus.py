@@ -36,7 +36,9 @@ class Prometheus(Program):
     def __init__(self, directory, jobs=(), interval="500ms", options=()):
         directory.mkdir(parents=True, exist_ok=True)
         config = directory / "prometheus.yml"
-        config.write_text(json.dumps({"global": {"scrape_interval": interval}, "scrape_configs": list(jobs)}))
+        self.query_log = directory / "queries.log"
+        general = {"scrape_interval": interval, "query_log_file": str(self.query_log)}
+        config.write_text(json.dumps({"global": general, "scrape_configs": list(jobs)}))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         command = [
@@ -52,6 +54,10 @@ class Prometheus(Program):
         reply = request(self.port, f"/api/v1/query?query={urllib.parse.quote(expression)}", token=None)
         assert reply.status == 200, reply.body
         return json.loads(reply.body)["data"]["result"]
+
+    def queries(self):
+        """All that it has been asked so far."""
+        return [json.loads(line)["params"]["query"] for line in self.query_log.read_text().splitlines()]
 
     def wait_for(self, expression, series=1):
         """Waits until a query gives so many series."""
