@@ -1,7 +1,7 @@
 /* What is the same for every entry of the list, whoever has served its metrics. */
 #pragma once
 
-#include "core/target/prometheus/listing/listing.h"
+#include "core/target/prometheus/listing/listed_jvm.h"
 #include "core/target/prometheus/listing/sightings.h"
 
 /* A copy of a label's value that is short enough to show, or NULL if it is empty. */

@@ -4,19 +4,7 @@
 #include "core/collect/settings.h"
 #include "core/metrics/selector.h"
 #include "core/target/prometheus/api.h"
-
-typedef enum {
-    JT_FROM_JITTOP,  /* Prometheus scrapes a `jittop serve` that watches it */
-    JT_FROM_SERVICE, /* Prometheus scrapes the JVM's own page */
-} JtListedKind;
-
-typedef struct {
-    JtListedKind kind;
-    char *instance; /* Prometheus's label: untrusted, and never an address to connect to */
-    char *matchers; /* for the braces of a query: they select its series alone, and each has a comma after it */
-    /* It is `closed`. For JT_FROM_JITTOP its id is the one that its server gives it. */
-    JtSnapshot *snapshot;
-} JtListedJvm;
+#include "core/target/prometheus/listing/listed_jvm.h"
 
 /* Of JtListedJvm *, the worst first, from a number of queries that does not depend on their number. It may be empty.
  * `selector` may be NULL. */
