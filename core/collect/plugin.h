@@ -55,6 +55,7 @@ typedef enum {
     JT_BLAMES_NOTHING,
     JT_BLAMES_JIT,
     JT_BLAMES_PROGRAM, /* it is no fault of a JIT, so it decides the verdict only of a target that has none */
+    JT_BLAMES_SAVER,   /* the JIT, whose saver it is; but one that is mapped from metrics is the program's */
 } JtBlame;
 
 typedef struct {

@@ -36,12 +36,20 @@ static bool is_target_label(const char *name)
     return g_str_equal(name, "job") || g_str_equal(name, "instance") || g_str_equal(name, "__name__");
 }
 
-/* Whether all the series have it. A capacity may be one for all rows, so it has no say. */
+/* In what tells rows apart. A capacity may be one for all rows, and a series without labels their total. */
+static bool has_say(const Pick *pick)
+{
+    for (guint i = 0; pick->field != JT_FIELD_CAPACITY && i < pick->metric->label_count; i++)
+        if (!is_target_label(pick->metric->labels[i].name))
+            return true;
+    return false;
+}
+
 static bool is_shared_label(const GArray *picks, const char *name)
 {
     for (guint i = 0; i < picks->len; i++) {
         const Pick *pick = &g_array_index(picks, Pick, i);
-        if (pick->field != JT_FIELD_CAPACITY && !*jt_metric_label(pick->metric, name))
+        if (has_say(pick) && !*jt_metric_label(pick->metric, name))
             return false;
     }
     return !is_target_label(name);
@@ -58,9 +66,12 @@ static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
     GPtrArray *labels = g_ptr_array_new();
     for (char **label = mapping->labels; label && *label; label++)
         g_ptr_array_add(labels, *label);
-    if (mapping->labels || picks->len == 0)
+    guint first = 0;
+    while (first < picks->len && !has_say(&g_array_index(picks, Pick, first)))
+        first++;
+    if (mapping->labels || first == picks->len)
         return labels;
-    const JtMetric *any = g_array_index(picks, Pick, picks->len - 1).metric;
+    const JtMetric *any = g_array_index(picks, Pick, first).metric;
     for (guint i = 0; i < any->label_count; i++)
         if (is_shared_label(picks, any->labels[i].name))
             g_ptr_array_add(labels, (void *)any->labels[i].name);

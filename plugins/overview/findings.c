@@ -1,4 +1,5 @@
 #include "plugins/overview/findings.h"
+#include "core/model/targets_pane.h"
 
 #include "core/model/method.h"
 #include "plugins/registry.h"
@@ -59,11 +60,22 @@ static char *gist_of(const JtRule *rule, const JtAlert *alert, const JtSnapshot 
     return g_string_free(gist, FALSE);
 }
 
+JtBlame jt_blame_of(const JtRule *rule, const JtSnapshot *snapshot)
+{
+    if (!rule)
+        return JT_BLAMES_NOTHING;
+    if (rule->blame != JT_BLAMES_SAVER)
+        return rule->blame;
+    bool is_mapped = jt_target_row_is_from_metrics(jt_snapshot_first_row(snapshot, jt_targets_plugin.schema));
+    return is_mapped ? JT_BLAMES_PROGRAM : JT_BLAMES_JIT;
+}
+
 static bool is_to_blame(const JtRule *rule, const JtSnapshot *snapshot)
 {
-    if (rule && rule->blame == JT_BLAMES_PROGRAM)
+    JtBlame blame = jt_blame_of(rule, snapshot);
+    if (blame == JT_BLAMES_PROGRAM)
         return !jt_identity_is_jvm(&snapshot->identity);
-    return rule && rule->blame == JT_BLAMES_JIT;
+    return blame == JT_BLAMES_JIT;
 }
 
 static void blame_last_compile(JtFinding *finding)

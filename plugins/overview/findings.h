@@ -32,3 +32,6 @@ bool jt_findings_have_subject(const GArray *findings, const char *subject);
 
 /* A method's name, or any other, short enough for a sentence. */
 char *jt_finding_short_name(const char *subject);
+
+/* Whom an alert of that rule, which may be NULL, blames in this target. Never JT_BLAMES_SAVER. */
+JtBlame jt_blame_of(const JtRule *rule, const JtSnapshot *snapshot);

@@ -124,7 +124,7 @@ char *jt_gap_in_source(const JtSight *sight)
                                floor(100 * (1 - sight->snapshot->unread)));
     const char *damage = jt_row_text(sight->target, JT_TARGETS_DAMAGE);
     if (damage)
-        return g_strconcat("the file could be read only in part: ", damage, NULL);
+        return g_strdup_printf("the %s could be read only in part: %s", sight->is_by_metrics ? "page" : "file", damage);
     const char *note = jt_row_text(sight->target, JT_TARGETS_NOTE);
     if (note && sight->is_file)
         return g_strdup(note);

@@ -10,6 +10,7 @@
 #include "plugins/deopts/pane.h"
 #include "plugins/interpreter/pane.h"
 #include "plugins/memory/pane.h"
+#include "plugins/overview/by_metrics.h"
 #include "plugins/overview/saved_notes.h"
 #include "plugins/registry.h"
 #include "plugins/splits/pane.h"
@@ -251,6 +252,9 @@ void jt_add_jit_notes(GArray *findings, const JtSight *sight)
     if (!note_compiler_off(findings, sight))
         note_interpreted(findings, sight);
     note_compiler_area(findings, sight);
-    note_warm_up(findings, sight);
+    if (sight->is_by_metrics)
+        jt_add_metrics_notes(findings, sight);
+    else
+        note_warm_up(findings, sight);
     jt_add_saved_notes(findings, sight);
 }

@@ -79,6 +79,7 @@ JtSight jt_sight_of(const JtSnapshot *snapshot)
     const JtTable *targets = jt_sight_pane(&sight, jt_targets_plugin.schema);
     sight.target = jt_table_length(targets) ? jt_table_row(targets, 0) : NULL;
     sight.is_file = jt_target_row_is_file(sight.target);
+    sight.is_by_metrics = jt_target_row_is_from_metrics(sight.target);
     sight.is_running_jvm = jt_identity_is_jvm(&snapshot->identity) && !sight.is_file;
     sight.is = sight.has_ended ? "was" : "is";
     sight.calm = jt_row_number(sight.target, JT_TARGETS_CALM);

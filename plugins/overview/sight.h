@@ -8,6 +8,7 @@ typedef struct {
     const JtRow *target; /* its row of `targets`, or NULL */
     bool has_ended;
     bool is_file;        /* a log, a dump or a flight recording, and no recording of jittop's */
+    bool is_by_metrics;  /* only its metrics are known */
     bool is_running_jvm; /* or was one; a JVM's file is not */
     const char *is;      /* "is", or "was" once it has ended */
 

@@ -1,6 +1,7 @@
 #include "plugins/overview/verdict.h"
 
 #include "plugins/interpreter/pane.h"
+#include "plugins/overview/by_metrics.h"
 #include "plugins/overview/elsewhere.h"
 #include "plugins/overview/gaps.h"
 #include "plugins/registry.h"
@@ -31,11 +32,11 @@ static Verdict too_early(const JtSight *sight, const char *clause)
     return (Verdict){.diagnosis = JT_DIAGNOSIS_UNKNOWN, .clause = g_strdup(clause), .is_early = goes_on};
 }
 
-static Verdict blame(const JtFinding *finding, const JtPlugin *const *plugins)
+static Verdict blame(const JtSight *sight, const JtFinding *finding, const JtPlugin *const *plugins)
 {
     const JtRule *rule = finding->rank == JT_FINDING_NOTE ? NULL : jt_plugins_find_rule(plugins, finding->rule);
     Verdict verdict = verdict_of(JT_DIAGNOSIS_AT_FAULT, g_strdup(finding->gist));
-    verdict.is_no_jit = rule && rule->blame == JT_BLAMES_PROGRAM;
+    verdict.is_no_jit = jt_blame_of(rule, sight->snapshot) == JT_BLAMES_PROGRAM;
     return verdict;
 }
 
@@ -91,8 +92,21 @@ static Verdict judge_quiet_jvm(const JtSight *sight)
     return verdict_of(JT_DIAGNOSIS_CLEAR, jt_describe_elsewhere(sight));
 }
 
+static Verdict judge_by_metrics(const JtSight *sight, const GArray *findings)
+{
+    const JtFinding *warm_up = jt_findings_calling_for(findings, JT_DIAGNOSIS_WARMING);
+    if (warm_up)
+        return verdict_of(JT_DIAGNOSIS_WARMING, g_strconcat(warm_up->gist, ", though " JT_UNSEEN_IN_METRICS, NULL));
+    g_autofree char *seen = jt_describe_by_metrics(sight);
+    if (!seen)
+        return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strdup(JT_UNSEEN_IN_METRICS));
+    return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strconcat(seen, ", but " JT_UNSEEN_IN_METRICS, NULL));
+}
+
 static Verdict judge_jvm(const JtSight *sight, const GArray *findings)
 {
+    if (sight->is_by_metrics)
+        return judge_by_metrics(sight, findings);
     char *gap = jt_gap_in_compiler(sight);
     if (gap)
         return verdict_of(JT_DIAGNOSIS_UNKNOWN, gap);
@@ -118,7 +132,7 @@ static Verdict judge(const JtSight *sight, const GArray *findings, const JtPlugi
     if (crash && (crash->calls_for != JT_DIAGNOSIS_UNKNOWN || !culprit))
         return (Verdict){.diagnosis = crash->calls_for, .clause = g_strdup(crash->gist), .is_of_crash = true};
     if (culprit)
-        return blame(culprit, plugins);
+        return blame(sight, culprit, plugins);
     const JtFinding *suspect = jt_findings_calling_for(findings, JT_DIAGNOSIS_UNKNOWN);
     if (suspect)
         return too_early(sight, suspect->gist);

@@ -1,22 +1,19 @@
 /* The warmup pane: compiles and the interpreted share of samples, window by window. */
 #include "core/collect/sample.h"
-#include "core/model/query.h"
 #include "plugins/exact.h"
 #include "plugins/registry.h"
+#include "plugins/warmup/draw.h"
 #include "plugins/warmup/pane.h"
 
-#define WINDOWS 60
+#define WINDOWS JT_WARMUP_WINDOWS
 /* For a running target the windows grow to this, and then the oldest go. */
 #define WIDEST_LIVE_SECONDS 64
-/* A verdict looks this far back, and needs half of it. */
-#define JUDGED_SECONDS 10
 #define CALM_RATE 2
 #define CALM_SHARE_OF_PEAK 0.02
+/* Where compiles are not counted: the seconds that they take, a second. */
+#define CALM_COMPILE_TIME 0.05
 #define CALM_INTERPRETED 0.1
-#define ENOUGH_SAMPLES 20
-#define FIGURES_WIDTH 32
-#define LEAST_BARS 10
-#define EVENTS (JT_JIT(COMPILED) | JT_JIT(TOTAL) | JT_JIT(SAMPLE))
+#define EVENTS (JT_JIT(COMPILED) | JT_JIT(TOTAL) | JT_JIT(TOTAL_TIME) | JT_JIT(SAMPLE))
 
 static const JtWord verdicts[] = {
     {JT_WARMUP_CONVERGED, JT_STYLE_GOOD},
@@ -33,6 +30,9 @@ static const JtColumn columns[] = {
                         .help = "Compiles a second"},
     [JT_WARMUP_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .caption = "Compiles",
                             .help = "Compiles in the window"},
+    [JT_WARMUP_COMPILE_TIME] = {"compile_time", "COMPILE TIME", JT_SECONDS, .keep = 9, .bar = true, .optional = true,
+                                .caption = "Compile time a second", .added = 1,
+                                .help = "From metrics, which count no compiles: seconds of finished ones a second"},
     [JT_WARMUP_INTERPRETED] = {"interpreted", "INTERP", JT_SHARE, .keep = 8, .optional = true, .caption = "Interpreted",
                                .help = "Share of its samples in the interpreter"},
     [JT_WARMUP_SAMPLES] = {"samples", "SAMPLES", JT_COUNT, .keep = 2, .optional = true, .caption = "Samples",
@@ -58,7 +58,8 @@ static const JtSchema schema = {
 /* Compiles are told one by one, which may miss some, or as a running total. */
 typedef struct {
     double told, counted, samples, interpreted;
-    guint run; /* the latest that compiled in it, counted from 1; or 0 */
+    double timed, compile_seconds; /* how much of it lay between two totals of time, and its part of their rise */
+    guint run;                     /* the latest that compiled in it, counted from 1; or 0 */
 } Window;
 
 typedef struct {
@@ -66,13 +67,16 @@ typedef struct {
     gint64 oldest, newest;
     double width; /* 0 before the first event */
     double start, total;
-    bool has_totals; /* the runtime counts its compiles, so samples of them add nothing */
+    double total_time, total_time_at; /* the latest total of compile time, and when it was told */
+    bool has_totals;                  /* the runtime counts its compiles, so samples of them add nothing */
 } State;
 
 static void add_window(Window *to, const Window *from)
 {
     to->told += from->told;
     to->counted += from->counted;
+    to->timed += from->timed;
+    to->compile_seconds += from->compile_seconds;
     to->samples += from->samples;
     to->interpreted += from->interpreted;
     to->run = MAX(to->run, from->run);
@@ -101,6 +105,7 @@ static Window *window_at(State *state, double time, bool live)
             .width = 1,
             .start = time,
             .total = NAN,
+            .total_time = NAN,
             .has_totals = state->has_totals,
         };
     gint64 number = (gint64)(time / state->width);
@@ -116,6 +121,25 @@ static Window *window_at(State *state, double time, bool live)
     state->oldest = MAX(MIN(state->oldest, number), state->newest - WINDOWS + 1);
     state->start = fmin(state->start, time);
     return &state->windows[number % WINDOWS];
+}
+
+/* Totals can be many windows apart, as Prometheus's are, and each of those then gets the average. */
+static void share_out_time(State *state, double time, double total)
+{
+    double from = state->total_time_at;
+    double each_second = (total - state->total_time) / (time - from);
+    state->total_time = total;
+    state->total_time_at = time;
+    if (!(each_second >= 0) || !isfinite(each_second))
+        return;
+    for (gint64 number = state->oldest; number <= state->newest; number++) {
+        double seconds = fmin(time, (double)(number + 1) * state->width) - fmax(from, (double)number * state->width);
+        Window *window = &state->windows[number % WINDOWS];
+        if (seconds > 0) {
+            window->timed += seconds;
+            window->compile_seconds += each_second * seconds;
+        }
+    }
 }
 
 static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
@@ -137,6 +161,8 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
     } else if (event->kind == JT_JIT_COMPILED) {
         window->told++;
         window->run = MAX(window->run, event->run + 1);
+    } else if (event->kind == JT_JIT_TOTAL_TIME) {
+        share_out_time(state, event->time, event->seconds);
     } else {
         window->counted += fmax(event->weight - state->total, 0);
         state->total = event->weight;
@@ -170,17 +196,18 @@ static const char *judge(const State *state, gint64 number, double now, const Ru
     const Window *latest = &state->windows[number % WINDOWS];
     Window sum = {0};
     double seconds = 0;
-    for (; number >= run->first && seconds < JUDGED_SECONDS; number--) {
+    for (; number >= run->first && seconds < JT_WARMUP_JUDGED_SECONDS; number--) {
         add_window(&sum, &state->windows[number % WINDOWS]);
         seconds += seconds_in(state, number, now);
     }
-    if (compiles_in(&sum) / seconds > fmax(CALM_RATE, CALM_SHARE_OF_PEAK * run->peak))
+    bool compiles_often = compiles_in(&sum) / seconds > fmax(CALM_RATE, CALM_SHARE_OF_PEAK * run->peak);
+    if (compiles_often || sum.compile_seconds > CALM_COMPILE_TIME * seconds)
         return JT_WARMUP_WARMING;
-    if (2 * seconds < JUDGED_SECONDS)
+    if (2 * seconds < JT_WARMUP_JUDGED_SECONDS)
         return NULL;
-    if (sum.samples < ENOUGH_SAMPLES)
+    if (sum.samples < JT_WARMUP_ENOUGH_SAMPLES)
         return is_mostly_interpreted(&sum) ? JT_WARMUP_QUIET : JT_WARMUP_CONVERGED;
-    bool has_just_fallen_back = latest->samples >= ENOUGH_SAMPLES && is_mostly_interpreted(latest);
+    bool has_just_fallen_back = latest->samples >= JT_WARMUP_ENOUGH_SAMPLES && is_mostly_interpreted(latest);
     if (has_just_fallen_back || sum.interpreted > CALM_INTERPRETED * sum.samples)
         return JT_WARMUP_STALLED;
     return JT_WARMUP_CONVERGED;
@@ -198,7 +225,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     bool has_only_last_few = !live && origin && origin->sampled && !(heard->kinds & JT_JIT(TOTAL));
     if ((state->width == 0 && !coverage.followed) || has_only_last_few)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "this needs a JVM's counters, a flight recording, or a log of compiles with times");
+                            "this needs a JVM's counters, metrics with its compile time, a flight recording, or a log "
+                            "of compiles with times");
     window_at(state, fmax(heard->clock.now, 0), live);
     JtTable *table = jt_table_new(&schema);
     bool compiles_known = heard->kinds & (JT_JIT(COMPILED) | JT_JIT(TOTAL)) || coverage.followed;
@@ -219,7 +247,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         jt_row_set(row, JT_WARMUP_COMPILES, compiles);
         jt_row_set(row, JT_WARMUP_INTERPRETED, window->interpreted / window->samples);
         jt_row_set(row, JT_WARMUP_SAMPLES, heard->kinds & JT_JIT(SAMPLE) ? window->samples : NAN);
-        if (compiles_known)
+        jt_row_set(row, JT_WARMUP_COMPILE_TIME, window->compile_seconds / window->timed);
+        if (compiles_known || heard->kinds & JT_JIT(TOTAL_TIME))
             jt_row_set_text(row, JT_WARMUP_VERDICT, judge(state, number, heard->clock.now, &run));
         jt_row_set(row, JT_WARMUP_SECONDS, round(seconds * 10) / 10);
         jt_row_set(row, JT_WARMUP_RUN, heard->runs > 1 ? (double)run.number : NAN);
@@ -229,82 +258,13 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         table->partial = g_strdup_printf("the log is of %u JVMs, one after another and each judged on its own; "
                                          "converged means only that the compiler has gone quiet",
                                          heard->runs);
+    else if (heard->kinds & JT_JIT(TOTAL_TIME))
+        table->partial = g_strdup("metrics count no compiles, so converged means only that few finish; one that never "
+                                  "ends adds no time");
     else if (!is_sampled)
         table->partial = g_strdup("without samples, converged means only that the compiler has gone quiet; the profile "
                                   "pane says why there are none");
     return table;
-}
-
-static void draw_curve(JtPen *pen, const GPtrArray *rows, int column, const char *label)
-{
-    double values[WINDOWS] = {0};
-    int count = (int)MIN(rows->len, WINDOWS);
-    double peak = NAN;
-    for (int i = 0; i < count; i++)
-        peak = fmax(peak, values[i] = jt_row_number(rows->pdata[count - 1 - i], column));
-    if (count == 0 || isnan(peak))
-        return;
-    g_autofree char *figures =
-        g_strdup_printf(" %s, from a peak of %s", jt_format(columns[column].unit, values[count - 1]).text,
-                        jt_format(columns[column].unit, peak).text);
-    jt_pen_field(pen, JT_STYLE_DIM, label, 12, JT_LEFT);
-    /* On a narrow screen a bar is the highest of several windows, so that the start still shows. */
-    int width = CLAMP(jt_pen_room(pen) - FIGURES_WIDTH, MIN(count, LEAST_BARS), count);
-    for (int bar = 0; bar < width; bar++) {
-        values[bar] = values[bar * count / width];
-        for (int i = bar * count / width + 1; i < (bar + 1) * count / width; i++)
-            values[bar] = fmax(values[bar], values[i]);
-    }
-    jt_pen_sparkline(pen, JT_STYLE_ACCENT, values, width, 0, width);
-    jt_pen_text(pen, JT_STYLE_PLAIN, figures);
-    jt_pen_newline(pen);
-}
-
-/* The rows are newest first. */
-static double latest_samples(const GPtrArray *rows)
-{
-    double samples = 0;
-    double seconds = 0;
-    for (guint i = 0; i < rows->len && seconds < JUDGED_SECONDS; i++) {
-        samples += fmax(jt_row_number(rows->pdata[i], JT_WARMUP_SAMPLES), 0);
-        seconds += jt_row_number(rows->pdata[i], JT_WARMUP_SECONDS);
-    }
-    return samples;
-}
-
-static bool has_verdict(const GPtrArray *rows, guint index, const char *verdict)
-{
-    return index < rows->len && g_strcmp0(jt_row_text(rows->pdata[index], JT_WARMUP_VERDICT), verdict) == 0;
-}
-
-static void draw_verdict(JtPen *pen, const GPtrArray *rows)
-{
-    guint converged = 0;
-    while (has_verdict(rows, converged, JT_WARMUP_CONVERGED))
-        converged++;
-    if (converged && latest_samples(rows) >= ENOUGH_SAMPLES) {
-        double since = jt_row_number(rows->pdata[converged - 1], JT_WARMUP_FROM);
-        jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, since).text);
-    } else if (converged || has_verdict(rows, 0, JT_WARMUP_QUIET)) {
-        jt_pen_text(pen, JT_STYLE_STRONG,
-                    "The compiler has gone quiet; too few samples tell whether hot code is compiled");
-    } else if (has_verdict(rows, 0, JT_WARMUP_STALLED)) {
-        jt_pen_text(pen, JT_STYLE_WARNING,
-                    "The compiler has gone quiet, but hot code is interpreted; see the overview");
-    } else if (has_verdict(rows, 0, JT_WARMUP_WARMING)) {
-        jt_pen_text(pen, JT_STYLE_STRONG, "Still warming up; if it never ends, see deopts");
-    } else {
-        jt_pen_text(pen, JT_STYLE_STRONG, "Too early to tell");
-    }
-}
-
-static void draw_summary(JtPen *pen, const JtScene *scene)
-{
-    g_autoptr(GPtrArray) rows = jt_query_run(&(JtQuery){0}, scene->pane);
-    draw_verdict(pen, rows);
-    jt_pen_newline(pen);
-    draw_curve(pen, rows, JT_WARMUP_RATE, "compiles");
-    draw_curve(pen, rows, JT_WARMUP_INTERPRETED, "interpreted");
 }
 
 const JtPlugin jt_warmup_plugin = {
@@ -314,6 +274,6 @@ const JtPlugin jt_warmup_plugin = {
     .state = {.size = sizeof(State)},
     .read_event = read_event,
     .collect = collect,
-    .draw = {.summary = draw_summary},
+    .draw = {.summary = jt_warmup_draw_summary},
     .exact = JT_EXACT_BY_RECORDING,
 };
