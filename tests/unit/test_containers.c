@@ -146,7 +146,8 @@ TEST(a_chosen_host_name_stands_beside_the_id)
 
 TEST(what_no_runtime_would_write_is_left_out)
 {
-    const char *texts[] = {"", "a\033[2J", "a/b", "a b", "-a", "\xff", "eyJhbGciOi.eyJpc3Mi.c2ln+", ID ID};
+    const char *too_long = ID "0";
+    const char *texts[] = {"", "a\033[2J", "a/b", "a b", "-a", "\xff", "eyJhbGciOi.eyJpc3Mi.c2ln+", too_long};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autofree char *hosts = g_strconcat(STANDARD_HOSTS "10.244.1.5\t", texts[i], "\n", NULL);
         g_autofree char *podman = g_strconcat("\nid=\"" ID "\"\nname=\"", texts[i], "\"\n", NULL);
