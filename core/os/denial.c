@@ -1,9 +1,10 @@
 #include "core/os/denial.h"
 
 #include "core/model/text.h"
+#include "core/os/capabilities.h"
 
+#include <errno.h>
 #include <fcntl.h>
-#include <linux/capability.h>
 
 static guint64 own_capabilities(void)
 {
@@ -39,9 +40,9 @@ bool jt_fail_denied(const JtProcess *process, GError **error)
     guint64 own = own_capabilities();
     bool may_trace = may_trace_any();
     if (geteuid() == 0 && !may_trace)
-        return jt_fail(error, JT_ERROR_PERMISSION,
-                       "no permission: jittop runs as root, but without CAP_SYS_PTRACE; grant it that, as "
-                       "`docker run --cap-add SYS_PTRACE` does");
+        return jt_fail(error, JT_ERROR_PERMISSION, "no permission: %s", jt_cause_needing(EPERM, CAP_SYS_PTRACE));
+    if (status->uid != 0 && jt_is_root_without(CAP_DAC_READ_SEARCH) && jt_is_root_without(CAP_DAC_OVERRIDE))
+        return jt_fail(error, JT_ERROR_PERMISSION, "no permission: %s", jt_cause_needing(EACCES, CAP_DAC_READ_SEARCH));
     if (!may_trace && geteuid() != status->uid) {
         g_autofree char *user = jt_process_user(process);
         return jt_fail(error, JT_ERROR_PERMISSION,

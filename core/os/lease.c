@@ -76,14 +76,21 @@ JtLease *jt_lease_new(const JtProcess *process, GError **error)
         bool made = mkdirat(tmp, name_in(path), 0700) == 0;
         if (!made && errno != EEXIST)
             return jt_fail_null(error, JT_ERROR_FAILED, "cannot make %s of process %d: %s", path, process->pid,
-                                g_strerror(errno));
+                                jt_sandbox_creation_failure(errno));
         JtLease *lease = made ? lock(process, tmp, slot) : NULL;
         if (!lease)
             continue;
         /* The target could have put another directory there meanwhile, and must not be handed its files. */
-        if (is_empty(lease->directory) && give_to_target(process, lease->directory))
+        if (!is_empty(lease->directory)) {
+            unlock(lease);
+            continue;
+        }
+        if (give_to_target(process, lease->directory))
             return lease;
+        const char *cause = jt_sandbox_creation_failure(errno);
+        unlinkat(tmp, name_in(path), AT_REMOVEDIR);
         unlock(lease);
+        return jt_fail_null(error, JT_ERROR_FAILED, "cannot give %s to process %d: %s", path, process->pid, cause);
     }
     return jt_fail_null(error, JT_ERROR_REFUSED,
                         "the %d places for a trace, %s/.jittop_trace_pid%d_*, are all taken; end another jittop",

@@ -1,4 +1,5 @@
 core_sources += files(
+  'capabilities.c',
   'cgroup.c',
   'container.c',
   'container_marks.c',

@@ -1,6 +1,7 @@
 #include "core/os/process.h"
 
 #include "core/model/text.h"
+#include "core/os/capabilities.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -188,8 +189,8 @@ bool jt_process_signal(JtProcess *process, int number, GError **error)
             return false;
         result = kill(process->pid, number);
     }
-    return result == 0 ||
-           jt_fail(error, jt_error_from_errno(errno), "cannot signal process %d: %s", process->pid, g_strerror(errno));
+    return result == 0 || jt_fail(error, jt_error_from_errno(errno), "cannot signal process %d: %s", process->pid,
+                                  jt_cause_needing(errno, CAP_KILL));
 }
 
 bool jt_process_counts_faults(const JtProcess *process)

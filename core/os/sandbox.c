@@ -1,5 +1,6 @@
 #include "core/os/sandbox.h"
 
+#include "core/os/capabilities.h"
 #include "core/os/denial.h"
 
 #include <errno.h>
@@ -133,6 +134,11 @@ int jt_sandbox_create(const JtProcess *process, int directory, const char *name)
     return g_steal_fd(&fd);
 }
 
+const char *jt_sandbox_creation_failure(int error_number)
+{
+    return jt_cause_needing(error_number, error_number == EPERM ? CAP_CHOWN : CAP_DAC_OVERRIDE);
+}
+
 bool jt_sandbox_remove(const JtProcess *process, int directory, const char *name, mode_t type)
 {
     g_auto(JtFd) entry = jt_sandbox_entry(process, directory, name, type);
@@ -158,7 +164,8 @@ static JtTargetFile *new_file(const JtProcess *process, const char *name, GError
 static void *fail_to_write(const JtProcess *process, const JtTargetFile *file, GError **error)
 {
     return jt_fail_null(error, errno == EACCES ? JT_ERROR_PERMISSION : JT_ERROR_FAILED,
-                        "cannot write %s of process %d: %s", file->path, process->pid, g_strerror(errno));
+                        "cannot write %s of process %d: %s", file->path, process->pid,
+                        jt_sandbox_creation_failure(errno));
 }
 
 JtTargetFile *jt_target_file_new(const JtProcess *process, const char *purpose, const char *contents, GError **error)

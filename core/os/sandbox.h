@@ -38,6 +38,8 @@ int jt_sandbox_entry(const JtProcess *process, int directory, const char *name, 
 
 /* Creates a file, mode 0600, that belongs to the target's user. Never opens an existing one. */
 int jt_sandbox_create(const JtProcess *process, int directory, const char *name);
+/* For a message: why a file or a folder could not be made and given to the target's user. */
+const char *jt_sandbox_creation_failure(int error_number);
 
 /* Removes an entry that jt_sandbox_entry would accept. */
 bool jt_sandbox_remove(const JtProcess *process, int directory, const char *name, mode_t type);

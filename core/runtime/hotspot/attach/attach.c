@@ -1,5 +1,6 @@
 #include "core/runtime/hotspot/attach/attach.h"
 
+#include "core/os/capabilities.h"
 #include "core/os/sandbox.h"
 #include "core/runtime/hotspot/attach/gate.h"
 
@@ -52,7 +53,8 @@ static void fail_to_connect(const JtProcess *process, int cause, GError **error)
                     pid);
     else
         g_set_error(error, JT_ERROR, cause == EACCES ? JT_ERROR_PERMISSION : JT_ERROR_FAILED,
-                    "cannot connect to the JVM's %s/.java_pid%d: %s", tmp, pid, g_strerror(cause));
+                    "cannot connect to the JVM's %s/.java_pid%d: %s", tmp, pid,
+                    jt_cause_needing(cause, CAP_DAC_OVERRIDE));
 }
 
 static bool check_peer(const JtProcess *process, int fd, GError **error)
@@ -143,6 +145,10 @@ static char *exchange(JtJvm *jvm, const GString *request, long *status, const Jt
             return jt_fail_null(error, JT_ERROR_PERMISSION,
                                 "no permission: the JVM turns away other groups; run jittop with group %u",
                                 jvm->process->status.gid);
+        int needed = jt_is_root_without(CAP_SETGID) ? CAP_SETGID : CAP_SETUID;
+        if (reply->len == 0 && jvm->process->status.uid != 0 && jt_is_root_without(needed))
+            return jt_fail_null(error, JT_ERROR_PERMISSION, "no permission: the JVM turns away other users; %s",
+                                jt_cause_needing(EPERM, needed));
         return jt_fail_null(error, JT_ERROR_MALFORMED, "the JVM's reply was cut off; try again");
     }
     g_string_erase(reply, 0, end + 1 - reply->str);

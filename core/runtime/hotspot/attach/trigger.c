@@ -37,7 +37,7 @@ bool jt_trigger_create(const JtProcess *process, int tmp, GError **error)
     jt_sandbox_remove(process, tmp, name, S_IFREG);
     g_auto(JtFd) trigger = jt_sandbox_create(process, tmp, name);
     return trigger >= 0 || jt_fail(error, JT_ERROR_FAILED, "cannot create the JVM's %s/%s, which attaching needs: %s",
-                                   jt_sandbox_tmp_path(process), name, g_strerror(errno));
+                                   jt_sandbox_tmp_path(process), name, jt_sandbox_creation_failure(errno));
 }
 
 void jt_trigger_remove(const JtProcess *process, int tmp)

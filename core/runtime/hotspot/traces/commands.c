@@ -86,7 +86,7 @@ bool jt_trace_start_recording(const JtTraceLine *line, double size, GError **err
     g_auto(JtFd) marker = jt_sandbox_create(process, line->lease->directory, jt_trace_kinds[JT_TRACE_RECORDING].file);
     if (marker < 0)
         return jt_fail(error, JT_ERROR_FAILED, "cannot write in the JVM's %s: %s", line->lease->path,
-                       g_strerror(errno));
+                       jt_sandbox_creation_failure(errno));
     g_autofree char *reply =
         send(line, RECORDING_TIMEOUTS, error, "JFR.start name=jittop-%d settings=none maxsize=%.0f " RECORDED_EVENTS,
              line->lease->slot, size);
