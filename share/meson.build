@@ -20,6 +20,7 @@ metric_names = custom_target(
 )
 
 install_data('jittop.rules.yml', 'jittop.schema.json', 'metrics.ini')
+install_subdir('kubernetes', install_dir: get_option('datadir') / 'jittop')
 
 configure_file(
   input: 'jittop.service.in',
