@@ -1,3 +1,5 @@
+executable('bench_page', 'bench/page.c', dependencies: core)
+
 executable('bench_probe', 'bench/probe.c', dependencies: probe)
 
 executable('bench_scale', 'bench/scale.c', dependencies: tui)

@@ -12,7 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import guarding, stop_risk
+from bench import guarding, pages, stop_risk
+from bench import prometheus as prometheus_fleet
 from bench.measuring import OnTerminal, cpu_of, ending, loads, report, run
 from harness import BUILD, JITTOP, MIB, document, jittop, pane, wait_for, web
 from harness import rows as rows_of
@@ -296,6 +297,14 @@ def probe() -> None:
     subprocess.run([BUILD / "tests" / "bench_probe"], check=True)
 
 
+def page() -> None:
+    pages.measure(WORK)
+
+
+def prometheus() -> None:
+    prometheus_fleet.measure(WORK)
+
+
 def guard() -> None:
     guarding.measure_cost(WORK)
     guarding.measure_delay(WORK)
@@ -310,7 +319,7 @@ def stops() -> None:
 
 
 WATCHING = [startup, idle, busy, outside, rows, fleet, names, logs, jfr, profile, recording, churn, seek, probe]
-BENCHMARKS = {each.__name__: each for each in [*WATCHING, guard, stops]}
+BENCHMARKS = {each.__name__: each for each in [*WATCHING, page, prometheus, guard, stops]}
 
 if set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"the benchmarks are {', '.join(BENCHMARKS)}")
