@@ -99,7 +99,8 @@ static bool try_prometheus(Finder *finder, const char *root)
         return false;
     }
     g_clear_error(&finder->error);
-    g_set_error(&finder->error, JT_ERROR, JT_ERROR_UNSUPPORTED, "%s is a Prometheus", jt_http_base(finder->http));
+    take_first_sample(finder,
+                      jt_prometheus_service_new(finder->http, "", finder->settings, finder->cancelled, &finder->error));
     return true;
 }
 

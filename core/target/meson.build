@@ -25,3 +25,5 @@ core_sources += files(
   'target.c',
   'watch.c',
 )
+
+subdir('prometheus')
