@@ -1,5 +1,7 @@
 #include "core/target/prometheus/stale.h"
 
+#include "core/model/standing.h"
+
 JtSnapshot *jt_snapshot_new_stale(const JtSnapshot *snapshot, const char *reason, JtGap gap)
 {
     JtSnapshot *stale = jt_snapshot_copy(snapshot);
@@ -10,6 +12,13 @@ JtSnapshot *jt_snapshot_new_stale(const JtSnapshot *snapshot, const char *reason
         JtTable *pane = jt_table_new_without_data(before->schema, before, reason);
         pane->failed = gap == JT_GAP_FAILED;
         jt_snapshot_put_pane(stale, pane);
+    }
+    if ((gap == JT_GAP_FAILED || stale->state == JT_TARGET_GONE) && stale->diagnosis != JT_UNDIAGNOSED) {
+        stale->diagnosis = JT_DIAGNOSIS_UNKNOWN;
+        g_free(stale->summary);
+        stale->summary = g_strdup_printf("There is no verdict: %s.", reason);
+        const JtTable *targets = stale->panes->pdata[0];
+        jt_snapshot_put_standing(stale, targets->schema);
     }
     return stale;
 }
