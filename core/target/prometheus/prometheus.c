@@ -1,35 +1,120 @@
 #include "core/target/prometheus/prometheus.h"
 
+#include "core/target/prometheus/opened.h"
 #include "core/target/prometheus/roster.h"
+
+#define NOT_OPENED "a list from Prometheus has only `targets`; name one JVM as URL#NAME or URL#ID"
 
 typedef struct {
     JtService service;
     JtPrometheus prometheus;
     JtRoster *roster;
+    GHashTable *opened; /* of JtOpened, by id */
 } Fleet;
 
-static GPtrArray *sample(JtService *service, G_GNUC_UNUSED const JtDemand *demand, JtMoment now,
-                         const JtDeadline *deadline, GError **error)
+/* NULL for an id, which may be NULL, that is neither open nor in the list. */
+static JtOpened *open_jvm(Fleet *fleet, const char *id)
+{
+    JtOpened *opened = id ? g_hash_table_lookup(fleet->opened, id) : NULL;
+    const JtListedJvm *jvm = jt_roster_find(fleet->roster, id);
+    if (opened && jvm) {
+        jt_opened_relist(opened, jvm);
+    } else if (jvm) {
+        opened = jt_opened_new(jvm, &fleet->prometheus, fleet->service.settings, fleet->service.cancelled);
+        g_hash_table_insert(fleet->opened, g_strdup(id), opened);
+    }
+    return opened;
+}
+
+/* The id of the JVM that somebody is looking at, or NULL. */
+static const char *id_in_focus(const Fleet *fleet, const JtDemand *demand)
+{
+    if (!demand->open)
+        return NULL;
+    if (*demand->server.focus)
+        return demand->server.focus;
+    const JtListedJvm *picked = jt_roster_picked(fleet->roster);
+    return picked ? picked->snapshot->identity.id : NULL;
+}
+
+static gboolean is_idle(G_GNUC_UNUSED void *id, void *opened, G_GNUC_UNUSED void *data)
+{
+    return jt_opened_is_idle(opened);
+}
+
+/* A snapshot with a reason for each pane that a command has asked for, beside the first. Otherwise NULL. */
+static JtSnapshot *new_gaps(const Fleet *fleet, const JtDemand *demand)
+{
+    guint32 panes = demand->panes & ~JT_PANE_BIT(0);
+    if (!demand->fixed || !panes)
+        return NULL;
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(fleet->service.settings->plugins, panes);
+    JtSnapshot *gaps = jt_snapshot_new(&(JtIdentity){0}, JT_TARGET_LIVE, 0);
+    jt_snapshot_fill_gaps(gaps, schemas, NOT_OPENED, JT_GAP_NO_DATA);
+    return gaps;
+}
+
+/* All JVMs share the tables of `gaps`, which may be NULL. */
+static JtSnapshot *with_gaps(const JtSnapshot *listed, const JtSnapshot *gaps)
+{
+    if (!gaps)
+        return jt_snapshot_ref(listed);
+    JtSnapshot *snapshot = jt_snapshot_copy(listed);
+    for (guint i = 0; i < gaps->panes->len; i++) {
+        const JtTable *gap = gaps->panes->pdata[i];
+        if (!jt_snapshot_pane(listed, gap->schema))
+            g_ptr_array_add(snapshot->panes, jt_table_ref(gap));
+    }
+    return snapshot;
+}
+
+static JtSnapshot *unfocused_snapshot(const Fleet *fleet, const JtSnapshot *listed, const JtDemand *demand,
+                                      const JtSnapshot *gaps)
+{
+    JtOpened *opened = demand->open ? g_hash_table_lookup(fleet->opened, listed->identity.id) : NULL;
+    JtSnapshot *snapshot = opened ? jt_opened_glance(opened, demand) : NULL;
+    return snapshot ? snapshot : with_gaps(listed, gaps);
+}
+
+static GPtrArray *sample(JtService *service, const JtDemand *demand, JtMoment now, const JtDeadline *deadline,
+                         GError **error)
 {
     Fleet *fleet = (Fleet *)service;
     if (!jt_roster_refresh(fleet->roster, now, deadline, error))
         return NULL;
+    JtOpened *in_focus = open_jvm(fleet, id_in_focus(fleet, demand));
+    JtSnapshot *focused = in_focus ? jt_opened_sample(in_focus, demand) : NULL;
+    g_hash_table_foreach_remove(fleet->opened, is_idle, NULL);
+
     const GPtrArray *jvms = jt_roster_jvms(fleet->roster);
+    g_autoptr(JtSnapshot) gaps = new_gaps(fleet, demand);
     GPtrArray *snapshots = jt_snapshots_new();
-    for (guint i = 0; i < jvms->len; i++)
-        g_ptr_array_add(snapshots, jt_snapshot_ref(((const JtListedJvm *)jvms->pdata[i])->snapshot));
+    for (guint i = 0; i < jvms->len; i++) {
+        const JtListedJvm *jvm = jvms->pdata[i];
+        if (focused && g_str_equal(focused->identity.id, jvm->snapshot->identity.id))
+            g_ptr_array_add(snapshots, g_steal_pointer(&focused));
+        else
+            g_ptr_array_add(snapshots, unfocused_snapshot(fleet, jvm->snapshot, demand, gaps));
+    }
+    if (focused) /* it has left the list while somebody looks at it */
+        g_ptr_array_add(snapshots, focused);
     return snapshots;
 }
 
-static bool act(G_GNUC_UNUSED JtService *service, G_GNUC_UNUSED const JtRequest *request,
-                G_GNUC_UNUSED JtOutcome *outcome, GError **error)
+static bool act(JtService *service, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
-    return jt_fail(error, JT_ERROR_REFUSED, "Prometheus takes no change; name the JVM's own `jittop serve`");
+    Fleet *fleet = (Fleet *)service;
+    JtOpened *opened = open_jvm(fleet, jt_request_target(request));
+    if (!opened)
+        return jt_fail(error, JT_ERROR_NOT_FOUND, "Prometheus at %s no longer lists that JVM",
+                       jt_http_host(service->http));
+    return jt_opened_act(opened, request, outcome, error);
 }
 
 static void free_fleet(JtService *service)
 {
     Fleet *fleet = (Fleet *)service;
+    g_hash_table_unref(fleet->opened);
     g_clear_pointer(&fleet->roster, jt_roster_free);
     g_free((char *)fleet->prometheus.route);
     g_free(fleet);
@@ -42,6 +127,7 @@ JtService *jt_prometheus_service_new(JtHttp *http, const char *route, const JtSe
     Fleet *fleet = g_new0(Fleet, 1);
     fleet->service = (JtService){.ops = &ops, .http = http, .settings = settings, .cancelled = cancelled};
     fleet->prometheus = (JtPrometheus){.http = http, .route = g_strdup(route)};
+    fleet->opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)jt_opened_free);
     fleet->roster = jt_roster_new(&fleet->prometheus, settings, error);
     if (!fleet->roster) {
         free_fleet(&fleet->service);

@@ -109,7 +109,9 @@ bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadlin
     GPtrArray *jvms = list(roster, deadline, &cause);
     double rest = REST_FACTOR * (jt_moment_now().seconds - began);
     if (jvms) {
-        g_clear_pointer(&roster->jvms, g_ptr_array_unref);
+        g_autoptr(GPtrArray) before = roster->jvms;
+        if (before)
+            jt_listed_keep_alert_times(jvms, before);
         roster->jvms = jvms;
         roster->listed_at = now.time;
         roster->back_off = 0;
