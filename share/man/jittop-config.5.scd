@@ -25,6 +25,15 @@ jittop-config - the configuration of jittop
 
 *[group* _NAME_*]*
 	*targets*, which *@*_NAME_ stands for, and the keys of *[remote]* for them.
+	From a Prometheus, jittop opens only the servers that some group names.
+
+*[ring* _NAME_*]*, *[saver* _NAME_*]*
+	Map metrics of a page or a Prometheus to rows of those panes, one for each
+	value of *label*. A ring has *capacity*, *used*, *free*, *written*, *lost*
+	and *kind*, and a saver *wakeups*, *writes*, *skipped*, *failed* and *bytes*.
+	A figure is a metric, perhaps with {matchers} and a factor. The built-in
+	sections, which include *[process* _NAME_*]* and *[codeheap* _NAME_*]*, are
+	in _/usr/share/jittop/metrics.ini_. *enabled = no* removes one.
 
 *[ceilings]*, *[ceilings* _NAME_*]*
 	Ceilings for C2 that *jittop guard* sets as a JVM starts: on every JVM, or
@@ -48,6 +57,11 @@ targets.rss = 1.5G
 [group web]
 targets = https://web1:7878 https://web2:7878
 token-file = ~/.config/jittop/web-token
+
+[ring jobs]
+label = queue
+capacity = jobs_queue_capacity
+used = jobs_queue_length
 
 [ceilings shop]
 exclude = com.acme.Rules::evaluate
