@@ -26,7 +26,7 @@ void jt_add_metrics_notes(GArray *findings, const JtSight *sight)
         .evidence = g_strconcat("it ", work, NULL),
         .advice = g_strdup("if that goes on, jittop on its host shows what is compiled again"),
         .calls_for = is_young ? JT_DIAGNOSIS_WARMING : JT_UNDIAGNOSED,
-        .gist = is_young ? g_strconcat("it ", work, NULL) : NULL,
+        .gist = is_young ? g_strconcat("the compiler ", work, NULL) : NULL,
     };
     jt_findings_add_note(findings, note);
     g_array_index(findings, JtFinding, findings->len - 1).pane = jt_warmup_plugin.schema->id;
@@ -43,6 +43,6 @@ char *jt_describe_by_metrics(const JtSight *sight)
     if (jt_sight_jit_is_busy(sight))
         g_string_append_printf(text, "its JIT %s busy", sight->is);
     else if (sight->calm > 0)
-        g_string_append(text, "few compiles finish");
+        g_string_append(text, "finished compiles take little time");
     return text->len ? g_strdup(text->str) : NULL;
 }

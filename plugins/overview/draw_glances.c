@@ -4,7 +4,6 @@
 #include "core/model/targets_pane.h"
 #include "plugins/memory/pane.h"
 #include "plugins/registry.h"
-#include "plugins/rings/draw.h"
 #include "plugins/threads/pane.h"
 
 #define MOST_THREADS 40
@@ -193,7 +192,6 @@ static void draw_trends(JtPen *pen, const JtScene *scene)
 const JtOverviewGlance jt_overview_glances[] = {
     {.title = "Hottest threads", .plugin = &jt_threads_plugin, .draw = draw_threads},
     {.title = "Memory", .plugin = &jt_memory_plugin, .draw = draw_areas},
-    {.title = "Queues and pools", .plugin = &jt_rings_plugin, .draw = jt_rings_draw_fullest},
     {.title = "Trends", .plugin = &jt_targets_plugin, .draw = draw_trends},
     {0},
 };

@@ -1,14 +1,8 @@
 #include "plugins/rings/draw.h"
 
 #include "core/model/query.h"
-#include "core/model/targets_pane.h"
 #include "core/runtime/rings.h"
-#include "plugins/registry.h"
 #include "plugins/rings/pane.h"
-
-#define MOST_GLANCED 12
-#define SHARE_WIDTH 5
-#define COUNTS_WIDTH 14
 
 void jt_rings_draw_summary(JtPen *pen, const JtScene *scene)
 {
@@ -73,36 +67,4 @@ char *jt_rings_gist(const JtScene *scene)
         return NULL;
     return g_strdup_printf("At its present rate, this ring holds %s of history.",
                            jt_format(JT_SECONDS, cells[RETENTION].number).text);
-}
-
-static void draw_queue(JtPen *pen, const JtRow *queue)
-{
-    JtFigure scratch;
-    JtFigure used = jt_format(JT_COUNT, queue->cells[USED].number);
-    JtFigure capacity = jt_format(JT_COUNT, queue->cells[CAPACITY].number);
-    g_autofree char *counts =
-        g_strjoin(" of ", used.text, jt_row_is_null(queue, CAPACITY) ? NULL : capacity.text, NULL);
-    jt_pen_field(pen, JT_STYLE_STRONG, jt_row_display(queue, OCCUPANCY, &scratch), SHARE_WIDTH, JT_RIGHT);
-    pen->x++;
-    jt_pen_bar(pen, JT_STYLE_GOOD, queue->cells[OCCUPANCY].number, NAN, pen->box.width / 5);
-    pen->x++;
-    jt_pen_field(pen, JT_STYLE_DIM, counts, COUNTS_WIDTH, JT_LEFT);
-    jt_pen_field(pen, JT_STYLE_PLAIN, jt_row_display(queue, NAME, &scratch), jt_pen_room(pen), JT_LEFT);
-    jt_pen_newline(pen);
-}
-
-void jt_rings_draw_fullest(JtPen *pen, const JtScene *scene)
-{
-    /* Any other target has threads and memory to fill the screen with. */
-    if (!jt_target_row_is_from_metrics(jt_snapshot_first_row(scene->snapshot, jt_targets_plugin.schema)))
-        return;
-    g_autoptr(GPtrArray) rows = jt_rows_filter(scene->pane, NULL);
-    jt_rows_sort(rows, OCCUPANCY, false);
-    int drawn = 0;
-    for (guint i = 0; i < rows->len && drawn < MOST_GLANCED; i++) {
-        if (!jt_ring_row_is_queue(rows->pdata[i]))
-            continue;
-        draw_queue(pen, rows->pdata[i]);
-        drawn++;
-    }
 }

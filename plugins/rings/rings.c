@@ -14,7 +14,8 @@
 
 static const JtColumn columns[] = {
     [RETENTION] =
-        {"retention", "RETENTION", JT_SECONDS, .keep = 9, .low_is_bad = true, .caption = "History held",
+        {"retention", "RETENTION", JT_SECONDS, .keep = 9, .low_is_bad = true, .optional = true,
+         .then_by = &columns[OCCUPANCY], .caption = "History held",
          .help =
              "History that an overwrite ring holds: its capacity over its rate. A threshold here is the wanted one"},
     [OCCUPANCY] = {"occupancy", "FULL", JT_SHARE, .keep = 8, .bar = true, .trend = true, .kind_by = &columns[KIND],
@@ -24,12 +25,12 @@ static const JtColumn columns[] = {
               .help = "queue, which a consumer drains, or overwrite"},
     [CAPACITY] = {"capacity", "SIZE", JT_COUNT, .keep = 6, .caption = "Room for entries",
                   .help = "Entries that it can hold"},
-    [USED] = {"used", "USED", JT_COUNT, .caption = "Entries held", .help = "Entries that it holds"},
+    [USED] = {"used", "USED", JT_COUNT, .keep = 5, .caption = "Entries held", .help = "Entries that it holds"},
     [HIGH_WATER] = {"high_water", "HIGH", JT_COUNT, .keep = 1, .caption = "Most ever held",
                     .help = "The most that a queue has held, or was seen to"},
     [RATE] = {"rate", "RATE", JT_RATE, .keep = 8, .trend = true, .caption = "Write rate",
               .help = "Entries written a second"},
-    [LAPS] = {"laps", "LAPS", JT_COUNT, .metric = "laps_total", .keep = 3, .caption = "Laps",
+    [LAPS] = {"laps", "LAPS", JT_COUNT, .metric = "laps_total", .keep = 3, .optional = true, .caption = "Laps",
               .help = "Times that it has been written round"},
     [LOOKUPS] = {"lookups", "LOOKUPS", JT_COUNT, .metric = "lookups_total", .keep = 4, .optional = true,
                  .caption = "Lookups", .help = "Searches for an old entry; in MaTSa's log, races"},
@@ -192,10 +193,18 @@ static void report_full(JtRuleRun *run, const JtRow *row)
 {
     const JtValue *cells = row->cells;
     JtCase about = {.subject = jt_row_name(row), .row = row, .advice = "speed up its consumer, or enlarge it"};
-    jt_rule_report(run, about, "the queue '%s' holds %s of %s entries (%s dropped), so its producers block or drop",
-                   jt_row_name(row), jt_format(JT_COUNT, cells[USED].number).text,
-                   jt_format(JT_COUNT, cells[CAPACITY].number).text,
-                   isnan(cells[LOST].number) ? "unknown" : jt_format(JT_COUNT, cells[LOST].number).text);
+    g_autoptr(GString) text = g_string_new(jt_format(JT_COUNT, cells[USED].number).text);
+    if (!isnan(cells[CAPACITY].number))
+        g_string_append_printf(text, " of %s", jt_format(JT_COUNT, cells[CAPACITY].number).text);
+    g_string_append(text, " entries");
+    if (!isnan(cells[LOST].number))
+        g_string_append_printf(text, " (%s dropped)", jt_format(JT_COUNT, cells[LOST].number).text);
+    if (isnan(cells[USED].number))
+        jt_rule_report(run, about, "the queue '%s' drops %s", jt_row_name(row),
+                       jt_format(JT_RATE, cells[LOST_RATE].number).text);
+    else
+        jt_rule_report(run, about, "the queue '%s' holds %s, so its producers block or drop", jt_row_name(row),
+                       text->str);
 }
 
 static void check_full(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)

@@ -63,7 +63,9 @@ static void draw_verdict(JtPen *pen, const GPtrArray *rows)
         jt_pen_text(pen, JT_STYLE_WARNING,
                     "The compiler has gone quiet, but hot code is interpreted; see the overview");
     } else if (has_verdict(rows, 0, JT_WARMUP_WARMING)) {
-        jt_pen_text(pen, JT_STYLE_STRONG, "Still warming up; if it never ends, see deopts");
+        bool is_by_time = jt_row_is_null(rows->pdata[0], JT_WARMUP_COMPILES);
+        jt_pen_printf(pen, JT_STYLE_STRONG, "Still warming up; if it never ends, %s",
+                      is_by_time ? "run jittop on its host" : "see deopts");
     } else {
         jt_pen_text(pen, JT_STYLE_STRONG, "Too early to tell");
     }

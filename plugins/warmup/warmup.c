@@ -26,9 +26,9 @@ static const JtWord verdicts[] = {
 static const JtColumn columns[] = {
     [JT_WARMUP_FROM] = {"from", "FROM", JT_SECONDS, .keep = 9, .caption = "Starts at",
                         .help = "When the window starts: the JVM's uptime, or the time into a file"},
-    [JT_WARMUP_RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .caption = "Compile rate",
+    [JT_WARMUP_RATE] = {"rate", "RATE", JT_RATE, .keep = 9, .bar = true, .optional = true, .caption = "Compile rate",
                         .help = "Compiles a second"},
-    [JT_WARMUP_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .caption = "Compiles",
+    [JT_WARMUP_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .optional = true, .caption = "Compiles",
                             .help = "Compiles in the window"},
     [JT_WARMUP_COMPILE_TIME] = {"compile_time", "COMPILE TIME", JT_SECONDS, .keep = 9, .bar = true, .optional = true,
                                 .caption = "Compile time a second", .added = 1,
@@ -259,8 +259,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
                                          "converged means only that the compiler has gone quiet",
                                          heard->runs);
     else if (heard->kinds & JT_JIT(TOTAL_TIME))
-        table->partial = g_strdup("metrics count no compiles, so converged means only that few finish; one that never "
-                                  "ends adds no time");
+        table->partial =
+            g_strdup("metrics have only the time of finished compiles, so converged means only that this is small");
     else if (!is_sampled)
         table->partial = g_strdup("without samples, converged means only that the compiler has gone quiet; the profile "
                                   "pane says why there are none");

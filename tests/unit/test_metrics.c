@@ -153,7 +153,8 @@ TEST(a_calm_jit_is_never_cleared_by_metrics)
 {
     g_auto(Rig) rig = rig_of("");
     watch_jit(&rig, 1000, 1);
-    expect_verdict(&rig, "unknown", "its code cache is 8.0% full and few compiles finish, but metrics do not show");
+    expect_verdict(&rig, "unknown",
+                   "its code cache is 8.0% full and finished compiles take little time, but metrics do not show");
     expect_warmup(&rig, "verdict", "converged|");
     assert_contains(pane_of(&rig, &jt_compiles_plugin)->reason, "metrics do not show this");
     assert_contains(pane_of(&rig, &jt_deopts_plugin)->reason, "metrics do not show this");
@@ -164,7 +165,7 @@ TEST(only_a_young_jvm_with_a_busy_jit_is_warming)
 {
     g_auto(Rig) young = rig_of("");
     watch_jit(&young, 10, 800);
-    expect_verdict(&young, "warming", "it is busy, 24s after the JVM's start, though metrics do not show");
+    expect_verdict(&young, "warming", "the compiler is busy, 24s after the JVM's start, though metrics do not show");
     expect_warmup(&young, "verdict", "warming|");
     expect_warmup(&young, "compile_time", "-|800ms|800ms|");
     expect_warmup(&young, "compiles", "-|-|");
