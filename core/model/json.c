@@ -2,6 +2,9 @@
 
 #include "core/model/error.h"
 
+/* `targets` is the last member of a document. */
+#define DOCUMENT_END "]}"
+
 #define LARGEST_EXACT_INTEGER 9007199254740992.0
 
 json_t *jt_json_text(const char *text)
@@ -169,6 +172,28 @@ char *jt_json_line(const json_t *value)
     json_dump_callback(value, append_to_string, line, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     g_string_replace(line, "\177", "\\u007F", 0);
     return g_string_free(line, FALSE);
+}
+
+GString *jt_json_document_begin(gint64 time)
+{
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(json_t) empty = jt_json_document(none, time, NULL);
+    g_autofree char *line = jt_json_line(empty);
+    return g_string_new_len(line, (gssize)(strlen(line) - strlen(DOCUMENT_END)));
+}
+
+void jt_json_document_add(GString *document, json_t *target)
+{
+    g_autofree char *line = jt_json_line(target);
+    json_decref(target);
+    if (document->str[document->len - 1] != '[')
+        g_string_append_c(document, ',');
+    g_string_append(document, line);
+}
+
+char *jt_json_document_end(GString *document)
+{
+    return g_string_free(g_string_append(document, DOCUMENT_END), FALSE);
 }
 
 json_t *jt_json_parse(const char *text, size_t length, GError **error)

@@ -19,6 +19,13 @@ typedef struct {
 
 json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelection *selection);
 
+/* The same as one line, which is built a target at a time, since a tree of thousands is ten times the size. */
+GString *jt_json_document_begin(gint64 time);
+/* Takes over the target. */
+void jt_json_document_add(GString *document, json_t *target);
+/* Takes over the document. */
+char *jt_json_document_end(GString *document);
+
 /* Without a selection it has no pane. */
 json_t *jt_json_snapshot(const JtSnapshot *snapshot, const JtSelection *selection);
 json_t *jt_json_table(const JtTable *table, const JtQuery *query, guint detail);
