@@ -3,6 +3,7 @@
 #include "core/model/standing.h"
 #include "core/model/targets_pane.h"
 #include "core/os/cgroup.h"
+#include "core/os/container.h"
 #include "plugins/codecache/pane.h"
 #include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
@@ -101,6 +102,7 @@ typedef struct {
     bool started;
     JtCgroup *cgroup;
     char *user;
+    char *container;
     JtCgroupKills kills; /* as of a little before */
     double kills_due;
     bool kills_rose;
@@ -113,6 +115,7 @@ static void clear(void *data)
     State *state = data;
     g_clear_pointer(&state->cgroup, jt_cgroup_free);
     g_free(state->user);
+    g_free(state->container);
 }
 
 static void describe_process(State *state, const JtSample *sample, JtRow *row)
@@ -121,6 +124,7 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
     if (!state->started) {
         state->cgroup = jt_cgroup_of(process);
         state->user = jt_process_user(process);
+        state->container = jt_container_of(process);
     }
     if (!state->started || (sample->look->open && sample->look->now.seconds >= state->kills_due)) {
         /* A kill is counted before its victim has ended, so a rise is taken as past only at the second look. */
@@ -132,6 +136,7 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
     }
     JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
     jt_row_set_text(row, JT_TARGETS_USER, state->user);
+    jt_row_set_text(row, JT_TARGETS_CONTAINER, state->container);
     jt_row_set(row, JT_TARGETS_UPTIME, floor(jt_process_age(process)));
     jt_row_set(row, JT_TARGETS_RSS, process->stat.rss);
     jt_row_set(row, JT_TARGETS_FROZEN, g_ascii_toupper(process->stat.state) == 'T');
