@@ -21,8 +21,9 @@ static const JtCommand *const commands[] = {
 };
 
 static const char targets_help[] =
-    "A TARGET is a pid, part of a process's name, the URL of `jittop serve` (URL#PID picks one) or of Jolokia,\n"
-    "@GROUP from the configuration, adb:[SERIAL/]PACKAGE, a file, or - for standard input.\n"
+    "A TARGET is a pid, part of a process's name, a URL, @GROUP from the configuration, adb:[SERIAL/]PACKAGE,\n"
+    "a file, or - for standard input. A URL is that of `jittop serve` (URL#PID picks one), of Jolokia, of a service's\n"
+    "metrics page, or of a Prometheus, which lists every JVM that it knows (URL#job=shop narrows that by labels).\n"
     "pid:, name: and file: force one. A file is an hs_err or replay file, thread dumps, a server's log, a flight\n"
     "recording, a log of compiles (PrintCompilation, -Xlog, LogCompilation, MemStat, Truffle), the saved output of\n"
     "jcmd's Compiler.memory, codecache, codelist or queue or of VM.native_memory, MaTSa's log, an Android trace,\n"

@@ -7,7 +7,6 @@
 typedef enum {
     JT_STANDS_CRITICAL,
     JT_STANDS_WARNED,
-    JT_STANDS_IN_DOUBT, /* it has no alert, but its verdict is unknown or at-fault */
     JT_STANDS_UNJUDGED, /* also one without an alert whose figures are stale, or that has ended */
     JT_STANDS_QUIET,
     JT_STANDINGS,
@@ -16,8 +15,15 @@ typedef enum {
 typedef struct {
     guint total;
     guint of[JT_STANDINGS];
-    guint stale; /* of the total, those whose latest figures could not be had */
+    guint unknown; /* of the quiet ones, those with that verdict, as most have that are known by their own metrics */
+    guint stale;   /* of the total, those whose latest figures could not be had */
 } JtCensus;
+
+typedef struct {
+    const char *rule;    /* borrowed from an alert */
+    JtSeverity severity; /* the worst that it has anywhere */
+    guint jvms;
+} JtRuleCount;
 
 /* Whether a Prometheus has listed it, even if it has since been opened on its own host. */
 bool jt_snapshot_is_from_prometheus(const JtSnapshot *snapshot);
@@ -31,6 +37,8 @@ char *jt_snapshot_describe(const JtSnapshot *snapshot);
 /* Leaves out a snapshot that is not from Prometheus. */
 void jt_census_add(JtCensus *census, const JtSnapshot *snapshot);
 JtCensus jt_census_of(const GPtrArray *snapshots);
+/* JtRuleCounts of the snapshots' alerts: the gravest first, and then the most common. */
+GArray *jt_census_of_rules(const GPtrArray *snapshots);
 guint jt_census_alerting(const JtCensus *census);
 /* "12 critical", or NULL if none stands so. */
 char *jt_census_describe_one(const JtCensus *census, JtStanding standing);

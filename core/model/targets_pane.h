@@ -37,18 +37,6 @@ enum {
     JT_TARGETS_NAME,
 };
 
-/* Whether `access` has that word. The row may be NULL. */
-static inline bool jt_target_row_is_from(const JtRow *row, const char *access)
-{
-    return g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), access) == 0;
-}
-
-/* Whether only its metrics are read, so that nothing in it can be changed from here. The row may be NULL. */
-static inline bool jt_target_row_is_metrics(const JtRow *row)
-{
-    return jt_target_row_is_from(row, "metrics") || jt_target_row_is_from(row, "prometheus");
-}
-
 /* Whether a target is a log, a dump or a flight recording, and no recording of jittop's. The row may be NULL. */
 static inline bool jt_target_row_is_file(const JtRow *row)
 {

@@ -136,6 +136,15 @@ void jt_hub_update(JtHub *hub)
     g_cond_broadcast(&hub->news);
 }
 
+JtPrometheusShare jt_hub_prometheus_share(JtHub *hub)
+{
+    JT_LOCK(&hub->mutex);
+    const JtFleet *fleet = hub->fleet;
+    if (fleet->census.total == 0)
+        return JT_NO_PROMETHEUS;
+    return fleet->scanner || fleet->census.total < fleet->members->len ? JT_SOME_PROMETHEUS : JT_ONLY_PROMETHEUS;
+}
+
 /* It updates by itself too, so that a request ends even while the server is stopping. */
 static void await_news(JtHub *hub)
 {
@@ -143,10 +152,20 @@ static void await_news(JtHub *hub)
         update(hub);
 }
 
+static GPtrArray *served_snapshots(const JtHub *hub)
+{
+    g_autoptr(GPtrArray) all = jt_fleet_snapshots(hub->fleet);
+    GPtrArray *snapshots = jt_snapshots_new();
+    for (guint i = 0; i < all->len; i++)
+        if (!jt_snapshot_is_from_prometheus(all->pdata[i]))
+            g_ptr_array_add(snapshots, jt_snapshot_ref(all->pdata[i]));
+    return snapshots;
+}
+
 /* Adds to `members`, and holds, those that a selector picks. NULL picks all. */
 static bool pick(const JtHub *hub, const char *selector, GPtrArray *members, GError **error)
 {
-    g_autoptr(GPtrArray) snapshots = jt_fleet_snapshots(hub->fleet);
+    g_autoptr(GPtrArray) snapshots = served_snapshots(hub);
     if (selector)
         jt_snapshots_pick(snapshots, selector);
     for (guint i = 0; i < snapshots->len; i++) {
@@ -242,7 +261,9 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
     for (guint i = 0; i < members->len; i++) {
         while (!is_served(members->pdata[i], &awaited) && !jt_deadline_passed(&deadline))
             await_news(hub);
-        g_ptr_array_add(snapshots, complete(hub, members->pdata[i], wish->panes));
+        const JtMember *member = members->pdata[i];
+        if (!jt_snapshot_is_from_prometheus(member->snapshot)) /* it may have turned out so meanwhile */
+            g_ptr_array_add(snapshots, complete(hub, member, wish->panes));
     }
     return snapshots;
 }

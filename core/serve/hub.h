@@ -23,6 +23,12 @@ void jt_hub_set_clock(JtHub *hub, gint64 (*clock)(void));
 /* Takes in the workers' news. Call it when the fleet's `wake` is readable. */
 void jt_hub_update(JtHub *hub);
 
+typedef enum { JT_NO_PROMETHEUS, JT_SOME_PROMETHEUS, JT_ONLY_PROMETHEUS } JtPrometheusShare;
+
+/* How many of the targets have turned out to be a Prometheus's JVMs. Those are never served: Prometheus would scrape
+ * its own data back, and a client could reach other hosts with this one's tokens. */
+JtPrometheusShare jt_hub_prometheus_share(JtHub *hub);
+
 /* JtSnapshots that have every pane of the wish. It waits a little for those that were not being polled. */
 GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error);
 

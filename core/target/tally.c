@@ -1,12 +1,15 @@
 #include "core/target/tally.h"
 
+#include "core/model/census.h"
 #include "core/model/error.h"
+#include "core/model/standing.h"
 #include "core/model/targets_pane.h"
 
 static void free_entry(void *data)
 {
     JtTallyEntry *entry = data;
     jt_snapshot_unref(entry->snapshot);
+    g_clear_pointer(&entry->latest, jt_snapshot_unref);
     g_free(entry);
 }
 
@@ -15,33 +18,40 @@ JtTally *jt_tally_new(const JtPlugin *const *plugins)
     JtTally *tally = g_new(JtTally, 1);
     tally->plugins = plugins;
     tally->entries = g_ptr_array_new_with_free_func(free_entry);
+    tally->by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return tally;
 }
 
 void jt_tally_free(JtTally *tally)
 {
     g_ptr_array_unref(tally->entries);
+    g_hash_table_unref(tally->by_id);
     g_free(tally);
 }
 
 /* A URL that does not answer at first stands under an id of its own, and then gives way to its targets. */
 static void drop_placeholders(JtTally *tally, const GPtrArray *snapshots)
 {
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < snapshots->len; i++)
+        g_hash_table_add(present, ((const JtSnapshot *)snapshots->pdata[i])->identity.id);
     for (guint i = tally->entries->len; i-- > 0;) {
         const JtTallyEntry *entry = tally->entries->pdata[i];
-        if (!entry->read && !jt_snapshots_find(snapshots, entry->snapshot->identity.id))
-            g_ptr_array_remove_index(tally->entries, i);
+        const char *id = entry->snapshot->identity.id;
+        if (entry->read || g_hash_table_contains(present, id))
+            continue;
+        g_hash_table_remove(tally->by_id, id);
+        g_ptr_array_remove_index(tally->entries, i);
     }
 }
 
 static JtTallyEntry *entry_for(JtTally *tally, const JtSnapshot *snapshot)
 {
-    for (guint i = 0; i < tally->entries->len; i++) {
-        JtTallyEntry *entry = tally->entries->pdata[i];
-        if (g_str_equal(entry->snapshot->identity.id, snapshot->identity.id))
-            return entry;
-    }
-    JtTallyEntry *entry = g_new0(JtTallyEntry, 1);
+    JtTallyEntry *entry = g_hash_table_lookup(tally->by_id, snapshot->identity.id);
+    if (entry)
+        return entry;
+    entry = g_new0(JtTallyEntry, 1);
+    g_hash_table_insert(tally->by_id, g_strdup(snapshot->identity.id), entry);
     entry->snapshot = jt_snapshot_new(&snapshot->identity, snapshot->state, 0);
     g_ptr_array_add(tally->entries, entry);
     return entry;
@@ -75,13 +85,47 @@ static bool tells_of_jit(const JtPlugin *const *plugins, const JtSnapshot *snaps
     return true;
 }
 
+/* Prometheus tells only of the alerts that fire, so one that it no longer tells of is over. */
+static void resolve_missing_alerts(GPtrArray *seen, const JtSnapshot *snapshot)
+{
+    for (guint i = 0; i < seen->len; i++) {
+        JtAlert *alert = seen->pdata[i];
+        if (!alert->until && !g_ptr_array_find_with_equal_func(snapshot->alerts, alert, jt_alert_same, NULL))
+            alert->until = snapshot->time;
+    }
+}
+
+/* It has no panes to conclude from, so the verdicts that it came with stand, and at-fault lasts. */
+static void conclude_listed(const JtTally *tally, JtTallyEntry *entry, const JtSnapshot *before)
+{
+    JtSnapshot *whole = entry->snapshot;
+    if (jt_snapshot_standing(entry->latest) != JT_STANDS_UNJUDGED || whole->state == JT_TARGET_GONE)
+        resolve_missing_alerts(whole->alerts, entry->latest);
+    if (before->diagnosis == JT_DIAGNOSIS_AT_FAULT && whole->diagnosis != JT_DIAGNOSIS_AT_FAULT) {
+        whole->diagnosis = before->diagnosis;
+        g_free(whole->summary);
+        whole->summary = g_strdup(before->summary);
+    }
+    if (whole->alerts->len > 0)
+        jt_snapshot_put_standing_of_watch(whole, tally->plugins[0]->schema);
+    entry->read = jt_snapshot_standing(whole) != JT_STANDS_UNJUDGED;
+}
+
 static void update_entry(const JtTally *tally, JtTallyEntry *entry, const JtSnapshot *snapshot)
 {
+    if (snapshot == entry->latest)
+        return;
+    g_clear_pointer(&entry->latest, jt_snapshot_unref);
     g_autoptr(JtSnapshot) before = entry->snapshot;
     entry->snapshot = jt_snapshot_copy(snapshot);
     g_ptr_array_unref(entry->snapshot->alerts);
     entry->snapshot->alerts = g_ptr_array_ref(before->alerts);
     merge_alerts(entry->snapshot->alerts, snapshot);
+    if (jt_snapshot_is_only_listed(snapshot)) {
+        entry->latest = jt_snapshot_ref(snapshot);
+        conclude_listed(tally, entry, before);
+        return;
+    }
     for (guint i = 1; i < snapshot->panes->len; i++) {
         const JtTable *pane = snapshot->panes->pdata[i];
         if (pane->state != JT_PANE_UNAVAILABLE && tells_of_jit(tally->plugins, snapshot, pane))
@@ -128,6 +172,9 @@ static const char *reason_unread(const JtSnapshot *snapshot)
     const char *note = is_described ? jt_row_text(jt_table_row(targets, 0), JT_TARGETS_NOTE) : NULL;
     if (note)
         return note;
+    if (!first_lacking && jt_snapshot_is_only_listed(snapshot))
+        return "Prometheus has no verdict on it or on any other JVM, as when their `jittop serve`s have not opened "
+               "them";
     return first_lacking ? first_lacking->reason : "it has no pane";
 }
 
@@ -144,6 +191,6 @@ bool jt_tally_check_read(const JtTally *tally, GError **error)
     }
     if (!unread || (unread->closed && any_read))
         return true;
-    g_autofree char *who = jt_identity_describe(&unread->identity);
+    g_autofree char *who = jt_snapshot_describe(unread);
     return jt_fail(error, JT_ERROR_FAILED, "could read nothing to check from %s: %s", who, reason_unread(unread));
 }

@@ -6,12 +6,14 @@
 
 typedef struct {
     JtSnapshot *snapshot;
-    bool read; /* some pane that tells of its JIT has had data, so that "no alert" means something */
+    bool read; /* some pane that tells of its JIT has had data, or it came judged, so that "no alert" means something */
+    JtSnapshot *latest; /* as it came, if a Prometheus only lists it; else NULL */
 } JtTallyEntry;
 
 typedef struct {
     const JtPlugin *const *plugins;
     GPtrArray *entries; /* of JtTallyEntry, in the order in which the targets appeared */
+    GHashTable *by_id;  /* the same entries */
 } JtTally;
 
 JtTally *jt_tally_new(const JtPlugin *const *plugins);

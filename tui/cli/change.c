@@ -1,8 +1,10 @@
 #include "tui/cli/change.h"
 
+#include "core/model/census.h"
 #include "core/target/journal.h"
 #include "core/target/snapshot_list.h"
 #include "plugins/registry.h"
+#include "tui/cli/fleet_output.h"
 #include "tui/cli/one_off.h"
 #include "tui/cli/output.h"
 
@@ -18,6 +20,8 @@ static JtSnapshot *only_match(JtBatch *batch, const char *name, GError **error)
     jt_snapshots_prefer_living(snapshots);
     if (snapshots->len == 1)
         return jt_snapshot_ref(snapshots->pdata[0]);
+    if (jt_snapshot_is_from_prometheus(snapshots->pdata[0]))
+        return jt_fail_null(error, JT_ERROR_REFUSED, "the URL lists %u JVMs; " JT_NAME_ONE_JVM, snapshots->len);
     g_autoptr(GString) found = g_string_new(NULL);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtIdentity *identity = &((const JtSnapshot *)snapshots->pdata[i])->identity;

@@ -1,4 +1,5 @@
 /* jittop check */
+#include "core/model/census.h"
 #include "tui/cli/checking.h"
 #include "tui/cli/options.h"
 #include "tui/cli/output.h"
@@ -16,13 +17,15 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-/* Text and CSV leave out a target of which nothing is known, since it would read as one without an alert. */
+/* Text and CSV leave out a target of which nothing is known, since it would read as one without an alert. A
+ * Prometheus's are counted as not judged. */
 static bool print_tally(const JtApp *app, const JtTally *tally, guint32 panes, GError **error)
 {
     g_autoptr(GPtrArray) snapshots = g_ptr_array_new();
     for (guint i = 0; i < tally->entries->len; i++) {
         const JtTallyEntry *entry = tally->entries->pdata[i];
-        if (entry->read || entry->snapshot->alerts->len || app->format == JT_FORMAT_JSON)
+        if (entry->read || entry->snapshot->alerts->len || jt_snapshot_is_only_listed(entry->snapshot) ||
+            app->format == JT_FORMAT_JSON)
             g_ptr_array_add(snapshots, entry->snapshot);
     }
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(app->settings->plugins, panes);

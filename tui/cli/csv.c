@@ -1,5 +1,6 @@
 #include "tui/cli/csv.h"
 
+#include "core/model/census.h"
 #include "core/model/text.h"
 #include "tui/process/say.h"
 
@@ -19,10 +20,19 @@ static void append_text(GString *line, const char *text)
     g_string_append_printf(line, quoted ? ",\"%s\"" : ",%s", field->str);
 }
 
+/* A pid or a name alone would fit many of a Prometheus's JVMs. */
+static char *name_target(const JtSnapshot *snapshot)
+{
+    if (jt_snapshot_is_only_listed(snapshot))
+        return jt_snapshot_describe(snapshot);
+    return g_strdup(snapshot->identity.pid ? jt_format(JT_ID, snapshot->identity.pid).text : snapshot->identity.name);
+}
+
 static GString *begin_line(const JtSnapshot *snapshot, gint64 time)
 {
     GString *line = g_string_new(jt_format_timestamp(time).text);
-    append_text(line, snapshot->identity.pid ? jt_format(JT_ID, snapshot->identity.pid).text : snapshot->identity.name);
+    g_autofree char *target = name_target(snapshot);
+    append_text(line, target);
     return line;
 }
 
@@ -54,7 +64,6 @@ static GArray *order_columns(const JtSchema *schema)
     return order;
 }
 
-/* Each has a comma before it. */
 /* Each has a comma before it. */
 static void append_ids(GString *line, const JtSchema *schema)
 {
@@ -105,7 +114,7 @@ void jt_csv_print_pane(const GPtrArray *snapshots, const JtSelection *selection,
         const JtTable *pane = jt_snapshot_pane(snapshot, schema);
         if (!pane)
             continue;
-        if (!earlier_samples && pane->state != JT_PANE_OK && !pane->failed)
+        if (!earlier_samples && pane->state != JT_PANE_OK && !pane->failed && !jt_snapshot_is_only_listed(snapshot))
             jt_say("%s of %s: %s", schema->id, snapshot->identity.name, pane->reason);
         g_autoptr(GPtrArray) rows = jt_query_run(&selection->query, pane);
         for (guint k = 0; k < rows->len; k++)

@@ -11,6 +11,7 @@ tui_sources += files(
   'demo.c',
   'diff.c',
   'diff_output.c',
+  'fleet_output.c',
   'guard.c',
   'guard_memory.c',
   'guard_options.c',

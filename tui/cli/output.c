@@ -1,8 +1,11 @@
 #include "tui/cli/output.h"
 
+#include "core/model/census.h"
 #include "core/model/targets_pane.h"
+#include "core/target/snapshot_list.h"
 #include "plugins/registry.h"
 #include "tui/cli/csv.h"
+#include "tui/cli/fleet_output.h"
 #include "tui/cli/text_table.h"
 #include "tui/process/say.h"
 #include "tui/report/findings.h"
@@ -72,19 +75,6 @@ static void print_pane(const JtSnapshot *snapshot, const JtTable *pane, const Jt
         print_table(pane->schema, rows, output);
 }
 
-static void print_alerts(const JtSnapshot *snapshot)
-{
-    for (guint i = 0; i < snapshot->alerts->len; i++) {
-        const JtAlert *alert = snapshot->alerts->pdata[i];
-        JtFigure since = jt_format_clock(alert->since);
-        if (alert->until)
-            jt_print_line("resolved %s to %s %s: %s", since.text, jt_format_clock(alert->until).text, alert->rule,
-                          alert->message);
-        else
-            jt_print_line("%s %s %s: %s", jt_severity_name(alert->severity), since.text, alert->rule, alert->message);
-    }
-}
-
 /* Of such a file, as of a thread dump that shows no compiler, "no alert" would only mean that no rule could run. */
 static bool is_opaque_file(const JtSnapshot *snapshot)
 {
@@ -102,7 +92,7 @@ static bool is_opaque_file(const JtSnapshot *snapshot)
 /* What a file leaves out bears on "no alert", and so does a verdict that is not all clear. So those are said too. */
 static void print_findings(const JtSnapshot *snapshot)
 {
-    g_autofree char *who = jt_identity_describe(&snapshot->identity);
+    g_autofree char *who = jt_snapshot_describe(snapshot);
     guint count = snapshot->alerts->len;
     const char *damage = jt_row_text(jt_snapshot_first_row(snapshot, jt_targets_plugin.schema), JT_TARGETS_DAMAGE);
     const char *scope = snapshot->unread > 0 || damage ? " in the part that was read" : "";
@@ -121,7 +111,7 @@ static void print_findings(const JtSnapshot *snapshot)
         jt_say("%s: %s", who, snapshot->summary);
     if (snapshot->ending)
         jt_print_line("%s", snapshot->ending);
-    print_alerts(snapshot);
+    jt_print_alerts(snapshot);
 }
 
 static void print_timeline(const JtTimeline *timeline)
@@ -171,7 +161,7 @@ static void print_target(const JtSnapshot *snapshot, const JtOutput *output)
     }
     if (snapshot->alerts->len)
         putchar('\n');
-    print_alerts(snapshot);
+    jt_print_alerts(snapshot);
 }
 
 static void print_listing(const GPtrArray *snapshots, const JtOutput *output)
@@ -204,25 +194,61 @@ static void print_text(const GPtrArray *snapshots, const JtOutput *output)
     }
 }
 
+static void print_fleet(const GPtrArray *listed, const GPtrArray *chosen, const JtOutput *output)
+{
+    if (output->only_alerts)
+        jt_print_fleet_alerts(chosen);
+    else if (output->listing)
+        jt_print_fleet_table(chosen, jt_targets_plugin.schema);
+    else
+        jt_print_fleet_pane(listed, chosen, jt_targets_plugin.schema);
+}
+
 static void print_json(const GPtrArray *snapshots, const JtSelection *selection)
 {
     const JtSnapshot *first = snapshots->len ? snapshots->pdata[0] : NULL;
     gint64 time = first ? first->time : g_get_real_time();
-    g_autoptr(json_t) document = jt_json_document(snapshots, time, selection);
-    g_autofree char *line = jt_json_line(document);
+    GString *document = jt_json_document_begin(time);
+    for (guint i = 0; i < snapshots->len; i++)
+        jt_json_document_add(document, jt_json_snapshot(snapshots->pdata[i], selection));
+    g_autofree char *line = jt_json_document_end(document);
     puts(line);
 }
 
-bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **error)
+static void print_data(const GPtrArray *snapshots, const JtOutput *output)
 {
-    if (output->format == JT_FORMAT_TEXT)
-        print_text(snapshots, output);
-    else if (output->format == JT_FORMAT_JSON)
+    if (output->format == JT_FORMAT_JSON)
         print_json(snapshots, &output->selection);
     else if (output->only_alerts)
         jt_csv_print_alerts(snapshots);
     else
         jt_csv_print_pane(snapshots, &output->selection, output->printed);
+}
+
+/* The query goes across the JVMs that a Prometheus lists, which have one row each. A check tells of all. */
+static GPtrArray *choose_listed(const GPtrArray *listed, const JtOutput *output)
+{
+    JtQuery query = output->only_alerts ? (JtQuery){0} : output->selection.query;
+    if (output->brief && output->format == JT_FORMAT_TEXT && !query.top)
+        query.top = BRIEF_ROWS;
+    return jt_snapshots_query_listed(listed, jt_targets_plugin.schema, query);
+}
+
+bool jt_output_print(JtOutput *output, const GPtrArray *snapshots, GError **error)
+{
+    g_autoptr(GPtrArray) others = jt_snapshots_not_listed(snapshots);
+    g_autoptr(GPtrArray) listed = jt_snapshots_listed(snapshots);
+    g_autoptr(GPtrArray) chosen = choose_listed(listed, output);
+    if (output->format == JT_FORMAT_TEXT) {
+        print_text(others, output);
+        if (listed->len && (others->len || output->printed))
+            putchar('\n');
+        if (listed->len)
+            print_fleet(listed, chosen, output);
+    } else {
+        g_ptr_array_extend(others, chosen, NULL, NULL);
+        print_data(others, output);
+    }
     output->printed++;
     return jt_output_flush(error);
 }

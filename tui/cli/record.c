@@ -3,6 +3,7 @@
 #include "core/target/fleet.h"
 #include "core/target/news.h"
 #include "core/target/resolve.h"
+#include "tui/cli/fleet_output.h"
 #include "tui/cli/options.h"
 #include "tui/process/signals.h"
 
@@ -80,7 +81,20 @@ static bool expects_samples(const JtFleet *fleet)
     return false;
 }
 
-static void record(const JtApp *app, JtFleetPlan plan, double seconds, int signals)
+/* A Prometheus opens a JVM only if its URL picks no other. Once there are samples, such as before a restart that
+ * lists the old JVM beside the new, the recording goes on. */
+static bool lists_many(const JtFleet *fleet)
+{
+    if (fleet->census.total < 2 || jt_recorder_samples(fleet->plan.recorder) > 0)
+        return false;
+    for (guint i = 0; i < fleet->members->len; i++)
+        if (jt_snapshot_is_only_listed(((const JtMember *)fleet->members->pdata[i])->snapshot))
+            return true;
+    return false;
+}
+
+/* Returns how many JVMs a Prometheus lists if it has ended because those are several, or else 0. */
+static guint record(const JtApp *app, JtFleetPlan plan, double seconds, int signals)
 {
     double end = jt_moment_now().seconds + seconds;
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -92,11 +106,13 @@ static void record(const JtApp *app, JtFleetPlan plan, double seconds, int signa
         bool interrupted =
             !jt_await_news(fleet->wake, signals, CLAMP(left, SHORTEST_WAIT_SECONDS, LONGEST_WAIT_SECONDS));
         jt_fleet_update(fleet);
+        if (lists_many(fleet))
+            return fleet->census.total;
         jt_fleet_demand(fleet, 0);
         tell_news(fleet, said);
         bool time_is_up = jt_moment_now().seconds >= end;
         if (interrupted || time_is_up || !expects_samples(fleet) || jt_recorder_failure(plan.recorder))
-            return;
+            return 0;
     }
 }
 
@@ -115,8 +131,12 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(GPtrArray) targets = jt_targets_resolve_following(app->arguments, app->settings, followed, error);
     if (!targets)
         return false;
-    record(app, (JtFleetPlan){.targets = targets, .followed = followed, .recorder = recorder}, seconds, signals);
+    guint too_many =
+        record(app, (JtFleetPlan){.targets = targets, .followed = followed, .recorder = recorder}, seconds, signals);
     jt_recorder_stop(recorder);
+    if (too_many)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "the URL lists %u JVMs, whose history Prometheus keeps; to record, " JT_NAME_ONE_JVM, too_many);
     jt_say_lost_samples(jt_recorder_lost(recorder));
     const GError *failure = jt_recorder_failure(recorder);
     if (failure)

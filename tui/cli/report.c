@@ -1,4 +1,5 @@
 /* jittop report */
+#include "core/target/snapshot_list.h"
 #include "plugins/registry.h"
 #include "tui/cli/checking.h"
 #include "tui/cli/options.h"
@@ -38,22 +39,48 @@ static bool has_recording(const JtTally *tally)
     return false;
 }
 
-static GPtrArray *make_cases(const JtTally *tally, JtTrends *watched, JtTrends *recorded)
+/* It borrows them. */
+static GPtrArray *snapshots_of(const JtTally *tally)
 {
-    GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)jt_case_free);
-    for (guint i = 0; i < tally->entries->len; i++) {
-        const JtSnapshot *snapshot = ((const JtTallyEntry *)tally->entries->pdata[i])->snapshot;
+    GPtrArray *snapshots = g_ptr_array_new();
+    for (guint i = 0; i < tally->entries->len; i++)
+        g_ptr_array_add(snapshots, ((const JtTallyEntry *)tally->entries->pdata[i])->snapshot);
+    return snapshots;
+}
+
+static void add_cases(GPtrArray *cases, const GPtrArray *snapshots, JtTrends *watched, JtTrends *recorded)
+{
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
         JtTrends *trends = snapshot->timeline ? recorded : watched;
         g_ptr_array_add(cases, jt_case_new(snapshot, jt_trends_find(trends, snapshot->identity.id)));
     }
-    return cases;
 }
 
-static char *render(const GPtrArray *cases, JtFormat format)
+static JtPage *compose(const GPtrArray *cases, const GPtrArray *listed, JtPictures pictures)
 {
-    if (format == JT_FORMAT_JSON)
+    if (listed->len == 0)
+        return jt_compose(cases, pictures);
+    JtPage *page = cases->len ? jt_compose(cases, pictures) : jt_page_new();
+    g_free(page->subject);
+    page->subject = g_strdup_printf("%u targets", cases->len + listed->len);
+    jt_compose_fleet(page, listed, pictures);
+    return page;
+}
+
+static char *render(const JtTally *tally, JtTrends *watched, JtTrends *recorded, JtFormat format)
+{
+    g_autoptr(GPtrArray) snapshots = snapshots_of(tally);
+    g_autoptr(GPtrArray) others = jt_snapshots_not_listed(snapshots);
+    g_autoptr(GPtrArray) unsorted = jt_snapshots_listed(snapshots);
+    g_autoptr(GPtrArray) listed = jt_snapshots_query_listed(unsorted, jt_targets_plugin.schema, (JtQuery){0});
+    g_autoptr(GPtrArray) cases = g_ptr_array_new_with_free_func((GDestroyNotify)jt_case_free);
+    add_cases(cases, others, watched, recorded);
+    if (format == JT_FORMAT_JSON) {
+        add_cases(cases, listed, watched, recorded);
         return jt_report_json(cases);
-    g_autoptr(JtPage) page = jt_compose(cases, format == JT_FORMAT_HTML ? JT_WITH_PICTURES : JT_WITHOUT_PICTURES);
+    }
+    g_autoptr(JtPage) page = compose(cases, listed, format == JT_FORMAT_HTML ? JT_WITH_PICTURES : JT_WITHOUT_PICTURES);
     if (format == JT_FORMAT_HTML)
         return jt_page_as_html(page);
     if (format == JT_FORMAT_MARKDOWN)
@@ -80,8 +107,7 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(JtTrends) recorded = jt_trends_new();
     if (app->format != JT_FORMAT_JSON && has_recording(checking->tally))
         jt_read_recorded_trends(app, recorded);
-    g_autoptr(GPtrArray) cases = make_cases(checking->tally, watched, recorded);
-    g_autofree char *report = render(cases, app->format);
+    g_autofree char *report = render(checking->tally, watched, recorded, app->format);
     fputs(report, stdout);
     return jt_output_flush(error) && jt_checking_judge(checking, app, error);
 }

@@ -61,6 +61,20 @@ static const char *describe_access(void)
     return given.guard ? "read-only for clients" : "read-only";
 }
 
+/* Only its answer tells that a URL is a Prometheus. Other targets go on being served, and guarded. */
+static bool check_no_prometheus(JtHub *hub, bool *has_said, GError **error)
+{
+    static const char why[] = "it would scrape its own data back. Give its URL to `jittop` or `jittop check` instead";
+    JtPrometheusShare share = jt_hub_prometheus_share(hub);
+    if (share == JT_ONLY_PROMETHEUS)
+        return jt_fail(error, JT_ERROR_REFUSED, "cannot serve the JVMs of a Prometheus, since %s", why);
+    if (share == JT_SOME_PROMETHEUS && !*has_said) {
+        jt_say("one URL is a Prometheus, whose JVMs are left out, since %s", why);
+        *has_said = true;
+    }
+    return true;
+}
+
 /* Takes over the server and the fleet, and runs them until a signal comes. */
 static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const char *token_file, int signals,
                   GError **error)
@@ -72,8 +86,11 @@ static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const cha
         return false;
     jt_say("serving on %s, %s\n  The token is in %s", jt_server_url(server), describe_access(), token_file);
     const GError *failure = NULL;
+    bool has_refused = false;
     do {
         jt_hub_update(hub);
+        if (!check_no_prometheus(hub, &has_refused, error))
+            return false;
         jt_server_tidy(server);
         if (!failure && fleet->plan.recorder && (failure = jt_recorder_failure(fleet->plan.recorder)))
             jt_say("the recording has stopped: %s", failure->message);

@@ -1,6 +1,7 @@
 /* jittop snapshot */
 #include "core/target/snapshot_list.h"
 #include "plugins/registry.h"
+#include "tui/cli/fleet_output.h"
 #include "tui/cli/one_off.h"
 #include "tui/cli/options.h"
 #include "tui/cli/output.h"
@@ -69,12 +70,21 @@ static GPtrArray *first_sample(JtSurvey *survey, double seconds)
     return jt_survey_look_with_rates(survey);
 }
 
+static bool check_listed_panes(const GPtrArray *snapshots, const GPtrArray *schemas, GError **error)
+{
+    g_autoptr(GPtrArray) listed = jt_snapshots_listed(snapshots);
+    if (listed->len == 0 || g_ptr_array_find((GPtrArray *)schemas, jt_targets_plugin.schema, NULL))
+        return true;
+    return jt_fail(error, JT_ERROR_REFUSED,
+                   "the URL lists %u JVMs, and a list has only the pane targets; " JT_NAME_ONE_JVM, listed->len);
+}
+
 static bool print_samples(JtSurvey *survey, double seconds, JtOutput *output, GError **error)
 {
     const GPtrArray *schemas = output->selection.schemas;
     for (GPtrArray *next = first_sample(survey, seconds); next; next = jt_survey_next(survey)) {
         g_autoptr(GPtrArray) snapshots = next;
-        if (!jt_output_print(output, snapshots, error))
+        if (!check_listed_panes(snapshots, schemas, error) || !jt_output_print(output, snapshots, error))
             return false;
         if (jt_snapshots_are_of_unreadable_file(snapshots))
             return jt_snapshots_check_read(snapshots, schemas, error);

@@ -123,3 +123,16 @@ void jt_print_table(const JtSchema *schema, const GPtrArray *rows, JtTableStyle 
             print_children(rows->pdata[i], style);
     }
 }
+
+void jt_print_alerts(const JtSnapshot *snapshot)
+{
+    for (guint i = 0; i < snapshot->alerts->len; i++) {
+        const JtAlert *alert = snapshot->alerts->pdata[i];
+        JtFigure since = jt_format_clock(alert->since);
+        if (alert->until)
+            jt_print_line("resolved %s to %s %s: %s", since.text, jt_format_clock(alert->until).text, alert->rule,
+                          alert->message);
+        else
+            jt_print_line("%s %s %s: %s", jt_severity_name(alert->severity), since.text, alert->rule, alert->message);
+    }
+}

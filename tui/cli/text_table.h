@@ -1,7 +1,7 @@
 /* Prints lines, and rows in aligned columns, on standard output. */
 #pragma once
 
-#include "core/model/table.h"
+#include "core/model/snapshot.h"
 
 typedef struct {
     bool only_filled; /* leaves out each column that no row fills, and not only the optional ones */
@@ -13,3 +13,5 @@ typedef struct {
 void jt_print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* A line of titles, and one for each JtRow. */
 void jt_print_table(const JtSchema *schema, const GPtrArray *rows, JtTableStyle style);
+/* One line for each. */
+void jt_print_alerts(const JtSnapshot *snapshot);

@@ -93,6 +93,14 @@ static char *keep_end(const char *text, int width)
     return g_strconcat("…", text, NULL);
 }
 
+/* Of namespace/pod/container, the pod says most. */
+static char *shorten_container(const char *path, int width)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    bool has_pod = g_strv_length(parts) == 3;
+    return keep_end(has_pod && jt_text_width(path) > width ? parts[1] : path, width);
+}
+
 char *jt_fleet_cell_text(const JtRow *row, const JtColumns *columns, const JtPlacement *place)
 {
     if (place->column == JT_TARGETS_NAME)
@@ -101,6 +109,6 @@ char *jt_fleet_cell_text(const JtRow *row, const JtColumns *columns, const JtPla
         return NULL;
     const char *container = jt_row_text(row, JT_TARGETS_CONTAINER);
     if (container)
-        return keep_end(container, place->width);
+        return shorten_container(container, place->width);
     return is_shown(columns, JT_TARGETS_HOST) ? NULL : g_strdup(jt_row_text(row, JT_TARGETS_HOST));
 }

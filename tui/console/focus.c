@@ -108,7 +108,8 @@ bool jt_focus_target_is(const JtFocus *focus, JtTargetState state)
 
 bool jt_focus_target_is_metrics(const JtFocus *focus)
 {
-    return jt_target_row_is_metrics(jt_snapshot_first_row(jt_focus_snapshot(focus), focus->views[JT_LIST_PANE].schema));
+    return jt_target_row_is_from_metrics(
+        jt_snapshot_first_row(jt_focus_snapshot(focus), focus->views[JT_LIST_PANE].schema));
 }
 
 const JtTimeline *jt_focus_timeline(const JtFocus *focus)

@@ -1,11 +1,15 @@
 #include "tui/report/case.h"
 
+#include "core/model/census.h"
 #include "core/model/targets_pane.h"
 #include "plugins/registry.h"
 #include "tui/report/redact.h"
 
 static const char *why_no_verdict(const JtSnapshot *snapshot)
 {
+    const char *note = jt_row_text(jt_snapshot_first_row(snapshot, jt_targets_plugin.schema), JT_TARGETS_NOTE);
+    if (note && jt_snapshot_is_only_listed(snapshot))
+        return note;
     if (snapshot->closed)
         return "its server lists it, but nobody has opened it";
     for (guint i = 0; i < snapshot->panes->len; i++) {

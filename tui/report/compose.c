@@ -1,10 +1,12 @@
 #include "tui/report/compose.h"
 
+#include "core/model/census.h"
 #include "core/model/targets_pane.h"
 #include "plugins/registry.h"
 #include "plugins/warmup/pane.h"
 #include "tui/report/crash.h"
 #include "tui/report/findings.h"
+#include "tui/report/fleet.h"
 #include "tui/report/pictures.h"
 #include "tui/report/usage.h"
 
@@ -68,6 +70,11 @@ static void add_identity(JtPage *page, const JtCase *target)
         jt_page_add_fact(page, "Process", "%d on %s", who->pid, who->host);
     else if (who->pid)
         jt_page_add_fact(page, "Process", "%d", who->pid);
+    else if (who->host && jt_snapshot_is_from_prometheus(target->snapshot))
+        jt_page_add_fact(page, "Host", "%s", who->host);
+    const char *container = jt_row_text(jt_case_vitals(target), JT_TARGETS_CONTAINER);
+    if (container)
+        jt_page_add_fact(page, "Container", "%s", container);
     if (who->address && !g_str_equal(who->address, who->name))
         jt_page_add_fact(page, "Reached at", "%s", who->address);
     if (who->runtime)
@@ -206,4 +213,16 @@ JtPage *jt_compose(const GPtrArray *cases, JtPictures pictures)
     for (guint i = 0; i < worst_first->len; i++)
         add_target(page, worst_first->pdata[i], pictures);
     return page;
+}
+
+void jt_compose_fleet(JtPage *page, const GPtrArray *listed, JtPictures pictures)
+{
+    jt_add_fleet(page, listed);
+    for (guint i = 0; i < MIN(listed->len, JT_MOST_REPORTED_JVMS); i++) {
+        const JtSnapshot *snapshot = listed->pdata[i];
+        if (snapshot->alerts->len == 0)
+            break;
+        g_autoptr(JtCase) target = jt_case_new(snapshot, NULL);
+        add_target(page, target, pictures);
+    }
 }

@@ -1,5 +1,6 @@
 #include "tui/report/json.h"
 
+#include "core/model/census.h"
 #include "core/model/json.h"
 #include "plugins/registry.h"
 #include "tui/report/case.h"
@@ -17,7 +18,9 @@ static json_t *encode_case(const JtCase *target, const GPtrArray *schemas)
     g_ptr_array_add(promised, (void *)jt_targets_plugin.schema);
     for (size_t i = 0; i < G_N_ELEMENTS(uncut); i++)
         g_ptr_array_add(promised, (void *)uncut[i]->schema);
-    jt_snapshot_fill_gaps(snapshot, promised, "its source did not give this pane", JT_GAP_NO_DATA);
+    const char *gap =
+        jt_snapshot_is_only_listed(snapshot) ? "Prometheus only lists this JVM" : "its source did not give this pane";
+    jt_snapshot_fill_gaps(snapshot, promised, gap, JT_GAP_NO_DATA);
 
     json_t *object = jt_json_snapshot(snapshot, &(JtSelection){.schemas = schemas, .query.top = TOP_ROWS});
     for (size_t i = 0; i < G_N_ELEMENTS(uncut); i++) {
@@ -40,10 +43,9 @@ char *jt_report_json(const GPtrArray *cases)
     gint64 time = g_get_real_time();
     if (cases->len)
         time = ((const JtCase *)cases->pdata[0])->snapshot->time;
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autoptr(json_t) document = jt_json_document(none, time, NULL);
+    GString *document = jt_json_document_begin(time);
     for (guint i = 0; i < cases->len; i++)
-        json_array_append_new(json_object_get(document, "targets"), encode_case(cases->pdata[i], schemas));
-    g_autofree char *line = jt_json_line(document);
+        jt_json_document_add(document, encode_case(cases->pdata[i], schemas));
+    g_autofree char *line = jt_json_document_end(document);
     return g_strconcat(line, "\n", NULL);
 }

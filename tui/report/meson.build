@@ -4,6 +4,7 @@ tui_sources += files(
   'crash.c',
   'findings.c',
   'flame.c',
+  'fleet.c',
   'html.c',
   'json.c',
   'markdown.c',

@@ -1,5 +1,6 @@
 #include "tui/report/trend.h"
 
+#include "core/model/census.h"
 #include "core/model/targets_pane.h"
 #include "plugins/registry.h"
 
@@ -96,7 +97,7 @@ void jt_trends_add(JtTrends *trends, const GPtrArray *snapshots)
 {
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
-        if (snapshot->state == JT_TARGET_LIVE)
+        if (snapshot->state == JT_TARGET_LIVE && !jt_snapshot_is_only_listed(snapshot))
             add_snapshot(trends, snapshot);
     }
 }
