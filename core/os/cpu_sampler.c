@@ -53,7 +53,8 @@ static void fail_to_open(int number, GError **error)
                             "perf_event_open needs root, or kernel.perf_event_paranoid at 2");
     else
         g_set_error_literal(error, JT_ERROR, JT_ERROR_PERMISSION,
-                            "perf_event_open is forbidden here; in a container, grant CAP_PERFMON");
+                            "perf_event_open is forbidden here; in a container, grant CAP_PERFMON, and use a seccomp "
+                            "profile that allows the call");
 }
 
 JtCpuSampler *jt_cpu_sampler_open(pid_t thread, double rate, GError **error)
