@@ -1,4 +1,4 @@
-"""The package, `meson install`, the man pages and the completions."""
+"""The package, the image, `meson install`, the man pages and the completions."""
 
 import re
 import shutil
@@ -51,6 +51,23 @@ def test_completion(shell, terminal, tmp_path, request):
     screen.press("C-u").type("jittop ceiling exp\t").expect("ceiling export")
 
 
+def test_the_image_is_built_with_the_packages_that_dev_installs():
+    script = (ROOT / "dev").read_text()
+    for_building = re.search(r"^build_packages=\((.*?)\)", script, re.M | re.S)[1].split()
+    for_packaging = re.search(r'^package\)\n +need "\S+" (.*)', script, re.M)[1].split()
+    dockerfile = (ROOT / "Dockerfile").read_text().replace("\\\n", "")
+    in_first_stage = re.search(r"--no-install-recommends (.*)", dockerfile)[1].split()
+    assert sorted(in_first_stage) == sorted(for_building + for_packaging)
+
+
+def test_the_package_depends_on_each_library_that_is_loaded_on_demand():
+    """The image gets its libraries from those dependencies."""
+    sources = "".join(path.read_text() for path in (ROOT / "core").rglob("*.c"))
+    loaded = {name.lower() for name in re.findall(r"JT_LIBRARY\(JT_SONAME_(\w+)", sources)}
+    linked = re.search(r"--no-as-needed (.*)", (ROOT / "share" / "debian" / "build.sh").read_text())[1]
+    assert loaded and {f"-l{name}" for name in loaded} == set(linked.split())
+
+
 def assert_the_demo_runs(prefix, terminal):
     screen = terminal()
     screen.shell(f"cd /; JITTOP_JAVA_HOME={homes()[any_jdk()]} {prefix}/bin/jittop demo; echo EXIT=$?")
@@ -62,6 +79,7 @@ def assert_the_demo_runs(prefix, terminal):
         "lib*/**/jittop-probe.pc",
         "share/zsh/*/_jittop",
         "share/doc/jittop/safety.md",
+        "share/jittop/kubernetes/daemonset.yaml",
     ]:
         assert list(prefix.glob(path)), path
 
