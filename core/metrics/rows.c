@@ -30,29 +30,43 @@ static GArray *new_picks(void)
     return g_array_new(FALSE, FALSE, sizeof(Pick));
 }
 
-/* Prometheus adds these to every series, so that they tell no rows apart. */
-static bool is_target_label(const char *name)
+/* Prometheus adds these to every series of a target. A page may use such a name for a purpose of its own. */
+static bool is_of_target(const GArray *picks, const char *name)
 {
-    return g_str_equal(name, "job") || g_str_equal(name, "instance") || g_str_equal(name, "__name__");
+    if (!g_str_equal(name, "job") && !g_str_equal(name, "instance"))
+        return false;
+    const char *value = jt_metric_label(g_array_index(picks, Pick, 0).metric, name);
+    for (guint i = 1; i < picks->len; i++)
+        if (!g_str_equal(jt_metric_label(g_array_index(picks, Pick, i).metric, name), value))
+            return false;
+    return true;
 }
 
-/* In what tells rows apart. A capacity may be one for all rows, and a series without labels their total. */
-static bool has_say(const Pick *pick)
+/* The series that decide which labels tell rows apart. A capacity may be one for all rows, and a series without
+ * labels of its own their total. */
+static GArray *find_deciding(const GArray *picks)
 {
-    for (guint i = 0; pick->field != JT_FIELD_CAPACITY && i < pick->metric->label_count; i++)
-        if (!is_target_label(pick->metric->labels[i].name))
-            return true;
-    return false;
-}
-
-static bool is_shared_label(const GArray *picks, const char *name)
-{
+    guint target_labels = 0;
+    if (picks->len > 0) {
+        const JtMetric *any = g_array_index(picks, Pick, 0).metric;
+        for (guint i = 0; i < any->label_count; i++)
+            target_labels += is_of_target(picks, any->labels[i].name);
+    }
+    GArray *deciding = new_picks();
     for (guint i = 0; i < picks->len; i++) {
         const Pick *pick = &g_array_index(picks, Pick, i);
-        if (has_say(pick) && !*jt_metric_label(pick->metric, name))
-            return false;
+        if (pick->field != JT_FIELD_CAPACITY && pick->metric->label_count > target_labels)
+            g_array_append_val(deciding, *pick);
     }
-    return !is_target_label(name);
+    return deciding;
+}
+
+static bool all_have(const GArray *picks, const char *name)
+{
+    for (guint i = 0; i < picks->len; i++)
+        if (!*jt_metric_label(g_array_index(picks, Pick, i).metric, name))
+            return false;
+    return true;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -66,15 +80,15 @@ static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
     GPtrArray *labels = g_ptr_array_new();
     for (char **label = mapping->labels; label && *label; label++)
         g_ptr_array_add(labels, *label);
-    guint first = 0;
-    while (first < picks->len && !has_say(&g_array_index(picks, Pick, first)))
-        first++;
-    if (mapping->labels || first == picks->len)
+    if (mapping->labels)
         return labels;
-    const JtMetric *any = g_array_index(picks, Pick, first).metric;
-    for (guint i = 0; i < any->label_count; i++)
-        if (is_shared_label(picks, any->labels[i].name))
-            g_ptr_array_add(labels, (void *)any->labels[i].name);
+    g_autoptr(GArray) deciding = find_deciding(picks);
+    const JtMetric *any = deciding->len ? g_array_index(deciding, Pick, 0).metric : NULL;
+    for (guint i = 0; any && i < any->label_count; i++) {
+        const char *name = any->labels[i].name;
+        if (all_have(deciding, name) && !is_of_target(picks, name))
+            g_ptr_array_add(labels, (void *)name);
+    }
     g_ptr_array_sort(labels, compare_names);
     return labels;
 }

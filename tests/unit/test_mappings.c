@@ -134,6 +134,12 @@ TEST(a_total_of_all_rows_does_not_merge_them)
     assert_text(rows_of(RING, "u{q=\"a\"} 1\nu{q=\"b\"} 2\nl 5\n"), "[a:1/nan/nan][b:2/nan/nan][:nan/nan/5]");
 }
 
+TEST(job_tells_rows_apart_only_where_it_differs)
+{
+    assert_text(rows_of(RING, "u{job=\"a\"} 1\nu{job=\"b\"} 2\n"), "[a:1/nan/nan][b:2/nan/nan]");
+    assert_text(rows_of(RING, "u{job=\"a\",q=\"x\"} 1\nl{job=\"a\"} 2\n"), "[x:1/nan/nan][:nan/nan/2]");
+}
+
 TEST(values_that_are_no_figures_are_unknown)
 {
     assert_text(rows_of(RING, "u NaN\nc -1\nl +Inf\n"), "[:nan/nan/nan]");
@@ -164,5 +170,6 @@ RUN(T(a_selector_reads_as_people_type_it), T(a_bad_selector_says_where),
     T(a_selector_matches_whole_values_and_a_missing_label_is_empty), T(a_bad_section_names_the_cause),
     T(a_section_replaces_or_removes_the_built_in_one_of_its_name),
     T(each_value_of_the_label_is_a_row_and_other_labels_are_added_up), T(one_capacity_can_serve_every_row),
-    T(a_total_of_all_rows_does_not_merge_them), T(values_that_are_no_figures_are_unknown),
-    T(values_that_run_together_are_still_two_rows), T(rows_past_the_limit_are_left_out_and_that_is_told))
+    T(a_total_of_all_rows_does_not_merge_them), T(job_tells_rows_apart_only_where_it_differs),
+    T(values_that_are_no_figures_are_unknown), T(values_that_run_together_are_still_two_rows),
+    T(rows_past_the_limit_are_left_out_and_that_is_told))
