@@ -30,9 +30,9 @@ writes = cache_writes_total
 """
 
 
-def counter(name, rate, **labels):
-    began = time.time() - 7200
-    return name, labels, lambda now: int((now - began) * rate)
+def counter(name, rate, age=7200, **labels):
+    began = time.time() - age
+    return name, labels, lambda now: max(0, int((now - began) * rate))
 
 
 def made_up():
@@ -73,6 +73,7 @@ def made_up():
         Micrometer("dropping:80", job="own", more=[uploads[0], counter("upload_dropped_total", 3, shard="1")]),
         Micrometer("trail:80", job="own", more=[("trail_slots", {}, 100), counter("trail_written_total", 500)]),
         Micrometer("saver:80", job="own", more=[counter("cache_wakeups_total", 2), counter("cache_writes_total", 1)]),
+        Micrometer("began:80", job="own", more=[uploads[0], counter("upload_dropped_total", 3, age=40, shard="1")]),
         Micrometer("quiet:80", job="own", more=[uploads[0], counter("cache_wakeups_total", 0.01)]),
     ]
 
@@ -160,6 +161,7 @@ def test_the_users_own_mappings_raise_alerts(shared, configure):
     assert found == {
         "uploads:80": ["ring-full"],
         "dropping:80": ["ring-full"],
+        "began:80": ["ring-full"],
         "trail:80": ["ring-retention"],
         "saver:80": ["saver-churn"],
         "quiet:80": [],
@@ -213,7 +215,7 @@ def test_a_selector_narrows_every_query(shared):
     before = len(shared.queries())
     listed(shared.url, 'job=~"shop|jittop"')
     asked = [query for query in shared.queries()[before:] if "{" in query]
-    assert 4 <= len(asked) <= 11 and all('job=~"shop|jittop"' in query for query in asked)
+    assert 4 <= len(asked) <= 15 and all('job=~"shop|jittop"' in query for query in asked)
 
 
 def relay(shared, stand_in, change):
@@ -302,6 +304,6 @@ def test_a_real_servers_jvm_has_its_own_figures_and_id(jvm, serve, configure, st
     [direct] = listed(server.url, None, *server.login)
     [entry] = listed(prometheus.url)
     assert entry["id"] == direct["id"] and set(rules(entry)) == {"code-cache"}
-    for column in ("pid", "name", "version", "armed", "memory"):
+    for column in ("pid", "name", "version", "memory_limit"):
         assert entry["row"][column] == direct["row"][column], column
     assert entry["row"]["rss"] == pytest.approx(direct["row"]["rss"], rel=0.2)

@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *selectors[JT_READING_KINDS];
     GPtrArray *labels; /* those that some mapping reads */
     bool keeps_labels; /* all of them, since they name its rows */
+    bool has_matchers;
     bool is_counter;
     bool gives_start;
 } Family;
@@ -34,12 +35,20 @@ static void free_family(void *data)
     g_free(family);
 }
 
-static Family *family_named(GPtrArray *families, const char *name)
+static Family *find_family(const GPtrArray *families, const char *name)
 {
     for (guint i = 0; i < families->len; i++)
         if (g_str_equal(((const Family *)families->pdata[i])->name, name))
             return families->pdata[i];
-    Family *family = g_new0(Family, 1);
+    return NULL;
+}
+
+static Family *family_named(GPtrArray *families, const char *name)
+{
+    Family *family = find_family(families, name);
+    if (family)
+        return family;
+    family = g_new0(Family, 1);
     family->name = name;
     for (int kind = 0; kind < JT_READING_KINDS; kind++)
         family->selectors[kind] = g_ptr_array_new_with_free_func(g_free);
@@ -69,6 +78,7 @@ static void plan_term(const Fetching *fetching, JtFetch fetch, const JtMapping *
     Family *family = family_named(fetching->families, jt_selector_name(term->selector));
     jt_term_add_labels(mapping, term, family->labels);
     family->keeps_labels |= mapping->kind != JT_MAPS_PROCESS && !mapping->labels;
+    family->has_matchers |= jt_selector_label(term->selector, 0) != NULL;
     family->gives_start |= field == JT_FIELD_STARTED;
     if (is_counter(field)) {
         family->is_counter = true;
@@ -102,19 +112,58 @@ static char *write_part(const Fetching *fetching, guint index, JtReadingKind kin
                            index * JT_READING_KINDS + kind);
 }
 
-static char *write_query(const Fetching *fetching)
+static bool is_rate(JtReadingKind kind)
 {
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    return kind == JT_READ_RATE || kind == JT_READ_SLOW_RATE;
+}
+
+/* Whether its values can be had by its name alone. */
+static bool is_plain(const Family *family)
+{
+    return family->selectors[JT_READ_VALUE]->len > 0 && !family->has_matchers && !family->keeps_labels;
+}
+
+/* One selector takes them all, which spares Prometheus the work of joining them. NULL if there is none. */
+static char *write_plain_query(const Fetching *fetching)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    g_ptr_array_add(labels, (void *)"__name__");
     for (guint i = 0; i < fetching->families->len; i++) {
         const Family *family = fetching->families->pdata[i];
-        for (JtReadingKind kind = 0; kind < JT_READING_KINDS; kind++) {
-            /* A ring and a saver may share a counter, which has only one rate. */
-            bool has_other_rate = kind == JT_READ_SLOW_RATE && family->selectors[JT_READ_RATE]->len > 0;
-            if (family->selectors[kind]->len > 0 && !has_other_rate)
-                g_ptr_array_add(parts, write_part(fetching, i, kind));
-        }
+        if (!is_plain(family))
+            continue;
+        g_string_append_printf(names, "%s%s", names->len ? "|" : "", family->name);
+        for (guint k = 0; k < family->labels->len; k++)
+            jt_labels_add_once(labels, family->labels->pdata[k]);
     }
-    return jt_promql_union(parts);
+    if (names->len == 0)
+        return NULL;
+    g_autofree char *series = g_strdup_printf("{__name__=~\"%s\",%s}", names->str, fetching->scope->matchers);
+    return jt_promql_sum(series, fetching->scope, labels);
+}
+
+static bool needs_part(const Family *family, JtReadingKind kind)
+{
+    if (kind == JT_READ_VALUE && is_plain(family))
+        return false;
+    /* A ring and a saver may share a counter, which has only one rate. */
+    if (kind == JT_READ_SLOW_RATE && family->selectors[JT_READ_RATE]->len > 0)
+        return false;
+    return family->selectors[kind]->len > 0;
+}
+
+typedef enum { OF_VALUES, OF_RATES } Half;
+
+/* NULL if that half has no part. */
+static char *write_joined_query(const Fetching *fetching, Half half)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < fetching->families->len; i++)
+        for (JtReadingKind kind = 0; kind < JT_READING_KINDS; kind++)
+            if (is_rate(kind) == (half == OF_RATES) && needs_part(fetching->families->pdata[i], kind))
+                g_ptr_array_add(parts, write_part(fetching, i, kind));
+    return parts->len ? jt_promql_union(parts) : NULL;
 }
 
 static bool reads_label(const Family *family, const char *name)
@@ -144,25 +193,46 @@ static JtMetric restore_labels(const Fetching *fetching, const Family *family, c
     };
 }
 
-static void take_reading(const JtMetric *metric, G_GNUC_UNUSED double time, void *data)
+static void add_reading(const Fetching *fetching, const Family *family, JtReadingKind kind, const JtMetric *metric)
 {
-    const Fetching *fetching = data;
     const char *key = jt_labels_key(fetching->key, metric, fetching->scope->labels);
     JtFetched *place = g_hash_table_lookup(fetching->places, key);
-    double part = jt_leading_number(jt_metric_label(metric, PART_LABEL));
-    if (!place || !(part < fetching->families->len * JT_READING_KINDS))
+    if (!place)
         return;
-    const Family *family = fetching->families->pdata[(guint)part / JT_READING_KINDS];
-    JtReadingKind kind = (guint)part % JT_READING_KINDS;
     JtMetric restored = restore_labels(fetching, family, metric, place->series);
     JtSeriesReading reading = {.metric = jt_inquiry_keep_metric(fetching->inquiry, &restored), .role = JT_GAUGE};
-    if (kind == JT_READ_RATE || kind == JT_READ_SLOW_RATE)
-        reading.role = JT_COUNTER_RATE;
+    if (is_rate(kind))
+        reading.role = family->selectors[JT_READ_VALUE]->len ? JT_COUNTER_RATE : JT_BARE_RATE;
     else if (family->is_counter)
         reading.role = JT_COUNTER;
     g_array_append_val(place->readings, reading);
     if (family->gives_start)
         place->start = fmax(place->start, metric->value);
+}
+
+static void take_plain(const JtMetric *metric, G_GNUC_UNUSED double time, void *data)
+{
+    const Fetching *fetching = data;
+    const Family *family = find_family(fetching->families, metric->name);
+    if (family)
+        add_reading(fetching, family, JT_READ_VALUE, metric);
+}
+
+static void take_part(const JtMetric *metric, G_GNUC_UNUSED double time, void *data)
+{
+    const Fetching *fetching = data;
+    double part = jt_leading_number(jt_metric_label(metric, PART_LABEL));
+    if (!(part < fetching->families->len * JT_READING_KINDS))
+        return;
+    const Family *family = fetching->families->pdata[(guint)part / JT_READING_KINDS];
+    add_reading(fetching, family, (guint)part % JT_READING_KINDS, metric);
+}
+
+/* Takes over the query, which may be NULL. */
+static bool ask(Fetching *fetching, char *query, JtTakeSeries take, GError **error)
+{
+    g_autofree char *owned = query;
+    return !owned || jt_inquiry_ask(fetching->inquiry, owned, take, fetching, error);
 }
 
 bool jt_fetch_readings(JtInquiry *inquiry, JtFetch fetch, const JtScope *scope, GHashTable *places, GError **error)
@@ -173,8 +243,7 @@ bool jt_fetch_readings(JtInquiry *inquiry, JtFetch fetch, const JtScope *scope, 
     Fetching fetching = {
         .inquiry = inquiry, .scope = scope, .families = families, .places = places, .key = key, .labels = labels};
     plan(&fetching, fetch);
-    if (families->len == 0)
-        return true;
-    g_autofree char *query = write_query(&fetching);
-    return jt_inquiry_ask(inquiry, query, take_reading, &fetching, error);
+    return ask(&fetching, write_plain_query(&fetching), take_plain, error) &&
+           ask(&fetching, write_joined_query(&fetching, OF_VALUES), take_part, error) &&
+           ask(&fetching, write_joined_query(&fetching, OF_RATES), take_part, error);
 }

@@ -1,5 +1,5 @@
-/* Fetches what the mappings read of many JVMs' pages, in one query. Prometheus adds up what they do not tell apart,
- * and leaves out the labels that they do not need. */
+/* Fetches what the mappings read of many JVMs' pages, in three queries at most. Prometheus adds up what they do not
+ * tell apart, and leaves out the labels that they do not need. */
 #pragma once
 
 #include "core/target/prometheus/listing/inquiry.h"

@@ -17,13 +17,18 @@ const char *jt_own_label(const JtMetric *metric, const char *name)
     return jt_metric_label(metric, name);
 }
 
-bool jt_labels_agree(const JtMetric *one, const JtMetric *other, const char *const *ignored)
+void jt_labels_add_once(GPtrArray *names, const char *name)
+{
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, (void *)name);
+}
+
+bool jt_labels_agree(const JtMetric *one, const JtMetric *other)
 {
     for (guint i = 0; i < one->label_count; i++) {
         const JtLabel *label = &one->labels[i];
         const char *value = jt_metric_label(other, label->name);
-        bool differs = *value && !g_str_equal(value, label->value);
-        if (differs && !(ignored && g_strv_contains(ignored, label->name)))
+        if (*value && !g_str_equal(value, label->value))
             return false;
     }
     return true;

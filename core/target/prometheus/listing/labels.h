@@ -9,8 +9,11 @@
 /* A label as the page had it, whether or not it has been renamed. "" if it is missing. */
 const char *jt_own_label(const JtMetric *metric, const char *name);
 
-/* Whether no label that both have differs. Those in `ignored`, which may be NULL, do not count. */
-bool jt_labels_agree(const JtMetric *one, const JtMetric *other, const char *const *ignored);
+/* To an array of borrowed names. */
+void jt_labels_add_once(GPtrArray *names, const char *name);
+
+/* Whether no label that both have differs. */
+bool jt_labels_agree(const JtMetric *one, const JtMetric *other);
 
 /* Sets `key` to a text that is equal for two series just if these labels are, and returns it. */
 const char *jt_labels_key(GString *key, const JtMetric *metric, const char *const *names);

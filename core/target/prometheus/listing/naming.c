@@ -24,8 +24,7 @@ char *jt_labels_within_page(const JtMappings *mappings)
     for (guint i = 0; i < list->len; i++) {
         const JtMapping *mapping = list->pdata[i];
         for (char **label = mapping->labels; mapping->kind == JT_MAPS_CODE_HEAP && label && *label; label++)
-            if (!g_ptr_array_find_with_equal_func(labels, *label, g_str_equal, NULL))
-                g_ptr_array_add(labels, *label);
+            jt_labels_add_once(labels, *label);
     }
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < labels->len; i++)

@@ -50,12 +50,13 @@ JtPagePair jt_readings_make_pages(GArray *readings)
         const JtSeriesReading *next = i + 1 < readings->len ? reading + 1 : NULL;
         double value = reading->metric.value;
         double rise = reading->role == JT_GAUGE ? 0 : NAN;
-        if (reading->role == JT_COUNTER_RATE) {
+        if (reading->role == JT_COUNTER_RATE)
+            continue;
+        if (reading->role == JT_BARE_RATE) {
             value *= JT_PAGES_APART_SECONDS;
             rise = value;
         } else if (next && next->role == JT_COUNTER_RATE && compare_series(&reading->metric, &next->metric) == 0) {
             rise = next->metric.value * JT_PAGES_APART_SECONDS;
-            i++;
         }
         add_value(pages.now, reading->metric, value);
         /* A counter that has only just begun to rise was not below zero before. */

@@ -10,11 +10,13 @@
 typedef enum {
     JT_GAUGE,
     JT_COUNTER,
-    JT_COUNTER_RATE, /* that of the JT_COUNTER with the same name and labels, which may be missing */
+    JT_COUNTER_RATE, /* of the JT_COUNTER with the same name and labels. Without that, it is of a series that has ended
+                      */
+    JT_BARE_RATE,    /* of a counter whose total has not been asked for */
 } JtReadingRole;
 
 typedef struct {
-    JtMetric metric; /* it owns `labels`, but not their texts. Equal texts have equal pointers */
+    JtMetric metric; /* it owns `labels`, but not their texts. */
     JtReadingRole role;
 } JtSeriesReading;
 

@@ -85,13 +85,23 @@ static void begin_snapshot(void *id, void *value, void *data)
     jvm->snapshot = jt_entry_snapshot_new(inquiry, &identity, jvm->row);
 }
 
-/* It also fills `columns`. The columns of alerts are left out, since they follow from the alerts. */
+/* Each column costs Prometheus a series for every JVM, so those of the detail view wait until one is opened. */
+static bool is_listed(const JtSettings *settings, int column)
+{
+    const JtSchema *schema = settings->plugins[0]->schema;
+    if (column == JT_TARGETS_ALERTS) /* it follows from the alerts */
+        return false;
+    bool has_threshold = !isnan(jt_thresholds_get(settings->thresholds, schema, column).level);
+    return schema->columns[column].keep > 0 || column == JT_TARGETS_CODE_CACHE || has_threshold;
+}
+
+/* It also fills `columns`. */
 static char *figures_query(const Served *served)
 {
     const JtSchema *schema = served->inquiry->settings->plugins[0]->schema;
     GString *query = g_string_new("max by(" TELLING_LABELS ")({__name__=~\"" UP "|" VERDICT "|" ALERT);
     for (int column = 0; column < schema->width; column++) {
-        char *name = column == JT_TARGETS_ALERTS ? NULL : jt_column_metric_name(schema, column);
+        char *name = is_listed(served->inquiry->settings, column) ? jt_column_metric_name(schema, column) : NULL;
         if (!name)
             continue;
         g_string_append_printf(query, "|%s", name);

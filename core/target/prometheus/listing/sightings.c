@@ -110,7 +110,7 @@ static double find_up(const Search *search, const JtMetric *series)
     double up = NAN;
     for (guint i = 0; alike && i < alike->len; i++) {
         const JtMetric *scrape = &g_array_index(alike, JtMetric, i);
-        if (jt_labels_agree(scrape, series, NULL))
+        if (jt_labels_agree(scrape, series))
             up = fmax(up, scrape->value);
     }
     return up;

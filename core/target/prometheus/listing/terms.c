@@ -28,20 +28,14 @@ void jt_term_add_selectors(const JtTerm *term, const char *matchers, GPtrArray *
     add_text(selectors, g_strdup_printf("%s{%s%s}", name, renamed->str, matchers));
 }
 
-static void add_label(GPtrArray *labels, const char *label)
-{
-    if (!g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL))
-        g_ptr_array_add(labels, (void *)label);
-}
-
 void jt_term_add_labels(const JtMapping *mapping, const JtTerm *term, GPtrArray *labels)
 {
     for (guint i = 0; jt_selector_label(term->selector, i); i++)
-        add_label(labels, jt_selector_label(term->selector, i));
+        jt_labels_add_once(labels, jt_selector_label(term->selector, i));
     if (term->label)
-        add_label(labels, term->label);
+        jt_labels_add_once(labels, term->label);
     for (char **label = mapping->labels; label && *label; label++)
-        add_label(labels, *label);
+        jt_labels_add_once(labels, *label);
 }
 
 static char *read_one(const char *selector, JtReadingKind kind)
