@@ -35,6 +35,11 @@ def counter(name, rate, age=7200, **labels):
     return name, labels, lambda now: max(0, int((now - began) * rate))
 
 
+class WithoutSizes(Micrometer):
+    def figures(self, uptime):
+        return (series for series in super().figures(uptime) if series[0] != "jvm_memory_max_bytes")
+
+
 def made_up():
     now = time.time()
     pod = {"namespace": "prod", "pod": "shop-7d9f", "container": "app"}
@@ -69,6 +74,7 @@ def made_up():
         Served("down:7878", job="absent", alerts=[CRITICAL], down_since=now - 60),
         Micrometer(HOSTILE, job="hostile", labels={"application": HOSTILE + "x" * 50000}, queued=99),
         JmxExporter("nan:80", job="hostile", rss=float("nan"), cpu=float("nan")),
+        WithoutSizes("blind:80", job="blind"),
         Micrometer("uploads:80", job="own", more=uploads),
         Micrometer("dropping:80", job="own", more=[uploads[0], counter("upload_dropped_total", 3, shard="1")]),
         Micrometer("trail:80", job="own", more=[("trail_slots", {}, 100), counter("trail_written_total", 500)]),
@@ -201,6 +207,12 @@ def test_a_jvm_that_is_no_longer_seen_does_not_look_healthy(shared):
         assert rules(jvm) == ["metrics-stale"] and cause in jvm["alerts"][0]["message"], host
         assert jvm["panes"]["targets"]["state"] == "stale" and jvm["row"]["cpu"] is None
     assert list(jvms)[-1] == "removed:80" and jvms["removed:80"]["state"] == "gone"
+
+
+def test_a_jvm_whose_code_cache_is_unknown_is_not_judged(shared):
+    [blind] = listed(shared.url, "job=blind")
+    assert blind["row"]["severity"] is None and "not judged" in blind["row"]["note"]
+    assert blind["row"]["cpu"] == pytest.approx(0.5, rel=0.01)
 
 
 def test_hostile_labels_stay_text_and_nan_is_unknown(shared):

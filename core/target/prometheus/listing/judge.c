@@ -66,6 +66,8 @@ static JtSnapshot *keep_outcome(const JtInquiry *inquiry, const JtIdentity *iden
         if (jt_unit_is_quantity(row->schema->columns[column].unit))
             jt_row_set(row, column, jt_row_number(seen, column));
     jt_row_set(row, JT_TARGETS_CALM, NAN); /* the earlier page was worked out, not seen */
+    if (!gap && isnan(jt_row_number(row, JT_TARGETS_CODE_CACHE)))
+        gap = "not judged: Prometheus does not have the size and use of its code cache";
     jt_row_set_text(row, JT_TARGETS_NOTE, gap);
 
     JtSnapshot *snapshot = jt_entry_snapshot_new(inquiry, identity, row);

@@ -9,7 +9,6 @@
 #define TOO_MANY_SUSPECTS                                                                                              \
     "not judged: a queue or a saver of its is near a level, as in over " G_STRINGIFY(                                  \
         JT_MOST_SUSPECTS) " JVMs. Open it, or narrow the list with a selector"
-#define NO_FIGURES "not judged: Prometheus gave none of its figures"
 
 typedef struct {
     JtInquiry *inquiry;
@@ -122,8 +121,6 @@ static void add_entries(const Services *services, GPtrArray *list)
         if (g_hash_table_lookup(best, jvm->id) != jvm)
             continue;
         jvm->host = jt_service_host(jvm->fetched.series, services->scope.labels);
-        if (jvm->fetched.readings->len == 0)
-            jvm->gap = NO_FIGURES;
         JtSnapshot *snapshot = jt_judge_service(services->inquiry, jvm);
         g_ptr_array_add(list, jt_entry_new(services->inquiry, JT_FROM_SERVICE, jvm->fetched.series,
                                            services->scope.labels, snapshot));
