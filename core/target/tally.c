@@ -154,7 +154,7 @@ bool jt_tally_has_alerts(const JtTally *tally)
     return false;
 }
 
-/* That of the first pane that failed, or else a file's own note, or else that of the first pane that is not ok. */
+/* That of the first pane that failed, or else the note of a file or a listed JVM, or else that of the first pane that is not ok. */
 static const char *reason_unread(const JtSnapshot *snapshot)
 {
     const JtTable *first_lacking = NULL;
@@ -168,13 +168,11 @@ static const char *reason_unread(const JtSnapshot *snapshot)
             first_lacking = pane;
     }
     const JtTable *targets = snapshot->panes->len ? snapshot->panes->pdata[0] : NULL;
-    bool is_described = snapshot->state == JT_TARGET_FILE && jt_table_length(targets) > 0;
+    bool has_own_note = snapshot->state == JT_TARGET_FILE || jt_snapshot_is_only_listed(snapshot);
+    bool is_described = has_own_note && jt_table_length(targets) > 0;
     const char *note = is_described ? jt_row_text(jt_table_row(targets, 0), JT_TARGETS_NOTE) : NULL;
     if (note)
         return note;
-    if (!first_lacking && jt_snapshot_is_only_listed(snapshot))
-        return "Prometheus has no verdict on it or on any other JVM, as when their `jittop serve`s have not opened "
-               "them";
     return first_lacking ? first_lacking->reason : "it has no pane";
 }
 
