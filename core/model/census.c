@@ -44,7 +44,7 @@ JtStanding jt_snapshot_standing(const JtSnapshot *snapshot)
         bool is_critical = g_strcmp0(jt_row_text(row, JT_TARGETS_SEVERITY), jt_severity_name(JT_CRITICAL)) == 0;
         return is_critical ? JT_STANDS_CRITICAL : JT_STANDS_WARNED;
     }
-    if (snapshot->diagnosis == JT_UNDIAGNOSED || snapshot->state == JT_TARGET_GONE || is_stale(snapshot))
+    if (jt_row_is_null(row, JT_TARGETS_ALERTS) || snapshot->state == JT_TARGET_GONE || is_stale(snapshot))
         return JT_STANDS_UNJUDGED;
     return JT_STANDS_QUIET;
 }

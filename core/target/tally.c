@@ -9,7 +9,6 @@ static void free_entry(void *data)
 {
     JtTallyEntry *entry = data;
     jt_snapshot_unref(entry->snapshot);
-    g_clear_pointer(&entry->latest, jt_snapshot_unref);
     g_free(entry);
 }
 
@@ -96,11 +95,12 @@ static void resolve_missing_alerts(GPtrArray *seen, const JtSnapshot *snapshot)
 }
 
 /* It has no panes to conclude from, so the verdicts that it came with stand, and at-fault lasts. */
-static void conclude_listed(const JtTally *tally, JtTallyEntry *entry, const JtSnapshot *before)
+static void conclude_listed(const JtTally *tally, JtTallyEntry *entry, const JtSnapshot *before,
+                            const JtSnapshot *latest)
 {
     JtSnapshot *whole = entry->snapshot;
-    if (jt_snapshot_standing(entry->latest) != JT_STANDS_UNJUDGED || whole->state == JT_TARGET_GONE)
-        resolve_missing_alerts(whole->alerts, entry->latest);
+    if (jt_snapshot_standing(latest) != JT_STANDS_UNJUDGED || whole->state == JT_TARGET_GONE)
+        resolve_missing_alerts(whole->alerts, latest);
     if (before->diagnosis == JT_DIAGNOSIS_AT_FAULT && whole->diagnosis != JT_DIAGNOSIS_AT_FAULT) {
         whole->diagnosis = before->diagnosis;
         g_free(whole->summary);
@@ -111,22 +111,24 @@ static void conclude_listed(const JtTally *tally, JtTallyEntry *entry, const JtS
     entry->read = jt_snapshot_standing(whole) != JT_STANDS_UNJUDGED;
 }
 
+/* Prometheus has the figures of a JVM that nobody has judged, and no rule runs on those. */
+static bool has_only_figures(const JtSnapshot *snapshot)
+{
+    return jt_snapshot_is_from_prometheus(snapshot) && jt_snapshot_standing(snapshot) == JT_STANDS_UNJUDGED;
+}
+
 static void update_entry(const JtTally *tally, JtTallyEntry *entry, const JtSnapshot *snapshot)
 {
-    if (snapshot == entry->latest)
-        return;
-    g_clear_pointer(&entry->latest, jt_snapshot_unref);
     g_autoptr(JtSnapshot) before = entry->snapshot;
     entry->snapshot = jt_snapshot_copy(snapshot);
     g_ptr_array_unref(entry->snapshot->alerts);
     entry->snapshot->alerts = g_ptr_array_ref(before->alerts);
     merge_alerts(entry->snapshot->alerts, snapshot);
     if (jt_snapshot_is_only_listed(snapshot)) {
-        entry->latest = jt_snapshot_ref(snapshot);
-        conclude_listed(tally, entry, before);
+        conclude_listed(tally, entry, before, snapshot);
         return;
     }
-    for (guint i = 1; i < snapshot->panes->len; i++) {
+    for (guint i = 1; i < snapshot->panes->len && !has_only_figures(snapshot); i++) {
         const JtTable *pane = snapshot->panes->pdata[i];
         if (pane->state != JT_PANE_UNAVAILABLE && tells_of_jit(tally->plugins, snapshot, pane))
             entry->read = true;
@@ -154,7 +156,8 @@ bool jt_tally_has_alerts(const JtTally *tally)
     return false;
 }
 
-/* That of the first pane that failed, or else the note of a file or a listed JVM, or else that of the first pane that is not ok. */
+/* That of the first pane that failed, or else the note of a file or a listed JVM, or else that of the first pane that
+ * is not ok. */
 static const char *reason_unread(const JtSnapshot *snapshot)
 {
     const JtTable *first_lacking = NULL;
@@ -168,7 +171,7 @@ static const char *reason_unread(const JtSnapshot *snapshot)
             first_lacking = pane;
     }
     const JtTable *targets = snapshot->panes->len ? snapshot->panes->pdata[0] : NULL;
-    bool has_own_note = snapshot->state == JT_TARGET_FILE || jt_snapshot_is_only_listed(snapshot);
+    bool has_own_note = snapshot->state == JT_TARGET_FILE || jt_snapshot_is_from_prometheus(snapshot);
     bool is_described = has_own_note && jt_table_length(targets) > 0;
     const char *note = is_described ? jt_row_text(jt_table_row(targets, 0), JT_TARGETS_NOTE) : NULL;
     if (note)

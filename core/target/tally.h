@@ -7,7 +7,6 @@
 typedef struct {
     JtSnapshot *snapshot;
     bool read; /* some pane that tells of its JIT has had data, or it came judged, so that "no alert" means something */
-    JtSnapshot *latest; /* as it came, if a Prometheus only lists it; else NULL */
 } JtTallyEntry;
 
 typedef struct {

@@ -11,9 +11,25 @@
 #include <string.h>
 
 /* Long enough for many commands that change one target at once to take their turns. */
+#define MOST_NAMED_JVMS 10
 #define TURN_TIMEOUTS 8
 
 /* Looks without attaching, since the name may match processes that the user did not mean. */
+/* The JVMs of a Prometheus have no pid, or the same one. */
+static JtSnapshot *fail_among_listed(const GPtrArray *snapshots, GError **error)
+{
+    if (snapshots->len > MOST_NAMED_JVMS)
+        return jt_fail_null(error, JT_ERROR_REFUSED, "the URL matches %u targets; " JT_NAME_ONE_JVM, snapshots->len);
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (guint i = 0; i < snapshots->len; i++) {
+        const JtSnapshot *snapshot = snapshots->pdata[i];
+        g_autofree char *who = jt_snapshot_describe(snapshot);
+        g_string_append_printf(found, "\n  %s  %s", snapshot->identity.id, who);
+    }
+    return jt_fail_null(error, JT_ERROR_REFUSED, "the URL matches %u targets; name one as URL#ID:%s", snapshots->len,
+                        found->str);
+}
+
 static JtSnapshot *only_match(JtBatch *batch, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) snapshots = jt_batch_sample(batch, (JtDemand){0}, NULL);
@@ -21,7 +37,7 @@ static JtSnapshot *only_match(JtBatch *batch, const char *name, GError **error)
     if (snapshots->len == 1)
         return jt_snapshot_ref(snapshots->pdata[0]);
     if (jt_snapshot_is_from_prometheus(snapshots->pdata[0]))
-        return jt_fail_null(error, JT_ERROR_REFUSED, "the URL lists %u JVMs; " JT_NAME_ONE_JVM, snapshots->len);
+        return fail_among_listed(snapshots, error);
     g_autoptr(GString) found = g_string_new(NULL);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtIdentity *identity = &((const JtSnapshot *)snapshots->pdata[i])->identity;

@@ -13,7 +13,7 @@ void jt_print_fleet_table(const GPtrArray *listed, const JtSchema *targets)
     for (guint i = 0; i < listed->len; i++)
         g_ptr_array_add(rows, (void *)jt_snapshot_first_row(listed->pdata[i], targets));
     if (rows->len)
-        jt_print_table(targets, rows, (JtTableStyle){.only_filled = true});
+        jt_print_table(targets, rows, (JtTableStyle){.only_filled = true, .ids = true});
 }
 
 void jt_print_fleet_pane(const GPtrArray *listed, const GPtrArray *chosen, const JtSchema *targets)

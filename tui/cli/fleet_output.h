@@ -3,7 +3,7 @@
 
 #include "core/model/snapshot.h"
 
-#define JT_NAME_ONE_JVM "name one as URL#instance=HOST:PORT, by any other label, or by its id"
+#define JT_NAME_ONE_JVM "name one as URL#ID, with an id that `jittop list URL` prints"
 
 /* One table of the JtSnapshots' rows of `targets`, in their order. */
 void jt_print_fleet_table(const GPtrArray *listed, const JtSchema *targets);

@@ -81,11 +81,11 @@ static bool expects_samples(const JtFleet *fleet)
     return false;
 }
 
-/* A Prometheus opens a JVM only if its URL picks no other. Once there are samples, such as before a restart that
- * lists the old JVM beside the new, the recording goes on. */
-static bool lists_many(const JtFleet *fleet)
+/* A Prometheus opens a JVM only if its URL picks that one alone. Once there are samples the recording goes on, since a
+ * restart lists the old JVM beside the new. */
+static bool has_mere_list(const JtFleet *fleet)
 {
-    if (fleet->census.total < 2 || jt_recorder_samples(fleet->plan.recorder) > 0)
+    if (fleet->census.total == 0 || jt_recorder_samples(fleet->plan.recorder) > 0)
         return false;
     for (guint i = 0; i < fleet->members->len; i++)
         if (jt_snapshot_is_only_listed(((const JtMember *)fleet->members->pdata[i])->snapshot))
@@ -93,7 +93,7 @@ static bool lists_many(const JtFleet *fleet)
     return false;
 }
 
-/* Returns how many JVMs a Prometheus lists if it has ended because those are several, or else 0. */
+/* Returns how many JVMs a Prometheus lists if it has ended because those are not open, or else 0. */
 static guint record(const JtApp *app, JtFleetPlan plan, double seconds, int signals)
 {
     double end = jt_moment_now().seconds + seconds;
@@ -106,7 +106,7 @@ static guint record(const JtApp *app, JtFleetPlan plan, double seconds, int sign
         bool interrupted =
             !jt_await_news(fleet->wake, signals, CLAMP(left, SHORTEST_WAIT_SECONDS, LONGEST_WAIT_SECONDS));
         jt_fleet_update(fleet);
-        if (lists_many(fleet))
+        if (has_mere_list(fleet))
             return fleet->census.total;
         jt_fleet_demand(fleet, 0);
         tell_news(fleet, said);
@@ -131,12 +131,13 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(GPtrArray) targets = jt_targets_resolve_following(app->arguments, app->settings, followed, error);
     if (!targets)
         return false;
-    guint too_many =
+    guint listed =
         record(app, (JtFleetPlan){.targets = targets, .followed = followed, .recorder = recorder}, seconds, signals);
     jt_recorder_stop(recorder);
-    if (too_many)
+    if (listed)
         return jt_fail(error, JT_ERROR_REFUSED,
-                       "the URL lists %u JVMs, whose history Prometheus keeps; to record, " JT_NAME_ONE_JVM, too_many);
+                       "the URL only lists JVMs (%u), whose history Prometheus keeps; to record, " JT_NAME_ONE_JVM,
+                       listed);
     jt_say_lost_samples(jt_recorder_lost(recorder));
     const GError *failure = jt_recorder_failure(recorder);
     if (failure)

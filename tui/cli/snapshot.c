@@ -76,7 +76,7 @@ static bool check_listed_panes(const GPtrArray *snapshots, const GPtrArray *sche
     if (listed->len == 0 || g_ptr_array_find((GPtrArray *)schemas, jt_targets_plugin.schema, NULL))
         return true;
     return jt_fail(error, JT_ERROR_REFUSED,
-                   "the URL lists %u JVMs, and a list has only the pane targets; " JT_NAME_ONE_JVM, listed->len);
+                   "the URL only lists JVMs (%u), and a list has only the pane targets; " JT_NAME_ONE_JVM, listed->len);
 }
 
 static bool print_samples(JtSurvey *survey, double seconds, JtOutput *output, GError **error)

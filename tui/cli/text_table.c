@@ -8,6 +8,7 @@
 
 #define INNER_METHOD_WIDTH 48
 #define CHILD_INDENT 8
+#define ID_WIDTH 12
 
 typedef struct {
     int index; /* in the schema */
@@ -79,19 +80,28 @@ static void append_cell(GString *line, const JtSchema *schema, Column column, co
         g_string_append_printf(line, "%*s%s  ", padding, "", text);
 }
 
-static void print_titles(const JtSchema *schema, const GArray *columns, int indent)
+/* `id` is NULL in a table without ids. */
+static GString *begin_line(const char *id)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    GString *line = g_string_new(NULL);
+    if (id)
+        g_string_printf(line, "%-*s  ", ID_WIDTH, id);
+    return line;
+}
+
+static void print_titles(const JtSchema *schema, const GArray *columns, JtTableStyle style)
+{
+    g_autoptr(GString) line = begin_line(style.ids ? "ID" : NULL);
     for (guint i = 0; i < columns->len; i++) {
         Column column = g_array_index(columns, Column, i);
         append_cell(line, schema, column, schema->columns[column.index].title);
     }
-    jt_print_line("%*s%s", indent, "", line->str);
+    jt_print_line("%*s%s", style.indent, "", line->str);
 }
 
-static void print_row(const JtSchema *schema, const JtRow *row, const GArray *columns, int indent)
+static void print_row(const JtSchema *schema, const JtRow *row, const GArray *columns, JtTableStyle style)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = begin_line(style.ids ? row->key : NULL);
     for (guint i = 0; i < columns->len; i++) {
         Column column = g_array_index(columns, Column, i);
         g_autofree char *text = cell_text(row, column.index);
@@ -100,7 +110,7 @@ static void print_row(const JtSchema *schema, const JtRow *row, const GArray *co
     const char *note = jt_role_text(row, JT_ROLE_NOTE);
     if (note)
         g_string_append_printf(line, "(%s)", note);
-    jt_print_line("%*s%s", indent, "", line->str);
+    jt_print_line("%*s%s", style.indent, "", line->str);
 }
 
 static void print_children(const JtRow *row, JtTableStyle style)
@@ -116,9 +126,9 @@ static void print_children(const JtRow *row, JtTableStyle style)
 void jt_print_table(const JtSchema *schema, const GPtrArray *rows, JtTableStyle style)
 {
     g_autoptr(GArray) columns = choose_columns(schema, rows, style);
-    print_titles(schema, columns, style.indent);
+    print_titles(schema, columns, style);
     for (guint i = 0; i < rows->len; i++) {
-        print_row(schema, rows->pdata[i], columns, style.indent);
+        print_row(schema, rows->pdata[i], columns, style);
         if (style.children)
             print_children(rows->pdata[i], style);
     }

@@ -7,6 +7,7 @@ typedef struct {
     bool only_filled; /* leaves out each column that no row fills, and not only the optional ones */
     bool children;    /* each row's child tables stand below it */
     int indent;
+    bool ids; /* each row begins with its key, as that of a target is its id */
 } JtTableStyle;
 
 /* Control characters are made harmless, and blanks at the end are dropped. */

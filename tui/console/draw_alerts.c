@@ -104,11 +104,12 @@ static Digest make_digest(const JtFocus *focus, JtAlertScope scope)
     return digest;
 }
 
-/* The overview has only the selected target's alerts, and the history has all. "" if neither has a key. */
+/* The overview has only the selected target's alerts, once that is open, and the history has all. "" if neither has a
+ * key. */
 static JtFigure key_to_more(const JtFocus *focus, const JtKeys *keys, bool of_other_target)
 {
     JtFigure key = {0};
-    if (!of_other_target)
+    if (!of_other_target && focus->member->open)
         key = jt_keys_first(keys, JT_DO_PANE + focus->overview);
     return *key.text ? key : jt_keys_first(keys, JT_DO_ALERTS);
 }

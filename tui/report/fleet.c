@@ -30,16 +30,20 @@ static void add_jvm(JtGrid *grid, const JtSnapshot *snapshot)
     g_autofree char *described = jt_snapshot_describe(snapshot);
     g_autofree char *who = jt_redact_text(described);
     g_autofree char *rule = jt_redact_text(jt_row_text(row, JT_TARGETS_ALERT));
+    g_autofree char *id = jt_redact_text(snapshot->identity.id);
     bool is_judged = jt_snapshot_standing(snapshot) != JT_STANDS_UNJUDGED;
     JtDiagnosis diagnosis = is_judged && snapshot->diagnosis ? snapshot->diagnosis : JT_DIAGNOSIS_UNKNOWN;
-    jt_grid_add_row(grid, (const char *[]){jt_diagnosis_name(diagnosis), is_judged ? rule : "not judged", who}, NAN);
+    jt_grid_add_row(grid, (const char *[]){jt_diagnosis_name(diagnosis), is_judged ? rule : "not judged", id, who},
+                    NAN);
 }
 
 /* All but those that are known to have no alert. */
 static void add_worst(JtPage *page, const GPtrArray *listed, const JtCensus *census)
 {
-    static const JtGridColumn columns[] = {
-        {"Verdict", JT_CELLS_VERDICTS}, {"Worst alert", JT_CELLS_WORDS}, {"JVM", JT_CELLS_NAMES}};
+    static const JtGridColumn columns[] = {{"Verdict", JT_CELLS_VERDICTS},
+                                           {"Worst alert", JT_CELLS_WORDS},
+                                           {"Id", JT_CELLS_WORDS},
+                                           {"JVM", JT_CELLS_NAMES}};
     guint notable = census->total - census->of[JT_STANDS_QUIET];
     if (notable == 0)
         return;
@@ -64,5 +68,5 @@ void jt_add_fleet(JtPage *page, const GPtrArray *listed)
     add_worst(page, listed, &census);
     jt_page_add(page, JT_BLOCK_REMARK,
                 "This is what Prometheus has, and no JVM was opened. For all that can be seen of one, name it as "
-                "URL#instance=HOST:PORT.");
+                "URL#ID.");
 }
