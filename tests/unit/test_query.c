@@ -106,5 +106,29 @@ TEST(a_word_and_its_negation_part_the_rows)
     }
 }
 
-RUN(T(every_form_of_filter), T(a_wrong_filter_names_the_cause), T(null_sorts_last_either_way),
-    T(a_word_and_its_negation_part_the_rows))
+TEST(sorting_again_gives_the_order_of_a_fresh_sort)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(17);
+    g_autoptr(JtTable) table = jt_table_new(&schema);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (int round = 0; round < 50; round++) {
+        g_autoptr(JtTable) earlier = table;
+        g_autoptr(GPtrArray) before = sorted;
+        table = jt_table_new(&schema);
+        for (guint i = 0; i < earlier->rows->len; i++)
+            if (g_rand_int_range(random, 0, 4) > 0)
+                jt_table_share(table, jt_table_row(earlier, i));
+        for (int i = g_rand_int_range(random, 0, 20); i > 0; i--) {
+            double peak = i % 7 ? (double)g_rand_int_range(random, 0, 9) : NAN;
+            add(table, jt_format(JT_ID, round * 100 + i).text, peak, "ok", "a.B::c");
+        }
+        sorted = jt_rows_sort_again(before, table, PEAK, true);
+        g_autoptr(GPtrArray) fresh = jt_query_run(&(JtQuery){.reverse = true}, table);
+        assert_int_equal(sorted->len, fresh->len);
+        for (guint i = 0; i < fresh->len; i++)
+            assert_ptr_equal(sorted->pdata[i], fresh->pdata[i]);
+    }
+}
+
+RUN(T(sorting_again_gives_the_order_of_a_fresh_sort), T(every_form_of_filter), T(a_wrong_filter_names_the_cause),
+    T(null_sorts_last_either_way), T(a_word_and_its_negation_part_the_rows))
