@@ -15,7 +15,7 @@ executable('planted', 'threads/planted.c', dependencies: core, build_by_default:
 executable('print_series', 'workloads/print_series.c', dependencies: core)
 
 jvm_image = files('unit/jvm_image.c', 'unit/jvm_image_exports.c')
-fuzz_targets = files('fuzz/jvm_memory.c', 'fuzz/targets.c') + jvm_image
+fuzz_targets = files('fuzz/jvm_memory.c', 'fuzz/metrics.c', 'fuzz/proc.c', 'fuzz/rig.c', 'fuzz/targets.c') + jvm_image
 
 fuzzer = static_library('fuzzer', 'fuzz/main.c', fuzz_targets, dependencies: tui, build_by_default: false)
 if get_option('fuzz')

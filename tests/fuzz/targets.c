@@ -4,79 +4,23 @@
 #include "core/model/method.h"
 #include "core/model/pattern.h"
 #include "core/model/text.h"
-#include "core/os/cgroup.h"
 #include "core/runtime/hotspot/commands/distant_jvm.h"
 #include "core/runtime/hotspot/jolokia/jolokia.h"
-#include "core/runtime/hotspot/jvm/perfdata.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
-#include "core/runtime/hotspot/usage/areas.h"
 #include "core/runtime/hotspot/usage/nmt.h"
-#include "core/runtime/java_launch.h"
 #include "core/runtime/segment/segment.h"
-#include "core/runtime/uring/fdinfo.h"
-#include "core/serve/metrics.h"
 #include "core/serve/routes.h"
 #include "core/store/config.h"
 #include "core/store/frame.h"
 #include "core/target/resolve.h"
 #include "plugins/registry.h"
 #include "tests/fuzz/jvm_memory.h"
-#include "tui/console/draw_table.h"
+#include "tests/fuzz/metrics.h"
+#include "tests/fuzz/proc.h"
+#include "tests/fuzz/rig.h"
 #include "tui/console/keys.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#define ALL_PANES (JT_PANE_BIT(jt_plugins_count(jt_plugins)) - 1)
-
-static int file_of(const char *bytes, size_t length)
-{
-    int fd = memfd_create("fuzz", 0);
-    if (write(fd, bytes, length) != (ssize_t)length || lseek(fd, 0, SEEK_SET) != 0)
-        g_error("cannot write the input");
-    return fd;
-}
-
-static void draw(const JtPlugin *plugin, const JtSnapshot *snapshot, const JtHistory *history)
-{
-    const JtTable *pane = jt_snapshot_pane(snapshot, plugin->schema);
-    g_autoptr(GPtrArray) rows = jt_table_length(pane) ? jt_query_run(&(JtQuery){.top = 3}, pane) : NULL;
-    g_autoptr(JtCanvas) canvas = rows ? jt_canvas_new(90, 12, JT_UNICODE) : NULL;
-    if (!rows)
-        return;
-    JtPen pen = jt_pen(canvas, (JtRect){0, 0, 90, 12});
-    JtScene scene = {snapshot, history, pane, rows->pdata[0]};
-    void (*parts[])(JtPen *, const JtScene *) = {plugin->draw.header, plugin->draw.summary, plugin->draw.detail};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        if (parts[i])
-            parts[i](&pen, &scene);
-    jt_draw_table(&pen, &(JtTableLook){pane->schema, rows, .count = 3, .sort = pane->schema->sort});
-    for (int i = 0; i < canvas->width * canvas->height; i++)
-        g_assert(!canvas->cells[i].character || canvas->cells[i].character == jt_printable(canvas->cells[i].character));
-}
-
-/* Whatever was read must also draw, print and record. */
-static void show(const GPtrArray *snapshots)
-{
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(jt_plugins, ALL_PANES);
-    g_autoptr(json_t) document = jt_json_document(snapshots, 1, &(JtSelection){schemas, {.top = 5}, 2});
-    g_autofree char *line = jt_json_line(document);
-    g_autoptr(json_t) again = jt_json_parse(line, strlen(line), NULL);
-    g_assert(json_array_size(json_object_get(again, "targets")) == snapshots->len);
-    g_string_free(jt_metrics_format(snapshots, jt_plugins, 2), TRUE);
-    g_string_free(jt_frame_encode(snapshots, NULL), TRUE);
-    g_autoptr(JtHistory) history = jt_history_new();
-    for (int i = 0; snapshots->len && jt_plugins[i]; i++)
-        draw(jt_plugins[i], snapshots->pdata[0], history);
-}
-
-static void sample(JtTarget *target, double seconds)
-{
-    g_autoptr(GPtrArray) snapshots = jt_target_sample(
-        target, &(JtDemand){ALL_PANES, .open = true, .detail = true, .one_shot = true}, (JtMoment){seconds, 1});
-    show(snapshots);
-}
 
 /* Every kind of file, from its first bytes to the screen. */
 static void fuzz_file(const char *bytes, size_t length)
@@ -86,7 +30,7 @@ static void fuzz_file(const char *bytes, size_t length)
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(GPtrArray) targets = jt_targets_resolve((char *[]){name, NULL}, settings, NULL);
     if (targets)
-        sample(targets->pdata[0], 1);
+        sample_and_show(targets->pdata[0], 1);
 }
 
 typedef struct {
@@ -128,8 +72,8 @@ static void fuzz_replies(const char *bytes, G_GNUC_UNUSED size_t length)
     scripted->jvm.has_mbeans = true;
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(JtTarget) target = jt_target_of_source(&scripted->jvm.source, settings);
-    sample(target, 1);
-    sample(target, 2);
+    sample_and_show(target, 1);
+    sample_and_show(target, 2);
     scripted->jvm.has_mbeans = false;
     g_autoptr(json_t) body = jt_request_new("ceiling.set", json_pack("{ss si}", "pattern", "Hog::h*", "nodes", 9000));
     g_auto(JtOutcome) outcome = {0};
@@ -158,8 +102,8 @@ static void fuzz_segment(const char *bytes, size_t length)
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     settings->policy.runtimes = (const JtRuntime *const[]){&runtime, NULL};
     g_autoptr(JtTarget) target = jt_target_of_source(&new_source(&ops)->jvm.source, settings);
-    sample(target, 1);
-    sample(target, 2);
+    sample_and_show(target, 1);
+    sample_and_show(target, 2);
 }
 
 static void declare(JtFrameReader *reader, const char *name, const JtSchema *schema)
@@ -188,7 +132,7 @@ static void fuzz_frames(const char *bytes, size_t length)
     }
     g_autoptr(GPtrArray) snapshots = jt_frame_reader_snapshots(reader, 1, schemas);
     if (snapshots)
-        show(snapshots);
+        show_snapshots(snapshots);
 }
 
 /* What a user types: values, filters, thresholds, times, methods and patterns. */
@@ -212,26 +156,6 @@ static void fuzz_typed(const char *bytes, G_GNUC_UNUSED size_t length)
     g_autoptr(JtPattern) pattern = jt_pattern_parse(bytes, NULL);
     g_autofree char *directive = pattern ? jt_pattern_for_jvm(pattern) : NULL;
     g_assert(!directive || !strpbrk(directive, "\"\\\n ,"));
-}
-
-/* The files of /proc and of a cgroup, and hsperfdata. */
-static void fuzz_proc(const char *bytes, size_t length)
-{
-    jt_stat_parse(bytes, &(JtStat){0});
-    jt_status_parse(bytes, &(JtStatus){0});
-    jt_uring_parse(bytes, &(JtUring){0});
-    g_autoptr(JtCgroup) cgroup = jt_cgroup_locate(bytes, bytes);
-    g_assert(!cgroup || g_str_has_prefix(cgroup->directory, cgroup->mount));
-    g_auto(GStrv) words = g_strsplit(bytes, " ", -1);
-    g_free(jt_launch_name(words));
-    g_autoptr(JtPerfData) counters = jt_perfdata_new(g_memdup2(bytes, length + 1), length, NULL);
-    g_free(g_strdup(jt_perfdata_text(counters, "sun.ci.lastMethod")));
-    jt_perfdata_number(counters, "sun.ci.totalCompiles");
-    FILE *smaps = fdopen(file_of(bytes, length), "r");
-    g_autoptr(GArray) mappings = jt_mappings_parse(smaps, NULL);
-    fclose(smaps);
-    if (mappings)
-        jt_areas_measure(mappings, &(JtLandmarks){.heap_size = 1 << 26});
 }
 
 static bool bind_key(G_GNUC_UNUSED const char *section, const char *name, const char *value, void *keys, GError **error)
@@ -301,5 +225,9 @@ const FuzzTarget fuzz_targets[] = {
     {"config", fuzz_config},
     {"http", fuzz_http},
     {"jvm-memory", fuzz_jvm_memory},
+    {"exposition", fuzz_exposition},
+    {"metrics-target", fuzz_metrics_target},
+    {"selector", fuzz_selector},
+    {"query-result", fuzz_query_result},
     {0},
 };
