@@ -118,11 +118,6 @@ void jt_http_allow_other_origins(JtHttp *http, bool allowed)
     http->keeps_to_origin = !allowed;
 }
 
-bool jt_http_has_credentials(const JtHttp *http)
-{
-    return http->credentials;
-}
-
 bool jt_http_has_password(const JtHttp *http)
 {
     return has_header(http->private_headers, "Authorization: Basic ");
@@ -311,6 +306,8 @@ static bool exchange(JtHttp *http, const Call *call, const JtDeadline *deadline,
         g_free(url);
         url = g_uri_to_string_partial(next, G_URI_HIDE_USERINFO);
     }
+    if (http->credentials)
+        reply->credentials = private_headers ? JT_CREDENTIALS_SENT : JT_CREDENTIALS_WITHHELD;
     jt_http_reply_finish(reply, (int)status, g_steal_pointer(&received));
     return true;
 }
@@ -343,5 +340,5 @@ bool jt_http_post_form(JtHttp *http, const char *route, const char *form, const 
 
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error)
 {
-    return jt_http_reply_reject(reply, http->base, http->credentials, error);
+    return jt_http_reply_reject(reply, http->base, error);
 }

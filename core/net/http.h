@@ -43,8 +43,6 @@ bool jt_http_post_form(JtHttp *http, const char *route, const char *form, const 
 /* From now on a redirect to another origin is, or is not, followed. At first it is. */
 void jt_http_allow_other_origins(JtHttp *http, bool allowed);
 
-/* Whether it sends a token or a password. */
-bool jt_http_has_credentials(const JtHttp *http);
 bool jt_http_has_password(const JtHttp *http);
 /* Says what is wrong with a reply that is not what was hoped for, and is false. */
 bool jt_http_reject(const JtHttp *http, const JtHttpReply *reply, GError **error);

@@ -94,28 +94,31 @@ static const char *describe_body(const JtHttpReply *reply)
     return reply->status == 200 ? "text that is not JSON or metrics" : "text";
 }
 
-static char *describe_answer(const JtHttpReply *reply, bool sent_credentials)
+static char *describe_answer(const JtHttpReply *reply)
 {
+    if (is_refusal(reply) && reply->credentials == JT_CREDENTIALS_SENT)
+        return g_strdup_printf("turned down the credentials (HTTP %d)", reply->status);
     if (is_refusal(reply))
-        return g_strdup_printf("%s (HTTP %d)", sent_credentials ? "turned down the credentials" : "wants credentials",
-                               reply->status);
+        return g_strdup_printf("wants credentials (HTTP %d)", reply->status);
     return g_strdup_printf("answered HTTP %d with %s", reply->status, describe_body(reply));
 }
 
-char *jt_http_reply_describe(const JtHttpReply *reply, bool sent_credentials)
+char *jt_http_reply_describe(const JtHttpReply *reply)
 {
     if (!reply->redirect)
-        return describe_answer(reply, sent_credentials);
+        return describe_answer(reply);
     if (reply->status / 100 == 3)
         return g_strdup_printf("redirects (HTTP %d) to %.200s, where jittop does not follow", reply->redirect,
                                reply->location);
-    g_autofree char *answer = describe_answer(reply, sent_credentials);
+    g_autofree char *answer = describe_answer(reply);
     return g_strdup_printf("redirects (HTTP %d) to %.200s, which %s", reply->redirect, reply->location, answer);
 }
 
-const char *jt_http_reply_way_out(const JtHttpReply *reply, bool sent_credentials)
+const char *jt_http_reply_way_out(const JtHttpReply *reply)
 {
-    if (is_refusal(reply) && sent_credentials)
+    if (is_refusal(reply) && reply->credentials == JT_CREDENTIALS_WITHHELD)
+        return "credentials do not follow a redirect to another origin, so give the final URL";
+    if (is_refusal(reply) && reply->credentials == JT_CREDENTIALS_SENT)
         return "check --token-file, or --basic-file for a password";
     if (is_refusal(reply))
         return "give --token-file, or --basic-file for a password";
@@ -141,10 +144,10 @@ JtErrorCode jt_http_reply_code(const JtHttpReply *reply)
     return JT_ERROR_MALFORMED;
 }
 
-bool jt_http_reply_reject(const JtHttpReply *reply, const char *url, bool sent_credentials, GError **error)
+bool jt_http_reply_reject(const JtHttpReply *reply, const char *url, GError **error)
 {
-    g_autofree char *account = jt_http_reply_describe(reply, sent_credentials);
-    const char *way_out = jt_http_reply_way_out(reply, sent_credentials);
+    g_autofree char *account = jt_http_reply_describe(reply);
+    const char *way_out = jt_http_reply_way_out(reply);
     return jt_fail(error, jt_http_reply_code(reply), "%s %s; %s", url, account,
                    way_out ? way_out : "is it the right URL?");
 }

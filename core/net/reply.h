@@ -8,6 +8,12 @@
 /* What a request for a page of metrics accepts. */
 #define JT_PAGE_TYPES "text/plain;version=0.0.4,application/openmetrics-text;version=1.0.0;q=0.5,*/*;q=0.1"
 
+typedef enum {
+    JT_NO_CREDENTIALS,
+    JT_CREDENTIALS_SENT,
+    JT_CREDENTIALS_WITHHELD, /* from another origin, after a redirect */
+} JtCredentials;
+
 /* Starts zeroed. */
 typedef struct {
     int status;
@@ -20,6 +26,7 @@ typedef struct {
     int redirect;        /* the status of the first redirect on the way, or 0 */
     char *location;      /* then where the last one led, without its query */
     gint64 asked_at;     /* g_get_monotonic_time() */
+    JtCredentials credentials;
 } JtHttpReply;
 
 /* These two build it. A status line begins the headers anew. It takes over the body. */
@@ -32,11 +39,11 @@ void jt_http_reply_clear(JtHttpReply *reply);
 bool jt_http_reply_has_type(const JtHttpReply *reply, const char *part);
 
 /* What follows the URL in a message: "answered HTTP 404 with HTML". */
-char *jt_http_reply_describe(const JtHttpReply *reply, bool sent_credentials);
+char *jt_http_reply_describe(const JtHttpReply *reply);
 /* NULL if the reply suggests none but another URL. */
-const char *jt_http_reply_way_out(const JtHttpReply *reply, bool sent_credentials);
+const char *jt_http_reply_way_out(const JtHttpReply *reply);
 JtErrorCode jt_http_reply_code(const JtHttpReply *reply);
 /* Those three as an error. It is false. */
-bool jt_http_reply_reject(const JtHttpReply *reply, const char *url, bool sent_credentials, GError **error);
+bool jt_http_reply_reject(const JtHttpReply *reply, const char *url, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JtHttpReply, jt_http_reply_clear)

@@ -52,16 +52,16 @@ void jt_search_note(JtSearch *search, JtAsked asked, const char *route, const Jt
     attempt->path = g_strdup_printf("%s%.*s", jt_http_path(search->http), (int)strcspn(route, "?"), route);
     attempt->status = reply->status;
     if (reply->status) {
-        bool sent_credentials = jt_http_has_credentials(search->http);
         attempt->code = jt_http_reply_code(reply);
-        attempt->account = jt_http_reply_describe(reply, sent_credentials);
-        attempt->way_out = jt_http_reply_way_out(reply, sent_credentials);
+        attempt->account = jt_http_reply_describe(reply);
+        attempt->way_out = jt_http_reply_way_out(reply);
     } else {
         attempt->code = failure->code;
         attempt->account = g_strdup(failure->message);
         note_failure(search, reply);
     }
-    if (reply->status == 401 && reply->wants_password && jt_http_has_password(search->http))
+    bool is_turned_down = reply->status == 401 && reply->credentials == JT_CREDENTIALS_SENT;
+    if (is_turned_down && reply->wants_password && jt_http_has_password(search->http))
         search->has_wrong_password = true;
     search->has_typed |= asked == JT_ASKED_AS_TYPED;
     g_ptr_array_add(search->attempts, attempt);
@@ -95,21 +95,22 @@ static const Attempt *find_typed(const JtSearch *search)
     return NULL;
 }
 
-/* Whether something seems to be at that route, which has not let jittop read it. */
-static bool is_obstacle(const Attempt *attempt, const Attempt *typed)
+/* Whether something seems to be at that route, which has not let jittop read it. An answer like the `usual` one tells
+ * nothing of the route. */
+static bool is_obstacle(const Attempt *attempt, const Attempt *usual)
 {
-    if (attempt->status == 404 || (typed && g_str_equal(attempt->account, typed->account)))
+    if (attempt->status == 404 || g_str_equal(attempt->account, usual->account))
         return false;
     if (attempt->asked == JT_ASKED_FOR_PAGE)
         return true;
     return attempt->code == JT_ERROR_PERMISSION || attempt->status / 100 == 5;
 }
 
-static const Attempt *find_obstacle(const JtSearch *search, JtAsked asked, const Attempt *typed)
+static const Attempt *find_obstacle(const JtSearch *search, JtAsked asked, const Attempt *usual)
 {
     for (guint i = 0; i < search->attempts->len; i++) {
         const Attempt *attempt = search->attempts->pdata[i];
-        if (attempt->asked == asked && is_obstacle(attempt, typed))
+        if (attempt->asked == asked && is_obstacle(attempt, usual))
             return attempt;
     }
     return NULL;
@@ -165,7 +166,7 @@ void jt_search_explain(const JtSearch *search, const char *advice, GError **erro
 
 void jt_search_add_obstacle(const JtSearch *search, GError *error)
 {
-    const Attempt *obstacle = find_obstacle(search, JT_ASKED_FOR_API, NULL);
+    const Attempt *obstacle = find_obstacle(search, JT_ASKED_FOR_API, search->attempts->pdata[0]);
     if (!obstacle)
         return;
     GString *message = g_string_append(g_string_new(error->message), ". Besides, ");

@@ -96,7 +96,7 @@ static JtMetricPage *read_reply(const Endpoint *endpoint, JtHttpReply *reply, ch
 {
     g_autofree char *url = url_of(endpoint);
     if (!jt_reply_is_page(reply)) {
-        jt_http_reply_reject(reply, url, jt_http_has_credentials(endpoint->http), error);
+        jt_http_reply_reject(reply, url, error);
         return NULL;
     }
     JtPageFilter filter = {.mappings = endpoint->policy->mappings, .selector = endpoint->selector};
@@ -174,7 +174,7 @@ static const char *const *usual_routes(const char *path)
     };
     static const char *const of_endpoints[] = {"/prometheus", "/metrics", NULL};
     static const char *const none[] = {NULL};
-    if (g_regex_match_simple("/(metrics|prometheus)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (g_regex_match_simple("/(metrics|prometheus|actuator/[^/]+)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return none;
     if (g_regex_match_simple("/(actuator|management|q|observe)$", path, G_REGEX_RAW, 0))
         return of_endpoints;
@@ -186,7 +186,7 @@ const JtAgent jt_metrics_agent = {
     .usual_routes = usual_routes,
     .open = open_endpoint,
     .advice = "Spring Boot needs micrometer-registry-prometheus and "
-              "management.endpoints.web.exposure.include=prometheus",
+              "management.endpoints.web.exposure.include=prometheus, and management.server.port moves the page",
     .take_successor = take_successor,
     .rest = REST,
     .refusal = "nothing can be changed through metrics; " JT_ON_ITS_HOST,
