@@ -38,8 +38,8 @@ def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
 
 
-def jar(name):
-    found = sorted(CACHE.glob(f"jars/{name}-[0-9]*.jar"))
+def jar(name, version="[0-9]*"):
+    found = sorted(CACHE.glob(f"jars/{name}-{version}.jar"))
     return str(found[-1]) if found else missing(f"the jar {name}")
 
 
