@@ -100,6 +100,16 @@ static void end_call(JtDelegate *delegate)
     delegate->retry_at = delegate->heard_at + delegate->back_off;
 }
 
+/* The same, but only until a deadline. Returns whether no call is under way any more. */
+static bool await_call(JtDelegate *delegate, const JtDeadline *deadline)
+{
+    while (delegate->call.thread && !delegate->call.is_done)
+        if (!jt_deadline_pause(deadline))
+            return false;
+    end_call(delegate);
+    return true;
+}
+
 void jt_delegate_free(JtDelegate *delegate)
 {
     delegate->is_leaving = true;
@@ -133,17 +143,16 @@ JtSnapshot *jt_delegate_sample(JtDelegate *delegate, const JtDemand *demand, con
         end_call(delegate);
     if (!call->thread && jt_moment_now().seconds >= delegate->retry_at)
         begin_call(delegate, demand);
-    while (!call->is_done && jt_deadline_pause(patience))
-        continue;
-    if (call->is_done)
-        end_call(delegate);
+    await_call(delegate, patience);
     return latest_snapshot(delegate, error);
 }
 
 bool jt_delegate_act(JtDelegate *delegate, const JtRequest *request, JtOutcome *outcome, GError **error)
 {
     JtService *service = delegate->service;
-    end_call(delegate);
+    JtDeadline deadline = jt_deadline(JT_DELEGATE_TIMEOUTS * service->settings->policy.timeout, service->cancelled);
+    if (!await_call(delegate, &deadline))
+        return jt_fail(error, JT_ERROR_TIMEOUT, "%s did not answer in time (--timeout)", jt_http_host(delegate->http));
     if (!confirm(delegate, service->cancelled, error) || !service->ops->act(service, request, outcome, error))
         return false;
     delegate->retry_at = 0;

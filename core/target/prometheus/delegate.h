@@ -4,6 +4,9 @@
 
 #include "core/target/service.h"
 
+/* A sample is over within so many timeouts: the first is two calls. */
+#define JT_DELEGATE_TIMEOUTS 2
+
 typedef struct JtDelegate JtDelegate;
 
 /* Takes over `http`, whose fragment is the JVM's id. It does not connect yet. */

@@ -21,7 +21,6 @@ struct JtOpened {
     const atomic_bool *cancelled;
     JtSnapshot *listed;
     JtStored *stored;
-    JtAlerter *alerter; /* for the user's thresholds on jittop's metrics; NULL for a service's */
 
     JtDelegate *delegate; /* NULL for the cause below */
     char *cause, *advice;
@@ -54,7 +53,6 @@ JtOpened *jt_opened_new(const JtListedJvm *jvm, const JtPrometheus *prometheus, 
     opened->listed = jt_snapshot_ref(jvm->snapshot);
     opened->stored = jt_stored_new(prometheus, settings, jvm);
     if (jvm->kind == JT_FROM_JITTOP) {
-        opened->alerter = jt_alerter_new(settings);
         find_server(opened, jvm, prometheus);
     } else {
         opened->cause = g_strdup(SERVICE_CAUSE);
@@ -66,7 +64,6 @@ JtOpened *jt_opened_new(const JtListedJvm *jvm, const JtPrometheus *prometheus, 
 void jt_opened_free(JtOpened *opened)
 {
     g_clear_pointer(&opened->delegate, jt_delegate_free);
-    g_clear_pointer(&opened->alerter, jt_alerter_free);
     g_clear_pointer(&opened->served, jt_snapshot_unref);
     jt_stored_free(opened->stored);
     jt_snapshot_unref(opened->listed);
@@ -121,39 +118,16 @@ static bool ask_server(JtOpened *opened, const JtDemand *demand, double seconds,
 
 static double patience_for(const JtOpened *opened, const JtDemand *demand)
 {
-    /* A command prints what it gets. The server's first sample is two calls, and each ends at the timeout. */
+    /* A command has no later sample. */
     if (demand->fixed || demand->one_shot)
-        return 2 * opened->settings->policy.timeout + PATIENCE_SECONDS;
+        return JT_DELEGATE_TIMEOUTS * opened->settings->policy.timeout + PATIENCE_SECONDS;
     return jt_delegate_is_failing(opened->delegate) ? 0 : PATIENCE_SECONDS;
-}
-
-static bool is_repeated(const GPtrArray *alerts, guint index)
-{
-    const JtAlert *alert = alerts->pdata[index];
-    for (guint i = 0; i < index && !alert->until; i++) {
-        const JtAlert *earlier = alerts->pdata[i];
-        if (!earlier->until && g_str_equal(earlier->rule, alert->rule) && g_str_equal(earlier->subject, alert->subject))
-            return true;
-    }
-    return false;
-}
-
-/* The list has run those on `targets`, and the server may have the same ones. */
-static void run_thresholds(JtAlerter *alerter, JtSnapshot *snapshot)
-{
-    guint known = snapshot->alerts->len;
-    jt_alerter_run_thresholds(alerter, snapshot);
-    for (guint i = snapshot->alerts->len; i-- > known;)
-        if (is_repeated(snapshot->alerts, i))
-            g_ptr_array_remove_index(snapshot->alerts, i);
 }
 
 static JtSnapshot *ask_prometheus(JtOpened *opened, const JtDemand *demand, const JtShortfall *shortfall)
 {
     JtDeadline deadline = jt_deadline(opened->settings->policy.timeout, opened->cancelled);
     JtSnapshot *snapshot = jt_stored_sample(opened->stored, opened->listed, &deadline);
-    if (opened->alerter)
-        run_thresholds(opened->alerter, snapshot);
     jt_second_hand_complete(snapshot, demand->panes, shortfall, opened->settings->plugins);
     fit_into_list(opened, snapshot);
     return snapshot;

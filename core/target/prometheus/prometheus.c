@@ -3,8 +3,6 @@
 #include "core/target/prometheus/opened.h"
 #include "core/target/prometheus/roster.h"
 
-#define NOT_OPENED "a list from Prometheus has only `targets`; name one JVM as URL#NAME or URL#ID"
-
 typedef struct {
     JtService service;
     JtPrometheus prometheus;
@@ -26,15 +24,16 @@ static JtOpened *open_jvm(Fleet *fleet, const char *id)
     return opened;
 }
 
-/* The id of the JVM that somebody is looking at, or NULL. */
-static const char *id_in_focus(const Fleet *fleet, const JtDemand *demand)
+/* The JVM that somebody is looking at, or NULL. At first a console's focus is on the URL itself, which is no JVM. */
+static JtOpened *open_in_focus(Fleet *fleet, const JtDemand *demand)
 {
     if (!demand->open)
         return NULL;
-    if (*demand->server.focus)
-        return demand->server.focus;
+    JtOpened *opened = open_jvm(fleet, demand->server.focus);
     const JtListedJvm *picked = jt_roster_picked(fleet->roster);
-    return picked ? picked->snapshot->identity.id : NULL;
+    if (!opened && picked)
+        return open_jvm(fleet, picked->snapshot->identity.id);
+    return opened;
 }
 
 static gboolean is_idle(G_GNUC_UNUSED void *id, void *opened, G_GNUC_UNUSED void *data)
@@ -42,38 +41,11 @@ static gboolean is_idle(G_GNUC_UNUSED void *id, void *opened, G_GNUC_UNUSED void
     return jt_opened_is_idle(opened);
 }
 
-/* A snapshot with a reason for each pane that a command has asked for, beside the first. Otherwise NULL. */
-static JtSnapshot *new_gaps(const Fleet *fleet, const JtDemand *demand)
-{
-    guint32 panes = demand->panes & ~JT_PANE_BIT(0);
-    if (!demand->fixed || !panes)
-        return NULL;
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(fleet->service.settings->plugins, panes);
-    JtSnapshot *gaps = jt_snapshot_new(&(JtIdentity){0}, JT_TARGET_LIVE, 0);
-    jt_snapshot_fill_gaps(gaps, schemas, NOT_OPENED, JT_GAP_NO_DATA);
-    return gaps;
-}
-
-/* All JVMs share the tables of `gaps`, which may be NULL. */
-static JtSnapshot *with_gaps(const JtSnapshot *listed, const JtSnapshot *gaps)
-{
-    if (!gaps)
-        return jt_snapshot_ref(listed);
-    JtSnapshot *snapshot = jt_snapshot_copy(listed);
-    for (guint i = 0; i < gaps->panes->len; i++) {
-        const JtTable *gap = gaps->panes->pdata[i];
-        if (!jt_snapshot_pane(listed, gap->schema))
-            g_ptr_array_add(snapshot->panes, jt_table_ref(gap));
-    }
-    return snapshot;
-}
-
-static JtSnapshot *unfocused_snapshot(const Fleet *fleet, const JtSnapshot *listed, const JtDemand *demand,
-                                      const JtSnapshot *gaps)
+static JtSnapshot *unfocused_snapshot(const Fleet *fleet, const JtSnapshot *listed, const JtDemand *demand)
 {
     JtOpened *opened = demand->open ? g_hash_table_lookup(fleet->opened, listed->identity.id) : NULL;
     JtSnapshot *snapshot = opened ? jt_opened_glance(opened, demand) : NULL;
-    return snapshot ? snapshot : with_gaps(listed, gaps);
+    return snapshot ? snapshot : jt_snapshot_ref(listed);
 }
 
 static GPtrArray *sample(JtService *service, const JtDemand *demand, JtMoment now, const JtDeadline *deadline,
@@ -82,19 +54,18 @@ static GPtrArray *sample(JtService *service, const JtDemand *demand, JtMoment no
     Fleet *fleet = (Fleet *)service;
     if (!jt_roster_refresh(fleet->roster, now, deadline, error))
         return NULL;
-    JtOpened *in_focus = open_jvm(fleet, id_in_focus(fleet, demand));
+    JtOpened *in_focus = open_in_focus(fleet, demand);
     JtSnapshot *focused = in_focus ? jt_opened_sample(in_focus, demand) : NULL;
     g_hash_table_foreach_remove(fleet->opened, is_idle, NULL);
 
     const GPtrArray *jvms = jt_roster_jvms(fleet->roster);
-    g_autoptr(JtSnapshot) gaps = new_gaps(fleet, demand);
     GPtrArray *snapshots = jt_snapshots_new();
     for (guint i = 0; i < jvms->len; i++) {
         const JtListedJvm *jvm = jvms->pdata[i];
         if (focused && g_str_equal(focused->identity.id, jvm->snapshot->identity.id))
             g_ptr_array_add(snapshots, g_steal_pointer(&focused));
         else
-            g_ptr_array_add(snapshots, unfocused_snapshot(fleet, jvm->snapshot, demand, gaps));
+            g_ptr_array_add(snapshots, unfocused_snapshot(fleet, jvm->snapshot, demand));
     }
     if (focused) /* it has left the list while somebody looks at it */
         g_ptr_array_add(snapshots, focused);

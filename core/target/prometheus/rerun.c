@@ -80,6 +80,10 @@ bool jt_rerun_look(JtRerun *rerun, const JtMetricPage *scrape, JtMoment then)
     if (run != THIS_RUN)
         return false;
     put_page(rerun, g_steal_pointer(&page));
+    g_clear_pointer(&rerun->source->damage, g_free);
+    if (jt_metric_page_dropped(scrape) > 0)
+        rerun->source->damage =
+            g_strdup_printf("only the first %d series of the scrape were read", JT_MOST_KEPT_SERIES);
 
     /* There is no other look until the next scrape, whichever pane the user turns to. */
     JtDemand demand = {.open = true, .detail = true};

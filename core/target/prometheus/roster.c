@@ -133,7 +133,7 @@ const GPtrArray *jt_roster_jvms(const JtRoster *roster)
 
 const JtListedJvm *jt_roster_find(const JtRoster *roster, const char *id)
 {
-    for (guint i = 0; id && roster->jvms && i < roster->jvms->len; i++) {
+    for (guint i = 0; id && *id && roster->jvms && i < roster->jvms->len; i++) {
         const JtListedJvm *jvm = roster->jvms->pdata[i];
         if (g_str_equal(jvm->snapshot->identity.id, id))
             return jvm;
@@ -143,5 +143,6 @@ const JtListedJvm *jt_roster_find(const JtRoster *roster, const char *id)
 
 const JtListedJvm *jt_roster_picked(const JtRoster *roster)
 {
-    return roster->pick && roster->jvms && roster->jvms->len == 1 ? roster->jvms->pdata[0] : NULL;
+    bool is_narrowed = roster->pick || roster->selector;
+    return is_narrowed && roster->jvms && roster->jvms->len == 1 ? roster->jvms->pdata[0] : NULL;
 }

@@ -19,5 +19,5 @@ bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadlin
 const GPtrArray *jt_roster_jvms(const JtRoster *roster);
 /* NULL if it has none with that id, which may be NULL. */
 const JtListedJvm *jt_roster_find(const JtRoster *roster, const char *id);
-/* The JVM that the URL names by id, pid or name, if that fits just one. Otherwise NULL. */
+/* The JVM that the URL's fragment names, if that fits just one. Otherwise NULL. */
 const JtListedJvm *jt_roster_picked(const JtRoster *roster);

@@ -24,6 +24,9 @@ static void conclude(JtSnapshot *snapshot, const JtTable *targets, const JtPlugi
     }
     jt_snapshot_put_pane(snapshot, jt_table_new(overview_schema(plugins)));
     jt_plugins_conclude(plugins, snapshot, JT_NOW);
+    if (targets->partial) /* it says how old the scrape is */
+        jt_snapshot_put_pane(
+            snapshot, jt_table_new_with_note(jt_snapshot_pane(snapshot, overview_schema(plugins)), targets->partial));
 }
 
 static void add_finding(JtSnapshot *snapshot, const JtTable *before, const JtShortfall *shortfall)

@@ -1,7 +1,7 @@
 /* Makes what Prometheus has of a JVM into the snapshot of an open target, which says why that is all. */
 #pragma once
 
-#include "core/collect/alerts.h"
+#include "core/collect/plugin.h"
 
 typedef struct {
     const char *cause;  /* why the JVM's own server is not asked, or gives nothing */

@@ -1,5 +1,6 @@
 #include "core/target/prometheus/stored.h"
 
+#include "core/collect/alerts.h"
 #include "core/metrics/mappings.h"
 #include "core/model/text.h"
 #include "core/target/prometheus/rebuilt.h"
@@ -25,8 +26,9 @@
 struct JtStored {
     const JtPrometheus *prometheus;
     const JtSettings *settings;
-    char *series;   /* their selector */
-    JtRerun *rerun; /* for a service's own metrics; otherwise NULL */
+    char *series;       /* their selector */
+    JtRerun *rerun;     /* for a service's own metrics; otherwise NULL */
+    JtAlerter *alerter; /* for the user's thresholds on jittop's metrics */
 
     JtMetricPage *page; /* of jittop's metrics, the latest; or NULL */
     double seen;        /* on Prometheus's clock, the latest scrape of its address; 0 until there is one */
@@ -62,6 +64,7 @@ JtStored *jt_stored_new(const JtPrometheus *prometheus, const JtSettings *settin
     stored->settings = settings;
     stored->series = select_series(jvm, settings->policy.mappings);
     stored->gap = NAN;
+    stored->alerter = jt_alerter_new(settings);
     if (jvm->kind == JT_FROM_SERVICE)
         stored->rerun = jt_rerun_new(&jvm->snapshot->identity, settings);
     return stored;
@@ -72,6 +75,7 @@ void jt_stored_free(JtStored *stored)
     g_clear_pointer(&stored->rerun, jt_rerun_free);
     g_clear_pointer(&stored->page, jt_metric_page_free);
     g_clear_error(&stored->failure);
+    jt_alerter_free(stored->alerter);
     g_free(stored->series);
     g_free(stored);
 }
@@ -140,20 +144,43 @@ static void poll_if_due(JtStored *stored, const JtDeadline *deadline)
     stored->due = jt_moment_now().seconds + (failure ? LONGEST_POLL_SECONDS : pause);
 }
 
+/* Whether one of the first `count` alerts is firing for the same rule and subject. */
+static bool repeats(const JtAlert *alert, const GPtrArray *alerts, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        const JtAlert *other = alerts->pdata[i];
+        if (!other->until && g_str_equal(other->rule, alert->rule) && g_str_equal(other->subject, alert->subject))
+            return true;
+    }
+    return false;
+}
+
+/* The list has run the thresholds on `targets`, and the server may have the same ones. */
+static JtSnapshot *rebuild(const JtStored *stored, const JtSnapshot *listed)
+{
+    JtSnapshot *snapshot = jt_rebuild_snapshot(stored->page, listed, stored->settings->plugins);
+    guint known = snapshot->alerts->len;
+    jt_alerter_run_thresholds(stored->alerter, snapshot);
+    for (guint i = snapshot->alerts->len; i-- > known;)
+        if (repeats(snapshot->alerts->pdata[i], snapshot->alerts, known))
+            g_ptr_array_remove_index(snapshot->alerts, i);
+    return snapshot;
+}
+
 static JtSnapshot *latest_snapshot(const JtStored *stored, const JtSnapshot *listed)
 {
     const JtSnapshot *looked = stored->rerun ? jt_rerun_latest(stored->rerun) : NULL;
     if (looked)
         return jt_snapshot_copy(looked);
     if (stored->page)
-        return jt_rebuild_snapshot(stored->page, listed, stored->settings->plugins);
+        return rebuild(stored, listed);
     return jt_snapshot_copy(listed);
 }
 
 static void note_age(JtSnapshot *snapshot, const char *age)
 {
     g_autofree char *note = g_strdup_printf("from Prometheus, scraped %s ago", age);
-    for (guint i = 1; i < snapshot->panes->len; i++) {
+    for (guint i = 0; i < snapshot->panes->len; i++) {
         const JtTable *pane = snapshot->panes->pdata[i];
         if (pane->state == JT_PANE_OK)
             jt_snapshot_put_pane(snapshot, jt_table_new_with_note(pane, note));
@@ -176,6 +203,14 @@ static char *describe_trouble(const JtStored *stored, double age)
     return NULL;
 }
 
+/* The list's alerts are more recent than old scrapes, and tell that those have stopped. */
+static void take_alerts(JtSnapshot *snapshot, const JtSnapshot *listed)
+{
+    for (guint i = 0; i < listed->alerts->len; i++)
+        if (!repeats(listed->alerts->pdata[i], snapshot->alerts, snapshot->alerts->len))
+            g_ptr_array_add(snapshot->alerts, jt_alert_copy(listed->alerts->pdata[i]));
+}
+
 JtSnapshot *jt_stored_sample(JtStored *stored, const JtSnapshot *listed, const JtDeadline *deadline)
 {
     poll_if_due(stored, deadline);
@@ -190,8 +225,11 @@ JtSnapshot *jt_stored_sample(JtStored *stored, const JtSnapshot *listed, const J
     if (snapshot->state == JT_TARGET_GONE)
         return jt_snapshot_new_stale(snapshot, "the target has ended, or is no longer scraped", JT_GAP_NO_DATA);
     g_autofree char *trouble = describe_trouble(stored, age);
-    if (trouble)
+    if (trouble) {
+        take_alerts(snapshot, listed);
+        jt_plugins_conclude(stored->settings->plugins, snapshot, JT_NOW);
         return jt_snapshot_new_stale(snapshot, trouble, JT_GAP_FAILED);
+    }
     note_age(snapshot, jt_format(JT_SECONDS, floor(age)).text);
     return g_steal_pointer(&snapshot);
 }
