@@ -179,6 +179,7 @@ def test_each_side_gets_only_its_own_credentials(fleet, configure, secret):
     )
     own = ["--token-file", secret("for-prometheus"), "--header", "X-Tenant: 1"]
     assert len(document("snapshot", f"{fleet.url}#job=jittop", *own)["targets"]) == 6
+    target(f"{fleet.url}#target=Named", "--pane", "targets", *own)
     assert fleet.named.seen == [], "nobody has opened it"
     assert rows(f"{fleet.url}#Named", "memstat", *own)[0]["method"] == "from.Its::server"
     assert "does not name its server" in note(target(f"{fleet.url}#Stormy", "--pane", "overview", *own))
@@ -189,7 +190,7 @@ def test_each_side_gets_only_its_own_credentials(fleet, configure, secret):
     assert [values_of(name, fleet.named) for name in headers] == [{"Bearer for-web"}, {None}, {"yes"}, {"yes"}]
 
 
-@pytest.mark.parametrize("way", ["option", "group", "url"])
+@pytest.mark.parametrize("way", ["option", *(pytest.param(way, marks=pytest.mark.slow) for way in ("group", "url"))])
 def test_a_server_without_credentials_does_not_inherit_those_of_prometheus(fleet, configure, secret, way):
     token = secret("for-prometheus")
     picked = f"{fleet.url}#Named"
@@ -208,6 +209,7 @@ def test_a_label_that_is_no_id_neither_opens_nor_changes_another_jvm(fleet, conf
     assert all(seen.command == "GET" and "attach=no" in seen.path for seen in fleet.named.seen)
 
 
+@pytest.mark.slow
 def test_a_label_without_a_port_needs_just_one_url_of_its_host(fleet, configure):
     picked = f"{fleet.url}#Portless"
     configure(f"[group web]\ntargets = {fleet.named.url} {fleet.stranger.url}\n")
@@ -236,6 +238,7 @@ def test_without_its_server_the_panes_are_rebuilt_from_the_series(fleet):
     assert "[group NAME]" in refusal("ceiling", "set", f"{fleet.url}#stormy", "a.B::c", "--exclude")
 
 
+@pytest.mark.slow
 def test_a_threshold_applies_to_rebuilt_panes_and_fires_once(fleet, configure):
     configure("[thresholds]\ndeopts.count = 10\ntargets.rss = 1M\n")
     rules = [alert["rule"] for alert in target(f"{fleet.url}#stormy", "--pane", "deopts")["alerts"]]
@@ -243,8 +246,9 @@ def test_a_threshold_applies_to_rebuilt_panes_and_fires_once(fleet, configure):
 
 
 def test_a_jvm_that_its_server_only_lists_has_no_verdict(fleet):
-    found = target(f"{fleet.url}#Unopened", "--pane", "overview")
+    found = target(f"{fleet.url}#Unopened")
     assert found["verdict"] == "unknown" and "nobody has opened it" in found["summary"]
+    assert found["panes"]["targets"]["rows"][0]["severity"] is None
 
 
 def test_a_services_own_metrics_have_their_rates_at_once(fleet, configure):
@@ -268,6 +272,7 @@ def test_old_data_says_how_old_it_is(fleet):
     assert found["verdict"] == "unknown" and [alert["rule"] for alert in found["alerts"]] == ["metrics-stale"]
 
 
+@pytest.mark.slow
 def test_a_restarted_service_has_nothing_of_its_earlier_run(fleet):
     found = target(f"{fleet.url}#restarted", "--pane", "targets,rings")
     assert [row["high_water"] for row in found["panes"]["rings"]["rows"]] == [3] and found["alerts"] == []

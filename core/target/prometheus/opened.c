@@ -20,6 +20,7 @@ struct JtOpened {
     const JtSettings *settings;
     const atomic_bool *cancelled;
     JtSnapshot *listed;
+    JtListedKind kind;
     JtStored *stored;
 
     JtDelegate *delegate; /* NULL for the cause below */
@@ -51,6 +52,7 @@ JtOpened *jt_opened_new(const JtListedJvm *jvm, const JtPrometheus *prometheus, 
     opened->settings = settings;
     opened->cancelled = cancelled;
     opened->listed = jt_snapshot_ref(jvm->snapshot);
+    opened->kind = jvm->kind;
     opened->stored = jt_stored_new(prometheus, settings, jvm);
     if (jvm->kind == JT_FROM_JITTOP) {
         find_server(opened, jvm, prometheus);
@@ -74,8 +76,9 @@ void jt_opened_free(JtOpened *opened)
 
 void jt_opened_relist(JtOpened *opened, const JtListedJvm *jvm)
 {
-    g_autoptr(JtSnapshot) before = opened->listed;
+    JtSnapshot *before = opened->listed;
     opened->listed = jt_snapshot_ref(jvm->snapshot);
+    jt_snapshot_unref(before);
 }
 
 /* So that its row stays who it is in the list. */
@@ -124,12 +127,32 @@ static double patience_for(const JtOpened *opened, const JtDemand *demand)
     return jt_delegate_is_failing(opened->delegate) ? 0 : PATIENCE_SECONDS;
 }
 
+/* Opening runs no rule on jittop's metrics, and finds no figure that a service lacks. So where the list could not say
+ * "no alert" for those reasons, that stays unknown. */
+static void keep_unjudged(const JtOpened *opened, JtSnapshot *snapshot)
+{
+    const JtTable *targets = jt_snapshot_pane(snapshot, opened->settings->plugins[0]->schema);
+    if (opened->listed->diagnosis != JT_UNDIAGNOSED || jt_table_length(targets) != 1)
+        return;
+    g_autoptr(JtRow) row = jt_row_copy(jt_table_row(targets, 0));
+    bool rules_have_run = opened->kind == JT_FROM_SERVICE && !jt_row_is_null(row, JT_TARGETS_CODE_CACHE);
+    if (rules_have_run || jt_row_number(row, JT_TARGETS_ALERTS) > 0)
+        return;
+    const char *why = jt_row_text(jt_snapshot_first_row(opened->listed, row->schema), JT_TARGETS_NOTE);
+    g_autofree char *note = g_strjoin("; ", why ? why : "not judged", jt_row_text(row, JT_TARGETS_NOTE), NULL);
+    jt_row_set_text(row, JT_TARGETS_NOTE, note);
+    jt_row_set_text(row, JT_TARGETS_SEVERITY, NULL);
+    jt_row_set(row, JT_TARGETS_ALERTS, NAN);
+    jt_snapshot_put_pane(snapshot, jt_table_new_with_row(targets, row));
+}
+
 static JtSnapshot *ask_prometheus(JtOpened *opened, const JtDemand *demand, const JtShortfall *shortfall)
 {
     JtDeadline deadline = jt_deadline(opened->settings->policy.timeout, opened->cancelled);
     JtSnapshot *snapshot = jt_stored_sample(opened->stored, opened->listed, &deadline);
     jt_second_hand_complete(snapshot, demand->panes, shortfall, opened->settings->plugins);
     fit_into_list(opened, snapshot);
+    keep_unjudged(opened, snapshot);
     return snapshot;
 }
 

@@ -31,7 +31,9 @@ static JtOpened *open_in_focus(Fleet *fleet, const JtDemand *demand)
         return NULL;
     JtOpened *opened = open_jvm(fleet, demand->server.focus);
     const JtListedJvm *picked = jt_roster_picked(fleet->roster);
-    if (!opened && picked)
+    /* Whoever asks for the list by labels gets the list, however short it is. */
+    bool wants_list = demand->panes == JT_PANE_BIT(0) && jt_roster_is_by_labels(fleet->roster);
+    if (!opened && picked && !wants_list)
         return open_jvm(fleet, picked->snapshot->identity.id);
     return opened;
 }

@@ -126,6 +126,11 @@ bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadlin
     return true;
 }
 
+bool jt_roster_is_by_labels(const JtRoster *roster)
+{
+    return roster->selector != NULL;
+}
+
 const GPtrArray *jt_roster_jvms(const JtRoster *roster)
 {
     return roster->jvms;

@@ -13,6 +13,9 @@ void jt_roster_free(JtRoster *roster);
  * with stale snapshots that give the reason. */
 bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadline, GError **error);
 
+/* Whether the fragment is a selector of labels. */
+bool jt_roster_is_by_labels(const JtRoster *roster);
+
 /* These three are good until the next refresh. */
 
 /* Of JtListedJvm, at least one after a refresh that has not failed. */

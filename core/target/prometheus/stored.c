@@ -87,7 +87,7 @@ static double local_seconds(void)
 
 static void take_scrape(JtStored *stored, JtScrape *scrape)
 {
-    if (stored->seen)
+    if (stored->seen > 0)
         stored->gap = scrape->time - stored->seen;
     stored->seen = scrape->time;
     if (stored->rerun) {
@@ -117,14 +117,14 @@ static bool catch_up(JtStored *stored, const JtDeadline *deadline, GError **erro
     if (!jt_prometheus_now(stored->prometheus, deadline, &now, error))
         return false;
     stored->ahead = now - local_seconds();
-    if (stored->seen)
+    if (stored->seen > 0)
         return fetch(stored, CLAMP(now - stored->seen + 1, 1, PAST_SECONDS), deadline, error);
 
     /* After a failure, the past may have been too much to send. */
     bool is_recent_enough = !stored->rerun || stored->failure;
     if (is_recent_enough && !fetch(stored, RECENT_SECONDS, deadline, error))
         return false;
-    return stored->seen || fetch(stored, PAST_SECONDS, deadline, error);
+    return stored->seen > 0 || fetch(stored, PAST_SECONDS, deadline, error);
 }
 
 static double scrape_seconds(const JtStored *stored)
@@ -191,11 +191,11 @@ static void note_age(JtSnapshot *snapshot, const char *age)
 static char *describe_trouble(const JtStored *stored, double age)
 {
     JtFigure ago = jt_format(JT_SECONDS, floor(age));
-    if (stored->failure && stored->scraped)
+    if (stored->failure && stored->scraped > 0)
         return g_strdup_printf("%s. The data is %s old", stored->failure->message, ago.text);
     if (stored->failure)
         return g_strdup(stored->failure->message);
-    if (!stored->scraped)
+    if (stored->scraped == 0)
         return g_strdup_printf("Prometheus has no scrape of it from the last %s",
                                jt_format(JT_SECONDS, PAST_SECONDS).text);
     if (age > OLD_AFTER_SCRAPES * scrape_seconds(stored) + OLD_MARGIN_SECONDS)
