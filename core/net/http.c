@@ -78,6 +78,25 @@ JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error)
     return http;
 }
 
+JtHttp *jt_http_copy(const JtHttp *http)
+{
+    JtHttp *copy = g_new(JtHttp, 1);
+    *copy = (JtHttp){
+        .base = g_strdup(http->base),
+        .host = g_strdup(http->host),
+        .origin = g_strdup(http->origin),
+        .typed_route = g_strdup(http->typed_route),
+        .fragment = g_strdup(http->fragment),
+        .ca_file = g_strdup(http->ca_file),
+        .credentials = http->credentials,
+        .keeps_to_origin = http->keeps_to_origin,
+        .private_headers = g_ptr_array_ref(http->private_headers),
+        .easy = lib.curl_easy_init(),
+        .multi = lib.curl_multi_init(),
+    };
+    return copy;
+}
+
 void jt_http_free(JtHttp *http)
 {
     lib.curl_easy_cleanup(http->easy);

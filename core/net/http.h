@@ -13,6 +13,8 @@ typedef struct JtHttp JtHttp;
 
 /* Reads the files of `access`, and does not connect yet. */
 JtHttp *jt_http_new(const char *url, const JtAccess *access, GError **error);
+/* The same server and credentials on a connection of its own, for another thread. */
+JtHttp *jt_http_copy(const JtHttp *http);
 void jt_http_free(JtHttp *http);
 
 /* The URL without its password, query, fragment and last slash. */
