@@ -193,7 +193,7 @@ void jt_json_document_add(GString *document, json_t *target)
 
 char *jt_json_document_end(GString *document)
 {
-    return g_string_free(g_string_append(document, DOCUMENT_END), FALSE);
+    return g_string_free(g_string_append(document, DOCUMENT_END "\n"), FALSE);
 }
 
 json_t *jt_json_parse(const char *text, size_t length, GError **error)

@@ -23,7 +23,7 @@ json_t *jt_json_document(const GPtrArray *snapshots, gint64 time, const JtSelect
 GString *jt_json_document_begin(gint64 time);
 /* Takes over the target. */
 void jt_json_document_add(GString *document, json_t *target);
-/* Takes over the document. */
+/* Takes over the document. The line ends with a newline. */
 char *jt_json_document_end(GString *document);
 
 /* Without a selection it has no pane. */

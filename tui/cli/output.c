@@ -212,7 +212,7 @@ static void print_json(const GPtrArray *snapshots, const JtSelection *selection)
     for (guint i = 0; i < snapshots->len; i++)
         jt_json_document_add(document, jt_json_snapshot(snapshots->pdata[i], selection));
     g_autofree char *line = jt_json_document_end(document);
-    puts(line);
+    fputs(line, stdout);
 }
 
 static void print_data(const GPtrArray *snapshots, const JtOutput *output)

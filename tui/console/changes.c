@@ -159,6 +159,8 @@ static const char *describe_metrics_obstacle(const JtSnapshot *snapshot)
 {
     if (snapshot->closed)
         return "Prometheus only lists this JVM. It can be changed once it is opened through a `jittop serve`.";
+    if (jt_snapshot_is_from_prometheus(snapshot))
+        return "Prometheus can only be read. The overview says how to reach this JVM's own `jittop serve`.";
     return "Metrics can only be read. To change this target, run jittop or `jittop serve` on its host.";
 }
 

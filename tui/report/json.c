@@ -46,6 +46,5 @@ char *jt_report_json(const GPtrArray *cases)
     GString *document = jt_json_document_begin(time);
     for (guint i = 0; i < cases->len; i++)
         jt_json_document_add(document, encode_case(cases->pdata[i], schemas));
-    g_autofree char *line = jt_json_document_end(document);
-    return g_strconcat(line, "\n", NULL);
+    return jt_json_document_end(document);
 }
