@@ -189,8 +189,8 @@ bool jt_prometheus_read_result(const char *text, size_t length, const JtResultSi
     return true;
 }
 
-static bool send_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
-                       JtHttpReply *reply, GError **error)
+bool jt_prometheus_send(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
+                        JtHttpReply *reply, GError **error)
 {
     g_autofree char *encoded = g_uri_escape_string(query, NULL, FALSE);
     g_autofree char *form = g_strconcat("query=", encoded, NULL);
@@ -201,28 +201,33 @@ static bool send_query(const JtPrometheus *prometheus, const char *query, const 
     return jt_http_get(prometheus->http, route, "application/json", deadline, reply, error);
 }
 
+bool jt_prometheus_read_reply(const JtPrometheus *prometheus, const JtHttpReply *reply, const JtResultSink *sink,
+                              GError **error)
+{
+    if (reply->status == 401 || reply->status == 403 || reply->status / 100 == 3)
+        return jt_http_reject(prometheus->http, reply, error);
+    g_autoptr(GError) fault = NULL;
+    bool was_read = jt_prometheus_read_result(reply->body->str, reply->body->len, sink, &fault);
+    if (was_read && reply->status == 200)
+        return true;
+    const char *host = jt_http_host(prometheus->http);
+    if (reply->status == 200)
+        return jt_fail(error, fault->code, "Prometheus at %s %s", host, fault->message);
+    if (fault && !jt_error_is(fault, JT_ERROR_MALFORMED))
+        return jt_fail(error, fault->code, "Prometheus at %s answered HTTP %d and %s", host, reply->status,
+                       fault->message);
+    /* One that is starting, or a proxy before it, answers with a line of text. */
+    char *cursor = reply->body->str;
+    const char *line = reply->html ? "a page of HTML" : jt_next_line(&cursor);
+    g_autofree char *cause = quote_cause(line && *line ? line : "an empty body");
+    return jt_fail(error, JT_ERROR_FAILED, "Prometheus at %s answered a query with HTTP %d: %s", host, reply->status,
+                   cause);
+}
+
 bool jt_prometheus_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
                          const JtResultSink *sink, GError **error)
 {
     g_auto(JtHttpReply) reply = {0};
-    if (!send_query(prometheus, query, deadline, &reply, error))
-        return false;
-    if (reply.status == 401 || reply.status == 403 || reply.status / 100 == 3)
-        return jt_http_reject(prometheus->http, &reply, error);
-    g_autoptr(GError) fault = NULL;
-    bool was_read = jt_prometheus_read_result(reply.body->str, reply.body->len, sink, &fault);
-    if (was_read && reply.status == 200)
-        return true;
-    const char *host = jt_http_host(prometheus->http);
-    if (reply.status == 200)
-        return jt_fail(error, fault->code, "Prometheus at %s %s", host, fault->message);
-    if (fault && !jt_error_is(fault, JT_ERROR_MALFORMED))
-        return jt_fail(error, fault->code, "Prometheus at %s answered HTTP %d and %s", host, reply.status,
-                       fault->message);
-    /* One that is starting, or a proxy before it, answers with a line of text. */
-    char *cursor = reply.body->str;
-    const char *line = reply.html ? "a page of HTML" : jt_next_line(&cursor);
-    g_autofree char *cause = quote_cause(line && *line ? line : "an empty body");
-    return jt_fail(error, JT_ERROR_FAILED, "Prometheus at %s answered a query with HTTP %d: %s", host, reply.status,
-                   cause);
+    return jt_prometheus_send(prometheus, query, deadline, &reply, error) &&
+           jt_prometheus_read_reply(prometheus, &reply, sink, error);
 }

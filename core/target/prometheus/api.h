@@ -23,6 +23,12 @@ typedef struct {
 bool jt_prometheus_query(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
                          const JtResultSink *sink, GError **error);
 
+/* Its two halves, for a caller that has something else to do while it waits. */
+bool jt_prometheus_send(const JtPrometheus *prometheus, const char *query, const JtDeadline *deadline,
+                        JtHttpReply *reply, GError **error);
+bool jt_prometheus_read_reply(const JtPrometheus *prometheus, const JtHttpReply *reply, const JtResultSink *sink,
+                              GError **error);
+
 /* Reads the body of such a query's reply. The error is JT_ERROR_MALFORMED if it is not Prometheus's, and its message
  * lacks a subject: "says: ...". */
 bool jt_prometheus_read_result(const char *text, size_t length, const JtResultSink *sink, GError **error);

@@ -228,11 +228,27 @@ static void take_part(const JtMetric *metric, G_GNUC_UNUSED double time, void *d
     add_reading(fetching, family, (guint)part % JT_READING_KINDS, metric);
 }
 
-/* Takes over the query, which may be NULL. */
-static bool ask(Fetching *fetching, char *query, JtTakeSeries take, GError **error)
+static bool fetch_plain(void *data, GError **error)
 {
-    g_autofree char *owned = query;
-    return !owned || jt_inquiry_ask(fetching->inquiry, owned, take, fetching, error);
+    Fetching *fetching = data;
+    g_autofree char *query = write_plain_query(fetching);
+    return !query || jt_inquiry_ask(fetching->inquiry, query, take_plain, fetching, error);
+}
+
+static bool fetch_half(Fetching *fetching, Half half, GError **error)
+{
+    g_autofree char *query = write_joined_query(fetching, half);
+    return !query || jt_inquiry_ask(fetching->inquiry, query, take_part, fetching, error);
+}
+
+static bool fetch_values(void *data, GError **error)
+{
+    return fetch_half(data, OF_VALUES, error);
+}
+
+static bool fetch_rates(void *data, GError **error)
+{
+    return fetch_half(data, OF_RATES, error);
 }
 
 bool jt_fetch_readings(JtInquiry *inquiry, JtFetch fetch, const JtScope *scope, GHashTable *places, GError **error)
@@ -243,7 +259,10 @@ bool jt_fetch_readings(JtInquiry *inquiry, JtFetch fetch, const JtScope *scope, 
     Fetching fetching = {
         .inquiry = inquiry, .scope = scope, .families = families, .places = places, .key = key, .labels = labels};
     plan(&fetching, fetch);
-    return ask(&fetching, write_plain_query(&fetching), take_plain, error) &&
-           ask(&fetching, write_joined_query(&fetching, OF_VALUES), take_part, error) &&
-           ask(&fetching, write_joined_query(&fetching, OF_RATES), take_part, error);
+    JtInquiryTask tasks[] = {
+        {.run = fetch_plain, .data = &fetching},
+        {.run = fetch_values, .data = &fetching},
+        {.run = fetch_rates, .data = &fetching},
+    };
+    return jt_inquiry_run_together(inquiry, tasks, G_N_ELEMENTS(tasks), error);
 }

@@ -6,7 +6,22 @@
 #include "core/target/prometheus/listing/served_jvms.h"
 #include "core/target/prometheus/listing/service_jvms.h"
 
-#define TEXT_BLOCK (64 << 10)
+typedef struct {
+    JtInquiry *inquiry;
+    GPtrArray *list;
+} Listing;
+
+static bool list_served(void *data, GError **error)
+{
+    const Listing *listing = data;
+    return jt_list_served_jvms(listing->inquiry, listing->list, error);
+}
+
+static bool list_services(void *data, GError **error)
+{
+    const Listing *listing = data;
+    return jt_list_service_jvms(listing->inquiry, listing->list, error);
+}
 
 /* The alert that is missing from a partial result may be anybody's, so nobody is said to have none. */
 static void mark_partial(JtSnapshot *snapshot, const char *cause)
@@ -63,20 +78,14 @@ GPtrArray *jt_prometheus_list(const JtPrometheus *prometheus, const JtSelector *
     g_autoptr(GString) matchers = g_string_new(NULL);
     if (selector)
         jt_selector_append_matchers(selector, matchers);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(TEXT_BLOCK);
-    JtInquiry inquiry = {
-        .prometheus = prometheus,
-        .settings = settings,
-        .deadline = deadline,
-        .matchers = matchers->str,
-        .texts = texts,
-        .now = jt_moment_now(),
-    };
+    g_auto(JtInquiry) inquiry;
+    jt_inquiry_begin(&inquiry, prometheus, settings, deadline, matchers->str);
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func((GDestroyNotify)jt_entry_free);
-    bool is_listed = jt_list_served_jvms(&inquiry, list, error) && jt_list_service_jvms(&inquiry, list, error);
-    g_autofree char *partial = inquiry.partial;
-    if (!is_listed)
+    Listing listing = {.inquiry = &inquiry, .list = list};
+    JtInquiryTask tasks[] = {{.run = list_served, .data = &listing}, {.run = list_services, .data = &listing}};
+    if (!jt_inquiry_run_together(&inquiry, tasks, G_N_ELEMENTS(tasks), error))
         return NULL;
+    const char *partial = inquiry.partial;
     if (partial && list->len == 0)
         return jt_fail_null(error, JT_ERROR_FAILED, "Prometheus at %s gave only a part of its data, with no JVM: %s",
                             jt_http_host(prometheus->http), partial);

@@ -84,16 +84,26 @@ static void take_suspect(const JtMetric *metric, G_GNUC_UNUSED double time, void
         ((JtServiceJvm *)jvm)->gap = TOO_MANY_SUSPECTS;
 }
 
+static bool find_suspects(void *data, GError **error)
+{
+    Services *services = data;
+    g_autofree char *query = jt_suspects_query(services->inquiry->settings, &services->scope);
+    return !query || jt_inquiry_ask(services->inquiry, query, take_suspect, services, error);
+}
+
+static bool fetch_processes(void *data, GError **error)
+{
+    Services *services = data;
+    return fetch_for(services, JT_FETCH_PROCESS, services->present, "job", error);
+}
+
 static bool fetch_present(Services *services, GError **error)
 {
     if (g_hash_table_size(services->present) == 0)
         return true;
-    if (!fetch_for(services, JT_FETCH_PROCESS, services->present, "job", error))
-        return false;
-    g_autofree char *query = jt_suspects_query(services->inquiry->settings, &services->scope);
-    if (query && !jt_inquiry_ask(services->inquiry, query, take_suspect, services, error))
-        return false;
-    return fetch_for(services, JT_FETCH_ALL, services->suspects, "instance", error);
+    JtInquiryTask tasks[] = {{.run = fetch_processes, .data = services}, {.run = find_suspects, .data = services}};
+    return jt_inquiry_run_together(services->inquiry, tasks, G_N_ELEMENTS(tasks), error) &&
+           fetch_for(services, JT_FETCH_ALL, services->suspects, "instance", error);
 }
 
 /* Of two scrapes of one process. */
