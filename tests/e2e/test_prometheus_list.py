@@ -94,7 +94,7 @@ def shared(tmp_path_factory):
 
 
 def listed(url, selector=None, *arguments):
-    """Each target, in the order of the list, with its row of `targets` as `row`."""
+    """Each target in order, with its row of `targets` as `row`. A selector that leaves one opens it."""
     target = f"{url}#{selector}" if selector else url
     targets = document("snapshot", target, "--pane", "targets", *arguments, status=None)["targets"]
     for each in targets:
@@ -147,7 +147,7 @@ def test_alerts_are_those_of_the_page_itself(shared, stand_in, jvm):
 
     own = stand_in(lambda handler: handler.reply(page(jvm), **{"Content-Type": "text/plain; version=0.0.4"}))
     [direct] = document("snapshot", f"{own.url}/metrics", "--interval", "100ms")["targets"]
-    [entry] = listed(shared.url, f'instance="{jvm.instance}"')
+    entry = by("host", listed(shared.url, "job=shop"))[jvm.instance]
     assert told(entry) == told(direct) != []
 
 
@@ -184,11 +184,12 @@ def test_one_job_and_instance_can_be_many_jvms(shared):
 
 
 def test_a_jvm_that_is_scraped_twice_is_listed_once(shared):
-    [service] = listed(shared.url, "team=twice")
+    jvms = by("host", listed(shared.url, "job=~twice|again|sidecar"))
+    assert set(jvms) == {"twice:80", "sidecar:7878"}
+    service = jvms["twice:80"]
     assert service["row"]["cpu"] == pytest.approx(0.5, rel=0.01)
-    assert service["id"] == listed(shared.url, "job=again")[0]["id"]
-    [served] = listed(shared.url, "job=sidecar")
-    assert (served["row"]["host"], served["row"]["container"]) == ("sidecar:7878", "prod/shop-7d9f/app")
+    assert service["id"] == by("host", listed(shared.url, "job=~twice|shop"))["twice:80"]["id"]
+    assert jvms["sidecar:7878"]["row"]["container"] == "prod/shop-7d9f/app"
 
 
 def test_an_id_names_its_jvm_again_whatever_the_selector_was(shared):
@@ -210,7 +211,7 @@ def test_a_jvm_that_is_no_longer_seen_does_not_look_healthy(shared):
 
 
 def test_a_jvm_whose_code_cache_is_unknown_is_not_judged(shared):
-    [blind] = listed(shared.url, "job=blind")
+    blind = by("host", listed(shared.url, "job=~blind|young"))["blind:80"]
     assert blind["row"]["severity"] is None and "not judged" in blind["row"]["note"]
     assert blind["row"]["cpu"] == pytest.approx(0.5, rel=0.01)
 

@@ -129,9 +129,9 @@ static void take_alert(JtSnapshot *snapshot, const JtMetric *metric)
         .rule = rule,
         .subject = subject ? subject : snapshot->identity.name,
         .severity = is_critical ? JT_CRITICAL : JT_WARNING,
-        .advice = (char *)"its `jittop serve` has the evidence",
+        .advice = (char *)"open it there for the evidence",
     };
-    g_autofree char *evidence = g_strdup_printf("%s is firing for %s", alert.rule, alert.subject);
+    g_autofree char *evidence = g_strdup_printf("%s, says its `jittop serve`", alert.subject);
     alert.evidence = evidence;
     jt_entry_add_alert(snapshot, alert);
 }
@@ -159,7 +159,8 @@ static int compare_alerts(const void *left, const void *right)
     const JtAlert *other = *(JtAlert *const *)right;
     if (one->severity != other->severity)
         return one->severity == JT_CRITICAL ? -1 : 1;
-    return strcmp(one->evidence, other->evidence);
+    int by_rule = strcmp(one->rule, other->rule);
+    return by_rule ? by_rule : strcmp(one->subject, other->subject);
 }
 
 /* The server's own sentence is not among its metrics. */
@@ -175,7 +176,7 @@ static char *summarise(const JtSnapshot *snapshot)
     if (snapshot->alerts->len == 0)
         return g_strdup_printf("%s, says its `jittop serve`.", verdict);
     const JtAlert *worst = snapshot->alerts->pdata[0];
-    return g_strdup_printf("%s, says its `jittop serve`; %s.", verdict, worst->evidence);
+    return g_strdup_printf("%s, says its `jittop serve`; %s is firing for %s.", verdict, worst->rule, worst->subject);
 }
 
 static JtSnapshot *finish_present(const JtInquiry *inquiry, Jvm *jvm)
