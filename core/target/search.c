@@ -158,6 +158,8 @@ void jt_search_explain(const JtSearch *search, const char *advice, GError **erro
         if (*pages)
             g_string_append_printf(message, ", and there are no metrics at %s", pages);
         g_string_append(message, "; give the URL of a metrics page, `jittop serve`, Prometheus or Jolokia");
+        if (*jt_http_path(search->http))
+            g_string_append_printf(message, ", or let %s find the usual paths", jt_http_origin(search->http));
         if (advice)
             g_string_append_printf(message, ". %s", advice);
     }

@@ -104,6 +104,7 @@ OTHER_PATHS = {
     "500": answer({"error": "no static resource"}, 500),
     "a home page": answer(b"<html>Shop</html>"),
     "an error like jittop's": answer({"error": {"code": "not_found", "message": "no such thing"}}, 404),
+    "any text, of the type that was asked for": answer(b"Welcome", **TEXT),
     "text like a series": answer(b"Error 404\n"),
     "a login page": lambda handler: handler.reply(LOGIN, 200 if handler.path == "/login" else 302, Location="/login"),
 }
@@ -148,8 +149,8 @@ FAULTS = {
     "answered HTTP 200 with binary data": answer(gzip.compress(jvm_page())),
     "answered HTTP 200 with an empty body": answer(),
     "answered HTTP 200 with an empty page of metrics": answer(**TEXT),
-    "answered HTTP 200 with text that is not JSON or metrics": answer(b"OK\n"),
-    "answered HTTP 200 with a page that has no valid series (line 1:": answer(b"what?\n", **TEXT),
+    "answered HTTP 200 with text that is not JSON or metrics": answer(b"OK\n", **TEXT),
+    "answered HTTP 200 with a page that has no valid series (line 1:": answer(b"what?\n# EOF\n", **OPENMETRICS),
     "answered HTTP 200 with 3 series, but none of a JVM, a ring or a saver": answer(USELESS),
     "answered HTTP 200 with a page that was cut short": answer(jvm_page(), **OPENMETRICS),
 }
@@ -343,7 +344,8 @@ def test_the_metrics_of_jittop_serve_lead_to_that_server(serve):
     assert "wants credentials (HTTP 401)" in refusal("snapshot", f"{server.url}/metrics")
 
 
-@pytest.mark.parametrize("prefix", ["", slow("/prometheus")])
+@pytest.mark.slow
+@pytest.mark.parametrize("prefix", ["", "/prometheus"])
 def test_a_prometheus_is_known_by_any_of_its_pages(started, tmp_path, prefix):
     def listed(url):
         return sorted(each["host"] for each in document("snapshot", url, "--pane", "targets")["targets"])

@@ -81,6 +81,7 @@ def test_spring_boot_gives_its_code_heaps_and_queues(shop):
 
     wrong = refusal("snapshot", f"{service.url}/actuator/metrics")
     assert "/actuator/metrics answered HTTP 404" in wrong and request(service.port, "/actuator/metrics").status == 404
+    assert "/greeting answered HTTP 200 with text that is not" in refusal("snapshot", f"{service.url}/greeting")
     assert "/actuator/health answered HTTP 200 with JSON" in refusal("snapshot", f"{service.url}/actuator/health")
 
 

@@ -24,15 +24,16 @@ bool jt_reply_is_page(const JtHttpReply *reply)
 {
     if (reply->status != 200 || reply->html || reply->json)
         return false;
-    if (jt_http_reply_has_type(reply, "version=0.0.4") || jt_http_reply_has_type(reply, OPENMETRICS_TYPE) ||
-        jt_http_reply_has_type(reply, PROTOBUF_TYPE))
+    if (jt_http_reply_has_type(reply, OPENMETRICS_TYPE) || jt_http_reply_has_type(reply, PROTOBUF_TYPE))
         return true;
     size_t length = MIN(reply->body->len, TELLING_BYTES);
     g_autoptr(GString) start = g_string_new_len(reply->body->str, (gssize)length);
     if (length == reply->body->len)
         g_string_append_c(start, '\n');
     JtExposition exposition = jt_exposition_read(start->str, start->len, &(JtMetricSink){.wants = wants_none});
-    return jt_exposition_is_page(&exposition);
+    /* The type alone does not tell: Spring gives any text the type that was asked for. */
+    bool could_be_page = exposition.series > 0 || exposition.bad_lines == 0;
+    return jt_exposition_is_page(&exposition) || (could_be_page && jt_http_reply_has_type(reply, "version=0.0.4"));
 }
 
 static bool is_mapped(const char *name, void *data)

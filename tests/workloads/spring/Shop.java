@@ -11,13 +11,21 @@ import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /**
  * A Spring Boot service with two executors of one thread each, and a pool of connections. A line "orders N" or "mail N"
  * gives that executor N tasks that never end, and "connections N" takes N connections and keeps them.
  */
 @SpringBootApplication(proxyBeanMethods = false)
+@RestController
 public class Shop {
+    @GetMapping("/greeting")
+    String greeting() {
+        return "Welcome";
+    }
+
     @Bean
     ThreadPoolTaskExecutor orders() {
         ThreadPoolTaskExecutor executor = new ThreadPoolTaskExecutor();
