@@ -24,7 +24,8 @@ static const JtRow *targets_row(const JtSnapshot *snapshot)
 bool jt_snapshot_is_from_prometheus(const JtSnapshot *snapshot)
 {
     const JtRow *row = targets_row(snapshot);
-    return g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), "prometheus") == 0 || jt_row_text(row, JT_TARGETS_SEVERITY);
+    bool is_opened_on_host = snapshot->identity.address && jt_row_text(row, JT_TARGETS_SEVERITY);
+    return g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), "prometheus") == 0 || is_opened_on_host;
 }
 
 bool jt_snapshot_is_only_listed(const JtSnapshot *snapshot)

@@ -136,13 +136,23 @@ void jt_hub_update(JtHub *hub)
     g_cond_broadcast(&hub->news);
 }
 
+/* What was saved from one to a file has no address, and is served as any file is. */
+static bool is_reached_through_prometheus(const JtSnapshot *snapshot)
+{
+    return snapshot->identity.address && jt_snapshot_is_from_prometheus(snapshot);
+}
+
 JtPrometheusShare jt_hub_prometheus_share(JtHub *hub)
 {
     JT_LOCK(&hub->mutex);
     const JtFleet *fleet = hub->fleet;
-    if (fleet->census.total == 0)
+    guint count = 0;
+    for (guint i = 0; i < fleet->members->len; i++)
+        if (is_reached_through_prometheus(((const JtMember *)fleet->members->pdata[i])->snapshot))
+            count++;
+    if (count == 0)
         return JT_NO_PROMETHEUS;
-    return fleet->scanner || fleet->census.total < fleet->members->len ? JT_SOME_PROMETHEUS : JT_ONLY_PROMETHEUS;
+    return fleet->scanner || count < fleet->members->len ? JT_SOME_PROMETHEUS : JT_ONLY_PROMETHEUS;
 }
 
 /* It updates by itself too, so that a request ends even while the server is stopping. */
@@ -157,7 +167,7 @@ static GPtrArray *served_snapshots(const JtHub *hub)
     g_autoptr(GPtrArray) all = jt_fleet_snapshots(hub->fleet);
     GPtrArray *snapshots = jt_snapshots_new();
     for (guint i = 0; i < all->len; i++)
-        if (!jt_snapshot_is_from_prometheus(all->pdata[i]))
+        if (!is_reached_through_prometheus(all->pdata[i]))
             g_ptr_array_add(snapshots, jt_snapshot_ref(all->pdata[i]));
     return snapshots;
 }
@@ -262,7 +272,7 @@ GPtrArray *jt_hub_read(JtHub *hub, const JtWish *wish, GError **error)
         while (!is_served(members->pdata[i], &awaited) && !jt_deadline_passed(&deadline))
             await_news(hub);
         const JtMember *member = members->pdata[i];
-        if (!jt_snapshot_is_from_prometheus(member->snapshot)) /* it may have turned out so meanwhile */
+        if (!is_reached_through_prometheus(member->snapshot)) /* it may have turned out so meanwhile */
             g_ptr_array_add(snapshots, complete(hub, member, wish->panes));
     }
     return snapshots;

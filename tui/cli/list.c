@@ -56,8 +56,7 @@ static bool run(JtApp *app, GError **error)
 const JtCommand jt_list_command = {
     .name = "list",
     .usage = "[URL...]",
-    .summary = "List what can be watched on this host, without attaching\n\n"
-               "With the URL of a Prometheus it lists every JVM that that knows, worst first; with that of `jittop "
-               "serve`, its targets.",
+    .summary = "List what can be watched on this host, or what a server or a Prometheus knows\n\n"
+               "It attaches to nothing. The JVMs of a Prometheus come worst first, each with its id for URL#ID.",
     .run = run,
 };

@@ -54,10 +54,11 @@ void jt_view_set_table(JtView *view, const JtTable *table)
 {
     if (table == view->table)
         return;
-    g_autoptr(JtTable) earlier = view->table;
+    JtTable *earlier = view->table; /* it keeps the rows of `before` alive */
     g_autoptr(GPtrArray) before = view->sorted;
     view->table = table ? jt_table_ref(table) : NULL;
     view->sorted = table ? jt_rows_sort_again(before, table, view->sort, view->reverse) : g_ptr_array_new();
+    g_clear_pointer(&earlier, jt_table_unref);
     refilter(view);
 }
 
