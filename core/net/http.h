@@ -2,11 +2,10 @@
 #pragma once
 
 #include "core/net/access.h"
+#include "core/net/connection.h"
 #include "core/net/reply.h"
 #include "core/os/io.h"
 
-/* Of a reply, once it is unpacked. */
-#define JT_HTTP_MAX_REPLY (32 << 20)
 #define JT_HTTP_MAX_REDIRECTS 3
 
 typedef struct JtHttp JtHttp;

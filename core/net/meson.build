@@ -1,5 +1,6 @@
 core_sources += files(
   'access.c',
+  'connection.c',
   'http.c',
   'loopback.c',
   'reply.c',
