@@ -17,7 +17,7 @@ typedef struct {
 } JtMetric;
 
 typedef struct {
-    /* Optional. False spares the reader the rest of each series of that name. */
+    /* Optional. False passes over each series of that name. */
     bool (*wants)(const char *name, void *data);
     /* The metric lasts only for the call. */
     void (*take)(const JtMetric *metric, void *data);

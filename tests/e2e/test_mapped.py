@@ -29,6 +29,7 @@ def service(stand_in, queue="mail", length=10, wakeups_a_second=0):
 jobs_capacity 100
 jobs_length{{queue="{queue}"}} {length}
 jobs_length{{queue="sms"}} 1
+jobs_length{{shard="",queue="sms"}} 50
 jobs_total{{queue="{queue}"}} {int(seconds * 1000)}
 jobs_dropped_total{{queue="sms",why="cancelled"}} {int(seconds * 1000)}
 jobs_dropped_total{{queue="sms",why="full"}} 3
@@ -87,6 +88,7 @@ def test_a_section_reads_as_people_save_it(configure, stand_in, text):
     mail, sms = rows(service(stand_in), "rings", "--interval", "50ms")
     assert (mail["name"], mail["occupancy"], mail["lost"]) == ("jobs mail", 0.1, None)
     assert (sms["name"], sms["capacity"], sms["lost"], sms["rate"]) == ("jobs sms", 100, 3, None)
+    assert sms["used"] == 1, "a series that is repeated counts once"
     assert mail["rate"] > 0
 
 

@@ -1,6 +1,7 @@
 #include "core/runtime/metrics/page_reply.h"
 
 #include "core/metrics/exposition.h"
+#include "core/model/text.h"
 #include "core/runtime/page_source.h"
 
 /* So much of a body's start tells whether it is a page. */
@@ -12,6 +13,7 @@
 typedef struct {
     const JtPageFilter *filter;
     JtMetricPage *page;
+    GHashTable *kept;  /* the hashes of its series */
     guint passed_over; /* by the selector */
 } Keeper;
 
@@ -42,13 +44,41 @@ static bool is_mapped(const char *name, void *data)
     return jt_mappings_want(keeper->filter->mappings, name);
 }
 
+static guint64 hash_text(const char *text)
+{
+    return jt_text_hash(text, strlen(text));
+}
+
+/* The order of the labels makes no difference, and nor does an empty one. */
+static guint64 hash_series(const JtMetric *metric)
+{
+    guint64 hash = hash_text(metric->name);
+    for (guint i = 0; i < metric->label_count; i++) {
+        const JtLabel *label = &metric->labels[i];
+        if (*label->value)
+            hash += jt_hash_mix(jt_hash_mix(0, hash_text(label->name)), hash_text(label->value));
+    }
+    return hash;
+}
+
+/* Of a series that a page repeats, Prometheus takes the first. Their sum would be a wrong figure. */
+static bool is_repeat(Keeper *keeper, const JtMetric *metric)
+{
+    guint64 hash = hash_series(metric);
+    if (g_hash_table_contains(keeper->kept, &hash))
+        return true;
+    if (g_hash_table_size(keeper->kept) < JT_MOST_KEPT_SERIES)
+        g_hash_table_add(keeper->kept, g_memdup2(&hash, sizeof hash));
+    return false;
+}
+
 static void keep(const JtMetric *metric, void *data)
 {
     Keeper *keeper = data;
-    if (!keeper->filter->selector || jt_selector_matches(keeper->filter->selector, metric))
-        jt_metric_page_add(keeper->page, metric);
-    else
+    if (keeper->filter->selector && !jt_selector_matches(keeper->filter->selector, metric))
         keeper->passed_over++;
+    else if (!is_repeat(keeper, metric))
+        jt_metric_page_add(keeper->page, metric);
 }
 
 static bool has_end_mark(const GString *body)
@@ -121,7 +151,8 @@ JtMetricPage *jt_reply_read_page(JtHttpReply *reply, const JtPageFilter *filter,
     if (reply->is_framed) /* so a last line without its end is whole */
         g_string_append_c(reply->body, '\n');
     g_autoptr(JtMetricPage) page = jt_metric_page_new();
-    Keeper keeper = {.filter = filter, .page = page};
+    g_autoptr(GHashTable) kept = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    Keeper keeper = {.filter = filter, .page = page, .kept = kept};
     JtMetricSink sink = {.wants = is_mapped, .take = keep, .data = &keeper};
     JtExposition exposition = jt_exposition_read(reply->body->str, reply->body->len, &sink);
     if (!check_content(&keeper, &exposition, error))
