@@ -31,6 +31,7 @@ unit_tests = [
   'alerts',
   'areas',
   'canvas',
+  'containers',
   'deopts',
   'diff',
   'event_merger',

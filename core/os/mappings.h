@@ -16,8 +16,8 @@ typedef struct {
     char name[24]; /* the start of its file's last name, or such as "[heap]"; empty if it is anonymous */
     double rss;    /* bytes */
     double pss;    /* the same, with each page divided among all that map it */
-} JtMapping;
+} JtMemoryMapping;
 
-/* Both give JtMappings, lowest first. */
-GArray *jt_mappings_parse(FILE *smaps, GError **error);
-GArray *jt_mappings_read(const JtProcess *process, GError **error);
+/* Both give JtMemoryMappings, lowest first. */
+GArray *jt_memory_mappings_parse(FILE *smaps, GError **error);
+GArray *jt_memory_mappings_read(const JtProcess *process, GError **error);

@@ -36,7 +36,7 @@ static JtResponse refuse_error(const GError *error, json_t *offer)
     return refuse(status_of(error), jt_error_code_name(code), error->message, offer);
 }
 
-static json_t *snapshot_document(const JtService *service, const JtCall *call, GError **error)
+static json_t *snapshot_document(const JtRoutes *routes, const JtCall *call, GError **error)
 {
     g_auto(JtParameters) parameters = {0};
     if (!jt_parameters_read(&parameters, call->query, error))
@@ -48,32 +48,32 @@ static json_t *snapshot_document(const JtService *service, const JtCall *call, G
     };
     JtUnknownPane unknown = parameters.lenient ? JT_UNKNOWN_PANE_IS_SKIPPED : JT_UNKNOWN_PANE_FAILS;
     g_autoptr(GPtrArray) schemas =
-        jt_plugins_choose(service->settings->plugins, (char **)parameters.panes->pdata, unknown, &wish.panes, error);
+        jt_plugins_choose(routes->settings->plugins, (char **)parameters.panes->pdata, unknown, &wish.panes, error);
     if (!schemas || !jt_query_check(&parameters.selection.query, schemas, error))
         return NULL;
     parameters.selection.schemas = schemas;
-    g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &wish, error);
+    g_autoptr(GPtrArray) snapshots = jt_hub_read(routes->hub, &wish, error);
     if (!snapshots)
         return NULL;
     return jt_json_document(snapshots, g_get_real_time(), &parameters.selection);
 }
 
-static JtResponse get_snapshot(const JtService *service, const JtCall *call)
+static JtResponse get_snapshot(const JtRoutes *routes, const JtCall *call)
 {
     g_autoptr(GError) error = NULL;
-    json_t *document = snapshot_document(service, call, &error);
+    json_t *document = snapshot_document(routes, call, &error);
     if (!document)
         return refuse_error(error, NULL);
-    json_object_set_new(document, "timeout", jt_json_number(service->settings->policy.timeout));
+    json_object_set_new(document, "timeout", jt_json_number(routes->settings->policy.timeout));
     return respond_json(200, document);
 }
 
-static JtResponse get_metrics(const JtService *service, G_GNUC_UNUSED const JtCall *call)
+static JtResponse get_metrics(const JtRoutes *routes, G_GNUC_UNUSED const JtCall *call)
 {
-    g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &(JtWish){.scrapes = true}, NULL);
-    GString *body = jt_metrics_format(snapshots, service->settings->plugins, service->metrics_top);
-    if (service->append_metrics)
-        service->append_metrics(service->settings, body);
+    g_autoptr(GPtrArray) snapshots = jt_hub_read(routes->hub, &(JtWish){.scrapes = true}, NULL);
+    GString *body = jt_metrics_format(snapshots, routes->settings->plugins, routes->metrics_top);
+    if (routes->append_metrics)
+        routes->append_metrics(routes->settings, body);
     return (JtResponse){.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = body};
 }
 
@@ -98,7 +98,7 @@ static bool nests_too_deep(const GString *body)
 }
 
 /* *pane is the index of the plugin that has the action. */
-static json_t *read_request(const JtService *service, const GString *body, int *pane, GError **error)
+static json_t *read_request(const JtRoutes *routes, const GString *body, int *pane, GError **error)
 {
     if (nests_too_deep(body))
         return jt_fail_null(error, JT_ERROR_USAGE, "the body nests deeper than the limit of %d", JT_MAX_NESTING);
@@ -112,12 +112,12 @@ static json_t *read_request(const JtService *service, const GString *body, int *
     if (!target || !*target || (arguments && !json_is_object(arguments)) || (dry_run && !json_is_boolean(dry_run)))
         return jt_fail_null(error, JT_ERROR_USAGE,
                             "the body is {\"target\": ID, \"action\": NAME, \"arguments\": {...}, \"dry_run\": false}");
-    if (!jt_plugins_find_action(service->settings->plugins, jt_json_get_text(request, "action"), pane, error))
+    if (!jt_plugins_find_action(routes->settings->plugins, jt_json_get_text(request, "action"), pane, error))
         return NULL;
     return g_steal_pointer(&request);
 }
 
-static void G_GNUC_PRINTF(3, 4) log_call(const JtService *service, const JtCall *call, const char *format, ...)
+static void G_GNUC_PRINTF(3, 4) log_call(const JtRoutes *routes, const JtCall *call, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -125,17 +125,17 @@ static void G_GNUC_PRINTF(3, 4) log_call(const JtService *service, const JtCall 
     va_end(arguments);
     g_autofree char *line = g_strdup_printf("%s %s %s", jt_format_timestamp(g_get_real_time()).text, call->peer,
                                             g_strdelimit(what, "\n", ' '));
-    service->log(line);
+    routes->log(line);
 }
 
 /* The result, and after a real change also the pane that shows it. */
-static JtResponse read_back(const JtService *service, const JtIdentity *who, int pane, const JtReceipt *receipt)
+static JtResponse read_back(const JtRoutes *routes, const JtIdentity *who, int pane, const JtReceipt *receipt)
 {
     JtWish wish = {.selectors = (char *[]){who->id, NULL}};
     if (receipt->request.mode == JT_FOR_REAL)
         wish.panes = JT_PANE_BIT(pane);
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(service->settings->plugins, wish.panes);
-    g_autoptr(GPtrArray) snapshots = jt_hub_read(service->hub, &wish, NULL);
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(routes->settings->plugins, wish.panes);
+    g_autoptr(GPtrArray) snapshots = jt_hub_read(routes->hub, &wish, NULL);
     if (!snapshots)
         snapshots = jt_snapshots_new();
     json_t *document = jt_json_document(snapshots, g_get_real_time(), &(JtSelection){.schemas = schemas});
@@ -143,40 +143,40 @@ static JtResponse read_back(const JtService *service, const JtIdentity *who, int
     return respond_json(200, document);
 }
 
-static JtResponse refuse_action(const JtService *service, const JtCall *call, const GError *error)
+static JtResponse refuse_action(const JtRoutes *routes, const JtCall *call, const GError *error)
 {
-    log_call(service, call, "action refused: %s", error->message);
+    log_call(routes, call, "action refused: %s", error->message);
     return refuse_error(error, NULL);
 }
 
-static JtResponse post_action(const JtService *service, const JtCall *call)
+static JtResponse post_action(const JtRoutes *routes, const JtCall *call)
 {
     g_autoptr(GError) error = NULL;
     int pane = 0;
-    g_autoptr(json_t) body = read_request(service, call->body, &pane, &error);
+    g_autoptr(json_t) body = read_request(routes, call->body, &pane, &error);
     if (!body)
-        return refuse_action(service, call, error);
+        return refuse_action(routes, call, error);
     JtRequestMode mode = json_is_true(json_object_get(body, "dry_run")) ? JT_DRY_RUN : JT_FOR_REAL;
     JtRequest request = jt_request_issue(body, mode, JT_FROM_HTTP);
     g_auto(JtIdentity) who = {0};
-    g_autoptr(JtReceipt) receipt = jt_hub_act(service->hub, &request, &who, &error);
+    g_autoptr(JtReceipt) receipt = jt_hub_act(routes->hub, &request, &who, &error);
     if (!receipt)
-        return refuse_action(service, call, error);
+        return refuse_action(routes, call, error);
 
     const char *action = jt_request_action(&request);
     g_autofree char *described = jt_identity_describe(&who);
     if (receipt->error) {
-        log_call(service, call, "%s on %s refused: %s", action, described, receipt->error->message);
+        log_call(routes, call, "%s on %s refused: %s", action, described, receipt->error->message);
         return refuse_error(receipt->error, receipt->outcome.offer);
     }
     if (mode == JT_FOR_REAL)
-        log_call(service, call, "%s on %s done: %s", action, described, receipt->outcome.summary);
-    return read_back(service, &who, pane, receipt);
+        log_call(routes, call, "%s on %s done: %s", action, described, receipt->outcome.summary);
+    return read_back(routes, &who, pane, receipt);
 }
 
 typedef struct {
     const char *path, *method;
-    JtResponse (*answer)(const JtService *service, const JtCall *call);
+    JtResponse (*answer)(const JtRoutes *routes, const JtCall *call);
     bool changes;
 } Route;
 
@@ -194,13 +194,13 @@ static const Route *find_route(const char *path)
 }
 
 /* Why a caller may not use a route, or NULL. A stranger does not learn whether there is such a route. */
-static const char *find_bar(const JtService *service, JtRole role, const Route *route)
+static const char *find_bar(const JtRoutes *routes, JtRole role, const Route *route)
 {
     if (role == JT_STRANGER)
         return "send a valid token, as `Authorization: Bearer TOKEN`";
     if (!route || !route->changes)
         return NULL;
-    if (!service->allow_changes)
+    if (!routes->allow_changes)
         return "this server takes no change; it was started without --allow-changes";
     if (role != JT_OPERATOR)
         return "this is the read token; a change needs the main one";
@@ -214,13 +214,13 @@ static bool takes_method(const Route *route, const char *method)
     return g_str_equal(method, route->method);
 }
 
-bool jt_service_admit(const JtService *service, const JtCall *call, JtResponse *refusal)
+bool jt_routes_admit(const JtRoutes *routes, const JtCall *call, JtResponse *refusal)
 {
-    JtRole role = jt_tokens_role(&service->tokens, call->authorization);
+    JtRole role = jt_tokens_role(&routes->tokens, call->authorization);
     const Route *route = find_route(call->path);
-    const char *bar = find_bar(service, role, route);
+    const char *bar = find_bar(routes, role, route);
     if (bar && route && route->changes)
-        log_call(service, call, "action refused: %s", bar);
+        log_call(routes, call, "action refused: %s", bar);
     if (role == JT_STRANGER) {
         *refusal = refuse(401, "unauthorized", bar, NULL);
     } else if (bar) {
@@ -240,10 +240,10 @@ bool jt_service_admit(const JtService *service, const JtCall *call, JtResponse *
     return false;
 }
 
-JtResponse jt_service_answer(const JtService *service, const JtCall *call)
+JtResponse jt_routes_answer(const JtRoutes *routes, const JtCall *call)
 {
     JtResponse refusal;
-    if (!jt_service_admit(service, call, &refusal))
+    if (!jt_routes_admit(routes, call, &refusal))
         return refusal;
-    return find_route(call->path)->answer(service, call);
+    return find_route(call->path)->answer(routes, call);
 }

@@ -15,7 +15,7 @@ typedef struct {
     int metrics_top;
     void (*log)(const char *line);                                     /* called from any thread */
     void (*append_metrics)(const JtSettings *settings, GString *text); /* those that no snapshot has; or NULL */
-} JtService;
+} JtRoutes;
 
 typedef struct {
     const char *method, *path, *authorization;
@@ -33,5 +33,5 @@ typedef struct {
 } JtResponse;
 
 /* Decides by the headers alone, so that a stranger's body is never read. If false, *refusal is the answer. */
-bool jt_service_admit(const JtService *service, const JtCall *call, JtResponse *refusal);
-JtResponse jt_service_answer(const JtService *service, const JtCall *call);
+bool jt_routes_admit(const JtRoutes *routes, const JtCall *call, JtResponse *refusal);
+JtResponse jt_routes_answer(const JtRoutes *routes, const JtCall *call);

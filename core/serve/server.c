@@ -29,7 +29,7 @@ struct JtServer {
     int socket;
     char *url, *certificate, *key;
     struct MHD_Daemon *daemon;
-    const JtService *service;
+    const JtRoutes *routes;
     JtConnections *connections;
 };
 
@@ -191,7 +191,7 @@ static void track_connection(void *data, struct MHD_Connection *connection, void
 
 static void trust_if_known(const JtServer *server, struct MHD_Connection *connection, const JtCall *call)
 {
-    if (jt_tokens_role(&server->service->tokens, call->authorization) == JT_STRANGER)
+    if (jt_tokens_role(&server->routes->tokens, call->authorization) == JT_STRANGER)
         return;
     void *tracked = lib.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     jt_connections_trust(server->connections, tracked);
@@ -230,18 +230,18 @@ static enum MHD_Result handle(void *data, struct MHD_Connection *connection, con
                               G_GNUC_UNUSED const char *version, const char *piece, size_t *length, void **slot)
 {
     const JtServer *server = data;
-    const JtService *service = server->service;
+    const JtRoutes *routes = server->routes;
     Exchange *exchange = *slot;
     if (!exchange) {
         JtResponse refusal;
         *slot = exchange = begin_exchange(connection, path, method);
         trust_if_known(server, connection, &exchange->call);
-        if (!jt_service_admit(service, &exchange->call, &refusal))
+        if (!jt_routes_admit(routes, &exchange->call, &refusal))
             return send_response(connection, refusal);
         return MHD_YES;
     }
     if (*length == 0)
-        return send_response(connection, jt_service_answer(service, &exchange->call));
+        return send_response(connection, jt_routes_answer(routes, &exchange->call));
     exchange->received += *length;
     exchange->call.too_large = exchange->received > JT_MAX_BODY;
     if (!exchange->call.too_large)
@@ -250,7 +250,7 @@ static enum MHD_Result handle(void *data, struct MHD_Connection *connection, con
     return exchange->received > MOST_DISCARDED ? MHD_NO : MHD_YES;
 }
 
-bool jt_server_start(JtServer *server, const JtService *service, GError **error)
+bool jt_server_start(JtServer *server, const JtRoutes *routes, GError **error)
 {
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, server->socket, NULL},
@@ -262,7 +262,7 @@ bool jt_server_start(JtServer *server, const JtService *service, GError **error)
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
-    server->service = service;
+    server->routes = routes;
     server->daemon = lib.MHD_start_daemon(flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, handle, server,
                                           MHD_OPTION_NOTIFY_COMPLETED, end_exchange, NULL, MHD_OPTION_NOTIFY_CONNECTION,
                                           track_connection, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
@@ -282,7 +282,7 @@ void jt_server_tidy(JtServer *server)
     if (!report)
         return;
     g_autofree char *line = g_strdup_printf("%s %s", jt_format_timestamp(g_get_real_time()).text, report);
-    server->service->log(line);
+    server->routes->log(line);
 }
 
 const char *jt_server_url(const JtServer *server)

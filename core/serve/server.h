@@ -1,4 +1,4 @@
-/* Carries a service over HTTP or HTTPS, with a thread for each connection. */
+/* Carries the routes over HTTP or HTTPS, with a thread for each connection. */
 #pragma once
 
 #include "core/serve/routes.h"
@@ -16,8 +16,8 @@ typedef struct JtServer JtServer;
 
 /* Checks the address and the files, and binds the socket. */
 JtServer *jt_server_new(const JtListening *listening, GError **error);
-/* The service must outlive the server. */
-bool jt_server_start(JtServer *server, const JtService *service, GError **error);
+/* The routes must outlive the server. */
+bool jt_server_start(JtServer *server, const JtRoutes *routes, GError **error);
 /* Call it about once a second: it closes the connections that are slow to show a token, and logs that. */
 void jt_server_tidy(JtServer *server);
 const char *jt_server_url(const JtServer *server);

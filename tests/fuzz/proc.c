@@ -39,7 +39,7 @@ void fuzz_proc(const char *bytes, size_t length)
     g_free(g_strdup(jt_perfdata_text(counters, "sun.ci.lastMethod")));
     jt_perfdata_number(counters, "sun.ci.totalCompiles");
     FILE *smaps = fmemopen((void *)bytes, length, "r");
-    g_autoptr(GArray) mappings = jt_mappings_parse(smaps, NULL);
+    g_autoptr(GArray) mappings = jt_memory_mappings_parse(smaps, NULL);
     fclose(smaps);
     if (mappings)
         jt_areas_measure(mappings, &(JtLandmarks){.heap_size = 1 << 26});

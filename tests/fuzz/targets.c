@@ -183,7 +183,7 @@ static void fuzz_http(const char *bytes, size_t length)
 {
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
     g_autoptr(JtHub) hub = jt_hub_new(jt_fleet_new(settings, (JtFleetPlan){0}), NULL);
-    JtService service = {hub, settings, .allow_changes = true, 1, ignore};
+    JtRoutes service = {hub, settings, .allow_changes = true, 1, ignore};
     g_auto(JtFd) token = file_of("0123456789", 10);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", token);
     g_assert(jt_tokens_load(&service.tokens, JT_OPERATOR, path, NULL));
@@ -194,9 +194,9 @@ static void fuzz_http(const char *bytes, size_t length)
         g_ptr_array_add(query, words[i]);
     g_autoptr(GString) body = g_string_new_len(bytes, (gssize)length);
     g_string_free(
-        jt_service_answer(&service, &(JtCall){"GET", "/v1/snapshot", "Bearer 0123456789", "", query, body}).body, TRUE);
+        jt_routes_answer(&service, &(JtCall){"GET", "/v1/snapshot", "Bearer 0123456789", "", query, body}).body, TRUE);
     g_string_free(
-        jt_service_answer(&service, &(JtCall){"POST", "/v1/actions", "Bearer 0123456789", "", query, body}).body, TRUE);
+        jt_routes_answer(&service, &(JtCall){"POST", "/v1/actions", "Bearer 0123456789", "", query, body}).body, TRUE);
     g_autoptr(json_t) item = jt_json_parse(bytes, length, NULL);
     g_free(jt_jolokia_recognise(item) ? jt_jolokia_text(item, NULL) : NULL);
 }

@@ -8,7 +8,7 @@
 static JtMappedAreas measure(const char *text, JtLandmarks landmarks)
 {
     FILE *smaps = fmemopen((void *)text, strlen(text), "r");
-    g_autoptr(GArray) mappings = jt_mappings_parse(smaps, NULL);
+    g_autoptr(GArray) mappings = jt_memory_mappings_parse(smaps, NULL);
     fclose(smaps);
     assert_non_null(mappings);
     return jt_areas_measure(mappings, &landmarks);

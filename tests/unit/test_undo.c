@@ -113,7 +113,7 @@ static void remove_state(void)
 
 typedef struct {
     Rig *rig;
-    JtService service;
+    JtRoutes service;
     JtServer *server;
     JtSettings *settings; /* the client's */
     JtTarget *client;
@@ -136,7 +136,7 @@ static Session *session_new(void)
     Session *session = g_new0(Session, 1);
     Rig *rig = session->rig = rig_new();
     session->service =
-        (JtService){.hub = rig->hub, .settings = rig->settings, .allow_changes = true, .log = rig_log_line};
+        (JtRoutes){.hub = rig->hub, .settings = rig->settings, .allow_changes = true, .log = rig_log_line};
     assert_true(jt_tokens_load(&session->service.tokens, JT_OPERATOR, token_file, NULL));
     session->server = jt_server_new(&(JtListening){.address = "127.0.0.1:0"}, NULL);
     assert_true(jt_server_start(session->server, &session->service, NULL));

@@ -76,13 +76,13 @@ static bool check_no_prometheus(JtHub *hub, bool *has_said, GError **error)
 }
 
 /* Takes over the server and the fleet, and runs them until a signal comes. */
-static bool serve(JtServer *taken, JtService *service, JtFleet *fleet, const char *token_file, int signals,
+static bool serve(JtServer *taken, JtRoutes *routes, JtFleet *fleet, const char *token_file, int signals,
                   GError **error)
 {
-    g_autoptr(JtHub) hub = jt_hub_new(fleet, service->log);
-    service->hub = hub;
+    g_autoptr(JtHub) hub = jt_hub_new(fleet, routes->log);
+    routes->hub = hub;
     g_autoptr(JtServer) server = taken; /* it must stop before the hub does */
-    if (!jt_server_start(server, service, error))
+    if (!jt_server_start(server, routes, error))
         return false;
     jt_say("serving on %s, %s\n  The token is in %s", jt_server_url(server), describe_access(), token_file);
     const GError *failure = NULL;
@@ -122,7 +122,7 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(JtServeGuard) guard = NULL;
     if (given.guard && !(guard = jt_serve_guard_new(&given.guarding, app->settings, error)))
         return false;
-    JtService service = {
+    JtRoutes routes = {
         .settings = app->settings,
         .allow_changes = given.allow_changes,
         .metrics_top = given.metrics_top,
@@ -138,7 +138,7 @@ static bool run(JtApp *app, GError **error)
     g_autoptr(JtServer) server = jt_server_new(&listening, error);
     if (!server)
         return false;
-    g_autofree char *token_file = load_tokens(app, &service.tokens, error);
+    g_autofree char *token_file = load_tokens(app, &routes.tokens, error);
     if (!token_file)
         return false;
     g_autoptr(GPtrArray) targets = jt_targets_resolve_following(app->arguments, app->settings, followed, error);
@@ -157,7 +157,7 @@ static bool run(JtApp *app, GError **error)
     if (guard && !jt_serve_guard_start(guard, &plan, error))
         return false;
     JtFleet *fleet = jt_fleet_new(app->settings, plan);
-    return serve(g_steal_pointer(&server), &service, fleet, token_file, signals, error);
+    return serve(g_steal_pointer(&server), &routes, fleet, token_file, signals, error);
 }
 
 const JtCommand jt_serve_command = {

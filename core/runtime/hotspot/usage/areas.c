@@ -19,9 +19,9 @@
 /* glibc's arenas start at multiples of this, and can follow the unused end of another. */
 #define ARENA_ALIGNMENT (64 * MIB)
 
-static const JtMapping *mapping_at(const GArray *mappings, guint index)
+static const JtMemoryMapping *mapping_at(const GArray *mappings, guint index)
 {
-    return &g_array_index(mappings, JtMapping, index);
+    return &g_array_index(mappings, JtMemoryMapping, index);
 }
 
 static JtAddress size_of(JtAddressRange range)
@@ -29,23 +29,23 @@ static JtAddress size_of(JtAddressRange range)
     return range.end - range.start;
 }
 
-static bool is_anonymous(const JtMapping *mapping)
+static bool is_anonymous(const JtMemoryMapping *mapping)
 {
     return !*mapping->name || g_str_has_prefix(mapping->name, "[anon");
 }
 
-static bool is_zgc_heap(const JtMapping *mapping)
+static bool is_zgc_heap(const JtMemoryMapping *mapping)
 {
     return g_str_has_prefix(mapping->name, "memfd:java_heap");
 }
 
-static bool is_archive(const JtMapping *mapping)
+static bool is_archive(const JtMemoryMapping *mapping)
 {
     return strstr(mapping->name, ".jsa") != NULL;
 }
 
 /* CDS maps objects from its archive into the heap. */
-static bool may_be_heap(const JtMapping *mapping)
+static bool may_be_heap(const JtMemoryMapping *mapping)
 {
     return !mapping->is_executable && (is_anonymous(mapping) || is_archive(mapping));
 }
@@ -56,7 +56,7 @@ static JtAddress end_of_run(const GArray *mappings, guint first, JtAddress size)
     JtAddress start = mapping_at(mappings, first)->range.start;
     JtAddress end = start;
     for (guint i = first; i < mappings->len && end - start < size; i++) {
-        const JtMapping *mapping = mapping_at(mappings, i);
+        const JtMemoryMapping *mapping = mapping_at(mappings, i);
         if (mapping->range.start != end || !may_be_heap(mapping))
             return 0;
         end = mapping->range.end;
@@ -69,7 +69,7 @@ typedef enum { NO_FIT, FITS_EXACTLY, FITS_LOW, FITS_AT_TOP } Fit;
 
 static Fit judge_fit(const GArray *mappings, guint first, JtAddress size)
 {
-    const JtMapping *mapping = mapping_at(mappings, first);
+    const JtMemoryMapping *mapping = mapping_at(mappings, first);
     JtAddress end = mapping->range.start + size;
     JtAddress mapped_end = end_of_run(mappings, first, size);
     if (!mapped_end || is_archive(mapping))
@@ -157,12 +157,12 @@ static JtAddress bytes_covered(Walk *walk, JtAddressRange mapped)
 }
 
 /* The kernel joins neighbours that are alike into one mapping. This is what must be resident in a part of it. */
-static double resident_in(const JtMapping *mapping, JtAddress covered)
+static double resident_in(const JtMemoryMapping *mapping, JtAddress covered)
 {
     return covered ? fmax(mapping->rss - (double)(size_of(mapping->range) - covered), 0) : 0;
 }
 
-static bool looks_like_stack(const JtMapping *mapping, const JtMapping *below)
+static bool looks_like_stack(const JtMemoryMapping *mapping, const JtMemoryMapping *below)
 {
     if (g_str_equal(mapping->name, "[stack]"))
         return true;
@@ -172,7 +172,7 @@ static bool looks_like_stack(const JtMapping *mapping, const JtMapping *below)
            size_of(mapping->range) <= LARGEST_USUAL_STACK && mapping->range.start % ARENA_ALIGNMENT != 0;
 }
 
-static bool looks_like_code(const JtMapping *mapping)
+static bool looks_like_code(const JtMemoryMapping *mapping)
 {
     return is_anonymous(mapping) && mapping->is_writable && mapping->is_executable;
 }
@@ -198,7 +198,7 @@ JtMappedAreas jt_areas_measure(const GArray *mappings, const JtLandmarks *landma
 
     JtMappedAreas areas = {.heap = is_zgc || heap.end ? 0 : NAN};
     for (guint i = 0; i < mappings->len; i++) {
-        const JtMapping *mapping = mapping_at(mappings, i);
+        const JtMemoryMapping *mapping = mapping_at(mappings, i);
         JtAddress in_heap = overlap(heap, mapping->range);
         JtAddress in_code = bytes_covered(&code, mapping->range);
         JtAddress in_stacks = bytes_covered(&stacks, mapping->range);

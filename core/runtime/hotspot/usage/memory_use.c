@@ -91,7 +91,7 @@ static bool measure(JtAreaReader *reader, const JtLink *link, JtMemorySigns *sig
     JtLandmarks landmarks = {.heap_size = signs->heap_size, .code = code, .stacks = stacks};
     if (vm) /* it never moves, so it holds also once the user has closed the JVM */
         landmarks.heap = vm->java_heap;
-    g_autoptr(GArray) mappings = jt_mappings_read(link->jvm->process, error);
+    g_autoptr(GArray) mappings = jt_memory_mappings_read(link->jvm->process, error);
     if (!mappings)
         return false;
     JtMappedAreas mapped = jt_areas_measure(mappings, &landmarks);
