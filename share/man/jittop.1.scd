@@ -29,7 +29,8 @@ attaches only to a target that you name, open or have it guard, and changes one
 only when asked.
 
 A _TARGET_ is a pid, part of a process's name, a file, *-* for standard input,
-the URL of *jittop serve* or of Jolokia, *@*_GROUP_, or
+the URL of *jittop serve*, Jolokia, a service's metrics page or a Prometheus,
+*@*_GROUP_, or
 *adb:*[_SERIAL_/]_PACKAGE_. *pid:*, *name:* and *file:* force one. A file is an
 hs_err or replay file, thread dumps, a server's log, saved output of jcmd, a
 flight recording, a log of compiles, a Truffle trace, an Android dump, or what
