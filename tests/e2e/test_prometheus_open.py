@@ -17,7 +17,7 @@ def as_server(handler):
     """Answers as a `jittop serve` with one JVM, whose id is `live`."""
     memstat = {"state": "ok", "rows": [{"key": "1", "method": "from.Its::server", "peak": MIB}]}
     targets = {"state": "ok", "rows": [{"key": "live", "name": "Named", "pid": 7}]}
-    target = {"id": "live", "name": "Named", "pid": 7, "panes": {"targets": targets, "memstat": memstat}}
+    target = {"id": "live", "name": "Named", "runtime": "hotspot", "panes": {"targets": targets, "memstat": memstat}}
     handler.reply({"schema": 1, "targets": [target]})
 
 
@@ -134,7 +134,7 @@ def test_a_prometheus_shows_two_servers_in_one_console_and_a_ceiling_is_set_on_o
     assert "d.E::f" in jittop("ceiling", "set", f"{url}#hog", "d.E::f", "--exclude").stdout
     directives = other.directives()
     assert "d/E.f" in directives and "a/B.c" not in directives
-    assert "lists 2 JVMs" in refusal("ceiling", "clear", url)
+    assert "matches 2 targets" in refusal("ceiling", "clear", url)
 
 
 @pytest.mark.slow
@@ -302,7 +302,8 @@ def test_a_stuck_server_holds_up_nothing_and_one_left_behind_is_left_alone(fleet
     fleet.named.behave = hang
     select(screen, "Named").press("2").expect("Stale: .*last answered")
     select(screen, "orders").press("Enter", "v").expect(RING)
-    select(screen, "Named").press("2", "c").type("15000n").press("Enter").quit()
+    select(screen, "Named").press("2").expect("from.Its::server").press("c").expect("Enter takes")
+    screen.press("Enter").expect_no("Enter takes").press("C-c").expect("EXIT=")
 
 
 @pytest.mark.slow
