@@ -64,7 +64,7 @@ def test_the_console_lists_the_worst_first_and_opens_one(url, terminal):
 def test_a_metrics_page_offers_no_key_that_changes_it(stand_in, terminal):
     console = terminal(80, 24).start(serve_full_queue(stand_in), "--interval", "100ms").expect("ring-full")
     console.press("6").expect(r"\[6 rings\]")
-    assert not re.search("memstat|ceiling|stop|trace", console.screen())
+    assert not re.search("memstat|ceiling|stop|trace| on 127", console.screen())
     console.press("c").expect("Metrics can only be read")
 
 

@@ -6,6 +6,7 @@
 #include "tests/unit/stand_in.h"
 #include "tests/unit/unit.h"
 #include "tui/console/console.h"
+#include "tui/console/draw_alert_history.h"
 #include "tui/console/draw_alerts.h"
 #include "tui/console/draw_detail.h"
 #include "tui/console/draw_fields.h"

@@ -103,7 +103,7 @@ static void describe_identity(Title *title, const JtFocus *focus)
     const JtIdentity *who = &focus->member->snapshot->identity;
     if (who->pid)
         title->parts[PID] = g_strdup_printf("%d", who->pid);
-    if (who->address && who->host)
+    if (who->address && who->host && !g_str_equal(who->host, who->name))
         title->parts[HOST] = g_strconcat("on ", who->host, NULL);
     title->parts[RUNTIME] = describe_runtime(who);
     double uptime = jt_row_number(jt_view_row(&focus->views[JT_LIST_PANE]), JT_TARGETS_UPTIME);
