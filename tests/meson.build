@@ -38,6 +38,7 @@ unit_tests = [
   'exposition',
   'flags',
   'fleet',
+  'fleet_list',
   'fuzz',
   'growth',
   'guard_events',
