@@ -46,12 +46,10 @@ static bool is_of_target(const GArray *picks, const char *name)
  * labels of its own their total. */
 static GArray *find_deciding(const GArray *picks)
 {
+    const JtMetric *any = g_array_index(picks, Pick, 0).metric;
     guint target_labels = 0;
-    if (picks->len > 0) {
-        const JtMetric *any = g_array_index(picks, Pick, 0).metric;
-        for (guint i = 0; i < any->label_count; i++)
-            target_labels += is_of_target(picks, any->labels[i].name);
-    }
+    for (guint i = 0; i < any->label_count; i++)
+        target_labels += is_of_target(picks, any->labels[i].name);
     GArray *deciding = new_picks();
     for (guint i = 0; i < picks->len; i++) {
         const Pick *pick = &g_array_index(picks, Pick, i);
@@ -74,7 +72,7 @@ static int compare_names(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* The names of the labels that tell rows apart, which are borrowed. */
+/* The names of the labels that tell rows apart, which are borrowed. There must be a pick. */
 static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
 {
     GPtrArray *labels = g_ptr_array_new();
@@ -93,13 +91,17 @@ static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
     return labels;
 }
 
-/* Each value comes after its length, so that no two sets of them give one key. */
+/* No two sets of values give one key. */
 static void write_key(GString *key, const JtMetric *metric, const GPtrArray *labels)
 {
     g_string_truncate(key, 0);
     for (guint i = 0; i < labels->len; i++) {
-        const char *value = jt_metric_label(metric, labels->pdata[i]);
-        g_string_append_printf(key, "%zu:%s", strlen(value), value);
+        for (const char *at = jt_metric_label(metric, labels->pdata[i]); *at; at++) {
+            if (*at == ',' || *at == '\\')
+                g_string_append_c(key, '\\');
+            g_string_append_c(key, *at);
+        }
+        g_string_append_c(key, ',');
     }
 }
 
@@ -215,9 +217,13 @@ static GPtrArray *add_up(const GArray *picks, const GPtrArray *labels, bool *lef
 
 GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool *left_out)
 {
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(JtMappedRow));
+    g_array_set_clear_func(rows, clear_row);
     g_autoptr(GArray) picks = new_picks();
     for (int field = 0; field < JT_FIELDS; field++)
         add_picks(picks, mapping, field, page);
+    if (picks->len == 0)
+        return rows;
     g_autoptr(GPtrArray) labels = choose_labels(mapping, picks);
     bool were_too_many = false;
     g_autoptr(GPtrArray) all = add_up(picks, labels, &were_too_many);
@@ -225,8 +231,6 @@ GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool
         *left_out = true;
 
     double shared_capacity = find_shared_capacity(mapping, picks, labels);
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(JtMappedRow));
-    g_array_set_clear_func(rows, clear_row);
     for (guint i = 0; i < all->len; i++)
         add_row(rows, all->pdata[i], labels, shared_capacity);
     return rows;

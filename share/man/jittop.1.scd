@@ -7,7 +7,7 @@ jittop - top for JIT compilers
 # SYNOPSIS
 
 *jittop* [_TARGET_...]++
-*jittop list*++
+*jittop list* [_URL_...]++
 *jittop snapshot*|*check*|*report*|*stacks* _TARGET_...++
 *jittop stop* _TARGET_ [_PATTERN_]++
 *jittop guard* [_TARGET_...]++
@@ -58,7 +58,8 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 # COMMANDS
 
 *list*
-	Lists what can be watched on this host, without attaching.
+	Lists what can be watched on this host or, given one, at a _URL_, without
+	attaching.
 
 *snapshot*
 	Prints panes. *--pane* picks them; *--filter* _EXPR_, *--sort* _COLUMN_,

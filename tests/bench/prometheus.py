@@ -47,7 +47,7 @@ def start_fleet(work: Path, size: int) -> Prometheus:
 
 
 def listing(server: Prometheus) -> list:
-    return [JITTOP, "snapshot", server.url, "--pane", "targets", "--timeout", "60s"]
+    return [JITTOP, "list", server.url, "--timeout", "60s"]
 
 
 def list_once(server: Prometheus, size: int) -> list[str]:
