@@ -58,6 +58,7 @@ static void free_mapping(void *data)
     for (int field = 0; field < JT_FIELDS; field++)
         g_clear_pointer(&mapping->terms[field], jt_term_free);
     g_strfreev(mapping->labels);
+    g_free(mapping->unless);
     g_free(mapping->name);
     g_free(mapping);
 }
@@ -181,7 +182,7 @@ static bool reject_key(const JtMapping *mapping, const char *key, GError **error
         if (fields[field].kinds & KIND_BIT(mapping->kind))
             g_string_append_printf(keys, "%s, ", fields[field].key);
     if (mapping->kind == JT_MAPS_RING)
-        g_string_append(keys, "kind, ");
+        g_string_append(keys, "kind, unless, ");
     if (mapping->kind != JT_MAPS_PROCESS)
         g_string_append(keys, "label, ");
     g_string_truncate(keys, keys->len - strlen(", "));
@@ -200,6 +201,11 @@ static bool set_key(JtMapping *mapping, const char *key, const char *value, GErr
         return set_labels(mapping, value, error);
     if (mapping->kind == JT_MAPS_RING && g_str_equal(key, "kind"))
         return set_ring_kind(mapping, value, error);
+    if (mapping->kind == JT_MAPS_RING && g_str_equal(key, "unless")) {
+        g_free(mapping->unless);
+        mapping->unless = g_ascii_strdown(value, -1);
+        return true;
+    }
     if (g_str_equal(key, "enabled"))
         return set_enabled(mapping, value, error);
     return reject_key(mapping, key, error);

@@ -40,6 +40,7 @@ typedef struct {
     JtMappingKind kind;
     char *name;
     char **labels;   /* each set of their values is a row; NULL if the series' own labels decide */
+    char *unless;    /* the name of a mapping that tells of the same things better; or NULL */
     bool overwrites; /* a ring that is no queue */
     bool is_built_in;
     bool is_off;

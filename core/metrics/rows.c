@@ -30,6 +30,14 @@ static GArray *new_picks(void)
     return g_array_new(FALSE, FALSE, sizeof(Pick));
 }
 
+static GArray *pick_all(const JtMapping *mapping, const JtMetricPage *page)
+{
+    GArray *picks = new_picks();
+    for (int field = 0; field < JT_FIELDS; field++)
+        add_picks(picks, mapping, field, page);
+    return picks;
+}
+
 /* Prometheus adds these to every series of a target. A page may use such a name for a purpose of its own. */
 static bool is_of_target(const GArray *picks, const char *name)
 {
@@ -67,6 +75,19 @@ static bool all_have(const GArray *picks, const char *name)
     return true;
 }
 
+/* The first of the mapping's labels that no series has, or NULL. */
+static const char *find_missing_label(const JtMapping *mapping, const GArray *picks)
+{
+    for (char **label = mapping->labels; label && *label; label++) {
+        guint having = 0;
+        for (guint i = 0; i < picks->len; i++)
+            having += *jt_metric_label(g_array_index(picks, Pick, i).metric, *label) != '\0';
+        if (having == 0)
+            return *label;
+    }
+    return NULL;
+}
+
 static int compare_names(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -76,10 +97,12 @@ static int compare_names(const void *left, const void *right)
 static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
 {
     GPtrArray *labels = g_ptr_array_new();
-    for (char **label = mapping->labels; label && *label; label++)
-        g_ptr_array_add(labels, *label);
-    if (mapping->labels)
+    /* A label that is misspelt must not add up all rows, since the sum would hide one that is full. */
+    if (mapping->labels && !find_missing_label(mapping, picks)) {
+        for (char **label = mapping->labels; *label; label++)
+            g_ptr_array_add(labels, *label);
         return labels;
+    }
     g_autoptr(GArray) deciding = find_deciding(picks);
     const JtMetric *any = deciding->len ? g_array_index(deciding, Pick, 0).metric : NULL;
     for (guint i = 0; any && i < any->label_count; i++) {
@@ -125,7 +148,7 @@ static bool has_any_label(const JtMetric *metric, const GPtrArray *labels)
     return false;
 }
 
-/* The series of one row so far. One NaN among them makes its sum unknown. */
+/* The series of one row so far. One that is NaN or negative, as for no bound, makes its sum unknown. */
 typedef struct {
     const JtMetric *first;
     double sums[JT_FIELDS];
@@ -134,7 +157,7 @@ typedef struct {
 
 static void add_pick(Sums *sums, const Pick *pick)
 {
-    sums->sums[pick->field] += pick->value;
+    sums->sums[pick->field] += pick->value >= 0 ? pick->value : NAN;
     sums->counts[pick->field]++;
 }
 
@@ -142,7 +165,7 @@ static double value_of(const Sums *sums, JtField field)
 {
     bool may_be_endless = field == JT_FIELD_CAPACITY || field == JT_FIELD_FREE;
     double sum = sums->sums[field];
-    if (sums->counts[field] == 0 || sum < 0 || (isinf(sum) && !may_be_endless))
+    if (sums->counts[field] == 0 || (isinf(sum) && !may_be_endless))
         return NAN;
     return sum;
 }
@@ -219,9 +242,7 @@ GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(JtMappedRow));
     g_array_set_clear_func(rows, clear_row);
-    g_autoptr(GArray) picks = new_picks();
-    for (int field = 0; field < JT_FIELDS; field++)
-        add_picks(picks, mapping, field, page);
+    g_autoptr(GArray) picks = pick_all(mapping, page);
     if (picks->len == 0)
         return rows;
     g_autoptr(GPtrArray) labels = choose_labels(mapping, picks);
@@ -234,6 +255,32 @@ GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool
     for (guint i = 0; i < all->len; i++)
         add_row(rows, all->pdata[i], labels, shared_capacity);
     return rows;
+}
+
+static bool has_field(const GArray *picks, JtField field)
+{
+    for (guint i = 0; i < picks->len; i++)
+        if (g_array_index(picks, Pick, i).field == field)
+            return true;
+    return false;
+}
+
+char *jt_mapping_find_lack(const JtMapping *mapping, const JtMetricPage *page)
+{
+    static const JtField gauges[] = {JT_FIELD_USED, JT_FIELD_CAPACITY, JT_FIELD_FREE};
+    g_autoptr(GArray) picks = pick_all(mapping, page);
+    if (picks->len == 0)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(gauges); i++) {
+        const JtTerm *term = mapping->terms[gauges[i]];
+        if (term && term->selector && !has_field(picks, gauges[i]))
+            return g_strdup_printf("the section for '%s' selects no series of %s", mapping->name,
+                                   jt_selector_name(term->selector));
+    }
+    const char *label = find_missing_label(mapping, picks);
+    if (label)
+        return g_strdup_printf("the section for '%s' names the label %s, which its metrics lack", mapping->name, label);
+    return NULL;
 }
 
 /* The text of a term's label, or NULL if it has no label or that is empty. */

@@ -17,6 +17,9 @@ typedef struct {
 
 /* Of JtMappedRow. *left_out, unless NULL, is set if there were too many. */
 GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool *left_out);
+/* What a mapping names that the page lacks, though it has others of its series: most likely a misspelling. Otherwise
+ * NULL. A counter may rightly be missing until it first counts. */
+char *jt_mapping_find_lack(const JtMapping *mapping, const JtMetricPage *page);
 
 /* A figure of the process, from the first mapping that has it on this page; or NAN. */
 double jt_process_number(const JtMappings *mappings, const JtMetricPage *page, JtField field);

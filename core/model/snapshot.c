@@ -222,7 +222,8 @@ bool jt_snapshot_has_ended(const JtSnapshot *snapshot)
 
 bool jt_identity_is_jvm(const JtIdentity *identity)
 {
-    return g_strcmp0(identity->runtime, "hotspot") == 0 || g_strcmp0(identity->runtime, "openj9") == 0;
+    static const char *const jvms[] = {"hotspot", "openj9", JT_SOME_JVM, NULL};
+    return identity->runtime && g_strv_contains(jvms, identity->runtime);
 }
 
 bool jt_identity_is_hotspot(const JtIdentity *identity)

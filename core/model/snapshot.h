@@ -10,6 +10,9 @@
 #define JT_MOST_JSON_TARGETS 65536 /* in one JSON document, which can be a Prometheus's list */
 #define JT_MOST_ALERTS 1000
 
+/* The `runtime` of a JVM whose make is not known. */
+#define JT_SOME_JVM "jvm"
+
 typedef struct {
     char *id; /* opaque; differs across hosts and restarts */
     char *host;

@@ -145,6 +145,7 @@ typedef struct {
 
 /* The one heap of a cache that is not divided. */
 #define JT_WHOLE_CODE_CACHE "code cache"
+#define JT_OPENJ9_CODE_CACHE "JIT code cache"
 
 typedef struct {
     char *name;

@@ -2,6 +2,7 @@
 
 #include "core/metrics/rows.h"
 #include "core/model/text.h"
+#include "core/runtime/answers.h"
 
 #include <math.h>
 
@@ -30,7 +31,7 @@ static Census count_rows(const JtMetricPage *page, const JtMappings *mappings, J
         for (guint k = 0; k < rows->len; k++) {
             const JtMappedRow *row = &g_array_index(rows, JtMappedRow, k);
             census.has_twins |= row->most_series > 1;
-            census.is_openj9 |= g_str_equal(row->label_values, "JIT code cache");
+            census.is_openj9 |= g_str_equal(row->label_values, JT_OPENJ9_CODE_CACHE);
         }
     }
     return census;
@@ -70,13 +71,22 @@ char *jt_page_java_version(const char *text)
     return version;
 }
 
+/* Only the names of its code heaps tell which JVM it is. A native image, for one, has none. */
+static const char *name_jvm(const JtMetricPage *page, const JtMappings *mappings)
+{
+    Census heaps = count_rows(page, mappings, JT_MAPS_CODE_HEAP);
+    if (heaps.rows == 0)
+        return JT_SOME_JVM;
+    return heaps.is_openj9 ? "openj9" : "hotspot";
+}
+
 void jt_page_identify(const JtMetricPage *page, const JtMappings *mappings, JtIdentity *identity)
 {
     const char *version = jt_process_text(mappings, page, JT_FIELD_VERSION);
     double pid = jt_process_number(mappings, page, JT_FIELD_PID);
     double started = jt_process_number(mappings, page, JT_FIELD_STARTED);
     if (is_of_jvm(page, mappings)) {
-        identity->runtime = g_strdup(count_rows(page, mappings, JT_MAPS_CODE_HEAP).is_openj9 ? "openj9" : "hotspot");
+        identity->runtime = g_strdup(name_jvm(page, mappings));
         identity->version = jt_page_java_version(version);
     } else {
         identity->runtime = g_strdup(JT_METRICS);

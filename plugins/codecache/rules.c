@@ -2,6 +2,7 @@
 
 #include "core/collect/alerts.h"
 #include "core/model/query.h"
+#include "core/runtime/answers.h"
 #include "plugins/codecache/pane.h"
 #include "plugins/registry.h"
 #include "plugins/remedies.h"
@@ -77,9 +78,11 @@ static bool was_never_near_full(const JtTable *pane)
     return true;
 }
 
-/* NULL if it would. */
+/* Other advice than a larger -XX:ReservedCodeCacheSize, or NULL if that would help. */
 static const char *why_size_is_no_cure(const JtTable *pane)
 {
+    if (jt_table_find(pane, JT_OPENJ9_CODE_CACHE))
+        return "enlarge it at the next launch, with OpenJ9's -Xcodecachetotal";
     if (pane->rows->len > 1 && has_room(pane) && !tells_of_stop(pane))
         return "another heap has room and takes its code; -XX:ProfiledCodeHeapSize and -XX:NonProfiledCodeHeapSize "
                "divide the cache";

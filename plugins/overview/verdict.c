@@ -185,7 +185,7 @@ JtDiagnosis jt_decide_verdict(const JtSight *sight, const GArray *findings, cons
     if (trouble)
         g_string_append_printf(text, "%s; ", trouble);
     g_string_append(text, clause);
-    if (!g_str_has_suffix(text->str, "."))
+    if (!g_str_has_suffix(text->str, ".") && !g_str_has_suffix(text->str, "?"))
         g_string_append_c(text, '.');
     text->str[0] = g_ascii_toupper(text->str[0]);
     *summary = g_string_free(text, FALSE);

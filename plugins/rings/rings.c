@@ -68,6 +68,7 @@ static const JtSchema schema = {
 typedef struct {
     JtRate writes, losses;
     double written, last_count, high_water;
+    double without_losses_at; /* the latest look, while none has had a count of losses; otherwise 0 */
 } Past;
 
 typedef struct {
@@ -93,6 +94,20 @@ static double write_rate(Past *past, const JtRing *ring, double seconds)
     return jt_rate_update(&past->writes, seconds, past->written, RATE_WINDOW_SECONDS);
 }
 
+/* A counter with labels is often not published until it first counts, so one that appears has risen from 0. */
+static double loss_rate(Past *past, const JtRing *ring, double seconds)
+{
+    if (isnan(ring->lost)) {
+        if (past->losses.count == 0)
+            past->without_losses_at = seconds;
+        return NAN;
+    }
+    if (past->without_losses_at > 0)
+        jt_rate_update(&past->losses, past->without_losses_at, 0, RATE_WINDOW_SECONDS);
+    past->without_losses_at = 0;
+    return jt_rate_update(&past->losses, seconds, ring->lost, RATE_WINDOW_SECONDS);
+}
+
 static void describe(JtRow *row, const JtRing *ring, Past *past, const JtSample *sample)
 {
     double seconds = sample->look->now.seconds;
@@ -112,8 +127,8 @@ static void describe(JtRow *row, const JtRing *ring, Past *past, const JtSample 
     jt_row_set_text(row, NAME, ring->name);
     if (ring->details)
         jt_row_add_child(row, jt_table_ref(ring->details));
-    if (sample->source->state == JT_TARGET_LIVE && !isnan(ring->lost))
-        jt_row_set(row, LOST_RATE, jt_rate_update(&past->losses, seconds, ring->lost, RATE_WINDOW_SECONDS));
+    if (sample->source->state == JT_TARGET_LIVE)
+        jt_row_set(row, LOST_RATE, loss_rate(past, ring, seconds));
     if (ring->kind == JT_QUEUE) {
         past->high_water = fmax(past->high_water, fmax(ring->used, ring->high_water));
         jt_row_set(row, HIGH_WATER, past->high_water);

@@ -174,6 +174,12 @@ def test_the_users_own_mappings_raise_alerts(shared, configure):
     }
 
 
+def test_a_misspelt_label_does_not_pass_as_no_alert(shared, configure):
+    configure(CONFIGURED.replace("labels = shard", "labels = shards"))
+    uploads = by("host", listed(shared.url, "job=own"))["uploads:80"]
+    assert uploads["row"]["severity"] != "none" and "names the label shards" in uploads["row"]["note"]
+
+
 def test_one_job_and_instance_can_be_many_jvms(shared):
     jvms = by("host", listed(shared.url, "job=clusters"))
     eu, us, ap = (jvms[f"10.0.0.1:80 cluster={name}"] for name in ("eu", "us", "ap"))

@@ -63,7 +63,7 @@ TEST(a_bad_section_names_the_cause)
 {
     static const char *const cases[][2] = {
         {"[ring]\nused = a", "needs a name"},
-        {"[ring a]\nsize = a", "it has capacity, used, free, written, lost, kind, label and enabled"},
+        {"[ring a]\nsize = a", "it has capacity, used, free, written, lost, kind, unless, label and enabled"},
         {"[saver a]\nused = a", "[saver] has no 'used'"},
         {"[ring a]\ncapacity = 5", "[ring a] needs `used`"},
         {"[saver a]\nskipped = a", "needs `wakeups` or `writes`"},
@@ -146,6 +146,12 @@ TEST(values_that_are_no_figures_are_unknown)
     assert_text(rows_of(RING "label = q", "u{q=\"a\",s=\"1\"} 1\nu{q=\"a\",s=\"2\"} NaN\n"), "[a:nan/nan/nan]");
 }
 
+TEST(one_shard_without_a_bound_leaves_their_sum_without_one)
+{
+    assert_text(rows_of(RING "label = q", "u{q=\"a\"} 95\nc{q=\"a\",s=\"1\"} 100\nc{q=\"a\",s=\"2\"} -1\n"),
+                "[a:95/nan/nan]");
+}
+
 TEST(values_that_run_together_are_still_two_rows)
 {
     assert_text(rows_of(RING, "u{x=\"a b\",y=\"c\"} 1\nu{x=\"a\",y=\"b c\"} 2\n"),
@@ -171,5 +177,5 @@ RUN(T(a_selector_reads_as_people_type_it), T(a_bad_selector_says_where),
     T(a_section_replaces_or_removes_the_built_in_one_of_its_name),
     T(each_value_of_the_label_is_a_row_and_other_labels_are_added_up), T(one_capacity_can_serve_every_row),
     T(a_total_of_all_rows_does_not_merge_them), T(job_tells_rows_apart_only_where_it_differs),
-    T(values_that_are_no_figures_are_unknown), T(values_that_run_together_are_still_two_rows),
-    T(rows_past_the_limit_are_left_out_and_that_is_told))
+    T(values_that_are_no_figures_are_unknown), T(one_shard_without_a_bound_leaves_their_sum_without_one),
+    T(values_that_run_together_are_still_two_rows), T(rows_past_the_limit_are_left_out_and_that_is_told))

@@ -243,6 +243,68 @@ TEST(a_counter_that_goes_back_gives_no_rate)
     assert_text(column_of(&rig, &jt_rings_plugin, "rate"), "20/s");
 }
 
+TEST(the_first_drops_count_though_their_series_is_new)
+{
+    g_auto(Rig) rig = rig_of("[ring q]\nused = u\nlost = l");
+    look(&rig, 1, "u 1\n");
+    look(&rig, 2, "u 1\nl 500\n");
+    assert_text(rules_of(&rig), "ring-full q");
+
+    g_auto(Rig) blinking = rig_of("[ring q]\nused = u\nlost = l");
+    look(&blinking, 1, "u 1\nl 500\n");
+    look(&blinking, 2, "u 1\nl NaN\n");
+    look(&blinking, 3, "u 1\nl 500\n");
+    assert_text(rules_of(&blinking), "");
+}
+
+#define TWO_QUEUES "u{q=\"mail\"} 99\nu{q=\"sms\"} 1\nc{q=\"mail\"} 100\nc{q=\"sms\"} 100\n"
+
+TEST(a_misspelt_label_hides_no_full_queue)
+{
+    g_auto(Rig) rig = rig_of("[ring jobs]\nlabel = queue\nused = u\ncapacity = c");
+    look(&rig, 1, TWO_QUEUES);
+    assert_text(rules_of(&rig), "ring-full jobs mail");
+    assert_contains(pane_of(&rig, &jt_rings_plugin)->partial, "names the label queue, which its metrics lack");
+}
+
+TEST(a_misspelt_metric_is_named_and_clears_nothing)
+{
+    g_auto(Rig) rig = rig_of("[ring jobs]\nused = u\ncapacity = cap\nlost = not_yet");
+    look(&rig, 1, TWO_QUEUES);
+    expect_verdict(&rig, "unknown", "the section for 'jobs' selects no series of cap");
+}
+
+TEST(a_pool_that_two_libraries_tell_of_is_one_row)
+{
+    const char *jdbc = "jdbc_connections_active{name=\"data\"} 1\n";
+    g_auto(Rig) rig = rig_of("");
+    look(&rig, 1, "%s", jdbc);
+    assert_text(column_of(&rig, &jt_rings_plugin, "name"), "jdbc data");
+    look(&rig, 2, "%shikaricp_connections_active{pool=\"p\"} 1\n", jdbc);
+    assert_text(column_of(&rig, &jt_rings_plugin, "name"), "hikari p");
+}
+
+TEST(the_make_of_a_jvm_is_told_by_its_code_heaps)
+{
+    static const char *const cases[][3] = {
+        {"Code Cache", "hotspot", "-XX:ReservedCodeCacheSize"},
+        {"JIT code cache", "openj9", "-Xcodecachetotal"},
+        {"eden space", "jvm", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Rig) rig = rig_of("");
+        look(&rig, 1,
+             "java_lang_Runtime_Uptime 5000\njava_lang_MemoryPool_Usage_used{name=\"%s\",} 99\n"
+             "java_lang_MemoryPool_Usage_max{name=\"%s\",} 100\n",
+             cases[i][0], cases[i][0]);
+        assert_string_equal(rig.snapshot->identity.runtime, cases[i][1]);
+        if (cases[i][2])
+            assert_contains(((const JtAlert *)rig.snapshot->alerts->pdata[0])->advice, cases[i][2]);
+        else
+            expect_verdict(&rig, "unknown", "metrics do not show");
+    }
+}
+
 static bool is_restart(const char *earlier, const char *later)
 {
     g_autoptr(JtMappings) mappings = jt_mappings_new();
@@ -278,4 +340,7 @@ RUN(T(each_library_gives_the_same_jvm), T(a_share_of_all_cores_stands_in_for_a_t
     T(totals_that_are_far_apart_give_each_window_their_average), T(a_full_code_cache_is_the_jits_fault),
     T(only_a_bounded_queue_has_an_occupancy), T(a_mapped_history_ring_has_a_retention),
     T(a_mapped_saver_that_churns_is_no_fault_of_a_jit), T(a_counter_that_goes_back_gives_no_rate),
-    T(a_restart_shows_in_whatever_the_page_has), T(a_page_of_several_jvms_is_known_for_that))
+    T(the_first_drops_count_though_their_series_is_new), T(a_misspelt_label_hides_no_full_queue),
+    T(a_misspelt_metric_is_named_and_clears_nothing), T(a_pool_that_two_libraries_tell_of_is_one_row),
+    T(the_make_of_a_jvm_is_told_by_its_code_heaps), T(a_restart_shows_in_whatever_the_page_has),
+    T(a_page_of_several_jvms_is_known_for_that))

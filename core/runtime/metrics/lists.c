@@ -9,13 +9,25 @@
 
 typedef void (*AddRow)(const JtMapping *mapping, const JtMappedRow *row, void *list);
 
+static bool is_outdone(const JtMapping *mapping, const GPtrArray *all, const JtMetricPage *page)
+{
+    for (guint i = 0; mapping->unless && i < all->len; i++) {
+        const JtMapping *other = all->pdata[i];
+        if (other == mapping || other->kind != mapping->kind || !g_str_equal(other->name, mapping->unless))
+            continue;
+        g_autoptr(GArray) rows = jt_mapping_rows(other, page, NULL);
+        return rows->len > 0;
+    }
+    return false;
+}
+
 static bool add_rows(const JtMetricPage *page, const JtMappings *mappings, JtMappingKind kind, AddRow add, void *list)
 {
     const GPtrArray *all = jt_mappings_list(mappings);
     bool left_out = false;
     for (guint i = 0; i < all->len; i++) {
         const JtMapping *mapping = all->pdata[i];
-        if (mapping->kind != kind)
+        if (mapping->kind != kind || is_outdone(mapping, all, page))
             continue;
         g_autoptr(GArray) rows = jt_mapping_rows(mapping, page, &left_out);
         for (guint k = 0; k < rows->len; k++)

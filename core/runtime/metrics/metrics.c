@@ -14,6 +14,7 @@ typedef struct {
     JtContext *context;
     const JtPageSource *source;
     const JtMappings *mappings;
+    char *lack;        /* of the page, for one of the user's mappings; or NULL */
     double summed_cpu; /* seconds, for a page that has only a share; NAN before the first */
     double looked_at;
     JtThreads threads;
@@ -45,6 +46,7 @@ static void close_metrics(void *state)
     g_array_unref(metrics->heaps.list);
     g_array_unref(metrics->savers.list);
     g_string_chunk_free(metrics->saver_names);
+    g_free(metrics->lack);
     g_free(metrics);
 }
 
@@ -58,15 +60,32 @@ static bool is_jvm(const Metrics *metrics)
     return jt_identity_is_jvm(&metrics->source->source.identity);
 }
 
+/* Why the panes may leave something out, or NULL. */
+static const char *damage_of(const Metrics *metrics)
+{
+    return metrics->source->damage ? metrics->source->damage : metrics->lack;
+}
+
+static char *find_lack(const Metrics *metrics)
+{
+    const GPtrArray *list = jt_mappings_list(metrics->mappings);
+    char *lack = NULL;
+    for (guint i = 0; i < list->len && !lack; i++) {
+        const JtMapping *mapping = list->pdata[i];
+        if (!mapping->is_built_in)
+            lack = jt_mapping_find_lack(mapping, metrics->source->page);
+    }
+    return lack;
+}
+
 static JtBasis basis_of(const Metrics *metrics)
 {
-    return (JtBasis){.route = metrics->source->route, .exact = true, .caveat = metrics->source->damage};
+    return (JtBasis){.route = metrics->source->route, .exact = true, .caveat = damage_of(metrics)};
 }
 
 /* A share is of the time since the page before, so the shares add up to the time of CPU. */
-static bool refresh(void *state, G_GNUC_UNUSED GError **error)
+static void add_up_cpu(Metrics *metrics)
 {
-    Metrics *metrics = state;
     double now = metrics->context->look.now.seconds;
     double cores = figure(metrics, JT_FIELD_CPU_SHARE) * figure(metrics, JT_FIELD_CORES);
     if (isnan(metrics->summed_cpu) && !isnan(cores))
@@ -74,6 +93,14 @@ static bool refresh(void *state, G_GNUC_UNUSED GError **error)
     else
         metrics->summed_cpu += cores * (now - metrics->looked_at);
     metrics->looked_at = now;
+}
+
+static bool refresh(void *state, G_GNUC_UNUSED GError **error)
+{
+    Metrics *metrics = state;
+    add_up_cpu(metrics);
+    g_free(metrics->lack);
+    metrics->lack = find_lack(metrics);
     return true;
 }
 
@@ -104,7 +131,7 @@ static bool answer_vitals(void *state, JtVitals *vitals)
     vitals->cpu = figure(metrics, JT_FIELD_CPU_TIME);
     if (isnan(vitals->cpu))
         vitals->cpu = metrics->summed_cpu;
-    vitals->damage = metrics->source->damage;
+    vitals->damage = damage_of(metrics);
     vitals->answers = is_jvm(metrics);
     return true;
 }
@@ -148,7 +175,7 @@ static void answer_rings(void *state, G_GNUC_UNUSED JtRingScope scope, JtRings *
 {
     const Metrics *metrics = state;
     bool has_all = jt_page_add_rings(metrics->source->page, metrics->mappings, metrics->source->route, rings);
-    rings->basis.caveat = has_all ? metrics->source->damage : TOO_MANY_ROWS;
+    rings->basis.caveat = has_all ? damage_of(metrics) : TOO_MANY_ROWS;
     if (rings->list->len == 0)
         rings->basis.caveat = "its metrics have no queue or pool that jittop knows; a [ring NAME] section of the "
                               "configuration maps others";

@@ -26,7 +26,7 @@ static void identify(const JtInquiry *inquiry, const JtServiceJvm *jvm, const Jt
     if (!jt_identity_is_jvm(identity)) { /* the page lacks the series by which it was found */
         g_autofree char *version = identity->version;
         identity->version = jt_page_java_version(version);
-        jt_set_text(&identity->runtime, "hotspot");
+        jt_set_text(&identity->runtime, JT_SOME_JVM);
     }
     if (!identity->name)
         identity->name = name_by_labels(&jvm->sighting->series);
@@ -66,6 +66,10 @@ static JtSnapshot *keep_outcome(const JtInquiry *inquiry, const JtIdentity *iden
         if (jt_unit_is_quantity(row->schema->columns[column].unit))
             jt_row_set(row, column, jt_row_number(seen, column));
     jt_row_set(row, JT_TARGETS_CALM, NAN); /* the earlier page was worked out, not seen */
+    const char *damage = jt_row_text(seen, JT_TARGETS_DAMAGE);
+    g_autofree char *unjudged = damage ? g_strconcat("not judged: ", damage, NULL) : NULL;
+    if (!gap)
+        gap = unjudged;
     if (!gap && isnan(jt_row_number(row, JT_TARGETS_CODE_CACHE)))
         gap = "not judged: Prometheus does not have the size and use of its code cache";
     jt_row_set_text(row, JT_TARGETS_NOTE, gap);

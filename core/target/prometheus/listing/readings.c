@@ -58,6 +58,8 @@ JtPagePair jt_readings_make_pages(GArray *readings)
         } else if (next && next->role == JT_COUNTER_RATE && compare_series(&reading->metric, &next->metric) == 0) {
             rise = next->metric.value * JT_PAGES_APART_SECONDS;
         }
+        if (isnan(rise)) /* on only one of the pages, it would seem to have risen from 0 */
+            continue;
         add_value(pages.now, reading->metric, value);
         /* A counter that has only just begun to rise was not below zero before. */
         add_value(pages.earlier, reading->metric, rise > 0 && rise > value ? 0 : value - rise);

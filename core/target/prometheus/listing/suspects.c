@@ -142,12 +142,27 @@ static Levels find_levels(const JtSettings *settings)
     return levels;
 }
 
+/* Adding up by a label that is misspelt would hide a full queue among the others. */
+static void suspect_unlabelled(const Case *about)
+{
+    const JtMapping *mapping = about->mapping;
+    if (mapping->is_built_in || !has_series(about, JT_FIELD_USED))
+        return;
+    for (char **label = mapping->labels; label && *label; label++) {
+        g_autofree char *matchers = g_strdup_printf("%s%s=\"\",", about->scope->matchers, *label);
+        JtScope narrower = {.matchers = matchers, .labels = about->scope->labels};
+        Case unlabelled = {.mapping = mapping, .scope = &narrower};
+        g_ptr_array_add(about->signs, figure(&unlabelled, JT_FIELD_USED, JT_READ_VALUE));
+    }
+}
+
 static void suspect_ring(const Case *about, const Levels *levels)
 {
     if (levels->all_rings) {
         suspect_all(about);
         return;
     }
+    suspect_unlabelled(about);
     if (!isnan(levels->full))
         suspect_full(about, levels->full);
     if (about->mapping->overwrites && levels->retention > 0)
