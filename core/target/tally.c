@@ -28,19 +28,47 @@ void jt_tally_free(JtTally *tally)
     g_free(tally);
 }
 
+static bool is_by_metrics(const JtTally *tally, const JtSnapshot *snapshot)
+{
+    return jt_target_row_is_from_metrics(jt_snapshot_first_row(snapshot, tally->plugins[0]->schema));
+}
+
+static bool has_fallen_silent(const JtTally *tally, const JtSnapshot *snapshot)
+{
+    if (!is_by_metrics(tally, snapshot) || snapshot->state == JT_TARGET_GONE)
+        return false;
+    return jt_snapshot_pane(snapshot, tally->plugins[0]->schema)->state != JT_PANE_OK;
+}
+
+/* Metrics tell nothing of an end: another process just takes the place. */
+static void note_end(JtTallyEntry *entry, gint64 time)
+{
+    entry->snapshot->state = JT_TARGET_GONE;
+    entry->read = true;
+    for (guint i = 0; i < entry->snapshot->alerts->len; i++) {
+        JtAlert *alert = entry->snapshot->alerts->pdata[i];
+        if (!alert->until)
+            alert->until = time;
+    }
+}
+
 /* A URL that does not answer at first stands under an id of its own, and then gives way to its targets. */
-static void drop_placeholders(JtTally *tally, const GPtrArray *snapshots)
+static void settle_missing(JtTally *tally, const GPtrArray *snapshots)
 {
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < snapshots->len; i++)
         g_hash_table_add(present, ((const JtSnapshot *)snapshots->pdata[i])->identity.id);
     for (guint i = tally->entries->len; i-- > 0;) {
-        const JtTallyEntry *entry = tally->entries->pdata[i];
+        JtTallyEntry *entry = tally->entries->pdata[i];
         const char *id = entry->snapshot->identity.id;
-        if (entry->read || g_hash_table_contains(present, id))
+        if (g_hash_table_contains(present, id))
             continue;
-        g_hash_table_remove(tally->by_id, id);
-        g_ptr_array_remove_index(tally->entries, i);
+        if (!entry->read && entry->snapshot->alerts->len == 0) {
+            g_hash_table_remove(tally->by_id, id);
+            g_ptr_array_remove_index(tally->entries, i);
+        } else if (is_by_metrics(tally, entry->snapshot)) {
+            note_end(entry, g_get_real_time());
+        }
     }
 }
 
@@ -56,6 +84,22 @@ static JtTallyEntry *entry_for(JtTally *tally, const JtSnapshot *snapshot)
     return entry;
 }
 
+static gboolean goes_on_as(const void *seen, const void *later)
+{
+    const JtAlert *one = seen;
+    const JtAlert *other = later;
+    return !one->until && g_str_equal(one->rule, other->rule) && g_str_equal(one->subject, other->subject);
+}
+
+/* A Prometheus's list and the JVM that is opened from it give one alert two beginnings. */
+static bool find_alert(GPtrArray *seen, const JtAlert *alert, const JtSnapshot *snapshot, guint *place)
+{
+    if (g_ptr_array_find_with_equal_func(seen, alert, jt_alert_same, place))
+        return true;
+    return !alert->until && jt_snapshot_is_from_prometheus(snapshot) &&
+           g_ptr_array_find_with_equal_func(seen, alert, goes_on_as, place);
+}
+
 static void merge_alerts(GPtrArray *seen, const JtSnapshot *snapshot)
 {
     for (guint i = 0; i < snapshot->alerts->len; i++) {
@@ -63,7 +107,7 @@ static void merge_alerts(GPtrArray *seen, const JtSnapshot *snapshot)
         /* A server also tells of alerts that were over before the check began. */
         bool counts = !alert->until || snapshot->state == JT_TARGET_FILE;
         guint place = 0;
-        if (g_ptr_array_find_with_equal_func(seen, alert, jt_alert_same, &place)) {
+        if (find_alert(seen, alert, snapshot, &place)) {
             jt_alert_free(seen->pdata[place]);
             seen->pdata[place] = jt_alert_copy(alert);
         } else if (counts && seen->len < JT_MOST_ALERTS) {
@@ -133,13 +177,15 @@ static void update_entry(const JtTally *tally, JtTallyEntry *entry, const JtSnap
         if (pane->state != JT_PANE_UNAVAILABLE && tells_of_jit(tally->plugins, snapshot, pane))
             entry->read = true;
     }
+    if (has_fallen_silent(tally, snapshot)) /* as in a Prometheus's list, such a one does not pass */
+        entry->read = false;
     jt_plugins_conclude_late(tally->plugins, entry->snapshot);
     jt_plugins_conclude(tally->plugins, entry->snapshot, JT_WHOLE_WATCH);
 }
 
 void jt_tally_add(JtTally *tally, const GPtrArray *snapshots)
 {
-    drop_placeholders(tally, snapshots);
+    settle_missing(tally, snapshots);
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
         update_entry(tally, entry_for(tally, snapshot), snapshot);
@@ -193,5 +239,7 @@ bool jt_tally_check_read(const JtTally *tally, GError **error)
     if (!unread || (unread->closed && any_read))
         return true;
     g_autofree char *who = jt_snapshot_describe(unread);
+    if (has_fallen_silent(tally, unread))
+        return jt_fail(error, JT_ERROR_FAILED, "could not read %s to the end: %s", who, reason_unread(unread));
     return jt_fail(error, JT_ERROR_FAILED, "could read nothing to check from %s: %s", who, reason_unread(unread));
 }

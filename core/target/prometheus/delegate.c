@@ -42,9 +42,15 @@ static JtSnapshot *fetch(const JtDelegate *delegate, const JtDemand *demand, con
 {
     JtService *service = delegate->service;
     JtDeadline deadline = jt_deadline(service->settings->policy.timeout, cancelled);
-    g_autoptr(GPtrArray) snapshots = service->ops->sample(service, demand, jt_moment_now(), &deadline, error);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) snapshots = service->ops->sample(service, demand, jt_moment_now(), &deadline, &cause);
+    if (jt_error_is(cause, JT_ERROR_PERMISSION))
+        return jt_fail_null(error, cause->code,
+                            "%s. For this server that is a key of its [group], since the command line's go only to "
+                            "Prometheus",
+                            cause->message);
     if (!snapshots)
-        return NULL;
+        return jt_fail_again_null(error, cause);
     const JtSnapshot *snapshot = jt_snapshots_find(snapshots, jt_http_fragment(delegate->http));
     if (!snapshot)
         return jt_fail_null(error, JT_ERROR_NOT_FOUND, "%s serves no target with the id that Prometheus gives",

@@ -1,5 +1,6 @@
 #include "core/target/prometheus/prometheus.h"
 
+#include "core/model/text.h"
 #include "core/target/prometheus/opened.h"
 #include "core/target/prometheus/roster.h"
 
@@ -8,6 +9,7 @@ typedef struct {
     JtPrometheus prometheus;
     JtRoster *roster;
     GHashTable *opened; /* of JtOpened, by id */
+    char *last_ended;   /* the id of the latest of those to end, or NULL */
 } Fleet;
 
 /* NULL for an id, which may be NULL, that is neither open nor in the list. */
@@ -50,14 +52,28 @@ static JtSnapshot *unfocused_snapshot(const Fleet *fleet, const JtSnapshot *list
     return snapshot ? snapshot : jt_snapshot_ref(listed);
 }
 
+/* True only the first time. */
+static bool has_just_ended(Fleet *fleet, const JtSnapshot *snapshot)
+{
+    if (!snapshot || snapshot->state != JT_TARGET_GONE || g_strcmp0(fleet->last_ended, snapshot->identity.id) == 0)
+        return false;
+    jt_set_text(&fleet->last_ended, snapshot->identity.id);
+    return true;
+}
+
 static GPtrArray *sample(JtService *service, const JtDemand *demand, JtMoment now, const JtDeadline *deadline,
                          GError **error)
 {
     Fleet *fleet = (Fleet *)service;
-    if (!jt_roster_refresh(fleet->roster, now, deadline, error))
+    JtRosterUse use = demand->fixed ? JT_FOR_COMMAND : JT_FOR_VIEWER;
+    if (!jt_roster_refresh(fleet->roster, use, now, deadline, error))
         return NULL;
     JtOpened *in_focus = open_in_focus(fleet, demand);
     JtSnapshot *focused = in_focus ? jt_opened_sample(in_focus, demand) : NULL;
+    if (has_just_ended(fleet, focused)) { /* a command would end with it, unless the list has its successor */
+        jt_roster_expire(fleet->roster);
+        jt_roster_refresh(fleet->roster, use, now, deadline, NULL);
+    }
     g_hash_table_foreach_remove(fleet->opened, is_idle, NULL);
 
     const GPtrArray *jvms = jt_roster_jvms(fleet->roster);
@@ -89,6 +105,7 @@ static void free_fleet(JtService *service)
     Fleet *fleet = (Fleet *)service;
     g_hash_table_unref(fleet->opened);
     g_clear_pointer(&fleet->roster, jt_roster_free);
+    g_free(fleet->last_ended);
     g_free((char *)fleet->prometheus.route);
     g_free(fleet);
 }

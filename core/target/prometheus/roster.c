@@ -3,6 +3,8 @@
 #include "core/target/prometheus/stale.h"
 
 #define REFRESH_SECONDS 15
+/* A command watches for a short time, and would miss most of that between two lists. */
+#define COMMAND_REFRESH_SECONDS 2
 /* Prometheus gets this many times as long to rest as a list has taken it. */
 #define REST_FACTOR 10
 #define FIRST_RETRY_SECONDS 2
@@ -92,7 +94,7 @@ static GPtrArray *list(const JtRoster *roster, const JtDeadline *deadline, GErro
 static void mark_stale(JtRoster *roster, const GError *cause)
 {
     g_autofree char *reason =
-        g_strdup_printf("%s. The list is from %s", cause->message, jt_format_clock(roster->listed_at).text);
+        g_strdup_printf("the list is from %s: %s", jt_format_clock(roster->listed_at).text, cause->message);
     for (guint i = 0; i < roster->jvms->len; i++) {
         JtListedJvm *jvm = roster->jvms->pdata[i];
         g_autoptr(JtSnapshot) before = jvm->snapshot;
@@ -100,7 +102,7 @@ static void mark_stale(JtRoster *roster, const GError *cause)
     }
 }
 
-bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadline, GError **error)
+bool jt_roster_refresh(JtRoster *roster, JtRosterUse use, JtMoment now, const JtDeadline *deadline, GError **error)
 {
     if (roster->jvms && now.seconds < roster->due)
         return true;
@@ -115,7 +117,8 @@ bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadlin
         roster->jvms = jvms;
         roster->listed_at = now.time;
         roster->back_off = 0;
-        roster->due = now.seconds + fmax(REFRESH_SECONDS, rest);
+        double least = use == JT_FOR_COMMAND ? COMMAND_REFRESH_SECONDS : REFRESH_SECONDS;
+        roster->due = now.seconds + fmax(least, rest);
         return true;
     }
     if (!roster->jvms)
@@ -124,6 +127,11 @@ bool jt_roster_refresh(JtRoster *roster, JtMoment now, const JtDeadline *deadlin
     roster->back_off = CLAMP(2 * roster->back_off, FIRST_RETRY_SECONDS, REFRESH_SECONDS);
     roster->due = now.seconds + fmax(roster->back_off, rest);
     return true;
+}
+
+void jt_roster_expire(JtRoster *roster)
+{
+    roster->due = 0;
 }
 
 bool jt_roster_is_by_labels(const JtRoster *roster)

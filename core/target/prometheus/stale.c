@@ -16,7 +16,7 @@ JtSnapshot *jt_snapshot_new_stale(const JtSnapshot *snapshot, const char *reason
     if ((gap == JT_GAP_FAILED || stale->state == JT_TARGET_GONE) && stale->diagnosis != JT_UNDIAGNOSED) {
         stale->diagnosis = JT_DIAGNOSIS_UNKNOWN;
         g_free(stale->summary);
-        stale->summary = g_strdup_printf("There is no verdict: %s.", reason);
+        stale->summary = g_strdup_printf("There is no verdict: %s%s", reason, g_str_has_suffix(reason, "?") ? "" : ".");
         const JtTable *targets = stale->panes->pdata[0];
         jt_snapshot_put_standing(stale, targets->schema);
     }
