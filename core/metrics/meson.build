@@ -2,6 +2,8 @@ core_sources += files(
   'exposition.c',
   'mappings.c',
   'page.c',
+  'picks.c',
+  'process_figures.c',
   'rows.c',
   'selector.c',
   'series_line.c',

@@ -1,40 +1,15 @@
 #include "core/metrics/rows.h"
 
-#include "core/model/text.h"
+#include "core/metrics/picks.h"
 
 #include <math.h>
-
-/* A series that a term selects. */
-typedef struct {
-    const JtMetric *metric;
-    JtField field;
-    double value; /* times the term's factor */
-} Pick;
-
-static void add_picks(GArray *picks, const JtMapping *mapping, JtField field, const JtMetricPage *page)
-{
-    const JtTerm *term = mapping->terms[field];
-    if (!term || !term->selector)
-        return;
-    const GArray *family = jt_metric_page_find(page, jt_selector_name(term->selector));
-    for (guint i = 0; family && i < family->len; i++) {
-        const JtMetric *metric = &g_array_index(family, JtMetric, i);
-        Pick pick = {.metric = metric, .field = field, .value = metric->value * term->factor};
-        if (jt_selector_matches(term->selector, metric))
-            g_array_append_val(picks, pick);
-    }
-}
-
-static GArray *new_picks(void)
-{
-    return g_array_new(FALSE, FALSE, sizeof(Pick));
-}
+#include <string.h>
 
 static GArray *pick_all(const JtMapping *mapping, const JtMetricPage *page)
 {
-    GArray *picks = new_picks();
+    GArray *picks = jt_picks_new();
     for (int field = 0; field < JT_FIELDS; field++)
-        add_picks(picks, mapping, field, page);
+        jt_picks_add(picks, mapping, field, page);
     return picks;
 }
 
@@ -43,9 +18,9 @@ static bool is_of_target(const GArray *picks, const char *name)
 {
     if (!g_str_equal(name, "job") && !g_str_equal(name, "instance"))
         return false;
-    const char *value = jt_metric_label(g_array_index(picks, Pick, 0).metric, name);
+    const char *value = jt_metric_label(g_array_index(picks, JtPick, 0).metric, name);
     for (guint i = 1; i < picks->len; i++)
-        if (!g_str_equal(jt_metric_label(g_array_index(picks, Pick, i).metric, name), value))
+        if (!g_str_equal(jt_metric_label(g_array_index(picks, JtPick, i).metric, name), value))
             return false;
     return true;
 }
@@ -54,13 +29,13 @@ static bool is_of_target(const GArray *picks, const char *name)
  * labels of its own their total. */
 static GArray *find_deciding(const GArray *picks)
 {
-    const JtMetric *any = g_array_index(picks, Pick, 0).metric;
+    const JtMetric *any = g_array_index(picks, JtPick, 0).metric;
     guint target_labels = 0;
     for (guint i = 0; i < any->label_count; i++)
         target_labels += is_of_target(picks, any->labels[i].name);
-    GArray *deciding = new_picks();
+    GArray *deciding = jt_picks_new();
     for (guint i = 0; i < picks->len; i++) {
-        const Pick *pick = &g_array_index(picks, Pick, i);
+        const JtPick *pick = &g_array_index(picks, JtPick, i);
         if (pick->field != JT_FIELD_CAPACITY && pick->metric->label_count > target_labels)
             g_array_append_val(deciding, *pick);
     }
@@ -70,7 +45,7 @@ static GArray *find_deciding(const GArray *picks)
 static bool all_have(const GArray *picks, const char *name)
 {
     for (guint i = 0; i < picks->len; i++)
-        if (!*jt_metric_label(g_array_index(picks, Pick, i).metric, name))
+        if (!*jt_metric_label(g_array_index(picks, JtPick, i).metric, name))
             return false;
     return true;
 }
@@ -81,7 +56,7 @@ static const char *find_missing_label(const JtMapping *mapping, const GArray *pi
     for (char **label = mapping->labels; label && *label; label++) {
         guint having = 0;
         for (guint i = 0; i < picks->len; i++)
-            having += *jt_metric_label(g_array_index(picks, Pick, i).metric, *label) != '\0';
+            having += *jt_metric_label(g_array_index(picks, JtPick, i).metric, *label) != '\0';
         if (having == 0)
             return *label;
     }
@@ -104,7 +79,7 @@ static GPtrArray *choose_labels(const JtMapping *mapping, const GArray *picks)
         return labels;
     }
     g_autoptr(GArray) deciding = find_deciding(picks);
-    const JtMetric *any = deciding->len ? g_array_index(deciding, Pick, 0).metric : NULL;
+    const JtMetric *any = deciding->len ? g_array_index(deciding, JtPick, 0).metric : NULL;
     for (guint i = 0; any && i < any->label_count; i++) {
         const char *name = any->labels[i].name;
         if (all_have(deciding, name) && !is_of_target(picks, name))
@@ -148,28 +123,6 @@ static bool has_any_label(const JtMetric *metric, const GPtrArray *labels)
     return false;
 }
 
-/* The series of one row so far. One that is NaN or negative, as for no bound, makes its sum unknown. */
-typedef struct {
-    const JtMetric *first;
-    double sums[JT_FIELDS];
-    guint counts[JT_FIELDS];
-} Sums;
-
-static void add_pick(Sums *sums, const Pick *pick)
-{
-    sums->sums[pick->field] += pick->value >= 0 ? pick->value : NAN;
-    sums->counts[pick->field]++;
-}
-
-static double value_of(const Sums *sums, JtField field)
-{
-    bool may_be_endless = field == JT_FIELD_CAPACITY || field == JT_FIELD_FREE;
-    double sum = sums->sums[field];
-    if (sums->counts[field] == 0 || (isinf(sum) && !may_be_endless))
-        return NAN;
-    return sum;
-}
-
 static void clear_row(void *data)
 {
     JtMappedRow *row = data;
@@ -178,12 +131,12 @@ static void clear_row(void *data)
 }
 
 /* A capacity alone makes no row: a family can have that for things that it does not measure. */
-static void add_row(GArray *rows, const Sums *sums, const GPtrArray *labels, double shared_capacity)
+static void add_row(GArray *rows, const JtSums *sums, const GPtrArray *labels, double shared_capacity)
 {
     JtMappedRow row = {0};
     bool is_measured = false;
     for (int field = 0; field < JT_FIELDS; field++) {
-        row.values[field] = value_of(sums, field);
+        row.values[field] = jt_sums_value(sums, field);
         row.most_series = MAX(row.most_series, sums->counts[field]);
         is_measured |= field != JT_FIELD_CAPACITY && sums->counts[field] > 0;
     }
@@ -204,36 +157,36 @@ static double find_shared_capacity(const JtMapping *mapping, const GArray *picks
     const JtTerm *term = mapping->terms[JT_FIELD_CAPACITY];
     if (term && !term->selector)
         return term->factor;
-    Sums shared = {0};
+    JtSums shared = {0};
     for (guint i = 0; i < picks->len; i++) {
-        const Pick *pick = &g_array_index(picks, Pick, i);
+        const JtPick *pick = &g_array_index(picks, JtPick, i);
         if (pick->field == JT_FIELD_CAPACITY && !has_any_label(pick->metric, labels))
-            add_pick(&shared, pick);
+            jt_sums_add(&shared, pick);
     }
-    return shared.counts[JT_FIELD_CAPACITY] == 1 ? value_of(&shared, JT_FIELD_CAPACITY) : NAN;
+    return shared.counts[JT_FIELD_CAPACITY] == 1 ? jt_sums_value(&shared, JT_FIELD_CAPACITY) : NAN;
 }
 
-/* Of Sums, in the order of their first series. */
+/* Of JtSums, in the order of their first series. */
 static GPtrArray *add_up(const GArray *picks, const GPtrArray *labels, bool *left_out)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
     for (guint i = 0; i < picks->len; i++) {
-        const Pick *pick = &g_array_index(picks, Pick, i);
+        const JtPick *pick = &g_array_index(picks, JtPick, i);
         write_key(key, pick->metric, labels);
-        Sums *sums = g_hash_table_lookup(by_key, key->str);
+        JtSums *sums = g_hash_table_lookup(by_key, key->str);
         if (!sums && all->len == JT_MOST_MAPPED_ROWS) {
             *left_out = true;
             continue;
         }
         if (!sums) {
-            sums = g_new0(Sums, 1);
+            sums = g_new0(JtSums, 1);
             sums->first = pick->metric;
             g_ptr_array_add(all, sums);
             g_hash_table_insert(by_key, g_strdup(key->str), sums);
         }
-        add_pick(sums, pick);
+        jt_sums_add(sums, pick);
     }
     return all;
 }
@@ -260,7 +213,7 @@ GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool
 static bool has_field(const GArray *picks, JtField field)
 {
     for (guint i = 0; i < picks->len; i++)
-        if (g_array_index(picks, Pick, i).field == field)
+        if (g_array_index(picks, JtPick, i).field == field)
             return true;
     return false;
 }
@@ -281,56 +234,4 @@ char *jt_mapping_find_lack(const JtMapping *mapping, const JtMetricPage *page)
     if (label)
         return g_strdup_printf("the section for '%s' names the label %s, which its metrics lack", mapping->name, label);
     return NULL;
-}
-
-/* The text of a term's label, or NULL if it has no label or that is empty. */
-static const char *text_of(const JtTerm *term, const Pick *pick)
-{
-    const char *text = term->label ? jt_metric_label(pick->metric, term->label) : "";
-    return *text ? text : NULL;
-}
-
-/* The series of the first mapping that has any for this figure of the process. *term is then its term. */
-static GArray *pick_for_process(const JtMappings *mappings, const JtMetricPage *page, JtField field,
-                                const JtTerm **term)
-{
-    const GPtrArray *list = jt_mappings_list(mappings);
-    GArray *picks = new_picks();
-    for (guint i = 0; i < list->len && picks->len == 0; i++) {
-        const JtMapping *mapping = list->pdata[i];
-        *term = mapping->terms[field];
-        add_picks(picks, mapping, field, page);
-        if (picks->len && (*term)->label && !text_of(*term, &g_array_index(picks, Pick, 0)))
-            g_array_set_size(picks, 0);
-    }
-    return picks;
-}
-
-double jt_process_number(const JtMappings *mappings, const JtMetricPage *page, JtField field)
-{
-    const JtTerm *term = NULL;
-    g_autoptr(GArray) picks = pick_for_process(mappings, page, field, &term);
-    if (picks->len == 0)
-        return NAN;
-    if (term->label)
-        return jt_leading_number(text_of(term, &g_array_index(picks, Pick, 0)));
-    Sums sums = {0};
-    for (guint i = 0; i < picks->len; i++)
-        add_pick(&sums, &g_array_index(picks, Pick, i));
-    bool adds_up = field == JT_FIELD_CPU_TIME || field == JT_FIELD_COMPILE_TIME || field == JT_FIELD_RSS;
-    return picks->len == 1 || adds_up ? value_of(&sums, field) : NAN;
-}
-
-const char *jt_process_text(const JtMappings *mappings, const JtMetricPage *page, JtField field)
-{
-    const JtTerm *term = NULL;
-    g_autoptr(GArray) picks = pick_for_process(mappings, page, field, &term);
-    return picks->len ? text_of(term, &g_array_index(picks, Pick, 0)) : NULL;
-}
-
-guint jt_process_series(const JtMappings *mappings, const JtMetricPage *page, JtField field)
-{
-    const JtTerm *term = NULL;
-    g_autoptr(GArray) picks = pick_for_process(mappings, page, field, &term);
-    return picks->len;
 }

@@ -1,4 +1,4 @@
-/* What the mappings make of a page. */
+/* The code heaps, rings and savers that a mapping makes of a page. */
 #pragma once
 
 #include "core/metrics/mappings.h"
@@ -20,10 +20,3 @@ GArray *jt_mapping_rows(const JtMapping *mapping, const JtMetricPage *page, bool
 /* What a mapping names that the page lacks, though it has others of its series: most likely a misspelling. Otherwise
  * NULL. A counter may rightly be missing until it first counts. */
 char *jt_mapping_find_lack(const JtMapping *mapping, const JtMetricPage *page);
-
-/* A figure of the process, from the first mapping that has it on this page; or NAN. */
-double jt_process_number(const JtMappings *mappings, const JtMetricPage *page, JtField field);
-/* The same for a text, which belongs to the page; or NULL. */
-const char *jt_process_text(const JtMappings *mappings, const JtMetricPage *page, JtField field);
-/* How many series that mapping selects for it. */
-guint jt_process_series(const JtMappings *mappings, const JtMetricPage *page, JtField field);

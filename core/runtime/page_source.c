@@ -1,5 +1,6 @@
 #include "core/runtime/page_source.h"
 
+#include "core/metrics/process_figures.h"
 #include "core/metrics/rows.h"
 #include "core/model/text.h"
 #include "core/runtime/answers.h"

@@ -1,4 +1,5 @@
 /* A program that is known only by its metrics. The mappings say what those mean. */
+#include "core/metrics/process_figures.h"
 #include "core/metrics/rows.h"
 #include "core/runtime/metrics/agent.h"
 #include "core/runtime/metrics/lists.h"
