@@ -43,7 +43,8 @@ static JtDemand demand_for_rules(const JtSettings *settings)
 }
 
 /* Takes over the pages. The first look only gives the panes something to take their rates from. */
-static JtSnapshot *run_plugins(const JtInquiry *inquiry, const JtIdentity *identity, JtPagePair pages)
+static JtSnapshot *run_plugins(const JtInquiry *inquiry, const JtServiceJvm *jvm, const JtIdentity *identity,
+                               JtPagePair pages)
 {
     JtPageSource *source = jt_page_source_new(identity, "prometheus", pages.earlier);
     g_autoptr(JtTarget) target = jt_target_of_source(&source->source, inquiry->settings);
@@ -52,7 +53,10 @@ static JtSnapshot *run_plugins(const JtInquiry *inquiry, const JtIdentity *ident
         .seconds = inquiry->now.seconds - JT_PAGES_APART_SECONDS,
         .time = inquiry->now.time - (gint64)JT_PAGES_APART_SECONDS * G_USEC_PER_SEC,
     };
-    g_ptr_array_unref(jt_target_sample(target, &demand, before));
+    JtDemand first = demand;
+    if (!jvm->is_suspect) /* so it has no rings or savers here */
+        first.panes = JT_PANE_BIT(0);
+    g_ptr_array_unref(jt_target_sample(target, &first, before));
     jt_page_source_put(source, pages.now);
     g_autoptr(GPtrArray) snapshots = jt_target_sample(target, &demand, inquiry->now);
     return jt_snapshot_ref(snapshots->pdata[0]);
@@ -100,6 +104,6 @@ JtSnapshot *jt_judge_service(const JtInquiry *inquiry, const JtServiceJvm *jvm)
         jt_metric_page_free(pages.now);
         return jt_entry_snapshot_of_absent(inquiry, &identity, row, jvm->sighting);
     }
-    g_autoptr(JtSnapshot) whole = run_plugins(inquiry, &identity, pages);
+    g_autoptr(JtSnapshot) whole = run_plugins(inquiry, jvm, &identity, pages);
     return keep_outcome(inquiry, &identity, row, whole, jvm->gap);
 }

@@ -11,6 +11,7 @@ typedef struct {
     char *id;
     char *host;
     const char *gap; /* static: why its rules cannot all be run, or NULL */
+    bool is_suspect; /* its rings and savers are among its readings */
 } JtServiceJvm;
 
 JtSnapshot *jt_judge_service(const JtInquiry *inquiry, const JtServiceJvm *jvm);

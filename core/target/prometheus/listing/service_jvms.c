@@ -78,10 +78,13 @@ static void take_suspect(const JtMetric *metric, G_GNUC_UNUSED double time, void
     if (!g_hash_table_lookup_extended(services->present, jt_labels_key(services->key, metric, services->scope.labels),
                                       &key, &jvm))
         return;
-    if (g_hash_table_size(services->suspects) < JT_MOST_SUSPECTS)
-        g_hash_table_insert(services->suspects, key, jvm);
-    else
-        ((JtServiceJvm *)jvm)->gap = TOO_MANY_SUSPECTS;
+    JtServiceJvm *suspect = jvm;
+    if (g_hash_table_size(services->suspects) < JT_MOST_SUSPECTS) {
+        suspect->is_suspect = true;
+        g_hash_table_insert(services->suspects, key, suspect);
+    } else {
+        suspect->gap = TOO_MANY_SUSPECTS;
+    }
 }
 
 static bool find_suspects(void *data, GError **error)
