@@ -307,7 +307,7 @@ def test_a_stuck_server_holds_up_nothing_and_one_left_behind_is_left_alone(fleet
 
 
 @pytest.mark.slow
-def test_rates_hold_from_scrape_to_scrape_and_a_restart_ends_the_jvm(started, configure, tmp_path):
+def test_rates_hold_from_scrape_to_scrape_and_a_restart_is_followed(started, configure, tmp_path):
     configure("[ring tasks]\nused = executor_queued_tasks\nwritten = executor_completed_tasks_total\n")
     service = Micrometer("shop:8080")
     exporter = Exporter([service])
@@ -321,7 +321,9 @@ def test_rates_hold_from_scrape_to_scrape_and_a_restart_ends_the_jvm(started, co
             uptimes.add(panes["targets"]["rows"][0]["uptime"])
             assert [row["rate"] for row in panes["rings"]["rows"] if row["rate"]] == [pytest.approx(20, rel=0.3)]
         service.started = time.time() // 1
-        assert next(sample for sample in stream if sample["state"] == "gone")["verdict"] == "unknown"
+        first_id = stream.last["id"]
+        successor = next(sample for sample in stream if sample["id"] != first_id)
+        assert successor["state"] == "live" and successor["panes"]["targets"]["rows"][0]["uptime"] < 7200
 
 
 def test_the_list_is_not_fetched_at_each_sample(fleet):
