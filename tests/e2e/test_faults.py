@@ -26,7 +26,7 @@ def test_nothing_reaches_a_process_that_took_the_pid(newcomer, classes, terminal
         mount -t tmpfs none /dev/shm
         (start {java}; until grep -q READY log; do sleep 0.05; done; touch first
          read -r _ <go; kill -9 4242; wait; : >log; rm -f /tmp/.java_pid4242
-         start {second}; echo $! >pid; wait) &
+         start {second}; echo $! >pid; wait) 2>shell.log &
         until [ -e first ]; do :; done
         {JITTOP} 4242 --interval 1h --pane limits
         {JITTOP} ceiling list 4242 >ceilings 2>&1; kill 4242 && echo SURVIVED; sleep 600""")

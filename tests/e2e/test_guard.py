@@ -204,7 +204,8 @@ def test_a_compile_that_exhausts_native_memory_is_remembered(jvm, jdk, guard, lo
     resource.prlimit(target.pid, resource.RLIMIT_DATA, (data + 190 * MIB,) * 2)
     target.send()
     assert guarding.process.wait(180) == 0 and "insufficient memory" in target.output()
-    assert log.wait("ended")["method"] == "Hog::hog" and "Hog::hog" in jittop("guard", "--list").stdout
+    assert log.wait("ended")["method"] == "Hog::hog"
+    wait_for(lambda: "Hog::hog" in jittop("guard", "--list").stdout, "the guard's note of the method")
 
 
 @pytest.mark.slow
