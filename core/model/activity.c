@@ -23,8 +23,9 @@ bool jt_activity_add(JtActivity **slot, const JtClock *clock, double time, doubl
     if (isnan(time))
         return false;
     if (!*slot)
-        *slot = g_new0(JtActivity, 1);
+        *slot = g_memdup2(&(JtActivity){.first = time}, sizeof **slot);
     JtActivity *activity = *slot;
+    activity->first = fmin(activity->first, time);
     gint64 bin = bin_of(clock, time);
     bool fresh = bin > activity->newest;
     for (gint64 i = MAX(activity->newest + 1, bin - JT_BINS); i <= bin; i++)
@@ -54,12 +55,17 @@ bool jt_activity_has_lapsed(const JtActivity *activity, const JtClock *clock)
     return !activity || activity->newest <= bin_of(clock, clock->now) - JT_BINS;
 }
 
+static double seconds_known(const JtActivity *activity, const JtClock *clock)
+{
+    return clock->now - (activity ? fmin(activity->first, clock->since) : clock->since);
+}
+
 double jt_activity_rate(const JtActivity *activity, const JtClock *clock)
 {
     bool busy = jt_activity_sum(activity, clock, SHORT_RATE_BINS) >= 2 * SHORT_RATE_BINS ||
                 jt_activity_sum(activity, clock, JT_QUIET_BINS) >= 2 * JT_QUIET_BINS;
     int bins = busy ? SHORT_RATE_BINS : JT_QUIET_BINS;
-    double span = clock->now - clock->since;
+    double span = seconds_known(activity, clock);
     if (!(span > 0))
         return NAN;
     double rate = jt_activity_sum(activity, clock, bins) / fmin(span, bins * clock->bin);
@@ -84,7 +90,7 @@ bool jt_activity_persists(const JtActivity *activity, const JtClock *clock, int 
 
 bool jt_activity_is_quiet(const JtActivity *activity, const JtClock *clock)
 {
-    return clock->now - clock->since >= JT_QUIET_BINS * clock->bin &&
+    return seconds_known(activity, clock) >= JT_QUIET_BINS * clock->bin &&
            jt_activity_sum(activity, clock, JT_QUIET_BINS) == 0;
 }
 

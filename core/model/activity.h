@@ -16,9 +16,9 @@ typedef struct {
     bool finished; /* no more will come */
 } JtClock;
 
-/* Starts zeroed. */
 typedef struct {
     gint64 newest; /* the number of the newest bin */
+    double first;  /* the time of its earliest event, which a backlog can put before the clock's `since` */
     float bins[JT_BINS];
 } JtActivity;
 

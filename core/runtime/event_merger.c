@@ -31,6 +31,8 @@ struct JtEventMerger {
     double start; /* of a running target, on the looks' clock */
     guint8 *told;
     guint64 newest_id;
+    bool guest_is_logged; /* its own log has told of a compile */
+    bool guest_is_found;  /* so has a look at its host */
 };
 
 static Stream *find_stream(const JtEventMerger *merger, const JtOrigin *origin)
@@ -43,12 +45,23 @@ static Stream *find_stream(const JtEventMerger *merger, const JtOrigin *origin)
     return NULL;
 }
 
+/* The origins of one recording have one clock. */
+static double shared_offset(const JtEventMerger *merger, const JtOrigin *origin)
+{
+    for (guint i = 0; i < merger->streams->len && origin->timing == JT_TIMED_BY_EPOCH; i++) {
+        const Stream *other = &g_array_index(merger->streams, Stream, i);
+        if (other->origin->timing == JT_TIMED_BY_EPOCH)
+            return other->offset;
+    }
+    return NAN;
+}
+
 static Stream *stream_of(JtEventMerger *merger, const JtOrigin *origin)
 {
     Stream *known = find_stream(merger, origin);
     if (known)
         return known;
-    Stream stream = {.origin = origin, .offset = NAN};
+    Stream stream = {.origin = origin, .offset = shared_offset(merger, origin)};
     g_array_append_val(merger->streams, stream);
     return find_stream(merger, origin);
 }
@@ -98,11 +111,12 @@ static void stamp_filed(JtClock *clock, Stream *stream, JtJitEvent *event)
 static double live_time(const JtEventMerger *merger, const JtJitEvent *event)
 {
     double now = merger->heard.clock.now;
+    double since_start = event->time - (double)merger->source->identity.started / G_USEC_PER_SEC;
     switch (event->origin->timing) {
     case JT_TIMED_BY_EPOCH:
-        return event->time - (double)merger->source->identity.started / G_USEC_PER_SEC;
+        return since_start;
     case JT_TIMED_BY_LINE:
-        return event->backlog ? NAN : now;
+        return event->backlog ? since_start : now;
     case JT_TIMED_BY_LOOK:
         return isnan(event->time) ? NAN : now;
     default:
@@ -167,23 +181,45 @@ static bool reconcile(JtEventMerger *merger, Stream *stream, JtJitEvent *event)
     return true;
 }
 
+/* The same for a guest, whose origins have no id of a compile or of a call target in common. Its log has all there is.
+ * Otherwise the looks count its compiles, by name, and a recording adds the reasons to those names. */
+static bool reconcile_guest(JtEventMerger *merger, JtJitEvent *event)
+{
+    if (!(JT_DEOPT_KINDS & 1U << event->kind))
+        return true;
+    JtTiming timing = event->origin->timing;
+    merger->guest_is_logged |= timing == JT_TIMED_BY_LINE;
+    merger->guest_is_found |= timing == JT_TIMED_BY_LOOK;
+    if (merger->guest_is_logged)
+        return timing == JT_TIMED_BY_LINE;
+    if (merger->guest_is_found && timing != JT_TIMED_BY_LOOK) {
+        event->instance = NULL;
+        event->repeated = event->kind == JT_JIT_COMPILED;
+    }
+    return true;
+}
+
 static void take(JtJitEvent *event, void *data)
 {
     JtEventMerger *merger = data;
     JtHeard *heard = &merger->heard;
     Stream *stream = stream_of(merger, event->origin);
     if (merger->filed) {
+        event->backlog = !merger->growing;
         stamp_filed(&heard->clock, stream, event);
     } else {
         stamp_live(merger, event);
-        if (!event->origin->guest && !reconcile(merger, stream, event))
+        bool is_news = event->origin->guest ? reconcile_guest(merger, event) : reconcile(merger, stream, event);
+        if (!is_news)
             return;
     }
     stream->heard = true;
     heard->runs = MAX(heard->runs, event->run + 1);
     heard->kinds |= 1U << event->kind;
-    heard->vouched |= event->origin->vouches;
-    heard->latest[event->kind] = event->origin;
+    if (!event->origin->guest)
+        heard->vouched |= event->origin->vouches;
+    if (!event->origin->guest || !heard->latest[event->kind])
+        heard->latest[event->kind] = event->origin;
     jt_jit_emit(&merger->out, event);
 }
 

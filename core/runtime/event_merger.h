@@ -8,10 +8,11 @@
 /* What has been heard so far. */
 typedef struct {
     JtClock clock;
-    unsigned kinds;                       /* a bit for each */
-    unsigned vouched;                     /* what their origins vouch for */
-    const JtOrigin *latest[JT_JIT_KINDS]; /* the origin of the latest event of each kind, or NULL */
-    guint runs;                           /* processes that have written to the log, one after another */
+    unsigned kinds;   /* a bit for each */
+    unsigned vouched; /* what their origins vouch for, but for a guest's */
+    const JtOrigin
+        *latest[JT_JIT_KINDS]; /* of the latest event of each kind, or NULL. A guest's gives way to its host's */
+    guint runs;                /* processes that have written to the log, one after another */
 } JtHeard;
 
 typedef struct JtEventMerger JtEventMerger;

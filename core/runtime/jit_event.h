@@ -29,8 +29,12 @@ typedef enum {
     /* A sample that does not show how running code is run: it is `waiting` or `untyped`, or does not count time.
      * It comes to those who want JT_JIT_SAMPLE as well. */
     JT_JIT_STACK,
-    JT_JIT_CODE_HEAP,  /* `heap` tells of the code cache */
-    JT_JIT_TOTAL_TIME, /* the compiles so far have taken `seconds`. It stands in where nothing counts them */
+    JT_JIT_CODE_HEAP,   /* `heap` tells of the code cache */
+    JT_JIT_TOTAL_TIME,  /* the compiles so far have taken `seconds`. It stands in where nothing counts them */
+    JT_JIT_POLYMORPHIC, /* a node of `class` has met several types, so the call target is to be split from now on */
+    /* The splits since the last event of this kind have no times of their own, but lie in the `seconds` before its. */
+    JT_JIT_SPLIT_SPAN,
+    JT_JIT_GUEST_RUNS, /* a guest's engine is there, and this origin would tell of its compiles */
     JT_JIT_KINDS,
 } JtJitKind;
 
@@ -43,6 +47,8 @@ typedef enum {
 
 /* The `compiler` of a guest language's call target. */
 #define JT_GUEST_COMPILER "truffle"
+/* The default of engine.MaximumCompilations, in the versions that have it. */
+#define JT_GUEST_USUAL_CAP 100
 
 /* The `reason` of a sample that was taken whether or not its thread ran. */
 #define JT_BY_WALL_CLOCK "wall-clock time"
@@ -67,11 +73,12 @@ typedef struct {
     const char *route;
     const char *runtime; /* names a file that holds such events */
     JtTiming timing;
-    int rank;         /* where several origins tell of one running target, the highest is the most complete */
-    bool sampled;     /* it tells of some events only, so counts of them are lower bounds */
-    bool shallow;     /* its samples have the running method, and no callers */
-    bool guest;       /* it tells of the call targets of a guest language, as no other origin does */
-    unsigned vouches; /* kinds of which it would have told, so that none heard means none */
+    int rank;           /* where several origins tell of one running target, the highest is the most complete */
+    bool sampled;       /* it tells of some events only, so counts of them are lower bounds */
+    bool shallow;       /* its samples have the running method, and no callers */
+    bool guest;         /* it tells of the call targets of a guest language. Its rank is among such origins */
+    bool merges_copies; /* it cannot tell the split copies of one call target apart, nor its tiers */
+    unsigned vouches;   /* kinds of which it would have told, so that none heard means none */
     /* Optional. NULL for a reason that is not known, or NULL. */
     const JtInliningReason *(*explain_call)(const char *reason, const char *compiler);
 } JtOrigin;
@@ -79,12 +86,15 @@ typedef struct {
 /* What an event's `reason` comes to, whatever the runtime's words for it. */
 typedef enum {
     JT_CAUSE_OTHER,
-    JT_CAUSE_PROMOTION, /* code gave way to that of a higher tier */
-    JT_CAUSE_TRAP,      /* code was thrown away after a trap */
-    JT_CAUSE_DISCARD,   /* a trap throws its code away, so that code cannot go on trapping */
-    JT_CAUSE_BUDGET,    /* a split was refused since the budget for them is spent */
-    JT_CAUSE_CYCLE,     /* a method was barred since it was deoptimised too often */
-    JT_CAUSE_TOO_LARGE, /* a thread was in the interpreter since its method is too large to compile */
+    JT_CAUSE_PROMOTION,    /* code gave way to that of a higher tier */
+    JT_CAUSE_TRAP,         /* code was thrown away after a trap */
+    JT_CAUSE_DISCARD,      /* a trap throws its code away, so that code cannot go on trapping */
+    JT_CAUSE_BUDGET,       /* a split was refused since the budget for them is spent */
+    JT_CAUSE_CYCLE,        /* a method was barred since it was deoptimised too often */
+    JT_CAUSE_TOO_LARGE,    /* a thread was in the interpreter since its method is too large to compile */
+    JT_CAUSE_PERMANENT,    /* a guest's compile failed for good. A JT_JIT_BARRED follows, with the reason */
+    JT_CAUSE_FORCED,       /* the language asked for a split, so no budget bounds it */
+    JT_CAUSE_POLYMORPHISM, /* the engine chose to split, within its budget */
 } JtCause;
 
 typedef enum { JT_FRAME_INTERPRETED, JT_FRAME_COMPILED, JT_FRAME_INLINED, JT_FRAME_OTHER } JtFrameType;
@@ -127,14 +137,17 @@ typedef struct {
     double seconds; /* that a compile took, by the clock on the wall */
     double weight;  /* only for the kinds that say what it is */
     double calls;   /* that the call site's profile has counted */
+    double cap;     /* the compiles after which a guest's engine gives up on a call target */
     bool osr, inlined;
     bool waiting;   /* its thread was not running */
     bool untyped;   /* its frames' types mean nothing */
     bool truncated; /* its stack lacks the outer frames */
     bool repeated;  /* another origin has already told of this compile */
     bool after_gap; /* its sample is known to have missed events of this kind since the last look */
-    bool backlog;   /* it was written before jittop looked */
+    bool backlog;   /* it was written before jittop looked. A running target's is then timed from 1970, if at all */
+    bool nameless;  /* it is of the Java method that all of a guest's call targets are compiled as */
     const char *reason, *action, *site, *caller, *class;
+    const char *source;   /* the file and line where a call target is defined */
     const char *profiler; /* static: the tool that has recorded it, if the runtime has not */
     const JtHeapReading *heap;
     const JtFrame *frames; /* innermost first */
@@ -162,6 +175,7 @@ static inline JtJitEvent jt_jit_event(JtJitKind kind, const JtOrigin *origin, do
         .seconds = NAN,
         .weight = 1,
         .calls = NAN,
+        .cap = NAN,
     };
 }
 

@@ -6,6 +6,7 @@ core_sources += files(
   'event_merger.c',
   'exclusion.c',
   'file_source.c',
+  'guest.c',
   'gzip_check.c',
   'java_launch.c',
   'layers.c',

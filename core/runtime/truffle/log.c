@@ -7,19 +7,31 @@
 
 #define DIGITS "0123456789"
 #define COMPILED_MARK " <opt>"
+#define POLY_EVENT "[poly-event]"
+/* A name is padded to this width. */
+#define NAME_WIDTH 50
 #define STARTS(text, word) (strncmp(text, word, strlen(word)) == 0)
 
-static const JtOrigin origin = {
-    .route = "log",
+const JtOrigin jt_from_truffle_log = {
+    .route = JT_BY_GUEST_LOG,
     .runtime = JT_TRUFFLE,
     .timing = JT_TIMED_BY_LINE,
+    .rank = 3,
     .guest = true,
-    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED),
+    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED) | JT_JIT(TRAPPED),
 };
 
 void jt_truffle_log_init(JtTruffleLog *log)
 {
-    *log = (JtTruffleLog){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+    *log = (JtTruffleLog){
+        .name = g_string_new(NULL),
+        .instance = g_string_new(NULL),
+        .reason = g_string_new(NULL),
+        .source = g_string_new(NULL),
+        .failed = g_string_new(NULL),
+        .node = g_string_new(NULL),
+        .time = NAN,
+    };
 }
 
 void jt_truffle_log_clear(JtTruffleLog *log)
@@ -27,7 +39,14 @@ void jt_truffle_log_clear(JtTruffleLog *log)
     g_string_free(log->name, TRUE);
     g_string_free(log->instance, TRUE);
     g_string_free(log->reason, TRUE);
+    g_string_free(log->source, TRUE);
     g_string_free(log->failed, TRUE);
+    g_string_free(log->node, TRUE);
+}
+
+static JtJitEvent event_of(JtJitKind kind)
+{
+    return jt_jit_event(kind, &jt_from_truffle_log, NAN);
 }
 
 static const char *skip_blanks(const char *text)
@@ -42,20 +61,28 @@ static const char *trimmed(GString *buffer, const char *start, const char *end)
     return jt_buffer_set(buffer, start, end - start);
 }
 
-/* A name can hold a bar, so it ends at one that a field follows. A deopt's first field can be blank. */
-static const char *name_end(const char *name)
+/* A name can hold a bar or end in one, so it runs to the first bar that a known field follows. */
+static const char *find_fields(const char *name)
 {
     static const char *const keys[] = {"AST",    "Tier", "Time",  "UTC",   "Invalidated",
                                        "Reason", "Src",  "Calls", "Count", "Source"};
-    const char *bar = strchrnul(name, '|');
-    for (; *bar; bar = strchrnul(bar + 1, '|')) {
+    for (const char *bar = strchr(name, '|'); bar; bar = strchr(bar + 1, '|'))
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
             if (bar[1] == keys[i][0] && STARTS(bar + 1, keys[i]))
                 return bar;
-        if (bar[1] == ' ' && bar[-1] != '<' && (*skip_blanks(bar + 1) == '|' || !strchr(bar + 1, '|')))
-            break;
-    }
-    return bar;
+    const char *blank_field = strstr(name, " | ");
+    return blank_field ? blank_field + 1 : strchr(name, '\0');
+}
+
+/* A deopt's first field can be blank. Its bar stands apart from the name, or after the name's full width. */
+static const char *before_blank_field(const char *name, const char *fields)
+{
+    const char *end = fields;
+    while (end > name && end[-1] == ' ')
+        end--;
+    if (end == fields || end - name < 2 || end[-1] != '|')
+        return fields;
+    return end[-2] == ' ' || end - name > NAME_WIDTH ? end - 1 : fields;
 }
 
 /* Before version 20, a name says whether the target has code at that moment. */
@@ -84,28 +111,91 @@ static const char *read_refusal(const char *text, JtJitEvent *event)
     return text;
 }
 
+/* A split counts for the original, whichever copy it is made from. */
+static const char *read_original(JtTruffleLog *log, const char *name, const char *end)
+{
+    trimmed(log->name, name, name + jt_guest_original_length(name, end - name));
+    drop_state(log->name);
+    return log->name->str;
+}
+
+/* The label ends with the calls that the site has made. The engine splits during a call, and a language before any. */
+static JtCause find_cause_of_split(const char *label, const char *end)
+{
+    const char *first = memchr(label, '-', end - label);
+    const char *last = memrchr(label, '-', end - label);
+    if (first == last)
+        return JT_CAUSE_OTHER;
+    return jt_leading_number(last + 1) == 0 ? JT_CAUSE_FORCED : JT_CAUSE_POLYMORPHISM;
+}
+
+static void count_split(JtTruffleLog *log, double number)
+{
+    if (number == 0 && log->splits > 0) {
+        log->run++;
+        log->time = NAN;
+    }
+    log->splits = number;
+    log->has_split = true;
+}
+
 static void read_split(JtTruffleLog *log, const char *text, const JtJitSink *sink)
 {
-    JtJitEvent event = jt_jit_event(STARTS(text, "failed ") ? JT_JIT_SPLIT_REFUSED : JT_JIT_SPLIT, &origin, NAN);
+    JtJitEvent event = event_of(STARTS(text, "failed ") ? JT_JIT_SPLIT_REFUSED : JT_JIT_SPLIT);
     if (event.kind == JT_JIT_SPLIT_REFUSED) {
         text = read_refusal(skip_blanks(text + strlen("failed ")), &event);
-    } else if (isnan(event.id = jt_leading_number(text))) {
-        return;
     } else {
-        log->run += event.id == 0 && log->splits > 0;
-        log->splits = event.id;
-        text = strchrnul(text, ' ');
+        const char *label = text;
+        text = strchrnul(label, ' ');
+        event.id = jt_leading_number(label);
+        if (isnan(event.id))
+            return;
+        event.cause = find_cause_of_split(label, text);
+        count_split(log, event.id);
     }
     text = skip_blanks(text);
-    const char *end = name_end(text);
-    if (!*end)
+    const char *fields = find_fields(text);
+    if (!*fields)
         return;
-    const char *clone = memmem(text, end - text, " <split-", strlen(" <split-"));
-    const char *site = jt_after(end, "|SourceSection");
-    event.method = trimmed(log->name, text, clone ? clone : end);
-    drop_state(log->name);
+    const char *site = jt_after(fields, "|SourceSection");
+    event.method = read_original(log, text, fields);
     event.site = site && !g_str_equal(skip_blanks(site), "<Unknown>") ? skip_blanks(site) : NULL;
     jt_jit_emit(sink, &event);
+}
+
+/* One line names the node. Those after it name the call targets that are to be split for it, up its chain of callers.
+ */
+static void read_poly_event(JtTruffleLog *log, const char *text, const JtJitSink *sink)
+{
+    static const char source[] = "Polymorphic event! Source: ";
+    static const char marked[] = "Set needs split to true";
+    static const char inherited[] = " via parent";
+    if (STARTS(text, source)) {
+        text += strlen(source);
+        jt_buffer_set(log->node, text, strcspn(text, "@ "));
+        return;
+    }
+    if (!STARTS(text, marked) || log->node->len == 0)
+        return;
+    text += strlen(marked);
+    text = skip_blanks(STARTS(text, inherited) ? text + strlen(inherited) : text);
+    JtJitEvent event = event_of(JT_JIT_POLYMORPHIC);
+    event.method = read_original(log, text, strchr(text, '\0'));
+    event.class = log->node->str;
+    jt_jit_emit(sink, &event);
+}
+
+void jt_truffle_log_reach(JtTruffleLog *log, double time, const JtJitSink *sink)
+{
+    if (isnan(time))
+        return;
+    JtJitEvent span = event_of(JT_JIT_SPLIT_SPAN);
+    span.time = time;
+    span.seconds = time >= log->time ? time - log->time : NAN;
+    if (log->has_split)
+        jt_jit_emit(sink, &span);
+    log->has_split = false;
+    log->time = time;
 }
 
 static double read_clock(JtTruffleLog *log, const char *fields)
@@ -113,6 +203,8 @@ static double read_clock(JtTruffleLog *log, const char *fields)
     const char *nanoseconds = jt_after(fields, "|Timestamp ");
     const char *utc = nanoseconds ? NULL : jt_after(fields, "|UTC ");
     const size_t length = sizeof log->minute - 1;
+    if (nanoseconds || utc)
+        log->is_utc = utc != NULL;
     if (!utc || strnlen(utc, length + 1) <= length)
         return jt_leading_number(nanoseconds) / 1e9;
     if (memcmp(utc, log->minute, length) != 0) {
@@ -135,12 +227,13 @@ static const char *read_reason(JtTruffleLog *log, const char *fields)
     return trimmed(log->reason, reason, clock ? clock : strchr(reason, '\0'));
 }
 
-static void emit_if_capped(JtJitEvent event, const JtJitSink *sink)
+/* Before version 20 the field is `Source`, and that of an invalidation is the assumption. */
+static const char *read_source(JtTruffleLog *log, const char *fields, JtJitKind kind)
 {
-    event.kind = JT_JIT_BARRED;
-    event.cause = JT_CAUSE_CYCLE;
-    if (jt_after(event.reason, "Maximum compilation count") || jt_after(event.reason, "Deopt taken too many times"))
-        jt_jit_emit(sink, &event);
+    const char *source = jt_after(fields, "|Src ");
+    if (!source && kind == JT_JIT_COMPILED)
+        source = jt_after(fields, "|Source ");
+    return jt_guest_read_source(source, log->source);
 }
 
 /* Reads `engine=E id=I NAME`, and returns the fields that follow. */
@@ -149,8 +242,9 @@ static const char *read_target(JtTruffleLog *log, const char *text, JtJitEvent *
     const char *numbers = text;
     while (STARTS(text, "engine=") || STARTS(text, "id="))
         text = skip_blanks(strchrnul(text, ' '));
-    const char *fields = name_end(text);
-    event->method = trimmed(log->name, text, fields);
+    const char *fields = find_fields(text);
+    const char *end = event->kind == JT_JIT_TRAPPED ? before_blank_field(text, fields) : fields;
+    event->method = trimmed(log->name, text, end);
     drop_state(log->name);
     trimmed(log->instance, numbers, text);
     if (log->run)
@@ -171,32 +265,63 @@ static JtJitKind kind_of(const char *verb)
     return STARTS(verb, "fail") ? JT_JIT_FAILED : JT_JIT_KINDS;
 }
 
+static void read_compile(JtJitEvent *event, const char *fields)
+{
+    event->code_size = jt_leading_number(jt_after(fields, "|CodeSize "));
+    event->seconds = jt_leading_number(jt_after(fields, "|Time ")) / 1000;
+    if (strstr(fields, "|CompId ")) /* which came in 25.0, after the cap */
+        event->cap = JT_GUEST_USUAL_CAP;
+}
+
+/* Only a failure for good is logged as one. `opt fail` heads a stack trace, and can repeat the `opt failed` before it.
+ */
+static void tell_failure(JtTruffleLog *log, JtJitEvent *event, const char *verb, const JtJitSink *sink)
+{
+    bool is_trace = STARTS(verb, "fail ");
+    bool repeats = is_trace && g_string_equal(log->failed, log->name);
+    g_string_assign(log->failed, is_trace ? "" : event->method);
+    if (repeats)
+        return;
+    JtJitEvent failure = *event;
+    event->cause = JT_CAUSE_PERMANENT;
+    jt_jit_emit(sink, event);
+    log->awaits_cause = is_trace && !failure.reason;
+    if (!log->awaits_cause)
+        jt_guest_tell_bar(failure, sink);
+}
+
 static void read_opt(JtTruffleLog *log, const char *verb, const JtJitSink *sink)
 {
+    double time = read_clock(log, verb);
+    jt_truffle_log_reach(log, time, sink);
     JtJitKind kind = kind_of(verb);
     if (kind == JT_JIT_KINDS)
         return;
-    JtJitEvent event = jt_jit_event(kind, &origin, NAN);
+    JtJitEvent event = event_of(kind);
     const char *fields = read_target(log, skip_blanks(strchrnul(verb, ' ')), &event);
     if (!*fields)
         return;
     event.compiler = JT_GUEST_COMPILER;
-    event.time = read_clock(log, fields);
+    event.time = time;
     event.tier = jt_leading_number(jt_after(fields, "|Tier "));
-    event.code_size = kind == JT_JIT_COMPILED ? jt_leading_number(jt_after(fields, "|CodeSize ")) : NAN;
-    event.seconds = kind == JT_JIT_COMPILED ? jt_leading_number(jt_after(fields, "|Time ")) / 1000 : NAN;
-    event.reason = kind == JT_JIT_COMPILED ? NULL : read_reason(log, fields);
-    if (kind == JT_JIT_FAILED) {
-        bool trace = STARTS(verb, "fail "); /* it can repeat the `failed` line before it */
-        bool repeats = trace && g_string_equal(log->failed, log->name);
-        g_string_assign(log->failed, trace ? "" : event.method);
-        if (repeats)
-            return;
-        log->awaits_cause = trace;
-    }
-    jt_jit_emit(sink, &event);
+    event.source = read_source(log, fields, kind);
+    if (kind == JT_JIT_COMPILED)
+        read_compile(&event, fields);
+    else
+        event.reason = read_reason(log, fields);
     if (kind == JT_JIT_FAILED)
-        emit_if_capped(event, sink);
+        tell_failure(log, &event, verb, sink);
+    else
+        jt_jit_emit(sink, &event);
+}
+
+static void read_cause(const JtTruffleLog *log, const char *line, const JtJitSink *sink)
+{
+    JtJitEvent failure = event_of(JT_JIT_FAILED);
+    failure.method = log->name->str;
+    failure.instance = log->instance->str;
+    failure.reason = line;
+    jt_guest_tell_bar(failure, sink);
 }
 
 bool jt_truffle_log_line(JtTruffleLog *log, const char *line, const JtJitSink *sink)
@@ -206,19 +331,20 @@ bool jt_truffle_log_line(JtTruffleLog *log, const char *line, const JtJitSink *s
         return false;
     const char *text = STARTS(line, "[engine] ") ? line + strlen("[engine] ") : jt_after(bracket, "[engine] ");
     text = text ? text : jt_after(bracket, "[truffle] ");
-    if (log->awaits_cause && !text) {
-        JtJitEvent event = jt_jit_event(JT_JIT_BARRED, &origin, NAN);
-        event.method = log->name->str;
-        event.instance = log->instance->str;
-        event.reason = line;
-        emit_if_capped(event, sink);
-    }
+    if (log->awaits_cause && !text && !*skip_blanks(line))
+        return false;
+    if (log->awaits_cause && !text)
+        read_cause(log, line, sink);
     log->awaits_cause = false;
-    if (text && STARTS(text, "split "))
+    if (!text)
+        return false;
+    if (STARTS(text, "split "))
         read_split(log, skip_blanks(text + strlen("split ")), sink);
-    else if (text && STARTS(text, "opt "))
+    else if (STARTS(text, "opt "))
         read_opt(log, skip_blanks(text + strlen("opt ")), sink);
+    else if (STARTS(text, POLY_EVENT))
+        read_poly_event(log, skip_blanks(text + strlen(POLY_EVENT)), sink);
     else
-        return text && STARTS(text, "[poly-event]");
+        return false;
     return true;
 }
