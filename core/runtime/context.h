@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/runtime/event_merger.h"
+#include "core/runtime/guest.h"
 #include "core/runtime/look.h"
 #include "core/runtime/policy.h"
 #include "core/runtime/source.h"
@@ -17,6 +18,7 @@ typedef struct {
     JtScrutiny scrutiny;
     JtLook look;           /* the one under way */
     JtEventMerger *events; /* takes the events that the runtime reads */
+    JtGuest guest;         /* as far as the runtimes have found one */
 } JtContext;
 
 /* Whether a process is worth reading the mappings and options of. A virtual machine has many threads. */

@@ -111,6 +111,11 @@ JtVitals jt_ask_vitals(JtSubject *subject)
     return jt_vitals(source->state == JT_TARGET_FILE ? "file" : NULL);
 }
 
+const JtGuest *jt_ask_guest(const JtSubject *subject)
+{
+    return subject->context.guest.is_present ? &subject->context.guest : NULL;
+}
+
 const JtHeard *jt_subject_heard(const JtSubject *subject)
 {
     return jt_event_merger_heard(subject->context.events);

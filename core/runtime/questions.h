@@ -10,6 +10,9 @@
 
 /* Never fails, and need not be listed. Of a target that no runtime knows more of, it tells only the route. */
 JtVitals jt_ask_vitals(JtSubject *subject);
+/* The same goes for this. It is NULL unless the target is known to run a guest language, and lasts as the subject does.
+ */
+const JtGuest *jt_ask_guest(const JtSubject *subject);
 const JtThreads *jt_ask_threads(JtSubject *subject, GError **error);
 const JtCpuUse *jt_ask_cpu_use(JtSubject *subject, GError **error);
 const JtMemoryUse *jt_ask_memory_use(JtSubject *subject, GError **error);

@@ -204,7 +204,8 @@ bool jt_subject_read_events(JtSubject *subject, GError **error)
     if (!subject->context.look.open)
         return true;
     jt_event_merger_tick(subject->context.events);
-    for (int i = 0; i < subject->count; i++) {
+    /* A guest goes before its host, since its own log outranks what the host sees of it. */
+    for (int i = subject->count; i-- > 0;) {
         const JtOpenRuntime *open = &subject->open[i];
         if (open->runtime->read_events)
             open->runtime->read_events(open->state);

@@ -1,5 +1,6 @@
 core_sources += files(
+  'follower.c',
+  'launch.c',
   'log.c',
-  'log_file.c',
   'truffle.c',
 )
