@@ -27,7 +27,11 @@
 #include "core/runtime/hotspot/vitals.h"
 #include "core/runtime/runtime.h"
 
+/* HotSpot files a guest's code under its top tier. Code of a lower one is its own, and proves no compiler. */
+#define GUEST_TIER 4
+
 typedef struct {
+    JtGuest *guest; /* the context's */
     JtLink link;
     JtTraces *traces;
     JtCodeTracker code;
@@ -57,6 +61,7 @@ static void *open_hotspot(JtContext *context)
         return NULL;
     Hotspot *hotspot = g_new0(Hotspot, 1);
     JtLink *link = &hotspot->link;
+    hotspot->guest = &context->guest;
     jt_link_init(link, context, jvm);
     hotspot->traces = jt_traces_new(link);
     jt_code_tracker_init(&hotspot->code, link, &hotspot->running);
@@ -140,8 +145,10 @@ static bool refresh(void *state, GError **error)
         jt_running_compiles_stop_watching(&hotspot->running);
         jt_profiler_stop(&hotspot->events.profiler);
     }
-    if (hotspot->link.jvm)
+    if (hotspot->link.jvm) {
         name_jvm(hotspot);
+        hotspot->guest->is_present |= hotspot->link.jvm->compilers->of_guest->len > 0;
+    }
     return true;
 }
 
@@ -187,6 +194,10 @@ static void on_event(void *state, JtJitEvent *event)
 {
     Hotspot *hotspot = state;
     jt_event_find_cause(event);
+    if (JT_DEOPT_KINDS & 1U << event->kind && jt_is_guest_root(event->method)) {
+        event->nameless = true;
+        hotspot->guest->is_present |= event->tier == GUEST_TIER;
+    }
     if (reads_file(hotspot))
         take_filed_event(hotspot, event);
     if (event->kind == JT_JIT_SAMPLE)

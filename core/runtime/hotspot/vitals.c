@@ -86,10 +86,11 @@ JtThreads jt_jvm_read_threads(const JtLink *link)
             .compile_seconds = link->distant->compile_seconds,
         };
     const JtCompilerThreads *compilers = link->jvm->compilers;
+    guint count = compilers->threads->len + compilers->of_guest->len;
     return (JtThreads){
         .basis = {.route = "proc", .exact = true},
-        .compilers = compilers->threads->len,
-        .compiler_cpu = compilers->threads->len ? compilers->cpu : NAN,
+        .compilers = count,
+        .compiler_cpu = count ? compilers->cpu + compilers->guest_cpu : NAN,
         .compile_seconds = NAN,
     };
 }

@@ -18,7 +18,7 @@ static bool next(JtMethods *methods, JtCode *code)
     while (list->handed_over < list->nmethods->len) {
         const JtNmethod *nmethod = list->nmethods->pdata[list->handed_over++];
         const JtNmethodHeader *header = &nmethod->header;
-        if (!header->in_use)
+        if (!header->in_use || nmethod->guest) /* events tell of a call target, by its own name */
             continue;
         *code =
             (JtCode){.method = nmethod->method.name, .id = header->id, .tier = header->tier, .size = header->code_size};

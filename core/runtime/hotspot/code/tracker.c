@@ -104,6 +104,20 @@ static void tell_of_method(JtCodeTracker *tracker, const JtJavaMethod *method, c
         jt_jit_emit(jt_event_merger_sink(tracker->link->context->events), &events[i]);
 }
 
+/* Code that cannot be tied to earlier code counts as a first compile, since many call targets share a name. */
+static void tell_of_call_target(const JtCodeTracker *tracker, const JtNmethod *nmethod, double time)
+{
+    const JtGuestCode *code = nmethod->guest;
+    JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_guest_memory, time);
+    event.method = code->name;
+    event.identity = code->identity ? code->identity : nmethod->header.id;
+    event.compiler = JT_GUEST_COMPILER;
+    event.id = nmethod->header.id;
+    event.tier = code->tier;
+    event.code_size = nmethod->header.in_use ? (double)nmethod->header.code_size : NAN;
+    jt_jit_emit(jt_event_merger_sink(tracker->link->context->events), &event);
+}
+
 /* One that runs out of time is not kept. */
 static void take_census_if_due(JtCodeTracker *tracker)
 {
@@ -172,7 +186,11 @@ static bool update(JtCodeTracker *tracker, JtMapEffort effort)
         const JtNmethod *nmethod = changes->pdata[i];
         const JtNmethodHeader *code = nmethod->is_new ? &nmethod->header : NULL;
         bool is_recent = is_continuous && !nmethod->was_waiting;
-        tell_of_method(tracker, &nmethod->method, &nmethod->standing, code, is_recent ? 0 : NAN);
+        double time = is_recent ? 0 : NAN;
+        if (!nmethod->guest)
+            tell_of_method(tracker, &nmethod->method, &nmethod->standing, code, time);
+        else if (code)
+            tell_of_call_target(tracker, nmethod, time);
     }
     return tracker->is_current;
 }

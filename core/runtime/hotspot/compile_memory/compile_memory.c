@@ -203,21 +203,37 @@ static const char *describe_gaps(const JtMemoryFeed *feed)
     return NULL;
 }
 
+/* Graal is written in Java, so it takes no arena memory, which is all that HotSpot counts. */
+static const char *describe_graal(const JtLink *link)
+{
+    if (link->jvm && jt_compiler_threads_have_jvmci(link->jvm->compilers))
+        return "Graal is the top tier, and allocates in a Java heap, which HotSpot does not count: its compiles are "
+               "missing, or only estimated";
+    if (link->jvm && link->context->guest.is_present)
+        return "Truffle's compiles are missing: Graal allocates in a Java heap, which HotSpot does not count";
+    return NULL;
+}
+
+static const char *join_caveats(JtMemoryFeed *feed)
+{
+    const char *dropped = "the smallest methods were dropped to stay under " G_STRINGIFY(JT_LEDGER_MAX_ENTRIES) " rows";
+    const char *caveats[] = {feed->ledger->dropped ? dropped : NULL, describe_graal(feed->link), describe_gaps(feed)};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(caveats); i++)
+        if (caveats[i])
+            g_string_append_printf(text, "%s%s", text->len ? "; " : "", caveats[i]);
+    g_free(feed->caveat);
+    feed->caveat = g_string_free(text, text->len == 0);
+    return feed->caveat;
+}
+
 static JtBasis basis_of(JtMemoryFeed *feed)
 {
-    JtBasis basis = {
-        .route = "file", .exact = true, .caveat = describe_gaps(feed), .none = "the file lists no compile"};
+    JtBasis basis = {.route = "file", .exact = true, .caveat = join_caveats(feed), .none = "the file lists no compile"};
     if (jt_link_is_running(feed->link)) {
         basis.exact = feed->armed && !feed->unasked;
         basis.route = !basis.exact && jt_link_reads_memory(feed->link) ? JT_BY_MEMORY : jt_link_route(feed->link);
         basis.none = "no compile has grown by 1M since jittop began to watch";
-    }
-    if (feed->ledger->dropped) {
-        const char *dropped =
-            "the smallest methods were dropped to stay under " G_STRINGIFY(JT_LEDGER_MAX_ENTRIES) " rows";
-        g_free(feed->caveat);
-        feed->caveat = g_strjoin("; ", dropped, basis.caveat, NULL);
-        basis.caveat = feed->caveat;
     }
     return basis;
 }

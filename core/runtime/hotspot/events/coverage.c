@@ -47,11 +47,23 @@ static const char *describe_deopt_route(const JtEventFeed *feed, bool has_rings)
     return "sampling the JVM's latest compiles and traps, not counting; --trace counts";
 }
 
+static const char *describe_recorded_deopts(const JtEventFeed *feed)
+{
+    const JtEventMerger *merger = feed->link->context->events;
+    if (jt_event_merger_has_heard_from(merger, &jt_from_old_guest_jfr))
+        return "this Truffle records no ids, so a row adds up a function's copies, and a recompile counts only after "
+               "its "
+               "code was lost; Java's compiles are those over the recording's threshold";
+    if (jt_event_merger_has_heard_from(merger, &jt_from_guest_jfr))
+        return "all of Truffle's compiles, and those of Java that are over the recording's threshold";
+    return "a recording has only the compiles over its threshold, and no traps before JDK 17";
+}
+
 static bool cover_deopts(JtEventFeed *feed, JtCoverage *coverage, GError **error)
 {
     if (!jt_link_is_running(feed->link)) {
         if (has_heard_recording(feed))
-            coverage->basis.caveat = "a recording has only the compiles over its threshold, and no traps before JDK 17";
+            coverage->basis.caveat = describe_recorded_deopts(feed);
         return false;
     }
     bool by_memory = jt_code_tracker_tells_events(feed->code);

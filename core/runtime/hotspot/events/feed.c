@@ -107,7 +107,9 @@ void jt_event_feed_follow(JtEventFeed *feed)
         jt_code_tracker_follow(feed->code);
     jt_profiler_read(&feed->profiler);
     /* jittop's own recording rotates, so it is read whether or not anybody asks, and once more after its end. */
-    if (jt_traces_is_on(feed->traces, JT_TRACE_RECORDING) || feed->files.records_for_us)
+    bool is_own = jt_traces_is_on(feed->traces, JT_TRACE_RECORDING) || feed->files.records_for_us;
+    bool tells_of_guest = feed->link->context->guest.is_present && sink_of(feed)->kinds & JT_DEOPT_KINDS;
+    if (is_own || tells_of_guest)
         jt_own_files_read(&feed->files);
 }
 

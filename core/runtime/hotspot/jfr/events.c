@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/jfr/events.h"
 
 #include "core/model/text.h"
+#include "core/runtime/hotspot/jfr/guest_events.h"
 #include "core/runtime/hotspot/jfr/samples.h"
 #include "core/runtime/hotspot/jfr/spelling.h"
 
@@ -57,8 +58,7 @@ static bool read_compilation(JtJfrEvents *events, JtJitEvent *event)
     event->compiler = jt_compiler_of_tier(event->tier);
     event->osr = number(events, "isOsr") > 0;
     event->memory = number(events, "arenaBytes") > 0 ? number(events, "arenaBytes") : NAN;
-    double seconds = number(events, "duration") / events->reading.chunk->frequency;
-    event->seconds = seconds >= 0 && isfinite(seconds) ? seconds : NAN;
+    event->seconds = jt_jfr_read_duration(&events->reading);
     if (number(events, "succeded") == 0 || number(events, "succeeded") == 0) {
         size_t slot = failure_slot(event->id);
         event->kind = JT_JIT_FAILED;
@@ -200,6 +200,9 @@ static const struct {
     {"jdk.JITRestart", JT_JIT_CODE_HEAP, read_restart},
 };
 
+/* Those of guest_events.h are numbered on from these. */
+enum { FIRST_OF_GUEST = G_N_ELEMENTS(bindings) };
+
 JtJfrEvents *jt_jfr_events_new(void)
 {
     JtJfrEvents *events = g_new0(JtJfrEvents, 1);
@@ -226,12 +229,13 @@ int jt_jfr_events_bind(const JtJfrType *type)
     for (int i = 0; i < (int)G_N_ELEMENTS(bindings); i++)
         if (g_str_equal(name, bindings[i].name))
             return i;
-    return -1;
+    int of_guest = jt_jfr_guest_bind(name);
+    return of_guest < 0 ? -1 : FIRST_OF_GUEST + of_guest;
 }
 
 void jt_jfr_events_announce(JtJfrEvents *events, int binding)
 {
-    if (binding < 0)
+    if (binding < 0 || binding >= FIRST_OF_GUEST)
         return;
     int *best = &events->best_rank[bindings[binding].rivalry];
     *best = MAX(*best, bindings[binding].rank);
@@ -239,6 +243,8 @@ void jt_jfr_events_announce(JtJfrEvents *events, int binding)
 
 bool jt_jfr_events_wanted(const JtJfrEvents *events, int binding, const JtJitSink *sink)
 {
+    if (binding >= FIRST_OF_GUEST)
+        return jt_jfr_guest_is_wanted(sink);
     return binding >= 0 && sink->kinds >> bindings[binding].kind & 1 &&
            bindings[binding].rank >= events->best_rank[bindings[binding].rivalry];
 }
@@ -256,7 +262,13 @@ void jt_jfr_events_read(JtJfrEvents *events, int binding, const JtJfrChunk *chun
     events->reading.chunk = chunk;
     events->reading.record = record;
     double time = chunk->start + (number(events, "startTime") - chunk->start_ticks) / chunk->frequency;
-    JtJitEvent event = jt_jit_event(bindings[binding].kind, chunk->writer.origin, isfinite(time) ? time : NAN);
+    if (!isfinite(time))
+        time = NAN;
+    if (binding >= FIRST_OF_GUEST) {
+        jt_jfr_guest_read(binding - FIRST_OF_GUEST, &events->reading, time, sink);
+        return;
+    }
+    JtJitEvent event = jt_jit_event(bindings[binding].kind, chunk->writer.origin, time);
     event.profiler = chunk->writer.profiler;
     if (bindings[binding].read(events, &event) && !(chunk->is_short && lacks_name(&event)))
         jt_jit_emit(sink, &event);

@@ -2,6 +2,7 @@ core_sources += files(
   'code_cache.c',
   'events.c',
   'file.c',
+  'guest_events.c',
   'header.c',
   'pools.c',
   'recording.c',

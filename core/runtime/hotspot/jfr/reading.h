@@ -21,6 +21,13 @@ static inline double jt_jfr_read_number(const JtJfrReading *reading, const char 
     return jt_jfr_number(reading->record, field);
 }
 
+/* In seconds, or NAN. */
+static inline double jt_jfr_read_duration(const JtJfrReading *reading)
+{
+    double seconds = jt_jfr_read_number(reading, "duration") / reading->chunk->frequency;
+    return seconds >= 0 && isfinite(seconds) ? seconds : NAN;
+}
+
 /* NULL if it is empty. It lasts until that buffer is used again. */
 static inline const char *jt_jfr_read_text(const JtJfrReading *reading, const char *field, int buffer)
 {

@@ -1,6 +1,7 @@
 #include "core/runtime/hotspot/jfr/samples.h"
 
 #include "core/runtime/hotspot/jfr/spelling.h"
+#include "core/runtime/hotspot/jvm/compiler_threads.h"
 
 #include <string.h>
 
@@ -33,6 +34,8 @@ static const char *compiler_of_thread(const char *name)
         return "c1";
     if (g_str_has_prefix(name, "C2 Compiler"))
         return "c2";
+    if (g_str_has_prefix(name, JT_GUEST_THREAD))
+        return JT_GUEST_COMPILER;
     return g_str_has_prefix(name, "JVMCI") ? "jvmci" : NULL;
 }
 

@@ -11,6 +11,7 @@ JtCompilerThreads *jt_compiler_threads_new(void)
 {
     JtCompilerThreads *threads = g_new0(JtCompilerThreads, 1);
     threads->threads = g_array_new(FALSE, FALSE, sizeof(JtThread));
+    threads->of_guest = g_array_new(FALSE, FALSE, sizeof(JtThread));
     threads->others = g_hash_table_new(NULL, NULL);
     return threads;
 }
@@ -18,14 +19,33 @@ JtCompilerThreads *jt_compiler_threads_new(void)
 void jt_compiler_threads_free(JtCompilerThreads *threads)
 {
     g_array_unref(threads->threads);
+    g_array_unref(threads->of_guest);
     g_hash_table_unref(threads->others);
     g_free(threads);
 }
 
+static bool is_jvmci(const char *name)
+{
+    return g_str_has_prefix(name, "JVMCI CompilerT") || g_str_has_prefix(name, "JVMCI-native Co");
+}
+
 static bool is_compiler(const char *name)
 {
-    return g_str_has_prefix(name, "C1 CompilerT") || g_str_has_prefix(name, "C2 CompilerT") ||
-           g_str_has_prefix(name, "JVMCI CompilerT") || g_str_has_prefix(name, "JVMCI-native Co");
+    return g_str_has_prefix(name, "C1 CompilerT") || g_str_has_prefix(name, "C2 CompilerT") || is_jvmci(name);
+}
+
+bool jt_compiler_threads_have_jvmci(const JtCompilerThreads *threads)
+{
+    for (guint i = 0; i < threads->threads->len; i++)
+        if (is_jvmci(g_array_index(threads->threads, JtThread, i).stat.name))
+            return true;
+    return false;
+}
+
+static double cpu_since(const GArray *before, const JtThread *thread)
+{
+    const JtThread *earlier = jt_threads_find(before, thread->id);
+    return MAX(0, thread->stat.cpu - (earlier ? earlier->stat.cpu : 0));
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -41,8 +61,10 @@ void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *pr
 {
     g_autoptr(GArray) ids = jt_process_threads(process);
     g_autoptr(GArray) before = threads->threads;
+    g_autoptr(GArray) guests_before = threads->of_guest;
     g_autoptr(GHashTable) known = threads->others;
     threads->threads = g_array_new(FALSE, FALSE, sizeof(JtThread));
+    threads->of_guest = g_array_new(FALSE, FALSE, sizeof(JtThread));
     threads->others = g_hash_table_new(NULL, NULL);
     double now = jt_seconds_since_boot();
     for (guint i = 0; i < ids->len; i++) {
@@ -51,9 +73,11 @@ void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *pr
         if (!settled && !jt_process_thread_stat(process, thread.id, &thread.stat))
             continue;
         if (is_compiler(thread.stat.name)) {
-            const JtThread *earlier = jt_threads_find(before, thread.id);
-            threads->cpu += MAX(0, thread.stat.cpu - (earlier ? earlier->stat.cpu : 0));
+            threads->cpu += cpu_since(before, &thread);
             g_array_append_val(threads->threads, thread);
+        } else if (g_str_has_prefix(thread.stat.name, JT_GUEST_THREAD)) {
+            threads->guest_cpu += cpu_since(guests_before, &thread);
+            g_array_append_val(threads->of_guest, thread);
         } else if (settled || now - thread.stat.started > NAMING_SECONDS) {
             g_hash_table_add(threads->others, GINT_TO_POINTER(thread.id));
         }

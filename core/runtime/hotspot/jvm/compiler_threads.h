@@ -3,6 +3,9 @@
 
 #include "core/os/process.h"
 
+/* How the names of Truffle's compiler threads begin. */
+#define JT_GUEST_THREAD "TruffleCompiler"
+
 typedef struct {
     pid_t id;
     JtStat stat;
@@ -11,12 +14,17 @@ typedef struct {
 typedef struct {
     GArray *threads;    /* of JtThread, oldest first */
     double cpu;         /* seconds used by every compiler thread seen so far, including those that have ended */
+    GArray *of_guest;   /* Truffle's, which are Java threads to HotSpot and have no compile task */
+    double guest_cpu;   /* of those, in the same way */
     GHashTable *others; /* ids of the threads that are known not to compile */
 } JtCompilerThreads;
 
 JtCompilerThreads *jt_compiler_threads_new(void);
 void jt_compiler_threads_free(JtCompilerThreads *threads);
 void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *process);
+
+/* Whether Graal, or another compiler behind JVMCI, is the JVM's top tier. */
+bool jt_compiler_threads_have_jvmci(const JtCompilerThreads *threads);
 
 const JtThread *jt_threads_find(const GArray *threads, pid_t id);
 

@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/runtime/hotspot/memory/heap_blocks.h"
+#include "core/runtime/hotspot/origins/origins.h"
 
 #define MOST_BLOCKS (1 << 20)
 #define MOST_NAME_BYTES (128 << 20)
@@ -54,6 +55,11 @@ static void free_nmethod(JtCodeMap *map, JtNmethod *nmethod)
     if (nmethod->method.name)
         map->name_bytes -= strlen(nmethod->method.name);
     jt_java_method_clear(&nmethod->method);
+    if (nmethod->guest) {
+        map->name_bytes -= strlen(nmethod->guest->name);
+        g_free(nmethod->guest->name);
+        g_free(nmethod->guest);
+    }
     g_free(nmethod);
 }
 
@@ -200,15 +206,30 @@ static bool read_block(JtCodeMap *map, Find find)
     return map->spare_names-- > 0;
 }
 
-static void read_method(JtCodeMap *map, JtNmethod *nmethod)
+static void read_call_target(JtCodeMap *map, Find find)
 {
+    JtNmethod *nmethod = find.block->nmethod;
+    JtAddress blob = jt_heap_blocks_range(find.heap, find.block).start + map->vm->layout.block.size;
+    JtGuestCode code;
+    if (nmethod->header.tier != C2_TIER || !jt_guest_code_read(map->vm, map->peeker, blob, &code))
+        return;
+    nmethod->guest = g_memdup2(&code, sizeof code);
+    map->name_bytes += strlen(code.name);
+}
+
+static void read_method(JtCodeMap *map, Find find)
+{
+    JtNmethod *nmethod = find.block->nmethod;
     JtAddress method = nmethod->header.method;
     nmethod->standing = jt_standing_read(map->vm, map->peeker, method);
     if (nmethod->method.name || map->name_bytes >= MOST_NAME_BYTES)
         return;
     nmethod->is_new = jt_java_method_read(map->vm, map->peeker, method, &nmethod->method);
-    if (nmethod->is_new)
-        map->name_bytes += strlen(nmethod->method.name);
+    if (!nmethod->is_new)
+        return;
+    map->name_bytes += strlen(nmethod->method.name);
+    if (jt_is_guest_root(nmethod->method.name))
+        read_call_target(map, find);
 }
 
 /* The Finds whose methods are to be read. */
@@ -235,7 +256,7 @@ static void read_due_blocks(JtCodeMap *map)
     g_autoptr(GArray) finds = read_due_headers(map);
     jt_peeker_forget(map->peeker);
     for (guint i = 0; i < finds->len; i++)
-        read_method(map, g_array_index(finds, Find, i).block->nmethod);
+        read_method(map, g_array_index(finds, Find, i));
 
     jt_peeker_forget(map->peeker);
     for (guint i = 0; i < finds->len; i++) {

@@ -2,6 +2,7 @@
  * update reads the blocks whose bounds have moved, and some of the others in turn. */
 #pragma once
 
+#include "core/runtime/hotspot/memory/guest_code.h"
 #include "core/runtime/hotspot/memory/java_method.h"
 #include "core/runtime/hotspot/memory/nmethod.h"
 #include "core/runtime/hotspot/memory/standing.h"
@@ -9,6 +10,7 @@
 typedef struct JtNmethod {
     JtNmethodHeader header;
     JtJavaMethod method;
+    JtGuestCode *guest;  /* NULL unless it is known to be of a call target */
     JtStanding standing; /* of the method, when the code was named or thrown away */
     bool is_new;         /* the latest update named it */
     bool was_waiting;    /* for its name, since an earlier update */

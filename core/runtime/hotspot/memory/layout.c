@@ -60,6 +60,9 @@ static const WantedField wanted_fields[] = {
     {AT(nmethod.tier), BYTE, {"nmethod::_comp_level"}},
     {AT(nmethod.state), BYTE, {"nmethod::_state"}},
     {AT(nmethod.osr_bci), INT, {"nmethod::_entry_bci"}},
+    {AT(nmethod.end), INT, {"nmethod::_nmethod_end_offset"}, OPTIONAL},
+    {AT(nmethod.outer_data), WORD, {"CodeBlob::_mutable_data"}, OPTIONAL},
+    {AT(nmethod.outer_size), INT, {"CodeBlob::_mutable_data_size"}, OPTIONAL},
 
     {AT(method.constant), WORD, {"Method::_constMethod"}},
     {AT(method.data), WORD, {"Method::_method_data"}},

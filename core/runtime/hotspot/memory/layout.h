@@ -33,6 +33,7 @@ typedef struct {
     struct {
         JtField name, size, code_start, code_end;
         JtField method, id, tier, state, osr_bci;
+        JtField end, outer_data, outer_size;
     } nmethod;
     struct {
         JtField constant, data, access_flags, intrinsic;

@@ -5,6 +5,7 @@ core_sources += files(
   'code_heap.c',
   'code_map.c',
   'exports.c',
+  'guest_code.c',
   'heap_blocks.c',
   'java_method.c',
   'java_threads.c',

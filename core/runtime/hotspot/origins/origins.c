@@ -1,5 +1,6 @@
 #include "core/runtime/hotspot/origins/origins.h"
 
+#include "core/runtime/guest.h"
 #include "core/runtime/hotspot/origins/inlining_reasons.h"
 
 #include <string.h>
@@ -70,6 +71,44 @@ const JtOrigin jt_from_compile_ends = {
     .rank = 7,
 };
 
+const JtOrigin jt_from_guest_memory = {
+    .route = JT_BY_GUEST_MEMORY,
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_LOOK,
+    .rank = 1,
+    .sampled = true,
+    .guest = true,
+};
+
+const JtOrigin jt_from_guest_jfr = {
+    .route = JT_BY_GUEST_RECORDING,
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_EPOCH,
+    .rank = 2,
+    .guest = true,
+    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED) | JT_JIT(TRAPPED),
+};
+
+const JtOrigin jt_from_old_guest_jfr = {
+    .route = JT_BY_GUEST_RECORDING,
+    .runtime = JT_HOTSPOT,
+    .timing = JT_TIMED_BY_EPOCH,
+    .rank = 2,
+    .guest = true,
+    .merges_copies = true,
+    .vouches = JT_JIT(INVALIDATED) | JT_JIT(FAILED) | JT_JIT(TRAPPED),
+};
+
+bool jt_is_guest_root(const char *method)
+{
+    static const char *const packages[] = {"com.oracle.truffle.runtime.", "org.graalvm.compiler.truffle.runtime."};
+    static const char name[] = "OptimizedCallTarget::profiledPERoot";
+    for (size_t i = 0; method && i < G_N_ELEMENTS(packages); i++)
+        if (g_str_has_prefix(method, packages[i]))
+            return g_str_has_prefix(method + strlen(packages[i]), name);
+    return false;
+}
+
 /* Before JDK 25 there is no reason, and only the tier tells. */
 static bool gave_way_to_higher_tier(const JtJitEvent *event)
 {
@@ -86,6 +125,8 @@ static bool discards_code(const char *action)
 
 void jt_event_find_cause(JtJitEvent *event)
 {
+    if (event->origin->guest)
+        return;
     if (event->kind == JT_JIT_TRAPPED && discards_code(event->action))
         event->cause = JT_CAUSE_DISCARD;
     if (event->kind == JT_JIT_BARRED && event->reason && strstr(event->reason, "RecompilationCutoff"))
@@ -94,6 +135,6 @@ void jt_event_find_cause(JtJitEvent *event)
         return;
     if (g_strcmp0(event->reason, "uncommon trap") == 0)
         event->cause = JT_CAUSE_TRAP;
-    else if (!event->origin->guest && gave_way_to_higher_tier(event))
+    else if (gave_way_to_higher_tier(event))
         event->cause = JT_CAUSE_PROMOTION;
 }

@@ -15,5 +15,12 @@ extern const JtOrigin jt_from_log; /* -XX:+PrintCompilation, -XX:+PrintInlining 
 /* JDK 27's -XX:+PrintCompilation2, which by itself tells of no invalidation. */
 extern const JtOrigin jt_from_compile_ends;
 
+/* What a JVM shows of the Truffle engine in it. */
+extern const JtOrigin jt_from_guest_memory;
+extern const JtOrigin jt_from_guest_jfr;
+extern const JtOrigin jt_from_old_guest_jfr; /* before 24.1, its events have no id of their call target */
+
 /* Sets an event's `cause` from HotSpot's words for it. */
 void jt_event_find_cause(JtJitEvent *event);
+/* Whether that Java method, which may be NULL, is the one that every Truffle call target is compiled as. */
+bool jt_is_guest_root(const char *method);

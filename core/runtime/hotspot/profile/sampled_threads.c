@@ -74,7 +74,7 @@ static GPtrArray *list_living(JtSampledThreads *threads, const JtJvm *jvm)
     for (guint i = 0; i < ids->len; i++) {
         pid_t id = g_array_index(ids, pid_t, i);
         void *known = NULL;
-        if (jt_threads_find(jvm->compilers->threads, id))
+        if (jt_threads_find(jvm->compilers->threads, id) || jt_threads_find(jvm->compilers->of_guest, id))
             continue;
         g_hash_table_steal_extended(before, GINT_TO_POINTER(id), NULL, &known);
         Thread *thread = known ? known : g_memdup2(&(Thread){.id = id, .cpu = NAN}, sizeof *thread);
