@@ -58,8 +58,9 @@ json_t *jt_outcome_json(const JtOutcome *outcome, JtRequestMode mode)
     json_t *notes = json_array();
     for (guint i = 0; outcome->notes && i < outcome->notes->len; i++)
         json_array_append_new(notes, jt_json_text(outcome->notes->pdata[i]));
-    return json_pack("{so so sO? sO* sb}", "summary", jt_json_text(outcome->summary), "notes", notes, "undo",
-                     outcome->undo, "binding", outcome->binding, "dry_run", mode == JT_DRY_RUN);
+    return json_pack("{so so sO? sO* sO* sb}", "summary", jt_json_text(outcome->summary), "notes", notes, "undo",
+                     outcome->undo, "binding", outcome->binding, "offer", outcome->offer, "dry_run",
+                     mode == JT_DRY_RUN);
 }
 
 void jt_outcome_clear(JtOutcome *outcome)

@@ -32,7 +32,7 @@ typedef struct {
     char *summary;
     GPtrArray *notes; /* of char *: consequences that the user should know before confirming */
     json_t *undo;     /* the body of the request that reverses it, or NULL */
-    json_t *offer;    /* when it is refused: the body of a request that would work instead, or NULL */
+    json_t *offer;    /* the body of a request that would work instead, or force what this leaves out; or NULL */
     json_t *binding;  /* of a dry run: more arguments, which tie the request to just what it describes; or NULL */
 } JtOutcome;
 

@@ -25,6 +25,9 @@ bool jt_switch_trace(JtSubject *subject, JtTrace trace, const JtRequest *request
     const json_t *wish = json_object_get(jt_request_arguments(request), "on");
     if (wish && !json_is_boolean(wish))
         return jt_fail(error, JT_ERROR_USAGE, "`on` is true or false");
+    const json_t *force = json_object_get(jt_request_arguments(request), "force");
+    if (force && !json_is_boolean(force))
+        return jt_fail(error, JT_ERROR_USAGE, "`force` is true or false");
     OFFER(subject, trace, error, trace, request, outcome)
     return jt_fail(error, JT_ERROR_UNSUPPORTED, "%s needs a running JVM", jt_trace_name(trace));
 }

@@ -6,7 +6,8 @@
 
 bool jt_change_ceilings(JtSubject *subject, JtEditor editor, const JtRequest *request, JtOutcome *outcome,
                         GError **error);
-/* The request's argument "on" is true or false, and without it the trace is toggled. */
+/* The request's argument "on" is true or false, and without it the trace is toggled. "force" takes a risk that a
+ * guard has named. */
 bool jt_switch_trace(JtSubject *subject, JtTrace trace, const JtRequest *request, JtOutcome *outcome, GError **error);
 /* Has the target write out its counters, which later answers then have. */
 bool jt_take_dump(JtSubject *subject, const JtRequest *request, JtOutcome *outcome, GError **error);

@@ -160,6 +160,7 @@ static bool read_result(const JtServed *served, const json_t *result, JtOutcome 
         return jt_fail(error, JT_ERROR_MALFORMED, "%s did not say what it did", jt_http_host(served->http));
     outcome->summary = g_strdup(jt_json_get_text(result, "summary"));
     outcome->undo = request_in(result, "undo");
+    outcome->offer = request_in(result, "offer");
     outcome->binding = json_incref(json_object_get(result, "binding"));
     for (size_t i = 0; i < MIN(json_array_size(notes), MOST_NOTES); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
@@ -193,7 +194,8 @@ bool jt_served_act(const JtServed *served, const JtRequest *request, const atomi
         return jt_fail(error, cause->code, "%s%s", cause->message,
                        dry_run ? "" : ". The change may or may not have been made");
     const json_t *failure = json_object_get(reply.json, "error");
-    outcome->offer = request_in(failure, "offer");
+    if (failure)
+        outcome->offer = request_in(failure, "offer");
     bool no_route = reply.status == 404 || reply.status == 405 || reply.status == 501;
     if (no_route && !failure)
         return jt_fail(error, JT_ERROR_REFUSED, "%s serves snapshots, and takes no change", jt_http_host(served->http));

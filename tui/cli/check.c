@@ -8,12 +8,13 @@
 
 static struct {
     char *duration;
-    gboolean trace;
+    gboolean trace, force;
 } given;
 
 static const GOptionEntry options[] = {
     JT_CHECK_FOR_OPTION(&given.duration),
     JT_TRACE_OPTION(&given.trace),
+    JT_FORCE_RECORDING_OPTION(&given.force),
     {0},
 };
 
@@ -43,6 +44,7 @@ static bool run(JtApp *app, GError **error)
         .command = "check",
         .duration = given.duration,
         .trace = given.trace,
+        .force = given.force,
         .prints_queue = app->format == JT_FORMAT_JSON,
     };
     g_autoptr(JtChecking) checking = jt_checking_run(app, &plan, error);

@@ -56,6 +56,8 @@ JtChecking *jt_checking_run(const JtApp *app, const JtCheckPlan *plan, GError **
     double seconds = DEFAULT_SECONDS;
     if (!jt_parse_duration(plan->duration, &seconds, error))
         return NULL;
+    if (plan->force && !plan->trace)
+        return jt_fail_null(error, JT_ERROR_USAGE, "--force goes with --trace");
     const JtPlugin *tracer = NULL;
     if (plan->trace && !(tracer = jt_tracer(app, error)))
         return NULL;
@@ -70,7 +72,7 @@ JtChecking *jt_checking_run(const JtApp *app, const JtCheckPlan *plan, GError **
     if (!survey)
         return NULL;
     jt_one_off_catch_signals(survey);
-    if (tracer && !jt_one_off_get_exact(survey, tracer, error))
+    if (tracer && !jt_one_off_get_exact(survey, tracer, plan->force, error))
         return NULL;
     Watching watching = {.plan = plan, .tally = jt_tally_new(app->settings->plugins)};
     g_ptr_array_unref(jt_survey_follow(survey, seconds, take_sample, &watching));

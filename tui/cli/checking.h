@@ -13,7 +13,7 @@
 typedef struct {
     const char *command;  /* its name, for messages */
     const char *duration; /* the value of --for, or NULL */
-    bool trace;
+    bool trace, force;
     bool prints_queue;                 /* the queue of compiles, which costs a JVM a safepoint */
     const JtPlugin *const *more_panes; /* beside those that can raise an alert; ends with NULL, or is NULL */
     void (*each)(const GPtrArray *snapshots, void *data); /* sees every sample; or NULL */

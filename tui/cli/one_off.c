@@ -40,9 +40,10 @@ void jt_one_off_catch_signals(JtSurvey *survey)
         jt_survey_set_interrupt(survey, jt_signals_catch());
 }
 
-bool jt_one_off_get_exact(JtSurvey *survey, const JtPlugin *plugin, GError **error)
+bool jt_one_off_get_exact(JtSurvey *survey, const JtPlugin *plugin, bool force, GError **error)
 {
     if (plugin->exact.lasts)
         jt_one_off_catch_signals(survey);
-    return jt_survey_get_exact(survey, plugin->exact.action, jt_say_outcome, error);
+    JtRisk risk = force ? JT_RISK_TAKEN : JT_RISK_REFUSED;
+    return jt_survey_get_exact(survey, plugin->exact.action, risk, jt_say_outcome, error);
 }

@@ -12,4 +12,4 @@ JtSurvey *jt_one_off_survey(const JtApp *app, char *const *names, JtDemand deman
 void jt_one_off_catch_signals(JtSurvey *survey);
 /* Runs a plugin's `exact_action` on each target that has it, and says what that did. If it lasts, signals are caught.
  */
-bool jt_one_off_get_exact(JtSurvey *survey, const JtPlugin *plugin, GError **error);
+bool jt_one_off_get_exact(JtSurvey *survey, const JtPlugin *plugin, bool force, GError **error);

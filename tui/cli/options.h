@@ -6,7 +6,14 @@
 
 #define JT_TRACE_OPTION(given)                                                                                         \
     {                                                                                                                  \
-        "trace", 0, 0, G_OPTION_ARG_NONE, given, "Count every compile and trap, through a log in the JVM", NULL        \
+        "trace", 0, 0, G_OPTION_ARG_NONE, given,                                                                       \
+            "Count every compile and trap, through a log in the JVM; with Truffle, start a flight recording too", NULL \
+    }
+
+#define JT_FORCE_RECORDING_OPTION(given)                                                                               \
+    {                                                                                                                  \
+        "force", 0, 0, G_OPTION_ARG_NONE, given, "Start a flight recording even where Truffle's compiles may suffer",  \
+            NULL                                                                                                       \
     }
 
 #define JT_MAX_SIZE_OPTION(given)                                                                                      \

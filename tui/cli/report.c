@@ -15,12 +15,13 @@
 
 static struct {
     char *duration;
-    gboolean trace;
+    gboolean trace, force;
 } given;
 
 static const GOptionEntry options[] = {
     JT_CHECK_FOR_OPTION(&given.duration),
     JT_TRACE_OPTION(&given.trace),
+    JT_FORCE_RECORDING_OPTION(&given.force),
     {0},
 };
 
@@ -97,6 +98,7 @@ static bool run(JtApp *app, GError **error)
         .command = "report",
         .duration = given.duration,
         .trace = given.trace,
+        .force = given.force,
         .more_panes = app->format == JT_FORMAT_HTML ? for_pictures : for_words,
         .each = add_sample,
         .data = watched,

@@ -11,7 +11,7 @@
 static struct {
     char **panes;
     char *filter, *sort, *duration, *at;
-    gboolean reverse, detail, exact, trace;
+    gboolean reverse, detail, exact, trace, force;
     int top, count;
 } given = {.count = 1};
 
@@ -30,6 +30,7 @@ static const GOptionEntry options[] = {
     {"at", 0, 0, G_OPTION_ARG_FILENAME, &given.at,
      "In a recording: 17:04:31, an ISO time, 90s from the start, or -10s from the end", "TIME"},
     JT_TRACE_OPTION(&given.trace),
+    JT_FORCE_RECORDING_OPTION(&given.force),
     {"for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "Watch this long first (5s with a trace or a recording)",
      "TIME"},
     {0},
@@ -43,6 +44,8 @@ static bool wants_exact(const JtPlugin *plugin)
 /* Several panes share one action, which is run once. */
 static bool get_exact(const JtApp *app, JtSurvey *survey, guint32 panes, GError **error)
 {
+    if (given.force && !given.trace && !given.exact)
+        return jt_fail(error, JT_ERROR_USAGE, "--force goes with --trace or --exact");
     const JtPlugin *tracer = NULL;
     if (given.trace && !(tracer = jt_tracer(app, error)))
         return false;
@@ -53,7 +56,7 @@ static bool get_exact(const JtApp *app, JtSurvey *survey, guint32 panes, GError 
         if (!asked || g_hash_table_contains(done, plugin->exact.action))
             continue;
         g_hash_table_add(done, (void *)plugin->exact.action);
-        if (!jt_one_off_get_exact(survey, plugin, error))
+        if (!jt_one_off_get_exact(survey, plugin, given.force, error))
             return false;
     }
     return true;

@@ -13,12 +13,13 @@
 
 static struct {
     char *duration;
-    gboolean exact;
+    gboolean exact, force;
 } given;
 
 static const GOptionEntry options[] = {
     {"exact", 0, 0, G_OPTION_ARG_NONE, &given.exact,
      "Start a flight recording in a running JVM, and stop it at the end", NULL},
+    JT_FORCE_RECORDING_OPTION(&given.force),
     {"for", 0, 0, G_OPTION_ARG_FILENAME, &given.duration, "Watch a running JVM this long (10s with --exact)", "TIME"},
     {0},
 };
@@ -41,13 +42,15 @@ static bool run(JtApp *app, GError **error)
     const JtPlugin *const *plugins = app->settings->plugins;
     JtDemand demand = {.panes = JT_PANE_BIT(jt_plugins_index(plugins, &jt_stacks_plugin)), .one_shot = true};
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, demand.panes);
+    if (given.force && !given.exact)
+        return jt_fail(error, JT_ERROR_USAGE, "--force goes with --exact");
     double seconds = given.exact ? RECORDED_SECONDS : 0;
     if (!jt_parse_duration(given.duration, &seconds, error))
         return false;
     g_autoptr(JtSurvey) survey = jt_one_off_survey(app, app->arguments, demand, error);
     if (!survey)
         return false;
-    if (given.exact && !jt_one_off_get_exact(survey, &jt_stacks_plugin, error))
+    if (given.exact && !jt_one_off_get_exact(survey, &jt_stacks_plugin, given.force, error))
         return false;
     g_autoptr(GPtrArray) snapshots = jt_survey_follow(survey, seconds, NULL, NULL);
     for (guint i = 0; i < snapshots->len; i++) {

@@ -20,6 +20,7 @@ typedef struct {
     JtThreshold threshold;
     Change change;
     bool confirmed_early; /* `y` came while the dry run was under way */
+    json_t *forced;       /* the request that would do all of the change, or NULL */
 } Draft;
 
 /* The data of an entry in the undo log. */
@@ -61,6 +62,7 @@ static void close_dialog(JtChanges *changes)
     g_clear_pointer(&draft->pane, jt_table_unref);
     g_clear_pointer(&draft->row, jt_row_unref);
     clear_change(&draft->change);
+    json_decref(draft->forced);
     *draft = (Draft){0};
     jt_dialog_close(changes->dialog);
 }
@@ -387,6 +389,8 @@ void jt_changes_key(JtChanges *changes, int key)
         take_yes(changes);
     } else if (dialog->kind == JT_DIALOG_FORCE && (key == 'f' || key == 'F')) {
         accept_offer(changes);
+    } else if (dialog->can_force && (key == 'f' || key == 'F')) {
+        start_dry_run(changes, dialog->member, json_incref(changes->draft.forced), TO_CHANGE);
     } else if (key == JT_KEY_ENTER) {
         /* At any other step, a second Enter must neither confirm nor lose the question. */
         if (dialog->kind == JT_DIALOG_OFFER)
@@ -417,6 +421,8 @@ static void ask_to_confirm(JtChanges *changes, const JtOutcome *outcome)
     g_free(dialog->question);
     dialog->question = g_strdup_printf("%s %s: %s?", opening, who, outcome->summary);
     dialog->notes = join_notes(outcome->notes);
+    dialog->can_force = outcome->offer != NULL;
+    changes->draft.forced = json_incref(outcome->offer);
 }
 
 static void make_offer(JtChanges *changes, json_t *offer, const GError *refusal)

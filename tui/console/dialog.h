@@ -25,7 +25,8 @@ typedef struct {
     char *question;   /* lines after the first are hints */
     char *suggestion; /* what Enter alone takes */
     GString *typed;
-    char *problem; /* with what was typed, or why the change was refused */
+    bool can_force; /* the change that is to be confirmed leaves out a risky part */
+    char *problem;  /* with what was typed, or why the change was refused */
 } JtDialog;
 
 /* Closes any other. The caller then fills in the texts. */

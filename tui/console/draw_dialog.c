@@ -58,7 +58,9 @@ int jt_draw_dialog(const JtDialog *dialog, JtPen *pen)
         draw_question(dialog->question, pen);
     if (dialog->problem)
         jt_pen_paragraph(pen, JT_STYLE_BAD, dialog->problem);
-    if (dialog->kind == JT_DIALOG_CONFIRM)
+    if (dialog->kind == JT_DIALOG_CONFIRM && dialog->can_force)
+        jt_pen_paragraph(pen, JT_STYLE_WARNING, "y confirms, F takes the risk and forces the rest, n cancels");
+    else if (dialog->kind == JT_DIALOG_CONFIRM)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "y confirms, n cancels");
     else if (dialog->kind == JT_DIALOG_OFFER)
         jt_pen_paragraph(pen, JT_STYLE_WARNING, "Enter goes on with what works now, Esc cancels");

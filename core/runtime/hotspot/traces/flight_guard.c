@@ -31,6 +31,20 @@ bool jt_flight_check_history(const JtProcess *process, GError **error)
     return true;
 }
 
+/* The start replaces the constructors of Throwable. Graal keeps the old ones among its parsed methods, and drops those
+ * only after 10 s without a compile, when its threads end too. Until then each compile that inlines one fails, and is
+ * tried again at once. */
+bool jt_flight_check_guest(const JtLink *link, GError **error)
+{
+    bool is_compiling = link->jvm->compilers->of_guest->len > 0;
+    if (!is_compiling || jt_link_release(link) >= JT_FIRST_HARMLESS_RECORDING || jt_recorder_runs(link->jvm->process))
+        return true;
+    return jt_fail(error, JT_ERROR_REFUSED,
+                   "Truffle has compiled lately, and before JDK 23 a first flight recording can then make some of its "
+                   "compiles fail and repeat until a restart. Wait for it to rest for 10 s, or take that risk with "
+                   "--force");
+}
+
 static bool check_ample(const char *what, double left, double least, const char *way_out, GError **error)
 {
     if (isnan(left))

@@ -5,8 +5,6 @@
 #include "core/runtime/hotspot/logs/own_logs.h"
 #include "core/runtime/hotspot/traces/flight_guard.h"
 
-#define FIRST_HARMLESS_RECORDING 23
-
 /* Where a trace's files would go, and how large they may grow. */
 typedef struct {
     char *folder;
@@ -65,19 +63,11 @@ static bool find_place(JtLink *link, JtTrace trace, Place *place, GError **error
                              : "a log that cannot be written counts nothing. Make room, or go without the trace");
 }
 
-static bool check_start(JtLink *link, JtTrace trace, Place *place, GError **error)
-{
-    if (trace != JT_TRACE_RECORDING)
-        return find_place(link, trace, place, error);
-    return jt_flight_check_history(jt_link_process(link), error) && jt_flight_check_memory(link, error) &&
-           find_place(link, trace, place, error);
-}
-
 static void explain_recording(const JtLink *link, const JtTraces *traces, const Place *place, JtOutcome *outcome)
 {
     const JtProcess *process = jt_link_process(link);
     bool has_recorder = jt_recorder_runs(process);
-    if (jt_link_release(link) < FIRST_HARMLESS_RECORDING && !has_recorder)
+    if (jt_link_release(link) < JT_FIRST_HARMLESS_RECORDING && !has_recorder)
         jt_outcome_note(outcome, "WARNING: on JDK 22 and older the JVM will discard its compiled code, and run "
                                  "slowly until it has warmed up again.");
     /* Only JFR.check could tell. */
@@ -102,33 +92,100 @@ static void explain_log(JtTrace trace, const Place *place, JtOutcome *outcome)
                         "That slows compiles, and covers only those from now on: a method that is warm shows nothing.");
 }
 
-bool jt_trace_switch(JtLink *link, JtTraces *traces, JtTrace trace, const JtRequest *request, JtOutcome *outcome,
-                     GError **error)
+static bool is_forced(const JtRequest *request)
 {
-    const json_t *wish = json_object_get(jt_request_arguments(request), "on");
-    if (!check_possible(link, trace, error))
-        return false;
-    jt_traces_review(traces);
+    return json_is_true(json_object_get(jt_request_arguments(request), "force"));
+}
+
+/* This comes last of the guards, so that force is offered only where it would work. */
+static bool check_risk(const JtLink *link, const JtRequest *request, JtOutcome *outcome, GError **error)
+{
+    if (jt_flight_check_guest(link, NULL))
+        return true;
+    if (is_forced(request)) {
+        jt_outcome_note(outcome, "WARNING: some of Truffle's compiles may fail and repeat until a restart.");
+        return true;
+    }
+    outcome->offer = jt_request_new(jt_request_action(request), json_pack("{sb sb}", "on", true, "force", true));
+    return jt_flight_check_guest(link, error);
+}
+
+static bool check_recording(JtLink *link, const JtRequest *request, Place *place, JtOutcome *outcome, GError **error)
+{
+    return jt_flight_check_history(jt_link_process(link), error) && jt_flight_check_memory(link, error) &&
+           find_place(link, JT_TRACE_RECORDING, place, error) && check_risk(link, request, outcome, error);
+}
+
+static bool switch_trace(JtLink *link, JtTraces *traces, JtTrace trace, bool on, const JtRequest *request,
+                         JtOutcome *outcome, GError **error)
+{
     bool was = jt_traces_is_on(traces, trace);
-    bool on = wish ? json_is_true(wish) : !was;
     bool starts = on && !was;
     g_auto(Place) place = {0};
-    if (starts && !check_start(link, trace, &place, error))
-        return false;
-
-    outcome->summary = g_strdup_printf("%s %s", on ? "start" : "stop", jt_trace_name(trace));
-    outcome->undo = jt_request_new(jt_request_action(request), json_pack("{sb}", "on", was));
-    if (starts) {
-        json_object_set_new(outcome->undo, JT_ON_EXIT, json_true());
-        if (trace == JT_TRACE_RECORDING)
-            explain_recording(link, traces, &place, outcome);
-        else
-            explain_log(trace, &place, outcome);
-        jt_outcome_note(outcome, "jittop switches it off when it ends or the room runs short, and removes its files.");
+    if (starts && trace == JT_TRACE_RECORDING) {
+        if (!check_recording(link, request, &place, outcome, error))
+            return false;
+        explain_recording(link, traces, &place, outcome);
+    } else if (starts) {
+        if (!find_place(link, trace, &place, error))
+            return false;
+        explain_log(trace, &place, outcome);
     }
     if (request->mode == JT_DRY_RUN)
         return true;
     if (!on)
         return jt_traces_switch_off(traces, trace, error);
     return jt_traces_switch_on(traces, trace, jt_request_action(request), place.size, error);
+}
+
+static bool guest_needs_recording(const JtLink *link)
+{
+    const JtGuest *guest = &link->context->guest;
+    return guest->is_present && g_strcmp0(guest->route, JT_BY_GUEST_LOG) != 0 &&
+           !jt_records_on_disk(jt_link_process(link));
+}
+
+/* Returns whether it has started one, or would. The log of compiles is of use without it. */
+static bool add_guest_recording(JtLink *link, JtTraces *traces, const JtRequest *request, JtOutcome *outcome)
+{
+    if (!guest_needs_recording(link))
+        return false;
+    g_autoptr(GError) cause = NULL;
+    if (check_possible(link, JT_TRACE_RECORDING, &cause) &&
+        switch_trace(link, traces, JT_TRACE_RECORDING, true, request, outcome, &cause))
+        return true;
+    jt_outcome_note(outcome, "WARNING: this leaves out the flight recording that has Truffle's reasons: %s.",
+                    cause->message);
+    return false;
+}
+
+bool jt_trace_switch(JtLink *link, JtTraces *traces, JtTrace trace, const JtRequest *request, JtOutcome *outcome,
+                     GError **error)
+{
+    const json_t *wish = json_object_get(jt_request_arguments(request), "on");
+    const char *action = jt_request_action(request);
+    if (!check_possible(link, trace, error))
+        return false;
+    jt_traces_review(traces);
+    bool was = jt_traces_is_on(traces, trace);
+    bool on = wish ? json_is_true(wish) : !was;
+    if (!switch_trace(link, traces, trace, on, request, outcome, error))
+        return false;
+
+    bool with_recording = false;
+    if (trace == JT_TRACE_COMPILES && on)
+        with_recording = add_guest_recording(link, traces, request, outcome);
+    else if (trace == JT_TRACE_COMPILES)
+        with_recording = jt_traces_is_on_for(traces, JT_TRACE_RECORDING, action);
+    if (with_recording && !on && !switch_trace(link, traces, JT_TRACE_RECORDING, false, request, outcome, error))
+        return false;
+
+    outcome->summary = g_strdup_printf("%s %s%s", on ? "start" : "stop", jt_trace_name(trace),
+                                       with_recording ? ", and a flight recording of Truffle" : "");
+    outcome->undo = jt_request_new(action, json_pack("{sb}", "on", was));
+    if (on && !was) {
+        json_object_set_new(outcome->undo, JT_ON_EXIT, json_true());
+        jt_outcome_note(outcome, "jittop switches it off when it ends or the room runs short, and removes its files.");
+    }
+    return true;
 }

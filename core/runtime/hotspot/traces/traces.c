@@ -45,6 +45,12 @@ bool jt_traces_is_on(const JtTraces *traces, JtTrace trace)
     return traces->each[trace].is_on;
 }
 
+bool jt_traces_is_on_for(const JtTraces *traces, JtTrace trace, const char *action)
+{
+    const Trace *each = &traces->each[trace];
+    return each->is_on && g_strcmp0(jt_json_get_text(each->undo, "action"), action) == 0;
+}
+
 const char *jt_traces_ending(const JtTraces *traces, JtTrace trace)
 {
     return traces->each[trace].ending;
@@ -301,7 +307,8 @@ bool jt_traces_switch_on(JtTraces *traces, JtTrace id, const char *action, doubl
     if (!traces->lease)
         return false;
     g_clear_pointer(&trace->ending, g_free);
-    trace->undo = jt_request_new(action, json_pack("{sb}", "on", false));
+    /* One action can start two traces, and the log finds an entry by its content. */
+    trace->undo = jt_request_new(action, json_pack("{sb si}", "on", false, "trace", (int)id));
     jt_undo_log_add(traces->on_exit, trace->undo, NULL);
     bool started = id == JT_TRACE_RECORDING ? start_recording(trace, size, error) : start_log(trace, size, error);
     trace->is_on = started;

@@ -24,6 +24,8 @@ void jt_traces_review(JtTraces *traces);
 void jt_traces_check_flow(JtTraces *traces, JtTrace trace, bool had_lines, double compiles);
 
 bool jt_traces_is_on(const JtTraces *traces, JtTrace trace);
+/* Whether it is on, and that action has switched it on. */
+bool jt_traces_is_on_for(const JtTraces *traces, JtTrace trace, const char *action);
 /* Why jittop ended it unasked, as a clause; or NULL. */
 const char *jt_traces_ending(const JtTraces *traces, JtTrace trace);
 /* Whether the log of compiles has traps too, as it does from JDK 21. */
