@@ -29,6 +29,23 @@ static const JtRow *row_of_target(const JtSnapshot *snapshot)
     return snapshot->state == JT_TARGET_LIVE ? jt_snapshot_first_row(snapshot, jt_targets_plugin.schema) : NULL;
 }
 
+char *jt_advice_engine_flags(const JtSnapshot *snapshot, const char *const *options)
+{
+    const JtRow *target = jt_snapshot_first_row(snapshot, jt_targets_plugin.schema);
+    return jt_guest_flags(jt_row_number(target, JT_TARGETS_EMBEDDED) > 0, options);
+}
+
+char *jt_advice_to_record_engine(const JtSnapshot *snapshot)
+{
+    const JtRow *row = row_of_target(snapshot);
+    const char *route = jt_row_text(row, JT_TARGETS_ENGINE_ACCESS);
+    bool has_reasons = route && !g_str_equal(route, JT_BY_GUEST_MEMORY);
+    if (has_reasons || g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), "attach") != 0)
+        return NULL;
+    g_autofree char *target = name_target(snapshot);
+    return g_strdup_printf("`jittop check %s --trace`", target);
+}
+
 static bool takes_ceilings(const JtSnapshot *snapshot)
 {
     const char *access = jt_row_text(row_of_target(snapshot), JT_TARGETS_ACCESS);

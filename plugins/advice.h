@@ -8,6 +8,11 @@
  * `options` may be NULL. */
 char *jt_advice_to_look(const JtSnapshot *snapshot, const JtSchema *pane, const char *options);
 
+/* The flags that give its Truffle engine those options, whose list ends with NULL. */
+char *jt_advice_engine_flags(const JtSnapshot *snapshot, const char *const *options);
+/* The command that starts a flight recording for Truffle's reasons. NULL if that is no way to learn more. */
+char *jt_advice_to_record_engine(const JtSnapshot *snapshot);
+
 /* For a running C2 compile. NULL where it cannot be stopped. */
 char *jt_advise_stop(const JtSettings *settings, const JtSnapshot *snapshot, const char *method);
 char *jt_advise_ceiling(const JtSettings *settings, const JtSnapshot *snapshot, const char *method);

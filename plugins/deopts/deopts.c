@@ -15,7 +15,6 @@
 #include <string.h>
 
 #define MOST_METHODS 20000
-#define TRUFFLE_CAP 100
 /* Fewer classes of one name are a library that is loaded twice, and no news. */
 #define SEVERAL_CLASSES 5
 #define TRACE_ACTION "deopts.trace"
@@ -44,8 +43,9 @@ static const JtColumn columns[] = {
                        .help = "The bytecode index of its latest trap"},
     [JT_DEOPTS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 1, JT_ESTIMATED_IF(columns[JT_DEOPTS_ESTIMATED]),
                             .metric = "compiles_total", .caption = "Compiles in all", .help = "All its compiles"},
-    [JT_DEOPTS_CAP] = {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true, .unlisted = true,
-                       .help = "Compiles after which Truffle 24.2 and later gives up on a target, by default"},
+    [JT_DEOPTS_CAP] =
+        {"cap", "CAP", JT_COUNT, .keep = 1, .optional = true, .unlisted = true,
+         .help = "Compiles after which Truffle gives up on a target, where its version is known to have a cap"},
     [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .keep = 4, .optional = true,
                                  .metric = "invalidations_total", .caption = "Invalidations seen",
                                  .help = "Times that its code was thrown away; a JVM's memory and logs tell"},
@@ -67,6 +67,10 @@ static const JtColumn columns[] = {
                              .caption = "The compiler has given up on it, after a cycle of deoptimisations.",
                              .added = 1,
                              .help = "The compiler has given up on it, because it was deoptimised too often"},
+    [JT_DEOPTS_GIVEN_UP] = {"given_up", "GIVEN UP", JT_TEXT, .unlisted = true, .added = 2,
+                            .help = "Why Truffle compiles the call target no more"},
+    [JT_DEOPTS_SOURCE] = {"source", "SOURCE", JT_TEXT, .keep = 3, .optional = true, .caption = "Defined at", .added = 2,
+                          .help = "The file and line of a call target; of the busiest, if several share its name"},
     [JT_DEOPTS_NOTE] = {"note", "NOTE", JT_TEXT, .keep = 9, .optional = true, .unlisted = true, .added = 1,
                         .help = "Says so where the row adds up many classes"},
     [JT_DEOPTS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
@@ -165,10 +169,23 @@ static void describe_classes(JtRow *row, const JtDeoptMethod *method)
 /* That a sample has none of a method's traps does not show that it had none. */
 static bool are_traps_known(const JtDeoptMethod *method, const JtHeard *heard)
 {
+    if (method->truffle)
+        return method->truffle->vouched & JT_JIT(TRAPPED);
     const JtOrigin *origin = heard->latest[JT_JIT_TRAPPED];
-    if (method->truffle || (origin && !origin->sampled))
+    if (origin && !origin->sampled && !origin->guest)
         return true;
     return method->sampled && (heard->kinds | heard->vouched) & JT_JIT(TRAPPED);
+}
+
+/* A call target that has passed the default cap shows that its engine was given another. */
+static void describe_call_target(JtRow *row, const JtDeoptMethod *method)
+{
+    const JtCallTarget *target = method->truffle;
+    if (method->compiles <= target->cap)
+        jt_row_set(row, JT_DEOPTS_CAP, target->cap);
+    jt_row_set_text(row, JT_DEOPTS_COMPILER, JT_GUEST_COMPILER);
+    jt_row_set_text(row, JT_DEOPTS_GIVEN_UP, target->given_up);
+    jt_row_set_text(row, JT_DEOPTS_SOURCE, jt_call_target_source(target));
 }
 
 static JtRow *describe(void *data, const void *context)
@@ -180,7 +197,7 @@ static JtRow *describe(void *data, const void *context)
     JtRow *row = jt_row_new(&schema, method->entry.key);
     const char *instance = strchrnul(method->entry.key, '\n');
     g_autofree char *name = g_strndup(method->entry.key, instance - method->entry.key);
-    unsigned vouched = state->heard->vouched;
+    unsigned vouched = method->truffle ? method->truffle->vouched : state->heard->vouched;
     bool invalidations_known = vouched & (JT_JIT(INVALIDATED) | JT_JIT(OWN_INVALIDATIONS));
     jt_row_set(row, JT_DEOPTS_DEOPTS, deopts_of(method));
     jt_row_set(row, JT_DEOPTS_COUNT, jt_deopt_recompiles(method));
@@ -188,14 +205,14 @@ static JtRow *describe(void *data, const void *context)
     jt_row_set_text(row, JT_DEOPTS_REASON, jt_top_first(method->reasons));
     jt_row_set(row, JT_DEOPTS_BCI, method->traps > 0 ? method->bci : NAN);
     jt_row_set(row, JT_DEOPTS_COMPILES, fmax(method->compiles, method->reported));
-    jt_row_set(row, JT_DEOPTS_CAP, method->truffle ? TRUFFLE_CAP : NAN);
     jt_row_set(row, JT_DEOPTS_INVALIDATIONS, invalidations_known ? jt_deopt_invalidations(method) : NAN);
     jt_row_set(row, JT_DEOPTS_FAILURES, vouched & JT_JIT(FAILED) || method->failures > 0 ? method->failures : NAN);
-    jt_row_set_text(row, JT_DEOPTS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
     jt_row_set_text(row, JT_DEOPTS_INSTANCE, *instance && instance[1] ? instance + 1 : NULL);
     jt_row_set(row, JT_DEOPTS_ESTIMATED, method->sampled);
     jt_row_set(row, JT_DEOPTS_ABANDONED, method->abandoned);
     jt_row_set_text(row, JT_DEOPTS_METHOD, name);
+    if (method->truffle)
+        describe_call_target(row, method);
     describe_classes(row, method);
     describe_pace(row, method, state);
     jt_top_describe(method->reasons, &reason_schema, row);
@@ -226,11 +243,14 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
     State *state = data;
     const char *key = event->method;
     prepare(state, sample);
-    if (event->instance) {
+    if (event->nameless) /* each new call target would pass for a recompile */
+        return;
+    if (event->origin->guest) {
         jt_buffer_set(state->key, event->method, strnlen(event->method, JT_TALLY_KEY / 2));
-        key = g_string_append(g_string_append_c(state->key, '\n'), event->instance)->str;
+        g_string_append_c(state->key, '\n');
+        key = g_string_append(state->key, event->instance ? event->instance : "")->str;
     }
-    size_t length = event->instance ? state->key->len : jt_method_bare_length(key);
+    size_t length = event->origin->guest ? state->key->len : jt_method_bare_length(key);
     JtDeoptMethod *method = jt_tally_touch(&state->methods, &kind, key, length);
     jt_deopt_add(method, event, &sample->heard->clock, state->level);
     state->has_generated |= event->newcomer && is_generated(method);
@@ -290,13 +310,23 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return jt_tally_table(&state->methods, &kind, state, notes, "no method has been seen to recompile or trap");
 }
 
+static void draw_call_target(JtPen *pen, const JtRow *row)
+{
+    bool has_cap = !jt_row_is_null(row, JT_DEOPTS_CAP);
+    const char *source = jt_row_text(row, JT_DEOPTS_SOURCE);
+    if (has_cap)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ",
+                      jt_row_number(row, JT_DEOPTS_COMPILES), jt_row_number(row, JT_DEOPTS_CAP));
+    if (source)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "at %s", source);
+    if (has_cap || source)
+        jt_pen_newline(pen);
+}
+
 static void draw_detail(JtPen *pen, const JtScene *scene)
 {
     const JtValue *cells = scene->row->cells;
     jt_activity_draw(pen, cells[JT_DEOPTS_TIMELINE].text);
-    if (!isnan(cells[JT_DEOPTS_CAP].number))
-        jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ", cells[JT_DEOPTS_COMPILES].number,
-                      cells[JT_DEOPTS_CAP].number);
     g_autoptr(GString) reason =
         g_string_new(cells[JT_DEOPTS_REASON].text ? cells[JT_DEOPTS_REASON].text : "no reason was given");
     if (!isnan(cells[JT_DEOPTS_BCI].number))
@@ -306,6 +336,7 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     if (cells[JT_DEOPTS_ESTIMATED].number > 0 && jt_text_width(legend) <= jt_pen_room(pen))
         jt_pen_text(pen, JT_STYLE_DIM, legend);
     jt_pen_newline(pen);
+    draw_call_target(pen, scene->row);
 }
 
 static bool run_trace(JtSample *sample, const JtRequest *request, JtOutcome *outcome, GError **error)

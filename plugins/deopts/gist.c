@@ -46,7 +46,10 @@ char *jt_deopts_gist(const JtScene *scene)
         g_string_append(text, "Its code was thrown away ");
         append_times(text, row, JT_DEOPTS_INVALIDATIONS);
     }
-    if (text->len > 0)
+    const char *given_up = jt_row_text(row, JT_DEOPTS_GIVEN_UP);
+    if (given_up)
+        g_string_append_printf(text, "%sTruffle has given up on it: %s.", text->len ? ". " : "", given_up);
+    else if (text->len > 0)
         g_string_append_printf(text, ". %s", tell_verdict(row));
     return g_strchomp(g_string_free(text, FALSE));
 }

@@ -8,6 +8,7 @@
 #define ORDINARY_TRAPS 10
 /* Compiles that were under way when the method was barred. */
 #define LATE_RECOMPILES 3
+#define LOSSES (JT_JIT(INVALIDATED) | JT_JIT(TRAPPED))
 
 static bool persists(const JtActivity *activity, const JtClock *clock)
 {
@@ -86,7 +87,7 @@ static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const Jt
 {
     JtNamesake *namesake = jt_namesakes_touch(&method->namesakes, event);
     method->compiles++;
-    method->sampled |= event->origin->sampled;
+    method->sampled |= event->origin->sampled || event->origin->merges_copies;
     method->traps_since_compile = 0;
     if (!jt_namesake_add_compile(namesake, event))
         return false;
@@ -94,7 +95,8 @@ static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const Jt
     if (is_history(event))
         return false;
     method->since_barred += method->barred;
-    extend_episode(method, namesake, clock, event->after_gap ? level / GAP_RELIEF_FOR_RECOMPILES : level);
+    double bar = event->after_gap ? level / GAP_RELIEF_FOR_RECOMPILES : level;
+    extend_episode(method, namesake, clock, bar + jt_namesake_copies(namesake));
     return jt_activity_add(&method->recompiling, clock, event->time, 1);
 }
 
@@ -127,11 +129,14 @@ static void add_invalidation(JtDeoptMethod *method, const JtJitEvent *event)
 void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock, double level)
 {
     jt_namesakes_count_class(&method->namesakes, event);
+    if (event->origin->guest)
+        jt_call_target_add(&method->truffle, event);
     if (event->repeated)
         return;
     JtClock then = jt_clock_at(clock, event->time);
     bool new_bin = false;
-    method->truffle = event->origin->guest;
+    if (event->origin->merges_copies && LOSSES & 1U << event->kind)
+        jt_namesake_add_loss(jt_namesakes_touch(&method->namesakes, event), event);
     if (event->kind == JT_JIT_COMPILED) {
         new_bin = add_compile(method, event, &then, level);
     } else if (event->kind == JT_JIT_TRAPPED) {
@@ -144,7 +149,10 @@ void jt_deopt_add(JtDeoptMethod *method, const JtJitEvent *event, const JtClock 
         method->failures += event->kind == JT_JIT_FAILED;
         method->abandoned |= event->cause == JT_CAUSE_CYCLE;
         method->barred |= event->kind == JT_JIT_BARRED;
-        jt_top_add(&method->reasons, event->reason, 1);
+        if (method->truffle && event->kind == JT_JIT_BARRED) /* those were of a namesake, which this may be */
+            method->since_barred = 0;
+        if (event->cause != JT_CAUSE_PERMANENT)
+            jt_top_add(&method->reasons, event->reason, 1);
     }
     if (new_bin && !method->recompile_storm && !method->trap_storm)
         look_for_storm(method, &then, level);
@@ -177,5 +185,6 @@ void jt_deopt_clear(void *data)
     jt_namesakes_clear(&method->namesakes);
     g_free(method->recompiling);
     g_free(method->stuck);
+    jt_call_target_free(method->truffle);
     jt_top_free(method->reasons);
 }

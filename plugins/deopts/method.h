@@ -4,6 +4,7 @@
 #include "core/model/activity.h"
 #include "core/model/tally.h"
 #include "core/runtime/jit_event.h"
+#include "plugins/deopts/call_target.h"
 #include "plugins/deopts/namesakes.h"
 
 typedef struct {
@@ -19,11 +20,12 @@ typedef struct {
     double past_level_at;                    /* the time of its latest recompile past the level */
     bool sampled;
     bool missed_traps; /* the latest stuck trap came after a gap in the sample */
-    bool truffle, barred;
+    bool barred;
     bool abandoned; /* it was barred for being deoptimised too often */
     bool recompile_storm, trap_storm, had_storm;
     JtActivity *recompiling;
-    JtActivity *stuck; /* traps that bring no recompile */
+    JtActivity *stuck;     /* traps that bring no recompile */
+    JtCallTarget *truffle; /* NULL for a Java method */
     JtTop *reasons;
     JtJudged judged;
 } JtDeoptMethod;

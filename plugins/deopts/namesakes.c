@@ -7,6 +7,12 @@
 #define MOST_REMEMBERED 8
 /* A tier that has lain idle must not have to catch up before it counts again. */
 #define MOST_LEAD 3
+/* One change can throw the code of many copies away. Losses this close together are one. */
+#define LOSS_SECONDS 0.02
+/* A recording has each thread's events in batches, so many losses can come before their compiles. But code can
+ * survive any number of deopts. */
+#define MOST_DEOPTS_AHEAD 8
+#define GUEST_TIERS 2
 
 /* The oldest goes, unless it has recompiled more than the next oldest: a storm must outlast a crowd of namesakes. */
 static guint make_room(JtNamesakes *namesakes)
@@ -32,7 +38,7 @@ JtNamesake *jt_namesakes_touch(JtNamesakes *namesakes, const JtJitEvent *event)
     guint place = 0;
     while (place < namesakes->recent_count && namesakes->recent[place].identity != identity)
         place++;
-    JtNamesake touched = {.identity = identity, .recompiled_at = NAN};
+    JtNamesake touched = {.identity = identity, .recompiled_at = NAN, .lost_at = NAN};
     if (place < namesakes->recent_count)
         touched = namesakes->recent[place];
     else
@@ -66,9 +72,35 @@ static bool is_repeat(JtNamesake *namesake, const JtJitEvent *event)
     return false;
 }
 
+void jt_namesake_add_loss(JtNamesake *namesake, const JtJitEvent *event)
+{
+    bool is_same_loss = fabs(event->time - namesake->lost_at) < LOSS_SECONDS;
+    bool may_be_survived = event->kind == JT_JIT_TRAPPED && namesake->losses >= MOST_DEOPTS_AHEAD;
+    if (!is_same_loss && !may_be_survived)
+        namesake->losses++;
+    namesake->lost_at = event->time;
+}
+
+static bool follows_loss(JtNamesake *namesake)
+{
+    if (namesake->losses == 0) {
+        namesake->fresh++;
+        return false;
+    }
+    namesake->losses--;
+    return true;
+}
+
+double jt_namesake_copies(const JtNamesake *namesake)
+{
+    return floor((double)namesake->fresh / GUEST_TIERS);
+}
+
 /* A deoptimised method climbs through the tiers again, which is one recompile. Truffle counts every compile. */
 bool jt_namesake_add_compile(JtNamesake *namesake, const JtJitEvent *event)
 {
+    if (event->origin->merges_copies)
+        return follows_loss(namesake);
     if (!is_repeat(namesake, event))
         return false;
     if (event->origin->guest)

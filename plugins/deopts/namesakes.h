@@ -14,6 +14,10 @@ typedef struct {
     guint lead[2];        /* repeats of the lower tiers and of the top one, beyond those of the other */
     guint episode;        /* recompiles without a minute's rest */
     double recompiled_at; /* the time of the latest of those */
+    /* Only for an origin that merges a call target's copies. */
+    guint losses; /* times that code was lost, which no compile has followed yet */
+    guint fresh;  /* compiles that followed no loss */
+    double lost_at;
 } JtNamesake;
 
 /* Starts zeroed. */
@@ -31,6 +35,10 @@ typedef struct {
 JtNamesake *jt_namesakes_touch(JtNamesakes *namesakes, const JtJitEvent *event);
 /* Takes a compile of that method, and returns whether it is a recompile. */
 bool jt_namesake_add_compile(JtNamesake *namesake, const JtJitEvent *event);
+/* Takes an invalidation or a deopt from an origin that merges copies. */
+void jt_namesake_add_loss(JtNamesake *namesake, const JtJitEvent *event);
+/* About how many copies such an origin has merged in it, each of which may be recompiled once in warm-up. Else 0. */
+double jt_namesake_copies(const JtNamesake *namesake);
 
 /* Takes any event, repeated or not. */
 void jt_namesakes_count_class(JtNamesakes *namesakes, const JtJitEvent *event);

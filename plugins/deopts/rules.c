@@ -9,7 +9,6 @@
 
 #define NO_METHOD_CUTOFF "-XX:PerMethodRecompilationCutoff=-1"
 #define NO_BYTECODE_CUTOFF "-XX:PerBytecodeRecompilationCutoff=-1"
-#define TRUFFLE_ADVICE "find what invalidates it with --engine.TraceAssumptions or --engine.TraceTransferToInterpreter"
 /* With fewer traps than this to a recompile, something else throws its code away. */
 #define TRAPS_OF_TRAPPING_CODE 0.25
 #define SAMPLED_TRAPS_OF_TRAPPING_CODE 0.1
@@ -25,6 +24,12 @@ static void append_figure(GString *text, const JtRow *row, int column)
     if (!is_whole)
         g_string_append(text, "at least ");
     g_string_append(text, jt_format(jt_row_unit(row, column), row->cells[column].number).text);
+}
+
+static void append_source(GString *text, const JtRow *row)
+{
+    if (!jt_row_is_null(row, JT_DEOPTS_SOURCE))
+        g_string_append_printf(text, ", at %.120s", jt_row_text(row, JT_DEOPTS_SOURCE));
 }
 
 static void append_reason(GString *text, const JtRow *row)
@@ -44,10 +49,32 @@ static bool is_caused_by_traps(const JtRow *row)
     return traps >= enough * jt_row_number(row, JT_DEOPTS_COUNT);
 }
 
+static char *advise_launch(const JtSnapshot *snapshot, const char *purpose, const char *option)
+{
+    g_autofree char *flags = jt_advice_engine_flags(snapshot, (const char *[]){option, NULL});
+    return g_strconcat(purpose, ", launch with ", flags, NULL);
+}
+
+/* An invalidation has a reason. A deopt has none, and only a trace tells where it happens. */
+static char *advise_on_call_target(const JtSnapshot *snapshot, const JtRow *row)
+{
+    double invalidations = jt_row_number(row, JT_DEOPTS_INVALIDATIONS);
+    if (invalidations > 0)
+        return advise_launch(snapshot, "stop the code that keeps changing that; to see its stack",
+                             "engine.TraceAssumptions");
+    if (invalidations == 0)
+        return advise_launch(snapshot, "to see where it leaves its compiled code", "engine.TraceTransferToInterpreter");
+    g_autofree char *recording = jt_advice_to_record_engine(snapshot);
+    if (recording)
+        return g_strconcat(recording, " starts a flight recording, which has the reason and the source line", NULL);
+    return advise_launch(snapshot, "a flight recording would have the reason; for a log of it",
+                         "engine.TraceCompilation");
+}
+
 static char *advise_on_storm(const JtSettings *settings, const JtSnapshot *snapshot, const JtRow *row)
 {
     if (is_call_target(row))
-        return g_strdup(TRUFFLE_ADVICE);
+        return advise_on_call_target(snapshot, row);
     if (!is_caused_by_traps(row))
         return g_strdup("look for a call site or class that keeps changing under it");
     g_autofree char *exclusion = jt_advise_exclusion(settings, snapshot, jt_row_name(row));
@@ -63,6 +90,7 @@ static void report_storm(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow
     g_string_append(evidence, " times");
     if (cells[JT_DEOPTS_RATE].number > 0)
         g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_DEOPTS_RATE].number).text);
+    append_source(evidence, row);
     append_reason(evidence, row);
 
     g_autofree char *advice = advise_on_storm(jt_rule_settings(run), snapshot, row);
@@ -97,23 +125,42 @@ static void check_storm(JtRuleRun *run, const JtSnapshot *snapshot, const JtTabl
         report_storm(run, snapshot, rows->pdata[i]);
 }
 
-static void report_abandoned(JtRuleRun *run, const JtRow *row)
+static char *describe_cycle(const JtRow *row)
 {
-    g_autoptr(GString) evidence = g_string_new(NULL);
-    if (jt_row_number(row, JT_DEOPTS_DEOPTS) > 0) {
-        g_string_append(evidence, " (");
-        append_figure(evidence, row, JT_DEOPTS_DEOPTS);
-        g_string_append(evidence, " times");
-        if (is_call_target(row))
-            append_reason(evidence, row);
-        g_string_append_c(evidence, ')');
+    if (!(jt_row_number(row, JT_DEOPTS_DEOPTS) > 0))
+        return g_strdup("");
+    GString *text = g_string_new(" (");
+    append_figure(text, row, JT_DEOPTS_DEOPTS);
+    g_string_append(text, " times");
+    if (is_call_target(row)) {
+        append_source(text, row);
+        append_reason(text, row);
     }
-    JtCase about = {.subject = jt_row_name(row), .row = row, .advice = TRUFFLE_ADVICE};
-    if (!is_call_target(row))
-        about.advice = "only a restart undoes that; steady the code that traps, or launch with " NO_METHOD_CUTOFF
-                       " " NO_BYTECODE_CUTOFF;
-    jt_rule_report(run, about, "%s was deoptimised so often%s that %s", about.subject, evidence->str,
-                   is_call_target(row) ? "Truffle compiles it no more" : "C2 compiles it no more");
+    return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+static void report_abandoned_method(JtRuleRun *run, const JtRow *row)
+{
+    g_autofree char *cycle = describe_cycle(row);
+    JtCase about = {
+        .subject = jt_row_name(row),
+        .row = row,
+        .advice = "only a restart undoes that; steady the code that traps, or launch with " NO_METHOD_CUTOFF
+                  " " NO_BYTECODE_CUTOFF,
+    };
+    jt_rule_report(run, about, "%s was deoptimised so often%s that C2 compiles it no more", about.subject, cycle);
+}
+
+static void report_abandoned_call_target(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow *row)
+{
+    g_autofree char *cycle = describe_cycle(row);
+    g_autofree char *next_step = advise_on_call_target(snapshot, row);
+    g_autofree char *advice = g_strconcat("it stays interpreted until a restart; ", next_step, NULL);
+    const char *words = jt_row_text(row, JT_DEOPTS_GIVEN_UP);
+    g_autofree char *quoted = words ? g_strdup_printf(": %.80s", words) : g_strdup("");
+    JtCase about = {.subject = jt_row_name(row), .row = row, .advice = advice};
+    jt_rule_report(run, about, "%s was deoptimised so often%s that Truffle compiles it no more%s", about.subject, cycle,
+                   quoted);
 }
 
 static bool is_abandoned(const JtRow *row)
@@ -121,13 +168,17 @@ static bool is_abandoned(const JtRow *row)
     return jt_row_number(row, JT_DEOPTS_ABANDONED) > 0;
 }
 
-static void check_abandoned(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
+static void check_abandoned(JtRuleRun *run, const JtSnapshot *snapshot, const JtTable *pane)
 {
     g_autoptr(GPtrArray) rows = worst_rows(pane, is_abandoned);
     for (guint i = 0; i < rows->len; i++) {
         const JtRow *row = rows->pdata[i];
-        if (jt_rule_passed(run, jt_row_name(row), fmax(jt_row_number(row, JT_DEOPTS_DEOPTS), 1)))
-            report_abandoned(run, row);
+        if (!jt_rule_passed(run, jt_row_name(row), fmax(jt_row_number(row, JT_DEOPTS_DEOPTS), 1)))
+            continue;
+        if (is_call_target(row))
+            report_abandoned_call_target(run, snapshot, row);
+        else
+            report_abandoned_method(run, row);
     }
 }
 

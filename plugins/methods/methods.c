@@ -26,7 +26,7 @@ static const JtColumn columns[] = {
     [JT_METHODS_CODE_SIZE] = {"code_size", "CODE", JT_BYTES, .keep = 9, .bar = true, .caption = "Machine code",
                               .help = "Its machine code in use; in a file, that of each overload's latest compile"},
     [JT_METHODS_TIER] = {"tier", "TIER", JT_ID, .keep = 8, .caption = "Latest tier",
-                         .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2"},
+                         .help = "Of its latest compile: 1 to 3 are C1, and 4 is C2; Truffle has its own 1 and 2"},
     [JT_METHODS_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 7, .caption = "Compiles seen",
                              .help = "Compiles that jittop has heard of, at all tiers"},
     [JT_METHODS_COMPILE_TIME] = {"compile_time", "TIME", JT_SECONDS, .keep = 5, .optional = true, .added = 1,
@@ -52,6 +52,8 @@ static const JtColumn columns[] = {
     [JT_METHODS_COMPILER] =
         {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .caption = "Compiler",
          .help = "truffle for a call target, and unknown for a Java method, whose row covers all tiers"},
+    [JT_METHODS_SOURCE] = {"source", "SOURCE", JT_TEXT, .keep = 2, .optional = true, .caption = "Defined at",
+                           .added = 2, .help = "The file and line of a call target, unless several share its name"},
     [JT_METHODS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                            .help = "The method with its overloads, or a Truffle call target"},
 };
@@ -90,6 +92,7 @@ typedef struct {
     double compiles, failures, tier, id, bytecodes;
     double seconds, longest; /* of its compiles, where an origin has timed them */
     char *failure;
+    char *source;        /* of a call target; empty once a namesake has had another */
     JtUncompiled barred; /* without its name; its reason is NULL unless it is */
     bool known, truffle;
     bool listed;   /* the JVM has been asked for its code */
@@ -126,6 +129,7 @@ static void clear_method(void *data)
     drop_versions(method);
     g_free(method->versions);
     g_free(method->failure);
+    g_free(method->source);
 }
 
 static double code_size(const Method *method)
@@ -177,6 +181,8 @@ static JtRow *describe(void *data, G_GNUC_UNUSED const void *context)
         jt_row_set(row, JT_METHODS_WARM, method->barred.warm);
     }
     jt_row_set_text(row, JT_METHODS_COMPILER, method->truffle ? JT_GUEST_COMPILER : NULL);
+    if (method->source && *method->source)
+        jt_row_set_text(row, JT_METHODS_SOURCE, method->source);
     jt_row_set_text(row, JT_METHODS_METHOD, method->entry.key);
     if (method->version_count > 1)
         jt_row_add_child(row, describe_versions(method));
@@ -252,12 +258,34 @@ static void follow_run(Method *method, const JtJitEvent *event)
     drop_versions(method);
 }
 
+static void note_source(Method *method, const char *source)
+{
+    if (!source)
+        return;
+    if (!method->source)
+        method->source = g_strndup(source, JT_TALLY_KEY);
+    else if (strncmp(method->source, source, JT_TALLY_KEY) != 0)
+        *method->source = '\0';
+}
+
+/* What tells its code from that of its overloads, or of other call targets with its name. */
+static const char *signature_of(const JtJitEvent *event, size_t name_length, JtFigure *buffer)
+{
+    if (!event->origin->guest)
+        return event->method + name_length;
+    if (event->instance)
+        return event->instance;
+    g_snprintf(buffer->text, sizeof buffer->text, "copy %04x", (guint)(event->identity >> 1 & 0xFFFF));
+    return buffer->text;
+}
+
 static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const JtJitEvent *event)
 {
-    size_t length = event->instance ? strlen(event->method) : jt_method_bare_length(event->method);
+    size_t length = event->origin->guest ? strlen(event->method) : jt_method_bare_length(event->method);
     Method *method = method_named(data, event->method, length);
     method->truffle = event->origin->guest;
     method->bytecodes = fmax(method->bytecodes, event->bytecodes);
+    note_source(method, event->source);
     add_time(data, method, event);
     follow_run(method, event);
     if (event->kind == JT_JIT_FAILED) {
@@ -267,13 +295,17 @@ static void read_event(void *data, G_GNUC_UNUSED const JtSample *sample, const J
         return;
     }
     method->compiles += !event->repeated;
+    if (event->repeated && event->origin->guest) /* its code is known by another signature */
+        return;
     bool may_have_failed =
         event->origin->timing == JT_TIMED_BY_LOOK && !event->origin->sampled && isnan(event->code_size);
     if (!may_have_failed)
         note_tier(method, event->id, event->tier);
-    if (!isnan(event->code_size))
-        add_version(method, (Version){event->code_size, event->tier, event->id, event->osr},
-                    event->instance ? event->instance : event->method + length, true);
+    if (isnan(event->code_size))
+        return;
+    JtFigure buffer;
+    Version version = {.size = event->code_size, .tier = event->tier, .id = event->id, .osr = event->osr};
+    add_version(method, version, signature_of(event, length, &buffer), true);
 }
 
 static guint64 fingerprint(const Method *method)

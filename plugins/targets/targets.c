@@ -81,6 +81,13 @@ static const JtColumn columns[] = {
         {"access", "ACCESS", JT_TEXT, .keep = 7, .words = access_words, .caption = "Reached by",
          .help = "The most that can be read: attach (everything), memory, counters, proc (CPU and memory), probe, "
                  "jolokia, metrics, prometheus, adb or file"},
+    [JT_TARGETS_ENGINE] = {"engine", "ENGINE", JT_TEXT, .caption = "Language engine", .added = 2,
+                           .help = "Truffle and its version, where that is seen to run in the target"},
+    [JT_TARGETS_ENGINE_ACCESS] = {"engine_access", "ENGINE ACCESS", JT_TEXT, .caption = "Its compiles are read from",
+                                  .added = 2, .help = "The best that tells of Truffle's compiles: log, jfr or memory"},
+    [JT_TARGETS_EMBEDDED] = {"embedded", "EMBEDDED", JT_FLAG,
+                             .caption = "The engine takes its options as -Dpolyglot.*.", .added = 2,
+                             .help = "Truffle is embedded, so it takes its options as system properties"},
     [JT_TARGETS_DAMAGE] = {"damage", "DAMAGE", JT_TEXT, .caption = "Read only in part", .added = 1,
                            .help = "Why a file or a metrics page could be read only in part"},
     [JT_TARGETS_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .unlisted = true,
@@ -156,6 +163,17 @@ static void describe_vitals(const JtVitals *vitals, JtRow *row)
     jt_row_set(row, JT_TARGETS_MEMORY, vitals->memory);
 }
 
+static void describe_guest(const JtGuest *guest, const JtSource *source, JtRow *row)
+{
+    if (!guest)
+        return;
+    g_autofree char *engine = g_strconcat("Truffle ", guest->version, NULL);
+    jt_row_set_text(row, JT_TARGETS_ENGINE, g_strchomp(engine));
+    jt_row_set_text(row, JT_TARGETS_ENGINE_ACCESS, guest->route);
+    if (source->process)
+        jt_row_set(row, JT_TARGETS_EMBEDDED, guest->is_embedded);
+}
+
 static void describe_rates(State *state, const JtSample *sample, const JtVitals *vitals, JtRow *row)
 {
     const JtThreads *threads = jt_ask_threads(sample->subject, NULL);
@@ -214,6 +232,7 @@ static JtTable *collect(void *data, JtSample *sample, G_GNUC_UNUSED GError **err
     jt_row_set_text(row, JT_TARGETS_DAMAGE, source->reading.damage ? source->reading.damage : vitals.damage);
     if (source->process)
         describe_process(state, sample, row);
+    describe_guest(jt_ask_guest(sample->subject), source, row);
     describe_rates(state, sample, &vitals, row);
     if (vitals.answers)
         summarise_panes(sample, row);

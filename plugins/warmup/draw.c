@@ -53,7 +53,10 @@ static void draw_verdict(JtPen *pen, const GPtrArray *rows)
     guint converged = 0;
     while (has_verdict(rows, converged, JT_WARMUP_CONVERGED))
         converged++;
-    if (converged && latest_samples(rows) >= JT_WARMUP_ENOUGH_SAMPLES) {
+    bool has_guest = converged && !jt_row_is_null(rows->pdata[0], JT_WARMUP_GUEST_COMPILES);
+    if (has_guest) { /* its interpreter is compiled Java code */
+        jt_pen_text(pen, JT_STYLE_STRONG, "The compilers have gone quiet; see deopts for what Truffle gave up on");
+    } else if (converged && latest_samples(rows) >= JT_WARMUP_ENOUGH_SAMPLES) {
         double since = jt_row_number(rows->pdata[converged - 1], JT_WARMUP_FROM);
         jt_pen_printf(pen, JT_STYLE_GOOD, "Warmed up, by %s", jt_format(JT_SECONDS, since).text);
     } else if (converged || has_verdict(rows, 0, JT_WARMUP_QUIET)) {
@@ -77,6 +80,7 @@ void jt_warmup_draw_summary(JtPen *pen, const JtScene *scene)
     draw_verdict(pen, rows);
     jt_pen_newline(pen);
     draw_curve(pen, rows, JT_WARMUP_RATE, "compiles");
+    draw_curve(pen, rows, JT_WARMUP_GUEST_COMPILES, "of Truffle");
     draw_curve(pen, rows, JT_WARMUP_COMPILE_TIME, "JIT time");
     draw_curve(pen, rows, JT_WARMUP_INTERPRETED, "interpreted");
 }

@@ -12,6 +12,8 @@
 #define CALM_SHARE_OF_PEAK 0.02
 /* Where compiles are not counted: the seconds that they take, a second. */
 #define CALM_COMPILE_TIME 0.05
+/* A call target takes a hundred times as long to compile as a Java method. */
+#define CALM_GUEST_RATE 0.5
 #define CALM_INTERPRETED 0.1
 #define EVENTS (JT_JIT(COMPILED) | JT_JIT(TOTAL) | JT_JIT(TOTAL_TIME) | JT_JIT(SAMPLE))
 
@@ -30,6 +32,9 @@ static const JtColumn columns[] = {
                         .help = "Compiles a second"},
     [JT_WARMUP_COMPILES] = {"compiles", "COMPILES", JT_COUNT, .keep = 4, .optional = true, .caption = "Compiles",
                             .help = "Compiles in the window"},
+    [JT_WARMUP_GUEST_COMPILES] = {"truffle_compiles", "TRUFFLE", JT_COUNT, .keep = 6, .optional = true,
+                                  .caption = "Of those, Truffle's", .added = 2,
+                                  .help = "Those of them that were of Truffle's call targets"},
     [JT_WARMUP_COMPILE_TIME] = {"compile_time", "COMPILE TIME", JT_SECONDS, .keep = 9, .bar = true, .optional = true,
                                 .caption = "Compile time a second", .added = 1,
                                 .help = "From metrics, which count no compiles: seconds of finished ones a second"},
@@ -58,6 +63,7 @@ static const JtSchema schema = {
 /* Compiles are told one by one, which may miss some, or as a running total. */
 typedef struct {
     double told, counted, samples, interpreted;
+    double of_guest;               /* compiles that are in neither of those figures */
     double timed, compile_seconds; /* how much of it lay between two totals of time, and its part of their rise */
     guint run;                     /* the latest that compiled in it, counted from 1; or 0 */
 } Window;
@@ -75,6 +81,7 @@ static void add_window(Window *to, const Window *from)
 {
     to->told += from->told;
     to->counted += from->counted;
+    to->of_guest += from->of_guest;
     to->timed += from->timed;
     to->compile_seconds += from->compile_seconds;
     to->samples += from->samples;
@@ -149,7 +156,8 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
         state->has_totals = true;
     /* A compile that was merely found at a look can have ended in an earlier window. */
     bool was_found = event->kind == JT_JIT_COMPILED && event->origin->timing == JT_TIMED_BY_LOOK;
-    bool adds_nothing = event->repeated || (was_found && state->has_totals);
+    bool is_in_totals = was_found && state->has_totals && !event->origin->guest;
+    bool adds_nothing = event->repeated || is_in_totals;
     if (adds_nothing || isnan(event->time))
         return;
     Window *window = window_at(state, event->time, sample->source->state == JT_TARGET_LIVE);
@@ -158,6 +166,8 @@ static void read_event(void *data, const JtSample *sample, const JtJitEvent *eve
     if (event->kind == JT_JIT_SAMPLE) {
         window->samples++;
         window->interpreted += event->frames[0].type == JT_FRAME_INTERPRETED;
+    } else if (event->origin->guest) {
+        window->of_guest++;
     } else if (event->kind == JT_JIT_COMPILED) {
         window->told++;
         window->run = MAX(window->run, event->run + 1);
@@ -176,7 +186,7 @@ static double seconds_in(const State *state, gint64 number, double now)
 
 static double compiles_in(const Window *window)
 {
-    return round(fmax(window->told, window->counted));
+    return round(fmax(window->told, window->counted)) + window->of_guest;
 }
 
 static bool is_mostly_interpreted(const Window *window)
@@ -201,7 +211,7 @@ static const char *judge(const State *state, gint64 number, double now, const Ru
         seconds += seconds_in(state, number, now);
     }
     bool compiles_often = compiles_in(&sum) / seconds > fmax(CALM_RATE, CALM_SHARE_OF_PEAK * run->peak);
-    if (compiles_often || sum.compile_seconds > CALM_COMPILE_TIME * seconds)
+    if (compiles_often || sum.of_guest > CALM_GUEST_RATE * seconds || sum.compile_seconds > CALM_COMPILE_TIME * seconds)
         return JT_WARMUP_WARMING;
     if (2 * seconds < JT_WARMUP_JUDGED_SECONDS)
         return NULL;
@@ -230,6 +240,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     window_at(state, fmax(heard->clock.now, 0), live);
     JtTable *table = jt_table_new(&schema);
     bool compiles_known = heard->kinds & (JT_JIT(COMPILED) | JT_JIT(TOTAL)) || coverage.followed;
+    const JtGuest *guest = jt_ask_guest(sample->subject);
+    bool sees_guest = guest && guest->route;
     Run run = {.number = 1, .first = state->oldest};
     for (gint64 number = state->oldest; number <= state->newest; number++) {
         const Window *window = &state->windows[number % WINDOWS];
@@ -245,6 +257,8 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
         jt_row_set(row, JT_WARMUP_FROM, from);
         jt_row_set(row, JT_WARMUP_RATE, round(compiles / seconds * 10) / 10);
         jt_row_set(row, JT_WARMUP_COMPILES, compiles);
+        if (sees_guest || window->of_guest > 0)
+            jt_row_set(row, JT_WARMUP_GUEST_COMPILES, window->of_guest);
         jt_row_set(row, JT_WARMUP_INTERPRETED, window->interpreted / window->samples);
         jt_row_set(row, JT_WARMUP_SAMPLES, heard->kinds & JT_JIT(SAMPLE) ? window->samples : NAN);
         jt_row_set(row, JT_WARMUP_COMPILE_TIME, window->compile_seconds / window->timed);
