@@ -15,7 +15,8 @@ typedef struct {
     /* The verdict that it calls for, if any, and then a clause for its sentence. An alert may have only the clause. */
     JtDiagnosis calls_for;
     char *gist;
-    bool settles; /* it tells how the target died, and so comes before all others */
+    bool is_past_telling; /* it calls for no verdict, and more watching would not bring one */
+    bool settles;         /* it tells how the target died, and so comes before all others */
 } JtFinding;
 
 /* Of JtFinding. It owns the texts that are not const, and borrows the rest from the snapshot. */

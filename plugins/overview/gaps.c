@@ -2,6 +2,7 @@
 
 #include "core/model/targets_pane.h"
 #include "plugins/interpreter/pane.h"
+#include "plugins/overview/engine.h"
 #include "plugins/registry.h"
 
 /* A storm of traps keeps its thread in the JVM's own code. */
@@ -39,7 +40,7 @@ char *jt_gap_in_compiler(const JtSight *sight)
     char *gap = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(views) && !gap; i++)
         gap = describe_gap(sight, views[i]);
-    return gap;
+    return gap ? gap : jt_gap_in_engine_compiles(sight);
 }
 
 static bool sees_traps(const JtSight *sight)
@@ -68,6 +69,8 @@ static char *find_gap_in_samples(const JtSight *sight)
 char *jt_gap_in_program(const JtSight *sight)
 {
     char *gap = describe_gap(sight, (View){&jt_threads_plugin, "where the CPU goes"});
+    if (!gap)
+        gap = jt_gap_in_engine_splits(sight);
     if (gap || !jt_sight_program_is_busy(sight))
         return gap;
     gap = describe_gap(sight, (View){&jt_interpreter_plugin, "whether the busy code is compiled"});
@@ -130,7 +133,7 @@ char *jt_gap_in_source(const JtSight *sight)
         return g_strdup(note);
     g_autofree char *seen = jt_describe_seen(sight);
     if (seen)
-        return NULL;
+        return jt_gap_in_engine_compiles(sight);
     return g_strdup("it has nothing that shows the health of a JIT; give jittop a running JVM, a flight recording, or "
                     "a log of -XX:+PrintCompilation");
 }

@@ -5,6 +5,7 @@
 #include "core/model/targets_pane.h"
 #include "plugins/overview/draw.h"
 #include "plugins/overview/elsewhere.h"
+#include "plugins/overview/engine.h"
 #include "plugins/overview/jit_notes.h"
 #include "plugins/overview/verdict.h"
 #include "plugins/registry.h"
@@ -145,6 +146,7 @@ static void conclude_first(JtSnapshot *snapshot, const JtPlugin *const *plugins,
     g_autoptr(GArray) findings = jt_findings_new();
     jt_findings_add_alerts(findings, snapshot, plugins, span);
     jt_add_jit_notes(findings, &sight);
+    jt_add_engine_notes(findings, &sight);
     jt_add_other_notes(findings, &sight);
     jt_findings_sort(findings);
     decide(snapshot, &sight, findings, plugins);

@@ -3,6 +3,7 @@
 #include "plugins/interpreter/pane.h"
 #include "plugins/overview/by_metrics.h"
 #include "plugins/overview/elsewhere.h"
+#include "plugins/overview/engine.h"
 #include "plugins/overview/gaps.h"
 #include "plugins/registry.h"
 
@@ -113,7 +114,8 @@ static Verdict judge_jvm(const JtSight *sight, const GArray *findings)
     const JtFinding *warm_up = jt_findings_calling_for(findings, JT_DIAGNOSIS_WARMING);
     if (!warm_up)
         return judge_quiet_jvm(sight);
-    if (jt_sight_gc_is_busy(sight) && sight->gc_cpu > GC_OVER_JIT * sight->compiler_cpu)
+    g_autofree char *unseen_splits = jt_gap_in_engine_splits(sight); /* which fill the heap */
+    if (!unseen_splits && jt_sight_gc_is_busy(sight) && sight->gc_cpu > GC_OVER_JIT * sight->compiler_cpu)
         return verdict_of(JT_DIAGNOSIS_CLEAR, jt_describe_elsewhere(sight));
     return verdict_of(JT_DIAGNOSIS_WARMING, g_strdup(warm_up->gist));
 }
@@ -134,6 +136,8 @@ static Verdict judge(const JtSight *sight, const GArray *findings, const JtPlugi
     if (culprit)
         return blame(sight, culprit, plugins);
     const JtFinding *suspect = jt_findings_calling_for(findings, JT_DIAGNOSIS_UNKNOWN);
+    if (suspect && suspect->is_past_telling)
+        return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strdup(suspect->gist));
     if (suspect)
         return too_early(sight, suspect->gist);
     return sight->is_running_jvm ? judge_jvm(sight, findings) : judge_source(sight);

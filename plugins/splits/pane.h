@@ -10,5 +10,10 @@ enum {
     JT_SPLITS_REASON,
     JT_SPLITS_SITE,
     JT_SPLITS_FINAL,
+    JT_SPLITS_FORCED,
+    JT_SPLITS_POLYMORPHIC,
     JT_SPLITS_NAME,
 };
+
+/* The place of that table among a row's details. */
+enum { JT_SPLITS_SITES };

@@ -1,29 +1,31 @@
 /* The splits pane: Truffle call targets that are cloned for their call sites. docs/storms.md gives the rules. */
-#include "core/collect/alerts.h"
 #include "core/collect/sample.h"
 #include "core/model/activity.h"
-#include "core/model/query.h"
 #include "core/model/tally.h"
 #include "core/model/text.h"
 #include "plugins/registry.h"
+#include "plugins/splits/pace.h"
 #include "plugins/splits/pane.h"
+#include "plugins/splits/rules.h"
 
 #include <string.h>
 
 #define MOST_TARGETS 20000
-#define DEFAULT_LEVEL 100
 #define RECENT 1024
 /* An excerpt of a log whose splits are numbered this high is suspect, however short. */
 #define HUGE_TOTAL 10000
 #define REFUSALS_TO_CAP 3
-#define EVENTS (JT_JIT(SPLIT) | JT_JIT(SPLIT_REFUSED))
+/* A storm that makes so many times the level in a minute need not prove itself for that long. */
+#define FAST_STORM 5
+#define EVENTS (JT_JIT(SPLIT) | JT_JIT(SPLIT_REFUSED) | JT_JIT(SPLIT_SPAN) | JT_JIT(POLYMORPHIC))
 
 static const JtColumn columns[] = {
     [JT_SPLITS_SPLITS] = {"splits", "SPLITS", JT_COUNT, .keep = 9, .bar = true, .metric = "splits_total",
                           .caption = "Splits", .help = "Split lines seen for it"},
     [JT_SPLITS_REFUSED] = {"refused", "REFUSED", JT_COUNT, .keep = 6, .metric = "refused_total",
                            .caption = "Splits refused", .help = "Splits that Truffle turned down"},
-    [JT_SPLITS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .caption = "Rate lately", .help = "Splits a second"},
+    [JT_SPLITS_RATE] = {"rate", "RATE", JT_RATE, .keep = 7, .caption = "Rate lately",
+                        .help = "Splits a second; unknown where too few lines of the log have a time"},
     [JT_SPLITS_VERDICT] = {"verdict", "VERDICT", JT_TEXT, .keep = 9, .words = jt_verdicts, .caption = "Verdict",
                            .help = "warming, converged (30 s quiet), capped (out of budget), suspect or storm"},
     [JT_SPLITS_TIMELINE] = {"timeline", "LAST MINUTE", JT_TEXT, .keep = 3, .optional = true, .unlisted = true,
@@ -34,6 +36,11 @@ static const JtColumn columns[] = {
                         .help = "The call site that it was split for most"},
     [JT_SPLITS_FINAL] = {"final", "FINAL", JT_FLAG, .caption = "The log has ended, so the verdict stands.",
                          .help = "The log has ended, so the verdict stands"},
+    [JT_SPLITS_FORCED] = {"forced", "FORCED", JT_FLAG, .caption = "Its language copies it for every new call site.",
+                          .added = 2, .help = "Its language has forced most of its splits, so no budget bounds them"},
+    [JT_SPLITS_POLYMORPHIC] = {"polymorphic", "POLYMORPHIC NODE", JT_TEXT, .keep = 2, .optional = true,
+                               .caption = "Node that turned polymorphic", .added = 2,
+                               .help = "The class of the node that it is split for; needs engine.SplittingTraceEvents"},
     [JT_SPLITS_NAME] = {"name", "CALL TARGET", JT_METHOD, .keep = 9, .help = "The function that was split"},
 };
 
@@ -73,15 +80,17 @@ static const JtSchema schema = {
 typedef struct {
     JtEntry entry;
     double splits, refused;
-    double starved; /* refusals for lack of budget since its latest split */
+    double starved;        /* refusals for lack of budget since its latest split */
+    double forced, chosen; /* splits that are known to be the language's wish, and the engine's */
     bool storm, had_storm, led;
-    JtActivity *activity;
-    JtTop *sites, *reasons;
+    JtSplitPace *pace;
+    JtTop *sites, *reasons, *nodes;
     JtJudged judged;
 } Target;
 
 typedef struct {
     JtTally targets;
+    GPtrArray *waiting;     /* the names of those with splits that wait for the end of their span */
     guint64 recent[RECENT]; /* whose the latest splits were */
     guint64 seen;
     guint64 leader;  /* the target with over half of the last quarter of them, or 0 */
@@ -92,15 +101,18 @@ typedef struct {
 
 static void clear(void *data)
 {
-    jt_tally_clear(&((State *)data)->targets);
+    State *state = data;
+    jt_tally_clear(&state->targets);
+    g_clear_pointer(&state->waiting, g_ptr_array_unref);
 }
 
 static void clear_target(void *data)
 {
     Target *target = data;
-    g_free(target->activity);
+    jt_split_pace_free(target->pace);
     jt_top_free(target->sites);
     jt_top_free(target->reasons);
+    jt_top_free(target->nodes);
 }
 
 static double worth(const void *target)
@@ -108,20 +120,27 @@ static double worth(const void *target)
     return ((const Target *)target)->splits + ((const Target *)target)->refused / 2;
 }
 
-/* Persistence tells a storm, not pace. But one that is five times over the level need not prove it for a minute. */
+static bool is_fast(const Target *target, const JtClock *clock, double level)
+{
+    double in_last_minute = jt_activity_sum(target->pace->activity, clock, JT_BINS);
+    double at_this_rate = jt_activity_rate(target->pace->activity, clock) * JT_BINS * clock->bin;
+    return target->splits > FAST_STORM * level && fmax(in_last_minute, at_this_rate) > FAST_STORM * level;
+}
+
+/* Persistence tells a storm, not pace. */
 static void look_for_storm(Target *target, const JtClock *clock, double level)
 {
-    target->storm = (target->splits >= level && jt_activity_persists(target->activity, clock, 10, 6)) ||
-                    (jt_activity_sum(target->activity, clock, JT_BINS) > 5 * level &&
-                     jt_activity_persists(target->activity, clock, 5, 4)) ||
-                    (target->storm && jt_activity_goes_on(target->activity, clock));
+    const JtActivity *activity = target->pace->activity;
+    target->storm = (target->splits >= level && jt_activity_persists(activity, clock, 10, 6)) ||
+                    (is_fast(target, clock, level) && jt_activity_persists(activity, clock, 5, 4)) ||
+                    (target->storm && jt_activity_goes_on(activity, clock));
     target->had_storm |= target->storm;
 }
 
 static JtVerdict judge(Target *target, const State *state)
 {
     look_for_storm(target, state->clock, state->level);
-    bool quiet = jt_activity_is_quiet(target->activity, state->clock);
+    bool quiet = jt_split_pace_is_quiet(target->pace, state->clock);
     target->led = target->entry.hash == state->leader;
     if (target->starved >= REFUSALS_TO_CAP)
         return JT_CAPPED;
@@ -144,17 +163,22 @@ static JtRow *describe(void *data, const void *context)
 {
     Target *target = data;
     const State *state = context;
+    if (worth(target) == 0) /* it is only marked to be split */
+        return NULL;
     JtRow *row = jt_row_new(&schema, target->entry.key);
     JtVerdict verdict = judge(target, state);
-    g_autofree char *timeline = jt_activity_timeline(target->activity, state->clock);
+    g_autofree char *timeline = jt_split_pace_timeline(target->pace, state->clock);
     jt_row_set(row, JT_SPLITS_SPLITS, target->splits);
     jt_row_set(row, JT_SPLITS_REFUSED, target->refused);
-    jt_row_set(row, JT_SPLITS_RATE, jt_activity_rate(target->activity, state->clock));
+    jt_row_set(row, JT_SPLITS_RATE, jt_split_pace_rate(target->pace, state->clock));
     jt_row_set_text(row, JT_SPLITS_VERDICT, jt_verdicts[verdict].text);
     jt_row_set_text(row, JT_SPLITS_TIMELINE, timeline);
     jt_row_set_text(row, JT_SPLITS_REASON, jt_top_first(target->reasons));
     jt_row_set_text(row, JT_SPLITS_SITE, jt_top_first(target->sites));
     jt_row_set(row, JT_SPLITS_FINAL, state->clock->finished);
+    if (target->forced + target->chosen > 0)
+        jt_row_set(row, JT_SPLITS_FORCED, target->forced > target->chosen);
+    jt_row_set_text(row, JT_SPLITS_POLYMORPHIC, jt_top_first(target->nodes));
     jt_row_set_text(row, JT_SPLITS_NAME, target->entry.key);
     jt_top_describe(target->sites, &site_schema, row);
     jt_top_describe(target->reasons, &reason_schema, row);
@@ -176,29 +200,86 @@ static void prepare(State *state, const JtSample *sample)
 {
     if (state->clock)
         return;
-    state->level = jt_settings_level_even_if_off(sample->settings, jt_splits_plugin.rules);
+    state->level = jt_settings_level_even_if_off(sample->settings, jt_split_rules);
+    state->waiting = g_ptr_array_new_with_free_func(g_free);
     state->clock = &sample->heard->clock;
+}
+
+static Target *touch(State *state, const char *name)
+{
+    Target *target = jt_tally_touch(&state->targets, &kind, name, strlen(name));
+    if (!target->pace)
+        target->pace = jt_split_pace_new();
+    return target;
+}
+
+static void end_span(State *state, const JtClock *then, double seconds)
+{
+    for (guint i = 0; i < state->waiting->len; i++) {
+        Target *target = touch(state, state->waiting->pdata[i]);
+        if (jt_split_pace_end_span(target->pace, then, seconds))
+            look_for_storm(target, then, state->level);
+    }
+    g_ptr_array_set_size(state->waiting, 0);
+}
+
+static void time_split(State *state, Target *target, const JtJitEvent *event)
+{
+    JtClock then = jt_clock_at(state->clock, event->time);
+    if (!event->backlog) {
+        if (jt_split_pace_add(target->pace, &then))
+            look_for_storm(target, &then, state->level);
+    } else if (jt_split_pace_add_waiting(target->pace, state->clock) && state->waiting->len < MOST_TARGETS) {
+        g_ptr_array_add(state->waiting, g_strdup(target->entry.key));
+    }
+}
+
+static void add_split(State *state, const JtJitEvent *event)
+{
+    Target *target = touch(state, event->method);
+    jt_top_add(&target->sites, event->site, 1);
+    target->splits++;
+    target->forced += event->cause == JT_CAUSE_FORCED;
+    target->chosen += event->cause == JT_CAUSE_POLYMORPHISM;
+    target->starved = 0;
+    state->recent[state->seen++ % RECENT] = target->entry.hash;
+    state->numbered = event->id + 1;
+    time_split(state, target, event);
+}
+
+static void add_refusal(State *state, const JtJitEvent *event)
+{
+    Target *target = touch(state, event->method);
+    jt_top_add(&target->sites, event->site, 1);
+    target->refused++;
+    target->starved += event->cause == JT_CAUSE_BUDGET;
+    jt_top_add(&target->reasons, event->reason, 1);
+}
+
+/* A log is appended to, so that of a running process can begin with the splits of an earlier one. */
+static bool begins_own_splits(const State *state, const JtSample *sample, const JtJitEvent *event)
+{
+    return event->kind == JT_JIT_SPLIT && event->id == 0 && state->seen > 0 && sample->source->process;
 }
 
 static void read_event(void *data, const JtSample *sample, const JtJitEvent *event)
 {
     State *state = data;
-    Target *target = jt_tally_touch(&state->targets, &kind, event->method, strlen(event->method));
-    prepare(state, sample);
-    jt_top_add(&target->sites, event->site, 1);
-    if (event->kind == JT_JIT_SPLIT_REFUSED) {
-        target->refused++;
-        target->starved += event->cause == JT_CAUSE_BUDGET;
-        jt_top_add(&target->reasons, event->reason, 1);
-        return;
+    if (begins_own_splits(state, sample, event)) {
+        clear(state);
+        *state = (State){0};
     }
-    JtClock then = jt_clock_at(state->clock, event->time);
-    target->splits++;
-    target->starved = 0;
-    state->recent[state->seen++ % RECENT] = target->entry.hash;
-    state->numbered = event->id + 1;
-    if (jt_activity_add(&target->activity, &then, event->time, 1))
-        look_for_storm(target, &then, state->level);
+    prepare(state, sample);
+    if (event->kind == JT_JIT_SPLIT) {
+        add_split(state, event);
+    } else if (event->kind == JT_JIT_SPLIT_REFUSED) {
+        add_refusal(state, event);
+    } else if (event->kind == JT_JIT_POLYMORPHIC) {
+        jt_top_add(&touch(state, event->method)->nodes, event->class, 1);
+    } else {
+        JtClock then = jt_clock_at(state->clock, event->time);
+        end_span(state, &then, event->seconds);
+    }
 }
 
 /* A majority outlasts all the others when each of those cancels one of its own. */
@@ -230,8 +311,7 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
             ? g_strdup_printf("Truffle has made %.0f splits, and the log holds %" G_GUINT64_FORMAT " of them",
                               state->numbered, state->seen)
             : NULL;
-    return jt_tally_table(&state->targets, &kind, state, partial,
-                          "no split has been logged; that takes --engine.TraceSplitting");
+    return jt_tally_table(&state->targets, &kind, state, partial, "no split has been logged yet");
 }
 
 static char *gist(const JtScene *scene)
@@ -253,50 +333,6 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_pen_newline(pen);
 }
 
-static void report(JtRuleRun *run, const JtRow *row)
-{
-    const JtValue *cells = row->cells;
-    g_autoptr(GString) evidence = g_string_new(NULL);
-    g_string_printf(evidence, "%.0f times", cells[JT_SPLITS_SPLITS].number);
-    if (cells[JT_SPLITS_RATE].number > 0)
-        g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_SPLITS_RATE].number).text);
-    if (cells[JT_SPLITS_SITE].text)
-        g_string_append_printf(evidence, ", as at %.120s", cells[JT_SPLITS_SITE].text);
-    JtCase about = {
-        .subject = jt_row_name(row),
-        .row = row,
-        .advice = "look for code that makes new callers of it, as eval does, or launch with --engine.Splitting=false",
-    };
-    jt_rule_report(run, about, "%s keeps being split (%s)", about.subject, evidence->str);
-}
-
-static void check_storm(JtRuleRun *run, G_GNUC_UNUSED const JtSnapshot *snapshot, const JtTable *pane)
-{
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (guint i = 0; i < pane->rows->len; i++) {
-        const JtRow *row = jt_table_row(pane, i);
-        if (jt_verdict_alarms(row->cells[JT_SPLITS_VERDICT].text, row->cells[JT_SPLITS_FINAL].number > 0))
-            g_ptr_array_add(rows, (void *)row);
-    }
-    jt_rows_sort(rows, JT_SPLITS_SPLITS, false);
-    for (guint i = 0; i < MIN(rows->len, JT_ALERTS_A_RULE); i++)
-        report(run, rows->pdata[i]);
-}
-
-static const JtRule rules[] = {
-    {
-        .id = "split-storm",
-        .severity = JT_WARNING,
-        .unit = JT_COUNT,
-        .level = DEFAULT_LEVEL,
-        .blame = JT_BLAMES_JIT,
-        .gist = "it {keeps|kept} splitting {}",
-        .help = "Splits of a call target that does not let up",
-        .check = check_storm,
-    },
-    {0},
-};
-
 const JtPlugin jt_splits_plugin = {
     .schema = &schema,
     .tab = {.key = "5", .rank = 6, .appeal = 3, .rare = true},
@@ -306,5 +342,5 @@ const JtPlugin jt_splits_plugin = {
     .read_event = read_event,
     .collect = collect,
     .draw = {.detail = draw_detail, .gist = gist},
-    .rules = rules,
+    .rules = jt_split_rules,
 };
