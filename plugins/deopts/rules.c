@@ -134,7 +134,8 @@ static char *describe_cycle(const JtRow *row)
     g_string_append(text, " times");
     if (is_call_target(row)) {
         append_source(text, row);
-        append_reason(text, row);
+        if (g_strcmp0(jt_row_text(row, JT_DEOPTS_REASON), jt_row_text(row, JT_DEOPTS_GIVEN_UP)) != 0)
+            append_reason(text, row);
     }
     return g_string_free(g_string_append_c(text, ')'), FALSE);
 }

@@ -8,16 +8,24 @@
 #include "plugins/splits/pane.h"
 
 #define NAMED_SITES 2
+#define TELLING_SHARE 0.1
 
-/* The commonest first. A row from a report or an older server may lack its tables. */
+/* A storm that makes its own call sites splits only a few times at each, so there the commonest are those of start-up.
+ */
 static void append_sites(GString *text, const JtRow *row)
 {
     const JtTable *sites = jt_row_child(row, row->schema->details[JT_SPLITS_SITES]);
-    g_autoptr(GPtrArray) rows = sites ? jt_query_run(&(JtQuery){0}, sites) : g_ptr_array_new();
-    if (rows->len == 0 && !jt_row_is_null(row, JT_SPLITS_SITE))
-        g_string_append_printf(text, ", as at %.120s", jt_row_text(row, JT_SPLITS_SITE));
-    for (guint i = 0; i < MIN(rows->len, NAMED_SITES); i++)
-        g_string_append_printf(text, "%s%.120s", i == 0 ? ", as at " : " and ", jt_row_name(rows->pdata[i]));
+    g_autoptr(GPtrArray) commonest = sites ? jt_query_run(&(JtQuery){0}, sites) : g_ptr_array_new();
+    double least = TELLING_SHARE * jt_row_number(row, JT_SPLITS_SPLITS);
+    guint named = 0;
+    for (; named < MIN(commonest->len, NAMED_SITES); named++) {
+        const JtRow *site = commonest->pdata[named];
+        if (jt_row_number(site, JT_TOP_COUNT) < least)
+            break;
+        g_string_append_printf(text, "%s%.120s", named == 0 ? ", as at " : " and ", jt_row_name(site));
+    }
+    if (named == 0 && !jt_row_is_null(row, JT_SPLITS_LATEST_SITE))
+        g_string_append_printf(text, ", as at %.120s", jt_row_text(row, JT_SPLITS_LATEST_SITE));
 }
 
 static bool is_forced(const JtRow *row)

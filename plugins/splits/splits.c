@@ -36,6 +36,8 @@ static const JtColumn columns[] = {
                         .help = "The call site that it was split for most"},
     [JT_SPLITS_FINAL] = {"final", "FINAL", JT_FLAG, .caption = "The log has ended, so the verdict stands.",
                          .help = "The log has ended, so the verdict stands"},
+    [JT_SPLITS_LATEST_SITE] = {"latest_site", "LATEST SITE", JT_TEXT, .caption = "Last split at", .added = 2,
+                               .help = "The call site of its latest split that named one"},
     [JT_SPLITS_FORCED] = {"forced", "FORCED", JT_FLAG, .caption = "Its language copies it for every new call site.",
                           .added = 2, .help = "Its language has forced most of its splits, so no budget bounds them"},
     [JT_SPLITS_POLYMORPHIC] = {"polymorphic", "POLYMORPHIC NODE", JT_TEXT, .keep = 2, .optional = true,
@@ -85,6 +87,7 @@ typedef struct {
     bool storm, had_storm, led;
     JtSplitPace *pace;
     JtTop *sites, *reasons, *nodes;
+    char *latest_site;
     JtJudged judged;
 } Target;
 
@@ -113,6 +116,7 @@ static void clear_target(void *data)
     jt_top_free(target->sites);
     jt_top_free(target->reasons);
     jt_top_free(target->nodes);
+    g_free(target->latest_site);
 }
 
 static double worth(const void *target)
@@ -176,6 +180,7 @@ static JtRow *describe(void *data, const void *context)
     jt_row_set_text(row, JT_SPLITS_REASON, jt_top_first(target->reasons));
     jt_row_set_text(row, JT_SPLITS_SITE, jt_top_first(target->sites));
     jt_row_set(row, JT_SPLITS_FINAL, state->clock->finished);
+    jt_row_set_text(row, JT_SPLITS_LATEST_SITE, target->latest_site);
     if (target->forced + target->chosen > 0)
         jt_row_set(row, JT_SPLITS_FORCED, target->forced > target->chosen);
     jt_row_set_text(row, JT_SPLITS_POLYMORPHIC, jt_top_first(target->nodes));
@@ -238,6 +243,10 @@ static void add_split(State *state, const JtJitEvent *event)
 {
     Target *target = touch(state, event->method);
     jt_top_add(&target->sites, event->site, 1);
+    if (event->site && *event->site && g_strcmp0(event->site, target->latest_site) != 0) {
+        g_free(target->latest_site);
+        target->latest_site = g_strndup(event->site, strnlen(event->site, JT_TALLY_KEY));
+    }
     target->splits++;
     target->forced += event->cause == JT_CAUSE_FORCED;
     target->chosen += event->cause == JT_CAUSE_POLYMORPHISM;
@@ -328,8 +337,12 @@ static void draw_detail(JtPen *pen, const JtScene *scene)
     jt_activity_draw(pen, cells[JT_SPLITS_TIMELINE].text);
     if (cells[JT_SPLITS_REASON].text)
         jt_pen_printf(pen, JT_STYLE_WARNING, "refused: %s  ", cells[JT_SPLITS_REASON].text);
-    if (cells[JT_SPLITS_SITE].text)
-        jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s", cells[JT_SPLITS_SITE].text);
+    const char *site =
+        cells[JT_SPLITS_LATEST_SITE].text ? cells[JT_SPLITS_LATEST_SITE].text : cells[JT_SPLITS_SITE].text;
+    if (site)
+        jt_pen_printf(pen, JT_STYLE_PLAIN, "called from %s", site);
+    else if (cells[JT_SPLITS_FORCED].number > 0)
+        jt_pen_text(pen, JT_STYLE_PLAIN, "copied for every new call site; the log names none");
     jt_pen_newline(pen);
 }
 
