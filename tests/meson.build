@@ -42,6 +42,7 @@ unit_tests = [
   'fuzz',
   'growth',
   'guard_events',
+  'guest',
   'hub',
   'jvm_damage',
   'jvm_memory',

@@ -7,7 +7,7 @@ import re
 import subprocess
 
 import pytest
-from harness import FIXTURES, JITTOP, MIB, document, jar, jittop, refusal, rows, wait_for
+from harness import FIXTURES, JITTOP, MIB, document, jar, jittop, pane, refusal, rows, wait_for
 from harness.java import ARMED, any_jdk, on_jdks
 
 WATCHED = "-XX:+PrintCompilation"
@@ -155,6 +155,7 @@ def test_with_graal_only_for_truffle_a_ceiling_binds_c2(jvm, jdk):
 @pytest.mark.parametrize("flag", ["-XX:+UseJVMCICompiler", "-XX:+EnableJVMCIProduct", "-XX:+UseGraalJIT"])
 def test_under_graal_a_ceiling_is_refused_and_an_old_one_is_ineffective(jvm, jdk, flag):
     target = with_graal(jvm, jdk, flag)
+    assert pane(target, "memstat")["partial"].startswith("Graal is the top tier")
     for limit in [["--nodes", "9000"], ["--memory", "20M"], ["--exclude", "--compiler", "all"]]:
         assert "Graal" in refusal("ceiling", "set", target, "a.B::c", *limit)
     assert listed(target) == []

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JITTOP, ROOT, Stream, document, jittop, pane, program, refusal, rows, wait_for
+from harness import JITTOP, Stream, document, jittop, pane, refusal, rows, wait_for
 from harness.java import any_jdk, on_jdks, scala
 from workloads import truffle_lines as lines
 
@@ -241,60 +241,6 @@ def test_the_limits_tab_has_ceilings_and_thresholds(jvm, terminal, configure):
         "deopts.count"
     ).quit()
     assert config.read_text() == "[thresholds]\ndeopts.count = 20\n"
-
-
-def graalpy(spawn, mode, log):
-    traced = [
-        "--experimental-options",
-        "--engine.TraceSplitting",
-        "--engine.TraceCompilation",
-        f"--log.file={log.name}",
-    ]
-    return spawn(program("graalpy"), *traced, ROOT / "tests" / "workloads" / "truffle_work.py", mode, cwd=log.parent)
-
-
-@pytest.mark.slow
-def test_a_live_truffle_storm_is_found_through_the_command_line(spawn, tmp_path):
-    target = graalpy(spawn, "storm", tmp_path / "truffle.log")
-    assert target.pid in [each["pid"] for each in document("list")["targets"]]
-    alert, sample = first_alert(target, "split-storm", seconds=30)
-    assert "__module__" in alert["subject"] and sample["panes"]["splits"]["rows"][0]["verdict"] == "storm"
-
-
-@pytest.mark.slow
-def test_live_truffle_warm_up_converges(spawn, tmp_path):
-    with Stream(graalpy(spawn, "warm", tmp_path / "truffle.log"), "--pane", "splits", interval="1s") as stream:
-        for sample in stream:
-            assert sample["alerts"] == []
-            if {row["verdict"] for row in sample["panes"]["splits"]["rows"]} == {"converged"}:
-                break
-
-
-@pytest.mark.parametrize(
-    ("text", "name", "verdict", "status"),
-    [
-        ("".join(lines.split(i, "f") for i in range(240)), "splits", "suspect", 3),
-        ("".join(lines.split(i, "f") for i in range(10)), "splits", "warming", 0),
-        ("".join(lines.split(150000 + i, "f") for i in range(10)), "splits", "suspect", 3),
-        (lines.split(0, "f") + lines.refusal("f") * 200, "splits", "capped", 0),
-        (lines.done(1, "g", 0) + lines.split(0, "f") + lines.done(2, "h", 60), "splits", "converged", 0),
-        ("".join(lines.done(4, "f", i / 10) for i in range(200)), "deopts", "storm", 3),
-        ("".join(lines.done(4, "f", i / 10) for i in range(200)) + lines.done(5, "g", 900), "deopts", "suspect", 3),
-        ("".join(lines.done(i, "f", i / 10) for i in range(200)), "deopts", "warming", 0),
-        ("".join(lines.done(4, "f", i * 120) for i in range(200)), "deopts", "warming", 0),
-    ],
-    ids=["endless", "bounded", "excerpt", "budget", "settled", "loop", "past loop", "namesakes", "rare"],
-)
-def test_verdicts_on_finished_truffle_logs(tmp_path, text, name, verdict, status):
-    log = tmp_path / "engine.log"
-    for variant in [
-        text,
-        text.replace(" split ", "\xa0split\xa0").replace("\n", "\r"),
-        "\ufeff" + "".join(f"12:00 INFO {line}\r\n\r\nprogram output\r\n" for line in text.splitlines()),
-    ]:
-        log.write_text(variant)
-        assert rows(log, name)[0]["verdict"] == verdict
-        assert bool(alerts(log, status=status)) == bool(status)
 
 
 def test_check_formats_levels_and_failures(tmp_path, configure):

@@ -8,6 +8,8 @@ static const JtOrigin rough = {.route = "rough", .timing = JT_TIMED_BY_LOOK, .ra
 static const JtOrigin recorded = {.route = "recorded", .timing = JT_TIMED_BY_EPOCH, .rank = 2};
 static const JtOrigin logged = {.route = "logged", .timing = JT_TIMED_BY_LINE, .rank = 3, .vouches = JT_JIT(FAILED)};
 static const JtOrigin guest = {.route = "guest", .timing = JT_TIMED_BY_LINE, .guest = true};
+static const JtOrigin guest_found = {.route = "found", .timing = JT_TIMED_BY_LOOK, .guest = true};
+static const JtOrigin guest_recorded = {.route = "recorded", .timing = JT_TIMED_BY_EPOCH, .guest = true};
 
 static JtSource source;
 static JtEventMerger *merger;
@@ -101,10 +103,55 @@ TEST(what_happened_before_jittop_looked_has_no_time)
 {
     open_process();
     assert_number(time_given(&rough, NAN), NAN);
-    JtJitEvent old = jt_jit_event(JT_JIT_COMPILED, &guest, 3);
+    JtJitEvent old = jt_jit_event(JT_JIT_COMPILED, &guest, NAN);
     old.backlog = true;
     assert_true(offer(old));
     assert_number(last.time, NAN);
+}
+
+TEST(a_backlog_keeps_the_times_that_it_has)
+{
+    open_process();
+    JtJitEvent old = jt_jit_event(JT_JIT_COMPILED, &guest, STARTED + 30);
+    old.backlog = true;
+    assert_true(offer(old));
+    assert_number(last.time, 30);
+}
+
+static bool tell_of_call_target(JtJitKind kind, const JtOrigin *origin)
+{
+    JtJitEvent event = jt_jit_event(kind, origin, 0);
+    event.instance = "id=1";
+    return offer(event);
+}
+
+TEST(a_recording_adds_reasons_to_the_call_targets_that_looks_count)
+{
+    open_process();
+    assert_true(tell_of_call_target(JT_JIT_COMPILED, &guest_recorded));
+    assert_true(last.instance && !last.repeated);
+    assert_true(tell(JT_JIT_COMPILED, &guest_found, 0));
+    assert_true(tell_of_call_target(JT_JIT_COMPILED, &guest_recorded));
+    assert_true(!last.instance && last.repeated);
+    assert_true(tell_of_call_target(JT_JIT_INVALIDATED, &guest_recorded));
+    assert_true(!last.instance && !last.repeated);
+}
+
+TEST(a_guests_log_of_compiles_replaces_its_other_origins_and_one_of_splits_does_not)
+{
+    open_process();
+    assert_true(tell(JT_JIT_SPLIT, &guest, NAN));
+    assert_true(tell(JT_JIT_COMPILED, &guest_found, 0));
+    assert_true(tell(JT_JIT_COMPILED, &guest, NAN));
+    assert_false(tell(JT_JIT_COMPILED, &guest_found, 0));
+    assert_false(tell(JT_JIT_INVALIDATED, &guest_recorded, 0));
+}
+
+TEST(the_origins_of_one_recording_share_its_clock)
+{
+    open_file();
+    assert_number(time_given(&recorded, STARTED), 0);
+    assert_number(time_given(&guest_recorded, STARTED + 7), 7);
 }
 
 TEST(a_compile_that_two_origins_tell_is_marked_the_second_time)
@@ -211,7 +258,9 @@ TEST(only_events_that_are_passed_on_count_as_heard)
 }
 
 RUN(T(a_running_targets_events_are_timed_by_its_uptime), T(what_happened_before_jittop_looked_has_no_time),
-    T(a_compile_that_two_origins_tell_is_marked_the_second_time),
+    T(a_backlog_keeps_the_times_that_it_has), T(a_recording_adds_reasons_to_the_call_targets_that_looks_count),
+    T(a_guests_log_of_compiles_replaces_its_other_origins_and_one_of_splits_does_not),
+    T(the_origins_of_one_recording_share_its_clock), T(a_compile_that_two_origins_tell_is_marked_the_second_time),
     T(an_old_compile_does_not_hide_a_new_one_that_shares_its_bit),
     T(a_rough_origins_traps_are_dropped_only_while_a_better_one_tells_of_traps),
     T(a_guests_events_never_compete_with_its_hosts), T(a_files_clock_starts_at_its_first_event_and_never_goes_back),

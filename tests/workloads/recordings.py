@@ -13,6 +13,17 @@ HEAP = (
     "startTime:long codeBlobType:String startAddress:long reservedTopAddress:long "
     "unallocatedCapacity:long fullCount:int"
 )
+OLD_TRUFFLE, TRUFFLE = "org.graalvm.compiler.truffle.", "jdk.graal.compiler.truffle."
+TRUFFLE_EVENTS = {
+    "Compilation": "success:boolean compiledCodeSize:int",
+    "CompilationFailure": "permanentFailure:boolean failureReason:String",
+    "AssumptionInvalidation": "reason:String",
+    "Deoptimization": "",
+}
+CALL_TARGETS = {
+    OLD_TRUFFLE: "source:String rootFunction:String",
+    TRUFFLE: "engineId:long id:long source:String rootFunction:String",
+}
 TYPES = {
     **dict.fromkeys(["boolean", "float", "int", "long", "java.lang.String"], ""),
     "java.lang.Class": "name:String",
@@ -33,6 +44,11 @@ EVENTS = {
     "datadog.ExecutionSample": f"{SAMPLE} weight:long",
     "datadog.MethodSample": f"{SAMPLE} weight:long",
     "datadog.ObjectSample": "startTime:long stackTrace:StackTrace* objectClass:Class* size:long weight:float",
+    **{
+        prefix + name: f"startTime:long duration:long {target} {fields}"
+        for prefix, target in CALL_TARGETS.items()
+        for name, fields in TRUFFLE_EVENTS.items()
+    },
 }
 
 
@@ -86,7 +102,7 @@ class Recording:
 
     def add(self, event, *values, at=0, times=1):
         self.types.setdefault(event, EVENTS[event])
-        self.events += record(self.id_of(event), at * SECOND, *values) * times
+        self.events += record(self.id_of(event), int(at * SECOND), *values) * times
         return self
 
     def spell(self, name):
