@@ -1,0 +1,20 @@
+<!-- Only names the libraries that ./dev fetches: TruffleRuby and its engine. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>jittop</groupId>
+  <artifactId>ruby-23</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.graalvm.polyglot</groupId>
+      <artifactId>ruby-community</artifactId>
+      <version>23.1.2</version>
+      <type>pom</type>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.polyglot</groupId>
+      <artifactId>polyglot</artifactId>
+      <version>23.1.2</version>
+    </dependency>
+  </dependencies>
+</project>

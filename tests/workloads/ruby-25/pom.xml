@@ -1,0 +1,20 @@
+<!-- Only names the libraries that ./dev fetches: TruffleRuby and its engine. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>jittop</groupId>
+  <artifactId>ruby-25</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.graalvm.polyglot</groupId>
+      <artifactId>ruby</artifactId>
+      <version>25.0.0</version>
+      <type>pom</type>
+    </dependency>
+    <dependency>
+      <groupId>org.graalvm.polyglot</groupId>
+      <artifactId>polyglot</artifactId>
+      <version>25.0.0</version>
+    </dependency>
+  </dependencies>
+</project>
