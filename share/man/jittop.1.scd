@@ -53,7 +53,12 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 
 *--trace*
 	Count every compile and trap, through a log in the JVM that is removed on
-	exit. Also for *snapshot*, *check* and *report*.
+	exit. Where Truffle runs, also start a flight recording, which says why its
+	code is thrown away. Also for *snapshot*, *check* and *report*.
+
+	Before JDK 23 that recording can keep a busy engine from compiling until a
+	restart, so there it is left out. *--force* starts it all the same, in those
+	commands and with *--exact*.
 
 # COMMANDS
 
