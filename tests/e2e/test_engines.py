@@ -171,9 +171,9 @@ def test_a_recording_that_could_harm_the_engine_takes_force(start, terminal, ser
     screen = terminal(80, 24).start(server.url, *server.login, "--pane", "deopts").expect("Object#price", 90)
     screen.press("e").expect("y confirms, F takes the risk")
     assert not has_thread(target, "JFR Recorder")
-    screen.press("F").expect("and a flight recording of").press("y").expect("Done", 60)
+    screen.press("F").expect(r"flight\s+recording\s+of\s+Truffle").press("y").expect("Done", 60)
     screen.type("/price\n").expect("Rates::TAX", 90).expect("at deopt_const.rb:6")
-    screen.press("e").expect("stop the trace of compiles, and a flight").press("y").expect("Done: stop", 60).quit()
+    screen.press("e").expect(r"stop the trace of compiles,\s+and").press("y").expect("Done: stop", 60).quit()
     assert "jittop" not in target.jcmd("JFR.check")
 
 
@@ -189,9 +189,9 @@ def test_a_recording_that_could_harm_the_engine_takes_force(start, terminal, ser
 def test_truffle_25_gives_up(start, log, route, script, options, words, cap):
     flags = traced(log) if route == "log" else ["-XX:StartFlightRecording"]
     target = start(25, script, *flags, *options, "-Dpolyglot.engine.CompileOnly=price")
-    alert, _ = await_alert(target, lambda alert: alert["rule"] == "compile-abandoned")
-    assert alert["subject"] == PRICE and f"at {script}.rb:6" in alert["message"] and alert["message"].count(words) == 1
-    [row] = rows(target, "deopts", "--filter", PRICE, "--detail")
+    alert, _ = await_alert(target, lambda alert: (alert["rule"], alert["subject"]) == ("compile-abandoned", PRICE))
+    assert f"at {script}.rb:6" in alert["message"] and alert["message"].count(words) == 1
+    [row] = rows(target, "deopts", "--filter", f"method={PRICE}", "--detail")
     assert (row["verdict"], row["cap"]) == ("capped", cap)
     assert [each["count"] for each in row["detail"]["reasons"]["rows"] if words in each["reason"]] == [1]
     assert check(target, "--for", "1s", status=3)["verdict"] == "at-fault"

@@ -58,20 +58,24 @@ static bool is_launcher_class(const char *argument)
     return false;
 }
 
+static bool switches_jvmci_on(const char *argument)
+{
+    return strstr(argument, "+EnableJVMCI") || strstr(argument, "+UseJVMCICompiler") ||
+           strstr(argument, "+UseGraalJIT");
+}
+
 JtTruffleLaunch jt_truffle_launch_read(const JtProcess *process)
 {
     JtTruffleLaunch launch = {.cap = NAN, .is_embedded = !is_launcher_program(process)};
     g_autoptr(GPtrArray) arguments = jt_launch_options(process, NULL);
     for (guint i = 0; arguments && i < arguments->len; i++) {
         const char *argument = arguments->pdata[i];
+        if (is_launcher_class(argument))
+            launch.is_embedded = false;
+        launch.allows_jvmci |= switches_jvmci_on(argument);
         const char *option = polyglot_option(argument);
         if (option)
             read_option(&launch, option);
-        if (is_launcher_class(argument))
-            launch.is_embedded = false;
-        if (strstr(argument, "+EnableJVMCI") || strstr(argument, "+UseJVMCICompiler") ||
-            strstr(argument, "+UseGraalJIT"))
-            launch.allows_jvmci = true;
     }
     if (!launch.log_path && (launch.traces_compiles || launch.traces_splits))
         launch.log_path = g_strdup("");
