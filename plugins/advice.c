@@ -35,7 +35,7 @@ char *jt_advice_engine_flags(const JtSnapshot *snapshot, const char *const *opti
     return jt_guest_flags(jt_row_number(target, JT_TARGETS_EMBEDDED) > 0, options);
 }
 
-char *jt_advice_to_record_engine(const JtSnapshot *snapshot)
+char *jt_advise_recording_engine(const JtSnapshot *snapshot, const char *what)
 {
     const JtRow *row = row_of_target(snapshot);
     const char *route = jt_row_text(row, JT_TARGETS_ENGINE_ACCESS);
@@ -43,7 +43,11 @@ char *jt_advice_to_record_engine(const JtSnapshot *snapshot)
     if (has_reasons || g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), "attach") != 0)
         return NULL;
     g_autofree char *target = name_target(snapshot);
-    return g_strdup_printf("`jittop check %s --trace`", target);
+    if (jt_row_number(row, JT_TARGETS_RISKY_RECORDING) > 0)
+        return g_strdup_printf("`jittop check %s --trace --force` starts a flight recording of %s, at the risk that "
+                               "some compiles fail until a restart",
+                               target, what);
+    return g_strdup_printf("`jittop check %s --trace` starts a flight recording of %s", target, what);
 }
 
 static bool takes_ceilings(const JtSnapshot *snapshot)

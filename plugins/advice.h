@@ -10,8 +10,8 @@ char *jt_advice_to_look(const JtSnapshot *snapshot, const JtSchema *pane, const 
 
 /* The flags that give its Truffle engine those options, whose list ends with NULL. */
 char *jt_advice_engine_flags(const JtSnapshot *snapshot, const char *const *options);
-/* The command that starts a flight recording for Truffle's reasons. NULL if that is no way to learn more. */
-char *jt_advice_to_record_engine(const JtSnapshot *snapshot);
+/* To start a flight recording, which has `what` of its Truffle engine. NULL if that is no way to learn more. */
+char *jt_advise_recording_engine(const JtSnapshot *snapshot, const char *what);
 
 /* For a running C2 compile. NULL where it cannot be stopped. */
 char *jt_advise_stop(const JtSettings *settings, const JtSnapshot *snapshot, const char *method);

@@ -13,9 +13,10 @@
 
 typedef struct {
     bool is_present;
-    bool is_embedded;  /* in a program that takes its options as system properties, and not as a language's flags */
-    char version[24];  /* or empty */
-    const char *route; /* the best that tells of its compiles now, or NULL */
+    bool is_embedded;     /* in a program that takes its options as system properties, and not as a language's flags */
+    bool fears_recording; /* starting one could harm it now */
+    char version[24];     /* or empty */
+    const char *route;    /* the best that tells of its compiles now, or NULL */
 } JtGuest;
 
 /* The options that make an engine log its splits. */

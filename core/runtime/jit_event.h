@@ -145,7 +145,7 @@ typedef struct {
     bool repeated;  /* another origin has already told of this compile */
     bool after_gap; /* its sample is known to have missed events of this kind since the last look */
     bool backlog;   /* it was written before jittop looked. A running target's is then timed from 1970, if at all */
-    bool nameless;  /* it is of the Java method that all of a guest's call targets are compiled as */
+    bool nameless;  /* it is of a Java method that stands for all of a guest's call targets */
     const char *reason, *action, *site, *caller, *class;
     const char *source;   /* the file and line where a call target is defined */
     const char *profiler; /* static: the tool that has recorded it, if the runtime has not */

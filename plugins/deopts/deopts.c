@@ -49,7 +49,8 @@ static const JtColumn columns[] = {
     [JT_DEOPTS_INVALIDATIONS] = {"invalidations", "INVALIDATED", JT_COUNT, .keep = 4, .optional = true,
                                  .metric = "invalidations_total", .caption = "Invalidations seen",
                                  .help = "Times that its code was thrown away; a JVM's memory and logs tell"},
-    [JT_DEOPTS_FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total", .caption = "Compiles given up",
+    [JT_DEOPTS_FAILURES] = {"failures", "FAILED", JT_COUNT, .metric = "failures_total",
+                            .caption = "Compiles that failed",
                             .help = "Compiles that gave up; only logs and recordings tell"},
     [JT_DEOPTS_STORM] = {"storm", "STORM", JT_TEXT, .unlisted = true, .help = "What never ends: recompiles or traps"},
     [JT_DEOPTS_COMPILER] = {"compiler", "JIT", JT_TEXT, .role = JT_ROLE_COMPILER, .caption = "Compiler",
@@ -67,12 +68,17 @@ static const JtColumn columns[] = {
                              .caption = "The compiler has given up on it, after a cycle of deoptimisations.",
                              .added = 1,
                              .help = "The compiler has given up on it, because it was deoptimised too often"},
+    [JT_DEOPTS_CALL_TARGETS] = {"call_targets", "CALL TARGETS", JT_COUNT, .caption = "Call targets, at least",
+                                .added = 2,
+                                .help = "Call targets of this name that the row adds up, if there are two or more"},
+    [JT_DEOPTS_BUSIEST] = {"busiest", "BUSIEST", JT_COUNT, .unlisted = true, .added = 2,
+                           .help = "Compiles of the busiest of its call targets, which is what the cap is on"},
     [JT_DEOPTS_GIVEN_UP] = {"given_up", "GIVEN UP", JT_TEXT, .unlisted = true, .added = 2,
                             .help = "Why Truffle compiles the call target no more"},
-    [JT_DEOPTS_SOURCE] = {"source", "SOURCE", JT_TEXT, .keep = 3, .optional = true, .caption = "Defined at", .added = 2,
+    [JT_DEOPTS_SOURCE] = {"source", "SOURCE", JT_TEXT, .keep = 3, .optional = true, .unlisted = true, .added = 2,
                           .help = "The file and line of a call target; of the busiest, if several share its name"},
     [JT_DEOPTS_NOTE] = {"note", "NOTE", JT_TEXT, .keep = 9, .optional = true, .unlisted = true, .added = 1,
-                        .help = "Says so where the row adds up many classes"},
+                        .help = "Says so where the row adds up many classes or call targets"},
     [JT_DEOPTS_METHOD] = {"method", "METHOD", JT_METHOD, .role = JT_ROLE_METHOD, .keep = 9,
                           .help = "The method with its overloads, or a Truffle call target"},
 };
@@ -144,8 +150,9 @@ static void describe_pace(JtRow *row, JtDeoptMethod *method, const State *state)
     JtVerdict verdict = jt_deopt_judge(method, clock, state->level);
     bool traps = jt_activity_sum(method->stuck, clock, JT_BINS) > jt_activity_sum(method->recompiling, clock, JT_BINS);
     g_autofree char *timeline = jt_activity_timeline(traps ? method->stuck : method->recompiling, clock);
-    jt_row_set(row, JT_DEOPTS_RATE,
-               fmax(jt_activity_rate(method->recompiling, clock), jt_activity_rate(method->stuck, clock)));
+    double rate = fmax(jt_activity_rate(method->recompiling, clock), jt_activity_rate(method->stuck, clock));
+    bool is_too_soon = method->truffle && method->sampled && clock->now - clock->since < clock->bin;
+    jt_row_set(row, JT_DEOPTS_RATE, is_too_soon ? NAN : rate);
     jt_row_set_text(row, JT_DEOPTS_VERDICT, jt_verdicts[verdict].text);
     jt_row_set_text(row, JT_DEOPTS_TIMELINE, timeline);
     /* A loop that ran into the runtime's cap is over, but whoever checks its log wants to know. */
@@ -181,7 +188,15 @@ static bool are_traps_known(const JtDeoptMethod *method, const JtHeard *heard)
 static void describe_call_target(JtRow *row, const JtDeoptMethod *method)
 {
     const JtCallTarget *target = method->truffle;
-    if (method->compiles <= target->cap)
+    guint busiest = 0;
+    guint count = jt_namesakes_compiled(&method->namesakes, &busiest);
+    if (count > 1) {
+        g_autofree char *note = g_strdup_printf("%u targets", count);
+        jt_row_set(row, JT_DEOPTS_CALL_TARGETS, count);
+        jt_row_set_text(row, JT_DEOPTS_NOTE, note);
+    }
+    jt_row_set(row, JT_DEOPTS_BUSIEST, busiest);
+    if (busiest <= target->cap)
         jt_row_set(row, JT_DEOPTS_CAP, target->cap);
     jt_row_set_text(row, JT_DEOPTS_COMPILER, JT_GUEST_COMPILER);
     jt_row_set_text(row, JT_DEOPTS_GIVEN_UP, target->given_up);
@@ -312,11 +327,11 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
 
 static void draw_call_target(JtPen *pen, const JtRow *row)
 {
-    bool has_cap = !jt_row_is_null(row, JT_DEOPTS_CAP);
+    bool has_cap = jt_row_number(row, JT_DEOPTS_BUSIEST) <= jt_row_number(row, JT_DEOPTS_CAP);
     const char *source = jt_row_text(row, JT_DEOPTS_SOURCE);
     if (has_cap)
         jt_pen_printf(pen, JT_STYLE_PLAIN, "%.0f compiles of Truffle's cap of %.0f  ",
-                      jt_row_number(row, JT_DEOPTS_COMPILES), jt_row_number(row, JT_DEOPTS_CAP));
+                      jt_row_number(row, JT_DEOPTS_BUSIEST), jt_row_number(row, JT_DEOPTS_CAP));
     if (source)
         jt_pen_printf(pen, JT_STYLE_PLAIN, "at %s", source);
     if (has_cap || source)

@@ -48,7 +48,7 @@ char *jt_deopts_gist(const JtScene *scene)
     }
     const char *given_up = jt_row_text(row, JT_DEOPTS_GIVEN_UP);
     if (given_up)
-        g_string_append_printf(text, "%sTruffle has given up on it: %s.", text->len ? ". " : "", given_up);
+        g_string_append_printf(text, "%sIts last compile failed for good: %s.", text->len ? ". " : "", given_up);
     else if (text->len > 0)
         g_string_append_printf(text, ". %s", tell_verdict(row));
     return g_strchomp(g_string_free(text, FALSE));

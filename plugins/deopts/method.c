@@ -8,6 +8,8 @@
 #define ORDINARY_TRAPS 10
 /* Compiles that were under way when the method was barred. */
 #define LATE_RECOMPILES 3
+/* So long it takes to see whether a call target with many old recompiles is still at it. */
+#define FIRST_LOOK_BINS 10
 #define LOSSES (JT_JIT(INVALIDATED) | JT_JIT(TRAPPED))
 
 static bool persists(const JtActivity *activity, const JtClock *clock)
@@ -82,18 +84,36 @@ static void extend_episode(JtDeoptMethod *method, JtNamesake *namesake, const Jt
     }
 }
 
+/* A call target needs no more than a few compiles in its life, so those that a look finds count towards the level. */
+static void add_to_history(JtDeoptMethod *method, JtNamesake *namesake, double level)
+{
+    namesake->episode++;
+    method->has_long_history |= namesake->episode > level;
+}
+
+/* Many call targets share a name, so code that cannot be tied to one of them counts as a first compile. */
+static bool is_of_any_namesake(const JtJitEvent *event)
+{
+    return event->origin->guest && !event->instance && !event->identity;
+}
+
 /* These two return whether a new bin of time has begun. */
 static bool add_compile(JtDeoptMethod *method, const JtJitEvent *event, const JtClock *clock, double level)
 {
-    JtNamesake *namesake = jt_namesakes_touch(&method->namesakes, event);
     method->compiles++;
     method->sampled |= event->origin->sampled || event->origin->merges_copies;
     method->traps_since_compile = 0;
+    if (is_of_any_namesake(event))
+        return false;
+    JtNamesake *namesake = jt_namesakes_touch(&method->namesakes, event);
     if (!jt_namesake_add_compile(namesake, event))
         return false;
     method->recompiles++;
-    if (is_history(event))
+    if (is_history(event)) {
+        if (method->truffle)
+            add_to_history(method, namesake, level);
         return false;
+    }
     method->since_barred += method->barred;
     double bar = event->after_gap ? level / GAP_RELIEF_FOR_RECOMPILES : level;
     extend_episode(method, namesake, clock, bar + jt_namesake_copies(namesake));
@@ -162,6 +182,8 @@ static bool is_suspect(const JtDeoptMethod *method, const JtClock *clock)
 {
     if (clock->finished)
         return method->had_storm || method->passed_level;
+    if (method->has_long_history && clock->now - clock->since < FIRST_LOOK_BINS * clock->bin)
+        return true;
     return is_past_level(method, clock) && jt_activity_goes_on(method->recompiling, clock);
 }
 

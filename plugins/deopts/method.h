@@ -18,6 +18,7 @@ typedef struct {
     double bci;                              /* of the latest trap, if there are any */
     bool passed_level;                       /* one method of this name has, in one episode */
     double past_level_at;                    /* the time of its latest recompile past the level */
+    bool has_long_history;                   /* a call target had passed it before jittop looked */
     bool sampled;
     bool missed_traps; /* the latest stuck trap came after a gap in the sample */
     bool barred;

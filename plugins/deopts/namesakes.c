@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define MOST_REMEMBERED 8
+/* The blocks of all templates can have one name, and take turns to be compiled. */
+#define MOST_CALL_TARGETS 512
 /* A tier that has lain idle must not have to catch up before it counts again. */
 #define MOST_LEAD 3
 /* One change can throw the code of many copies away. Losses this close together are one. */
@@ -15,14 +17,14 @@
 #define GUEST_TIERS 2
 
 /* The oldest goes, unless it has recompiled more than the next oldest: a storm must outlast a crowd of namesakes. */
-static guint make_room(JtNamesakes *namesakes)
+static guint make_room(JtNamesakes *namesakes, guint most)
 {
-    if (namesakes->recent_count < MOST_REMEMBERED) {
+    if (namesakes->recent_count < most) {
         if (namesakes->recent_count == namesakes->room)
             namesakes->recent = g_renew(JtNamesake, namesakes->recent, ++namesakes->room);
         return namesakes->recent_count++;
     }
-    guint oldest = MOST_REMEMBERED - 1;
+    guint oldest = namesakes->recent_count - 1;
     if (namesakes->recent[oldest].episode > namesakes->recent[oldest - 1].episode)
         return oldest - 1;
     return oldest;
@@ -42,7 +44,7 @@ JtNamesake *jt_namesakes_touch(JtNamesakes *namesakes, const JtJitEvent *event)
     if (place < namesakes->recent_count)
         touched = namesakes->recent[place];
     else
-        place = make_room(namesakes);
+        place = make_room(namesakes, event->origin->guest ? MOST_CALL_TARGETS : MOST_REMEMBERED);
     memmove(namesakes->recent + 1, namesakes->recent, place * sizeof touched);
     namesakes->recent[0] = touched;
     return namesakes->recent;
@@ -99,6 +101,7 @@ double jt_namesake_copies(const JtNamesake *namesake)
 /* A deoptimised method climbs through the tiers again, which is one recompile. Truffle counts every compile. */
 bool jt_namesake_add_compile(JtNamesake *namesake, const JtJitEvent *event)
 {
+    namesake->compiles++;
     if (event->origin->merges_copies)
         return follows_loss(namesake);
     if (!is_repeat(namesake, event))
@@ -114,6 +117,17 @@ bool jt_namesake_add_compile(JtNamesake *namesake, const JtJitEvent *event)
     }
     *own = MIN(*own + 1, MOST_LEAD);
     return true;
+}
+
+guint jt_namesakes_compiled(const JtNamesakes *namesakes, guint *most_compiles)
+{
+    guint count = 0;
+    *most_compiles = 0;
+    for (guint i = 0; i < namesakes->recent_count; i++) {
+        count += namesakes->recent[i].compiles > 0;
+        *most_compiles = MAX(*most_compiles, namesakes->recent[i].compiles);
+    }
+    return count;
 }
 
 void jt_namesakes_count_class(JtNamesakes *namesakes, const JtJitEvent *event)

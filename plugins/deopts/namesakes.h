@@ -10,7 +10,7 @@
 typedef struct {
     guint64 identity;
     guint32 variants[JT_VARIANTS]; /* the tiers, overloads and loops that have been compiled */
-    guint variant_count;
+    guint variant_count, compiles;
     guint lead[2];        /* repeats of the lower tiers and of the top one, beyond those of the other */
     guint episode;        /* recompiles without a minute's rest */
     double recompiled_at; /* the time of the latest of those */
@@ -39,6 +39,9 @@ bool jt_namesake_add_compile(JtNamesake *namesake, const JtJitEvent *event);
 void jt_namesake_add_loss(JtNamesake *namesake, const JtJitEvent *event);
 /* About how many copies such an origin has merged in it, each of which may be recompiled once in warm-up. Else 0. */
 double jt_namesake_copies(const JtNamesake *namesake);
+
+/* How many of those that are remembered have been compiled, and the compiles of the busiest. */
+guint jt_namesakes_compiled(const JtNamesakes *namesakes, guint *most_compiles);
 
 /* Takes any event, repeated or not. */
 void jt_namesakes_count_class(JtNamesakes *namesakes, const JtJitEvent *event);

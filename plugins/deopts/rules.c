@@ -28,6 +28,8 @@ static void append_figure(GString *text, const JtRow *row, int column)
 
 static void append_source(GString *text, const JtRow *row)
 {
+    if (!jt_row_is_null(row, JT_DEOPTS_CALL_TARGETS))
+        g_string_append_printf(text, ", in %.0f call targets", jt_row_number(row, JT_DEOPTS_CALL_TARGETS));
     if (!jt_row_is_null(row, JT_DEOPTS_SOURCE))
         g_string_append_printf(text, ", at %.120s", jt_row_text(row, JT_DEOPTS_SOURCE));
 }
@@ -64,9 +66,9 @@ static char *advise_on_call_target(const JtSnapshot *snapshot, const JtRow *row)
                              "engine.TraceAssumptions");
     if (invalidations == 0)
         return advise_launch(snapshot, "to see where it leaves its compiled code", "engine.TraceTransferToInterpreter");
-    g_autofree char *recording = jt_advice_to_record_engine(snapshot);
+    char *recording = jt_advise_recording_engine(snapshot, "the reason and the source line");
     if (recording)
-        return g_strconcat(recording, " starts a flight recording, which has the reason and the source line", NULL);
+        return recording;
     return advise_launch(snapshot, "a flight recording would have the reason; for a log of it",
                          "engine.TraceCompilation");
 }
@@ -90,6 +92,8 @@ static void report_storm(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow
     g_string_append(evidence, " times");
     if (cells[JT_DEOPTS_RATE].number > 0)
         g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_DEOPTS_RATE].number).text);
+    else if (is_call_target(row) && cells[JT_DEOPTS_RATE].number == 0)
+        g_string_append(evidence, ", but not lately");
     append_source(evidence, row);
     append_reason(evidence, row);
 

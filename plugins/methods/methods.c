@@ -35,7 +35,7 @@ static const JtColumn columns[] = {
     [JT_METHODS_LONGEST_COMPILE] = {"longest_compile", "LONGEST", JT_SECONDS, .keep = 6, .optional = true, .added = 1,
                                     .caption = "Its longest compile", .help = "Time that the longest of those took"},
     [JT_METHODS_FAILURES] = {"failures", "FAILED", JT_COUNT, .keep = 3, .optional = true,
-                             .caption = "Compiles given up", .help = "Those that gave up"},
+                             .caption = "Compiles that failed", .help = "Those that gave up"},
     [JT_METHODS_BYTECODES] = {"bytecodes", "BYTECODES", JT_COUNT, .keep = 4, .optional = true, .caption = "Bytecodes",
                               .help = "Length of its own bytecode"},
     [JT_METHODS_FAILURE] = {"failure", "FAILURE", JT_TEXT, .keep = 1, .optional = true,
@@ -275,6 +275,8 @@ static const char *signature_of(const JtJitEvent *event, size_t name_length, JtF
         return event->method + name_length;
     if (event->instance)
         return event->instance;
+    if (!event->identity)
+        return "any copy";
     g_snprintf(buffer->text, sizeof buffer->text, "copy %04x", (guint)(event->identity >> 1 & 0xFFFF));
     return buffer->text;
 }

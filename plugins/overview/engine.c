@@ -10,7 +10,7 @@
 /* Warm-up cancels a few compiles of a call target, and then one succeeds. */
 #define MANY_FAILURES 30
 #define FAILURES_TO_A_COMPILE 4
-/* The cap counts first and failed compiles too, and memory misses a few. */
+/* The cap counts failed compiles too, and memory misses a few. */
 #define NEAR_CAP 0.8
 
 static const char *engine_of(const JtSight *sight)
@@ -49,8 +49,8 @@ char *jt_gap_in_engine_splits(const JtSight *sight)
 
 static void offer_recording(GArray *findings, const JtSight *sight)
 {
-    g_autofree char *command = jt_advice_to_record_engine(sight->snapshot);
-    if (!command)
+    char *advice = jt_advise_recording_engine(sight->snapshot, "that");
+    if (!advice)
         return;
     const char *unseen = "jittop has seen none of its compiles";
     if (sees_compiles(sight))
@@ -59,7 +59,7 @@ static void offer_recording(GArray *findings, const JtSight *sight)
         .rule = "engine-unrecorded",
         .subject = engine_of(sight),
         .evidence = g_strdup(unseen),
-        .advice = g_strconcat(command, " starts a flight recording of that, with no restart", NULL),
+        .advice = advice,
     };
     jt_findings_add_note(findings, note);
     g_array_index(findings, JtFinding, findings->len - 1).pane = jt_deopts_plugin.schema->id;
@@ -110,7 +110,7 @@ static void note_failures(GArray *findings, const JtRow *row)
 /* Memory does not show that Truffle has given up, and nor does a recording that began afterwards. */
 static bool may_be_abandoned(const JtRow *row)
 {
-    bool is_near = jt_row_number(row, JT_DEOPTS_COUNT) >= NEAR_CAP * jt_row_number(row, JT_DEOPTS_CAP);
+    bool is_near = jt_row_number(row, JT_DEOPTS_BUSIEST) >= NEAR_CAP * jt_row_number(row, JT_DEOPTS_CAP);
     return is_near && jt_row_number(row, JT_DEOPTS_ESTIMATED) > 0;
 }
 
@@ -122,7 +122,7 @@ static void note_nearness_to_cap(GArray *findings, const JtRow *row)
         .subject = jt_row_name(row),
         .row = row,
         .evidence = g_strdup_printf("it has been compiled at least %.0f times, and Truffle gives up after %.0f",
-                                    jt_row_number(row, JT_DEOPTS_COMPILES), jt_row_number(row, JT_DEOPTS_CAP)),
+                                    jt_row_number(row, JT_DEOPTS_BUSIEST), jt_row_number(row, JT_DEOPTS_CAP)),
         .advice = g_strdup("if it has, only a restart undoes that; check it again soon after the next start"),
         .calls_for = JT_DIAGNOSIS_UNKNOWN,
         .is_past_telling = true,

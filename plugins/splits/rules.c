@@ -39,6 +39,8 @@ static char *describe_evidence(const JtRow *row)
     g_string_printf(text, "%.0f times", jt_row_number(row, JT_SPLITS_SPLITS));
     if (jt_row_number(row, JT_SPLITS_RATE) > 0)
         g_string_append_printf(text, ", %s", jt_format(JT_RATE, jt_row_number(row, JT_SPLITS_RATE)).text);
+    else if (jt_row_number(row, JT_SPLITS_RATE) == 0)
+        g_string_append(text, ", but not lately");
     append_sites(text, row);
     if (is_forced(row))
         g_string_append(text, "; its language copies it for every new call site");
@@ -54,7 +56,8 @@ static char *advise(const JtSnapshot *snapshot, const JtRow *row)
     bool is_in_budget = jt_row_number(row, JT_SPLITS_FORCED) == 0;
     const char *options[] = {is_in_budget ? "engine.SplittingGrowthLimit=0" : "engine.Splitting=false", NULL};
     g_autofree char *flags = jt_advice_engine_flags(snapshot, options);
-    return g_strconcat("look for code that makes new callers of it, as eval does, or launch with ", flags, NULL);
+    return g_strconcat("look for code that makes new callers of it, as eval or a new context does, or launch with ",
+                       flags, NULL);
 }
 
 static void report(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow *row)

@@ -88,6 +88,9 @@ static const JtColumn columns[] = {
     [JT_TARGETS_EMBEDDED] = {"embedded", "EMBEDDED", JT_FLAG,
                              .caption = "The engine takes its options as -Dpolyglot.*.", .added = 2,
                              .help = "Truffle is embedded, so it takes its options as system properties"},
+    [JT_TARGETS_RISKY_RECORDING] = {"risky_recording", "RISKY RECORDING", JT_FLAG,
+                                    .caption = "A flight recording could harm the engine now.", .added = 2,
+                                    .help = "Starting a flight recording could harm Truffle now, and so takes force"},
     [JT_TARGETS_DAMAGE] = {"damage", "DAMAGE", JT_TEXT, .caption = "Read only in part", .added = 1,
                            .help = "Why a file or a metrics page could be read only in part"},
     [JT_TARGETS_NOTE] = {"note", "NOTE", JT_TEXT, .role = JT_ROLE_NOTE, .unlisted = true,
@@ -170,8 +173,10 @@ static void describe_guest(const JtGuest *guest, const JtSource *source, JtRow *
     g_autofree char *engine = g_strconcat("Truffle ", guest->version, NULL);
     jt_row_set_text(row, JT_TARGETS_ENGINE, g_strchomp(engine));
     jt_row_set_text(row, JT_TARGETS_ENGINE_ACCESS, guest->route);
-    if (source->process)
-        jt_row_set(row, JT_TARGETS_EMBEDDED, guest->is_embedded);
+    if (!source->process)
+        return;
+    jt_row_set(row, JT_TARGETS_EMBEDDED, guest->is_embedded);
+    jt_row_set(row, JT_TARGETS_RISKY_RECORDING, guest->fears_recording);
 }
 
 static void describe_rates(State *state, const JtSample *sample, const JtVitals *vitals, JtRow *row)

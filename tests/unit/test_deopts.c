@@ -12,6 +12,7 @@ static const JtOrigin ring = {.route = "ring", .timing = JT_TIMED_BY_LOOK, .rank
 static const JtOrigin memory = {
     .route = "memory", .timing = JT_TIMED_BY_LOOK, .rank = 2, .vouches = JT_JIT(OWN_INVALIDATIONS)};
 static const JtOrigin trace = {.route = "trace", .timing = JT_TIMED_BY_LINE, .rank = 3, .vouches = JT_JIT(INVALIDATED)};
+static const JtOrigin guest = {.route = "memory", .timing = JT_TIMED_BY_LOOK, .sampled = true, .guest = true};
 
 static JtSettings *settings;
 static JtTarget *target;
@@ -190,7 +191,48 @@ TEST(a_sample_with_gaps_lowers_the_bar_and_adds_nothing_to_the_count)
     assert_number(jt_row_number(sample(JT_JIT_TRAPPED, true), JT_DEOPTS_TRAPS), 24);
 }
 
-RUN(T(history_is_counted_but_never_brings_a_method_nearer_to_a_storm),
+static void compile_call_target(int times, double time, guint64 identity)
+{
+    for (int i = 0; i < times; i++)
+        tell(JT_JIT_COMPILED, &guest, time, identity)->cap = 100;
+}
+
+TEST(a_call_target_with_a_long_history_is_suspect_at_the_first_look_and_a_storm_if_it_goes_on)
+{
+    for (int each_second = 0; each_second < 2; each_second++) {
+        start();
+        compile_call_target(90, HISTORY, 1);
+        const JtRow *row = look();
+        assert_string_equal(jt_row_text(row, JT_DEOPTS_VERDICT), "suspect");
+        assert_number(jt_row_number(row, JT_DEOPTS_RATE), NAN);
+        for (int i = 0; i < 10; i++) {
+            compile_call_target(each_second, NOW, 1);
+            row = look();
+        }
+        assert_string_equal(jt_row_text(row, JT_DEOPTS_VERDICT), each_second ? "storm" : "warming");
+    }
+}
+
+TEST(call_targets_of_one_name_are_judged_each_on_its_own)
+{
+    start();
+    const JtRow *row = NULL;
+    for (int round = 1; round <= 40; round++) {
+        for (guint64 identity = 1; identity <= 100; identity++)
+            compile_call_target(1, NOW, identity);
+        compile_call_target(5, NOW, 0);
+        row = look();
+        assert_int_equal(is_storm(row), round > 31);
+    }
+    assert_number(jt_row_number(row, JT_DEOPTS_COUNT), 3900);
+    assert_number(jt_row_number(row, JT_DEOPTS_CALL_TARGETS), 100);
+    assert_number(jt_row_number(row, JT_DEOPTS_BUSIEST), 40);
+    assert_number(jt_row_number(row, JT_DEOPTS_CAP), 100);
+}
+
+RUN(T(a_call_target_with_a_long_history_is_suspect_at_the_first_look_and_a_storm_if_it_goes_on),
+    T(call_targets_of_one_name_are_judged_each_on_its_own),
+    T(history_is_counted_but_never_brings_a_method_nearer_to_a_storm),
     T(namesakes_that_each_recompile_a_few_times_are_no_storm),
     T(a_storm_is_found_among_a_crowd_of_namesakes_and_ends_though_they_go_on),
     T(several_classes_earn_a_row_and_neither_overloads_nor_origins_count_them_twice),

@@ -21,6 +21,7 @@
 #include "core/runtime/hotspot/saved/reports.h"
 #include "core/runtime/hotspot/stop/releases.h"
 #include "core/runtime/hotspot/stop/sentry.h"
+#include "core/runtime/hotspot/traces/flight_guard.h"
 #include "core/runtime/hotspot/traces/switch.h"
 #include "core/runtime/hotspot/usage/cpu_use.h"
 #include "core/runtime/hotspot/usage/memory_use.h"
@@ -130,6 +131,12 @@ static bool reads_file(const Hotspot *hotspot)
     return hotspot->link.context->source->state == JT_TARGET_FILE;
 }
 
+static void notice_guest(const Hotspot *hotspot)
+{
+    hotspot->guest->is_present |= hotspot->link.jvm->compilers->of_guest->len > 0;
+    hotspot->guest->fears_recording = !jt_flight_check_guest(&hotspot->link, NULL);
+}
+
 static bool refresh(void *state, GError **error)
 {
     Hotspot *hotspot = state;
@@ -147,7 +154,7 @@ static bool refresh(void *state, GError **error)
     }
     if (hotspot->link.jvm) {
         name_jvm(hotspot);
-        hotspot->guest->is_present |= hotspot->link.jvm->compilers->of_guest->len > 0;
+        notice_guest(hotspot);
     }
     return true;
 }

@@ -3,34 +3,43 @@
 #include "core/runtime/truffle/launch.h"
 
 /* A process's start is known only to about a second. */
-#define START_SLACK 2
+#define CLOCK_SLACK 2
 
 static double seconds_of(gint64 microseconds)
 {
     return (double)microseconds / G_USEC_PER_SEC;
 }
 
-/* A `Timestamp` is on the monotonic clock, which jittop shares. One from the future is of an earlier boot. */
+/* A `Timestamp` is on the monotonic clock, which jittop shares. */
 static double to_wall_clock(const JtTruffleLog *log, double time)
 {
     if (log->is_utc)
         return time;
     JtMoment now = jt_moment_now();
-    return time <= now.seconds ? seconds_of(now.time) - (now.seconds - time) : NAN;
+    return seconds_of(now.time) - (now.seconds - time);
+}
+
+/* The file is appended to, so it can begin with what an earlier process wrote. A time in the future is of an earlier
+ * boot. Splits have no time, and start again from 0 in each process. */
+static bool is_of_earlier_process(const JtLogFollower *follower, const JtJitEvent *event)
+{
+    if (!((JT_DEOPT_KINDS | JT_JIT(SPLIT_SPAN)) & 1U << event->kind))
+        return false;
+    double time = isnan(event->time) ? to_wall_clock(follower->log, follower->log->time) : event->time;
+    double started = seconds_of(follower->context->source->identity.started);
+    return time < started - CLOCK_SLACK || time > seconds_of(g_get_real_time()) + CLOCK_SLACK;
 }
 
 static void take_event(JtJitEvent *event, void *data)
 {
     const JtLogFollower *follower = data;
-    const JtContext *context = follower->context;
     event->backlog = !follower->is_current;
     if (event->backlog) {
         event->time = to_wall_clock(follower->log, event->time);
-        /* The file is appended to, so it can begin with what an earlier process wrote. */
-        if (event->time < seconds_of(context->source->identity.started) - START_SLACK)
+        if (is_of_earlier_process(follower, event))
             return;
     }
-    jt_jit_emit(jt_event_merger_sink(context->events), event);
+    jt_jit_emit(jt_event_merger_sink(follower->context->events), event);
 }
 
 static bool read_line(const JtLine *line, void *data)

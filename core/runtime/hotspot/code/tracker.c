@@ -104,13 +104,12 @@ static void tell_of_method(JtCodeTracker *tracker, const JtJavaMethod *method, c
         jt_jit_emit(jt_event_merger_sink(tracker->link->context->events), &events[i]);
 }
 
-/* Code that cannot be tied to earlier code counts as a first compile, since many call targets share a name. */
 static void tell_of_call_target(const JtCodeTracker *tracker, const JtNmethod *nmethod, double time)
 {
     const JtGuestCode *code = nmethod->guest;
     JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_guest_memory, time);
     event.method = code->name;
-    event.identity = code->identity ? code->identity : nmethod->header.id;
+    event.identity = code->identity;
     event.compiler = JT_GUEST_COMPILER;
     event.id = nmethod->header.id;
     event.tier = code->tier;

@@ -72,6 +72,7 @@ void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *pr
         bool settled = g_hash_table_contains(known, GINT_TO_POINTER(thread.id));
         if (!settled && !jt_process_thread_stat(process, thread.id, &thread.stat))
             continue;
+        threads->has_recorder |= g_str_equal(thread.stat.name, JT_RECORDER_THREAD);
         if (is_compiler(thread.stat.name)) {
             threads->cpu += cpu_since(before, &thread);
             g_array_append_val(threads->threads, thread);

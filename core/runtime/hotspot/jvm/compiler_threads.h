@@ -5,6 +5,7 @@
 
 /* How the names of Truffle's compiler threads begin. */
 #define JT_GUEST_THREAD "TruffleCompiler"
+#define JT_RECORDER_THREAD "JFR Recorder Th"
 
 typedef struct {
     pid_t id;
@@ -16,6 +17,7 @@ typedef struct {
     double cpu;         /* seconds used by every compiler thread seen so far, including those that have ended */
     GArray *of_guest;   /* Truffle's, which are Java threads to HotSpot and have no compile task */
     double guest_cpu;   /* of those, in the same way */
+    bool has_recorder;  /* Flight Recorder has been used, whose thread never ends */
     GHashTable *others; /* ids of the threads that are known not to compile */
 } JtCompilerThreads;
 

@@ -102,10 +102,13 @@ const JtOrigin jt_from_old_guest_jfr = {
 bool jt_is_guest_root(const char *method)
 {
     static const char *const packages[] = {"com.oracle.truffle.runtime.", "org.graalvm.compiler.truffle.runtime."};
-    static const char name[] = "OptimizedCallTarget::profiledPERoot";
-    for (size_t i = 0; method && i < G_N_ELEMENTS(packages); i++)
-        if (g_str_has_prefix(method, packages[i]))
-            return g_str_has_prefix(method + strlen(packages[i]), name);
+    for (size_t i = 0; method && i < G_N_ELEMENTS(packages); i++) {
+        if (!g_str_has_prefix(method, packages[i]))
+            continue;
+        const char *name = method + strlen(packages[i]);
+        return g_str_has_prefix(name, "OptimizedCallTarget::profiledPERoot") ||
+               g_str_has_prefix(name, "OptimizedCallTarget::callBoundary");
+    }
     return false;
 }
 

@@ -22,5 +22,6 @@ extern const JtOrigin jt_from_old_guest_jfr; /* before 24.1, its events have no 
 
 /* Sets an event's `cause` from HotSpot's words for it. */
 void jt_event_find_cause(JtJitEvent *event);
-/* Whether that Java method, which may be NULL, is the one that every Truffle call target is compiled as. */
+/* Whether that Java method, which may be NULL, is the one that every Truffle call target is compiled as, or
+ * the one that Truffle keeps from the compilers to enter them by. */
 bool jt_is_guest_root(const char *method);

@@ -37,12 +37,11 @@ bool jt_flight_check_history(const JtProcess *process, GError **error)
 bool jt_flight_check_guest(const JtLink *link, GError **error)
 {
     bool is_compiling = link->jvm->compilers->of_guest->len > 0;
-    if (!is_compiling || jt_link_release(link) >= JT_FIRST_HARMLESS_RECORDING || jt_recorder_runs(link->jvm->process))
+    if (!is_compiling || jt_link_release(link) >= JT_FIRST_HARMLESS_RECORDING || link->jvm->compilers->has_recorder)
         return true;
     return jt_fail(error, JT_ERROR_REFUSED,
-                   "Truffle has compiled lately, and before JDK 23 a first flight recording can then make some of its "
-                   "compiles fail and repeat until a restart. Wait for it to rest for 10 s, or take that risk with "
-                   "--force");
+                   "Truffle has compiled in the last 10 s, and before JDK 23 a first flight recording can then make "
+                   "some of its compiles fail and repeat until a restart; --force takes that risk");
 }
 
 static bool check_ample(const char *what, double left, double least, const char *way_out, GError **error)
