@@ -95,7 +95,7 @@ def test_a_healthy_program_raises_nothing(start, log, version, script):
     assert without["panes"]["targets"]["rows"][0]["engine_access"] == ("jfr" if recorded else "memory")
     assert without["verdict"] in ("unknown", "warming")
     assert check(log, status=0)["verdict"] == "clear"
-    assert rows(plain, "deopts", "--filter", "profiledPERoot") == []
+    assert rows(plain, "deopts", "--filter", "profiledPERoot|callBoundary") == []
 
 
 @both_rubies
@@ -144,10 +144,10 @@ def test_a_changing_constant_is_caught_with_no_trace(start, tmp_path, version):
     assert alert["rule"] == "deopt-storm" and sample["verdict"] == "at-fault" and not target.listens()
     row = row_of(sample, "deopts")
     assert (row["compiler"], row["estimated"], row["reason"], row["traps"]) == ("truffle", True, None, None)
-    assert "--trace" in notes_of(check(target, "--for", "1s", status=None))["engine-unrecorded"]["advice"]
-
-    forced = ["--force"] if version == 23 else []
-    assert any(map(names_price, check(target, "--trace", *forced, "--for", "45s", status=3)["alerts"]))
+    advice = notes_of(check(target, "--for", "1s", status=None))["engine-unrecorded"]["advice"]
+    options = re.search(r"`jittop check \d+ (.*)`", advice)[1].split()
+    assert options == (["--trace", "--force"] if version == 23 else ["--trace"])
+    assert any(map(names_price, check(target, *options, "--for", "45s", status=3)["alerts"]))
     assert "jittop" not in target.jcmd("JFR.check")
 
     target.jcmd("JFR.start", "name=own")
@@ -157,6 +157,13 @@ def test_a_changing_constant_is_caught_with_no_trace(start, tmp_path, version):
     assert any(map(names_price, filed["alerts"]))
     assert row_of(filed, "methods")["source"] == "deopt_const.rb:6" and row_of(filed, "methods")["compile_time"] > 0
     assert sum(window["truffle_compiles"] for window in rows(tmp_path / "own.jfr", "warmup")) > 30
+
+
+def test_many_call_targets_of_one_name_take_turns_in_a_storm(start):
+    target = start(25, "deopt_crowd", *ENDLESS, "-Dpolyglot.engine.Inlining=false")
+    alert, sample = await_alert(target, lambda alert: "call targets" in alert["message"], "--no-attach")
+    row = row_of(sample, "deopts", alert["subject"])
+    assert row["call_targets"] >= 12 and row["count"] > 10 * 25
 
 
 def test_a_recording_that_could_harm_the_engine_takes_force(start, terminal, serve):
@@ -172,7 +179,7 @@ def test_a_recording_that_could_harm_the_engine_takes_force(start, terminal, ser
     screen.press("e").expect("y confirms, F takes the risk")
     assert not has_thread(target, "JFR Recorder")
     screen.press("F").expect(r"flight\s+recording\s+of\s+Truffle").press("y").expect("Done", 60)
-    screen.type("/price\n").expect("Rates::TAX", 90).expect("at deopt_const.rb:6")
+    screen.type("/price\n").expect("Rates::TAX", 90).press("Enter").expect("at deopt_const.rb:6")
     screen.press("e").expect(r"stop the trace of compiles,\s+and").press("y").expect("Done: stop", 60).quit()
     assert "jittop" not in target.jcmd("JFR.check")
 

@@ -137,6 +137,12 @@ def test_a_split_storm_has_its_sites_its_node_and_the_option_that_bounds_it(log)
     )
 
 
+def test_an_alert_says_that_its_storm_is_over(log):
+    storm = [splits(10 * i, 10) + lines.done(1, "g", i) for i in range(60)]
+    alerts = check(log(*storm, lines.done(2, "h", 200)))["alerts"]
+    assert [", but not lately" in alert["message"] for alert in alerts] == [True, True]
+
+
 def test_a_storm_at_ever_new_sites_names_the_latest_and_not_one_of_start_up(log):
     fresh = [lines.split(number, "f", f"(eval{number})~1:0") for number in range(9, 300)]
     [alert] = check(log(splits(0, 9, site="boot.rb~1:0"), *fresh))["alerts"]
@@ -184,9 +190,11 @@ def utc(seconds):
 @pytest.mark.parametrize(
     ("now", "clock"), [(time.time, utc), (time.monotonic, lambda seconds: f"Timestamp {int(seconds * 1e9)}")]
 )
-def test_one_look_at_a_process_times_its_backlog_and_drops_an_earlier_run(stand_in_engine, log, now, clock):
+@pytest.mark.parametrize("shift", [-20, 10**6], ids=["this boot", "an earlier boot"])
+def test_one_look_at_a_process_times_its_backlog_and_drops_an_earlier_run(stand_in_engine, log, now, clock, shift):
     target = stand_in_engine(*TRACED, "--engine.MaximumCompilations=500")
-    earlier = splits(0, 300, "old") + lines.done(4, "old", now() - 20, clock=clock)
+    earlier = splits(0, 300, "old") + lines.done(4, "old", now() + shift, clock=clock)
+    earlier += f"[engine] opt fail         old |AST 5\n{CAP}\n"
     loop = [splits(i, 1) + lines.done(4, "f", now() - 2 + i / 50, clock=clock) for i in range(100)]
     log(earlier, *loop)
     panes = document("snapshot", target, "--pane", "deopts,splits")["targets"][0]["panes"]
