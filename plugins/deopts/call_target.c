@@ -19,19 +19,24 @@ void jt_call_target_add(JtCallTarget **slot, const JtJitEvent *event)
         target->cap = event->cap;
     if (event->kind == JT_JIT_BARRED)
         note_bar(target, event);
-    else
+    else if (!event->instance || !*event->instance)
         jt_top_add(&target->sources, event->source, 1);
+    else if (event->source && !target->source)
+        target->source = g_strndup(event->source, strnlen(event->source, JT_TALLY_KEY));
 }
 
 const char *jt_call_target_source(const JtCallTarget *target)
 {
-    return target->given_up_source ? target->given_up_source : jt_top_first(target->sources);
+    if (target->given_up_source)
+        return target->given_up_source;
+    return target->source ? target->source : jt_top_first(target->sources);
 }
 
 void jt_call_target_free(JtCallTarget *target)
 {
     if (!target)
         return;
+    g_free(target->source);
     jt_top_free(target->sources);
     g_free(target->given_up);
     g_free(target->given_up_source);

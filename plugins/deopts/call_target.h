@@ -7,7 +7,8 @@
 typedef struct {
     unsigned vouched; /* the kinds of event that its origins would have told of */
     double cap;       /* NAN where Truffle has none, or may have none */
-    JtTop *sources;   /* more than one where a row adds up namesakes */
+    char *source;     /* the first that was told */
+    JtTop *sources;   /* only where the row can add up namesakes */
     char *given_up;   /* why Truffle compiles it no more, or NULL */
     char *given_up_source;
 } JtCallTarget;

@@ -126,9 +126,12 @@ static double worth(const void *target)
 
 static bool is_fast(const Target *target, const JtClock *clock, double level)
 {
-    double in_last_minute = jt_activity_sum(target->pace->activity, clock, JT_BINS);
-    double at_this_rate = jt_activity_rate(target->pace->activity, clock) * JT_BINS * clock->bin;
-    return target->splits > FAST_STORM * level && fmax(in_last_minute, at_this_rate) > FAST_STORM * level;
+    const JtActivity *activity = target->pace->activity;
+    double many = FAST_STORM * level;
+    if (target->splits <= many)
+        return false;
+    return jt_activity_sum(activity, clock, JT_BINS) > many ||
+           jt_activity_rate(activity, clock) * JT_BINS * clock->bin > many;
 }
 
 /* Persistence tells a storm, not pace. */
@@ -136,7 +139,7 @@ static void look_for_storm(Target *target, const JtClock *clock, double level)
 {
     const JtActivity *activity = target->pace->activity;
     target->storm = (target->splits >= level && jt_activity_persists(activity, clock, 10, 6)) ||
-                    (is_fast(target, clock, level) && jt_activity_persists(activity, clock, 5, 4)) ||
+                    (jt_activity_persists(activity, clock, 5, 4) && is_fast(target, clock, level)) ||
                     (target->storm && jt_activity_goes_on(activity, clock));
     target->had_storm |= target->storm;
 }

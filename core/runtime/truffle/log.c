@@ -230,7 +230,8 @@ static const char *read_reason(JtTruffleLog *log, const char *fields)
 /* Before version 20 the field is `Source`, and that of an invalidation is the assumption. */
 static const char *read_source(JtTruffleLog *log, const char *fields, JtJitKind kind)
 {
-    const char *source = jt_after(fields, "|Src ");
+    const char *last = strrchr(fields, '|'); /* where it mostly is */
+    const char *source = STARTS(last, "|Src ") ? last + strlen("|Src ") : jt_after(fields, "|Src ");
     if (!source && kind == JT_JIT_COMPILED)
         source = jt_after(fields, "|Source ");
     return jt_guest_read_source(source, log->source);
@@ -267,9 +268,10 @@ static JtJitKind kind_of(const char *verb)
 
 static void read_compile(JtJitEvent *event, const char *fields)
 {
-    event->code_size = jt_leading_number(jt_after(fields, "|CodeSize "));
+    const char *size = jt_after(fields, "|CodeSize ");
+    event->code_size = jt_leading_number(size);
     event->seconds = jt_leading_number(jt_after(fields, "|Time ")) / 1000;
-    if (strstr(fields, "|CompId ")) /* which came in 25.0, after the cap */
+    if (jt_after(size, "|CompId ")) /* which came in 25.0, after the cap */
         event->cap = JT_GUEST_USUAL_CAP;
 }
 
