@@ -70,6 +70,12 @@ def thrown_away(log):
     return Counter(name for _, _, tier, name, rest in lines if tier == "4" and "made not entrant" in rest)
 
 
+def outdated_before_use(log):
+    """The JVM's count can include a C2 compile whose assumptions no longer held when it ended."""
+    lines = COMPILE_LINE.findall(log)
+    return Counter(without_address(name) for _, _, tier, name, rest in lines if tier == "4" and "SKIPPED" in rest)
+
+
 def without_address(name):
     return re.sub(r"/(0x)?[0-9a-f]+::", "::", name)
 
@@ -86,7 +92,7 @@ def test_a_javac_run_that_has_ended_reads_as_the_jvm_tells_it(jvm, jdk):
     counted = Counter()
     for row in panes["deopts"]["rows"]:
         counted[without_address(row["method"])] += row["invalidations"]
-    assert sum(logged.values()) > 3 and +counted == logged
+    assert sum(logged.values()) > 3 and logged <= counted <= logged + outdated_before_use(log)
 
     methods = {row["method"]: row for row in panes["methods"]["rows"] if row["code_size"]}
     if jdk == 8:
