@@ -108,7 +108,7 @@ def test_the_daemon_set_lists_reads_and_guards(node, jdk):
     target.send()
     server.wait_to_print("stopped the compile of Hog::hog", 120)
     check_results(target)
-    assert "guard-stop" in [alert["rule"] for alert in node.snapshot(HOG)["alerts"]]
+    wait_for(lambda: "guard-stop" in [alert["rule"] for alert in node.snapshot(HOG)["alerts"]], "the next sample")
     [entry] = wait_for(lambda: list(node.directory.glob("kubelet/pods/*/volumes/state/guard/*.json")), "the entry")
     assert json.loads(entry.read_text())["method"] == "Hog::hog"
     assert os.listdir(target.tmp) == ["hsperfdata_shop"]

@@ -50,6 +50,8 @@ def test_a_report_and_the_console_name_the_cause(name, jvm, terminal):
     if name == "hog":
         screen.expect("JIT")
         target.send()
+    if name.startswith("churning"):  # on a busy host the cache can take longer to fill than the report lasts
+        await_verdict(target, verdict, words)
     status, reported = report(target, "--for", "10s")
     assert (reported["verdict"], words in reported["summary"]) == (verdict, True), reported["summary"]
     rules = [row["rule"] for row in findings_of(reported)]
