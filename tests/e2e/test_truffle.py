@@ -227,7 +227,8 @@ class Engine(Recording):
 
     def tell(self, event, at, *values, identity=1, name="Object#price", source="a.rb:6"):
         target = [1, identity, f"{source} 0x288abf4c"] if self.prefix == TRUFFLE else [source]
-        self.add(self.prefix + event, 10**8, *target, name, *values, at=at)
+        duration = 0 if (self.prefix, event) == (OLD_TRUFFLE, "CompilationFailure") else 10**8
+        self.add(self.prefix + event, duration, *target, name, *values, at=at)
 
 
 both_layouts = pytest.mark.parametrize("prefix", [OLD_TRUFFLE, TRUFFLE], ids=["23", "25"])
@@ -281,6 +282,9 @@ def test_a_recording_has_failures_for_good_and_those_that_are_tried_again(tmp_pa
     assert findings == [("compile-abandoned", "Object#price"), ("compile-failed", "g")]
     counts = {row["method"]: (row["compiles"], row["failures"]) for row in seen["panes"]["deopts"]["rows"]}
     assert counts == {"Object#price": (0, 1), "g": (0, 40)}
+    assert {row["longest_compile"] for row in rows(tmp_path / "a.jfr", "methods")} == {
+        0.1 if prefix == TRUFFLE else None
+    }
 
 
 @pytest.mark.parametrize("command", ["check", "report", "snapshot", "stacks"])

@@ -47,7 +47,8 @@ static void tell_failure(const JtJfrReading *reading, JtJitEvent *event, const J
     const char *reason = jt_jfr_read_text(reading, "failureReason", REASON_TEXT);
     g_autofree char *short_reason = jt_guest_shorten_failure(reason);
     bool is_permanent = jt_jfr_read_number(reading, "permanentFailure") > 0;
-    event->seconds = jt_jfr_read_duration(reading);
+    double seconds = jt_jfr_read_duration(reading);
+    event->seconds = seconds > 0 ? seconds : NAN; /* 23.1 does not time this event */
     event->reason = short_reason;
     JtJitEvent failure = *event;
     if (is_permanent)
