@@ -8,6 +8,9 @@ typedef enum {
     JT_DRY_RUN, /* passes every guard and fills the outcome, but changes nothing */
 } JtRequestMode;
 
+/* Whether the user takes a risk for which a guard would refuse. */
+typedef enum { JT_UNFORCED, JT_FORCED } JtForce;
+
 /* Who asked. It stays in this process: no JSON and no stored format has it. */
 typedef enum {
     JT_FROM_COMMAND, /* the command line: a command, or an option such as --trace */

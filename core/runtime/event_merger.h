@@ -10,9 +10,9 @@ typedef struct {
     JtClock clock;
     unsigned kinds;   /* a bit for each */
     unsigned vouched; /* what their origins vouch for, but for a guest's */
-    const JtOrigin
-        *latest[JT_JIT_KINDS]; /* of the latest event of each kind, or NULL. A guest's gives way to its host's */
-    guint runs;                /* processes that have written to the log, one after another */
+    /* The origin of the latest event of each kind, or NULL. A guest's gives way to its host's. */
+    const JtOrigin *latest[JT_JIT_KINDS];
+    guint runs; /* processes that have written to the log, one after another */
 } JtHeard;
 
 typedef struct JtEventMerger JtEventMerger;

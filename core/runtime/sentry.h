@@ -2,10 +2,8 @@
  * that happens there can hold it up. One thread uses a sentry at a time. */
 #pragma once
 
+#include "core/model/request.h"
 #include "core/runtime/answers.h"
-
-/* A stop on a release where it is not known to be safe needs the user's word. */
-typedef enum { JT_UNFORCED, JT_FORCED } JtForce;
 
 typedef enum {
     JT_STOP_PENDING,  /* the compile still runs */

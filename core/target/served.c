@@ -194,8 +194,7 @@ bool jt_served_act(const JtServed *served, const JtRequest *request, const atomi
         return jt_fail(error, cause->code, "%s%s", cause->message,
                        dry_run ? "" : ". The change may or may not have been made");
     const json_t *failure = json_object_get(reply.json, "error");
-    if (failure)
-        outcome->offer = request_in(failure, "offer");
+    outcome->offer = request_in(failure, "offer");
     bool no_route = reply.status == 404 || reply.status == 405 || reply.status == 501;
     if (no_route && !failure)
         return jt_fail(error, JT_ERROR_REFUSED, "%s serves snapshots, and takes no change", jt_http_host(served->http));

@@ -62,7 +62,7 @@ static bool find_subject(JtBatch *batch, guint index, JtIdentity *subject, GErro
     return true;
 }
 
-bool jt_survey_get_exact(JtSurvey *survey, const char *action, JtRisk risk,
+bool jt_survey_get_exact(JtSurvey *survey, const char *action, JtForce force,
                          void (*done)(const JtOutcome *outcome, const JtIdentity *subject), GError **error)
 {
     for (guint i = 0; i < jt_batch_length(survey->batch); i++) {
@@ -71,7 +71,7 @@ bool jt_survey_get_exact(JtSurvey *survey, const char *action, JtRisk risk,
             return false;
         g_autoptr(json_t) body = jt_request_new(action, json_pack("{sb}", "on", true));
         json_object_set_new(body, "target", json_string(subject.id));
-        if (risk == JT_RISK_TAKEN)
+        if (force == JT_FORCED)
             json_object_set_new(json_object_get(body, "arguments"), "force", json_true());
         JtRequest request = jt_request_issue(body, JT_FOR_REAL, JT_FROM_COMMAND);
         g_autoptr(JtReceipt) receipt = jt_batch_request(survey->batch, i, &request);

@@ -17,10 +17,8 @@ bool jt_survey_has_interrupt(const JtSurvey *survey);
 
 /* Before the first look. */
 
-typedef enum { JT_RISK_REFUSED, JT_RISK_TAKEN } JtRisk;
-
 /* Switches an action on in each target that has it, one after the other, and tells `done` of each. */
-bool jt_survey_get_exact(JtSurvey *survey, const char *action, JtRisk risk,
+bool jt_survey_get_exact(JtSurvey *survey, const char *action, JtForce force,
                          void (*done)(const JtOutcome *outcome, const JtIdentity *subject), GError **error);
 /* Goes to a time in a recording, written as for --at. */
 bool jt_survey_seek(JtSurvey *survey, const char *time, GError **error);

@@ -6,7 +6,7 @@ static void note_bar(JtCallTarget *target, const JtJitEvent *bar)
 {
     jt_set_text(&target->given_up, bar->reason);
     g_free(target->given_up_source);
-    target->given_up_source = bar->source ? g_strndup(bar->source, JT_TALLY_KEY) : NULL;
+    target->given_up_source = bar->source ? g_strndup(bar->source, strnlen(bar->source, JT_TALLY_KEY)) : NULL;
 }
 
 void jt_call_target_add(JtCallTarget **slot, const JtJitEvent *event)

@@ -263,7 +263,7 @@ static void note_source(Method *method, const char *source)
     if (!source)
         return;
     if (!method->source)
-        method->source = g_strndup(source, JT_TALLY_KEY);
+        method->source = g_strndup(source, strnlen(source, JT_TALLY_KEY));
     else if (strncmp(method->source, source, JT_TALLY_KEY) != 0)
         *method->source = '\0';
 }

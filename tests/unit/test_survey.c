@@ -134,12 +134,12 @@ TEST(a_target_that_lacks_the_exact_action_is_passed_over_and_one_that_refuses_is
     start_survey();
     stand_in_fail(first, JT_ERROR_UNSUPPORTED, "it is a file");
     expect_function_call(expect_second);
-    assert_true(jt_survey_get_exact(survey, "trace", JT_RISK_REFUSED, expect_second, NULL));
+    assert_true(jt_survey_get_exact(survey, "trace", JT_UNFORCED, expect_second, NULL));
     assert_int_equal(stand_in_request(second, 0)->origin, JT_FROM_COMMAND);
 
     g_autoptr(GError) error = NULL;
     stand_in_fail(first, JT_ERROR_REFUSED, "the disk is full");
-    assert_false(jt_survey_get_exact(survey, "trace", JT_RISK_REFUSED, expect_second, &error));
+    assert_false(jt_survey_get_exact(survey, "trace", JT_UNFORCED, expect_second, &error));
     assert_string_equal(error->message, "cannot get exact figures from first: the disk is full");
 }
 

@@ -44,6 +44,5 @@ bool jt_one_off_get_exact(JtSurvey *survey, const JtPlugin *plugin, bool force, 
 {
     if (plugin->exact.lasts)
         jt_one_off_catch_signals(survey);
-    JtRisk risk = force ? JT_RISK_TAKEN : JT_RISK_REFUSED;
-    return jt_survey_get_exact(survey, plugin->exact.action, risk, jt_say_outcome, error);
+    return jt_survey_get_exact(survey, plugin->exact.action, force ? JT_FORCED : JT_UNFORCED, jt_say_outcome, error);
 }

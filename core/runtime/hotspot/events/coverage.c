@@ -52,8 +52,7 @@ static const char *describe_recorded_deopts(const JtEventFeed *feed)
     const JtEventMerger *merger = feed->link->context->events;
     if (jt_event_merger_has_heard_from(merger, &jt_from_old_guest_jfr))
         return "this Truffle records no ids, so a row adds up a function's copies, and a recompile counts only after "
-               "its "
-               "code was lost; Java's compiles are those over the recording's threshold";
+               "its code was lost; Java's compiles are those over the recording's threshold";
     if (jt_event_merger_has_heard_from(merger, &jt_from_guest_jfr))
         return "all of Truffle's compiles, and those of Java that are over the recording's threshold";
     return "a recording has only the compiles over its threshold, and no traps before JDK 17";

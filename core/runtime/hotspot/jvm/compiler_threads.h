@@ -3,7 +3,7 @@
 
 #include "core/os/process.h"
 
-/* How the names of Truffle's compiler threads begin. */
+/* The names of Truffle's compiler threads and of Flight Recorder's thread, as the kernel cuts them. */
 #define JT_GUEST_THREAD "TruffleCompiler"
 #define JT_RECORDER_THREAD "JFR Recorder Th"
 

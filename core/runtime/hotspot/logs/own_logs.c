@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/os/sandbox.h"
+#include "core/runtime/hotspot/jvm/compiler_threads.h"
 #include "core/runtime/hotspot/logs/logcompilation.h"
 #include "core/runtime/java_launch.h"
 
@@ -13,7 +14,7 @@
 bool jt_recorder_runs(const JtProcess *process)
 {
     JtStat thread;
-    return jt_process_find_thread(process, "JFR Recorder Thread", &thread);
+    return jt_process_find_thread(process, JT_RECORDER_THREAD, &thread);
 }
 
 /* Listing a server's descriptors is slow, so the recorder's thread is looked for first. */

@@ -66,7 +66,7 @@ static bool find_place(JtLink *link, JtTrace trace, Place *place, GError **error
 static void explain_recording(const JtLink *link, const JtTraces *traces, const Place *place, JtOutcome *outcome)
 {
     const JtProcess *process = jt_link_process(link);
-    bool has_recorder = jt_recorder_runs(process);
+    bool has_recorder = link->jvm->compilers->has_recorder;
     if (jt_link_release(link) < JT_FIRST_HARMLESS_RECORDING && !has_recorder)
         jt_outcome_note(outcome, "WARNING: on JDK 22 and older the JVM will discard its compiled code, and run "
                                  "slowly until it has warmed up again.");

@@ -1,10 +1,12 @@
 #include "core/runtime/hotspot/usage/thread_kinds.h"
 
+#include "core/runtime/hotspot/jvm/compiler_threads.h"
+
 #include <string.h>
 
 /* A name that ends in a star stands for all that begin so. Finalizers and cleaners run the application's own code. */
 static const char *const compiler_names[] = {
-    "C1 CompilerT*", "C2 CompilerT*", "JVMCI CompilerT", "JVMCI-native Co", "TruffleCompiler", "Sweeper thread", NULL,
+    "C1 CompilerT*", "C2 CompilerT*", "JVMCI CompilerT", "JVMCI-native Co", JT_GUEST_THREAD, "Sweeper thread", NULL,
 };
 
 static const char *const gc_names[] = {
@@ -17,10 +19,10 @@ static const char *const gc_names[] = {
 };
 
 static const char *const vm_names[] = {
-    JT_VM_THREAD_NAME, "VM Periodic Tas", "Service Thread",  "Signal Dispatch", "Attach Listener",
-    "Reference Handl", "Monitor Deflati", "Notification Th", "RuntimeWorker#*", "Safepoint Clean",
-    "AsyncLog Thread", "Native Heap Tri", "ArchiveWorkerTh", "JFR Recorder Th", "JFR Periodic Ta",
-    "JFR Recording S", "JFR Thread Samp", "JFR Sampler Thr", "JFR CPU Sampler", NULL,
+    JT_VM_THREAD_NAME, "VM Periodic Tas", "Service Thread",  "Signal Dispatch",  "Attach Listener",
+    "Reference Handl", "Monitor Deflati", "Notification Th", "RuntimeWorker#*",  "Safepoint Clean",
+    "AsyncLog Thread", "Native Heap Tri", "ArchiveWorkerTh", JT_RECORDER_THREAD, "JFR Periodic Ta",
+    "JFR Recording S", "JFR Thread Samp", "JFR Sampler Thr", "JFR CPU Sampler",  NULL,
 };
 
 static bool is_among(const char *name, const char *const *patterns)
