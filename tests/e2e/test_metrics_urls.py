@@ -161,7 +161,9 @@ def test_a_page_that_fails_gets_its_own_status_and_cause(stand_in, cause):
     server = stand_in(site({SPRING: FAULTS[cause], "/login": answer(LOGIN)}, answer(status=418)))
     message = refusal("snapshot", server.url + SPRING)
     assert f"{server.url}{SPRING} {cause.format(url=server.url)}" in message
-    assert "418" not in message and "\033" not in message and paths(server).count(SPRING) == 1
+    assert (
+        "418" not in message.replace(server.url, "URL") and "\033" not in message and paths(server).count(SPRING) == 1
+    )
 
 
 @pytest.mark.slow
@@ -180,7 +182,7 @@ def test_a_base_url_without_a_page_says_what_was_tried_and_what_was_in_the_way(s
     server = stand_in(site({"/": answer(b"<html>Shop</html>")}))
     message = refusal("snapshot", server.url)
     assert f"{server.url} answered HTTP 200 with HTML, and there are no metrics at {SPRING}, /metrics," in message
-    assert "exposure.include=prometheus" in message and "404" not in message
+    assert "exposure.include=prometheus" in message and "404" not in message.replace(server.url, "URL")
 
     server.behave = site({"/": answer(b"<html>Shop</html>")}, answer(status=401))
     assert f"with HTML, and {SPRING} wants credentials (HTTP 401); give --token-file" in refusal("snapshot", server.url)
