@@ -1,6 +1,7 @@
 import shutil
 import signal
 import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,12 @@ pytest.register_assert_rewrite("harness")
 from harness import ROOT, cgroups, java, web  # noqa: E402
 from harness.terminal import Terminal  # noqa: E402
 
+# Most tests that take long start a JVM, a terminal or some other program for jittop to watch.
+LONG_FIXTURES = {"classes", "terminal", "started"}
+
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the plain unit tests, and short end-to-end ones")
     parser.addoption("--full", action="store_true", help="also JDK 8, 11, 23 and 24, and the slow cases")
 
 
@@ -22,7 +27,13 @@ def pytest_configure():
             signal.signal(number, lambda *_: None)
 
 
+def is_quick(item):
+    return "unhurried" not in item.keywords and LONG_FIXTURES.isdisjoint(item.fixturenames)
+
+
 def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = filter(is_quick, items)
     if not config.getoption("--full"):
         items[:] = [item for item in items if "slow" not in item.keywords]
 
@@ -110,6 +121,14 @@ def jvm(started, classes, tmp_path):
         return started[-1]
 
     return start
+
+
+@pytest.fixture
+def unique_main(tmp_path):
+    """A source file that runs as Idle, under a name that no JVM of a test beside this one has."""
+    source = tmp_path / f"Only{uuid.uuid4().hex[:12]}.java"
+    source.write_text("class A { public static void main(String[] a) throws Exception { Idle.main(a); } }")
+    return source
 
 
 @pytest.fixture

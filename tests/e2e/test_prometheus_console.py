@@ -9,6 +9,8 @@ from harness import document, jittop, refusal, wait_for
 from harness.prometheus import JmxExporter, Micrometer, Prometheus, Served, backfill, page
 from harness.web import TOKEN
 
+pytestmark = pytest.mark.unhurried
+
 PRICING = ("compile-memory", "com.acme.Pricing::applyRules", "critical")
 FULL_QUEUES = 60
 TOTAL = 104

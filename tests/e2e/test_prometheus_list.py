@@ -9,6 +9,8 @@ from harness.java import on_jdks
 from harness.prometheus import Exporter, JmxExporter, Micrometer, Prometheus, Served, backfill, jittop_job, page
 from harness.web import request
 
+pytestmark = pytest.mark.unhurried
+
 HOSTILE = 'a"b\\c\n\x1b[2J} or vector(1) #.*'
 CRITICAL = ("compile-memory", "com.acme.Pricing::applyRules", "critical")
 WARNING = ("deopt-storm", "com.acme.Cart::total", "warning")

@@ -10,6 +10,8 @@ from harness.java import any_jdk
 from harness.prometheus import Exporter, Micrometer, Prometheus, Served, backfill, jittop_job
 from harness.web import StandIn, request
 
+pytestmark = pytest.mark.unhurried
+
 RING = "applicationTaskExecutor"
 
 

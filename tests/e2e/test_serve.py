@@ -145,30 +145,26 @@ def test_new_targets_are_listed_and_attached_only_once_opened(jvm, serve, termin
 
 
 @pytest.mark.slow
-def test_a_name_is_followed_across_restarts(jvm, serve, tmp_path, classes):
-    unique = tmp_path / f"{tmp_path.name}{free_port()}.java"
-    unique.write_text("class A { public static void main(String[] a) throws Exception { Idle.main(a); } }")
-    server = serve(f"name:{unique.name}", "--interval", "200ms")
+def test_a_name_is_followed_across_restarts(jvm, serve, unique_main):
+    server = serve(f"name:{unique_main.name}", "--interval", "200ms")
     for _ in range(2):
-        target = jvm(any_jdk(), unique, "-XX:-UsePerfData")
+        target = jvm(any_jdk(), unique_main, "-XX:-UsePerfData")
         wait_for(target.listens, "the server to attach")
         assert rows(f"{server.url}#{target.pid}", "codecache", *server.login)
         target.end()
 
 
 @pytest.mark.slow
-def test_after_a_restart_a_url_means_the_jvm_that_lives(jvm, serve, tmp_path):
-    unique = tmp_path / f"Restarted{free_port()}.java"
-    unique.write_text("class A { public static void main(String[] a) throws Exception { Idle.main(a); } }")
-    server = serve(f"name:{unique.name}", "--interval", "200ms", "--allow-changes")
+def test_after_a_restart_a_url_means_the_jvm_that_lives(jvm, serve, unique_main):
+    server = serve(f"name:{unique_main.name}", "--interval", "200ms", "--allow-changes")
 
     def states():
         return sorted(each["state"] for each in server.json("/v1/snapshot?pane=targets")["targets"])
 
-    first = jvm(any_jdk(), unique)
+    first = jvm(any_jdk(), unique_main)
     wait_for(first.listens, "the server to attach")
     first.end()
-    second = jvm(any_jdk(), unique)
+    second = jvm(any_jdk(), unique_main)
     wait_for(lambda: states() == ["gone", "live"], "the restart")
 
     def pids(*command):

@@ -120,7 +120,8 @@ def test_the_jmx_exporter_gives_the_code_heaps(jvm, jdk, version, tmp_path):
     assert_same_code_heaps(f"{url}/metrics", target)
     (row,) = rows(url, "targets")
     assert row["version"].removeprefix("1.").split(".")[0] == str(jdk)
-    assert 0 < row["rss"] <= target.peak_rss() * 1.1 and row["uptime"] > 0 and row["cpu"] >= 0
+    assert 0 < row["rss"] <= target.peak_rss() * 1.1 and row["cpu"] >= 0
+    wait_for(lambda: rows(url, "targets")[0]["uptime"] > 0, "a whole second of uptime")
     assert "jittop serve" in refusal("ceiling", "set", url, "a.B::c", "--exclude")
 
 

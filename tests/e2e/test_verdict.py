@@ -37,6 +37,7 @@ CASES = {
         "stays interpreted",
         "interpreted-method",
     ),
+    "no-c2": (21, ["Spinner", "-XX:TieredStopAtLevel=1"], [], "unknown", "C1's slower code", "c2-off"),
     "no-compiler": (17, ["Spinner", "-Xint"], [], "at-fault", "switched off", "compiler-off"),
 }
 

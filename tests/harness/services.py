@@ -24,7 +24,7 @@ def build_shop(directory):
 class Shop(Jvm):
     """tests/workloads/spring/Shop.java. Its pool has 8 connections."""
 
-    def __init__(self, release, classes, log, *flags, port=None, settings=None):
+    def __init__(self, release, classes, log, *flags, port=None, settings=None, ready="READY"):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         settings = {
@@ -36,8 +36,8 @@ class Shop(Jvm):
             **(settings or {}),
         }
         arguments = [f"--{name}={value}" for name, value in settings.items()]
-        jars = [spring_libraries()]
-        super().__init__(release, classes, log, "shop.Shop", *flags, arguments=arguments, jars=jars, cwd=log.parent)
+        options = {"arguments": arguments, "jars": [spring_libraries()], "cwd": log.parent, "ready": ready}
+        super().__init__(release, classes, log, "shop.Shop", *flags, **options)
 
     def occupy(self, name, count):
         self.send(f"{name} {count}")

@@ -13,6 +13,8 @@ from harness import FIXTURES, THREADS_BUILD, THREADS_ENVIRONMENT, document, wait
 from harness.guarding import EventLog
 from harness.java import any_jdk
 
+pytestmark = pytest.mark.unhurried
+
 TABLE = FIXTURES / "hotspot" / "memory-25.txt"
 FAST = ["--interval", "50ms"]
 
@@ -110,15 +112,15 @@ def test_a_packed_file_and_a_cut_one(checked, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_name_is_followed_across_a_restart(checked, jvm, spawn, tmp_path):
+def test_a_name_is_followed_across_a_restart(checked, jvm, spawn, tmp_path, unique_main):
     file = tmp_path / "out.jittop"
-    recorder = spawn(checked, "record", "name:Piglet", *FAST, "--output", file, ready="waiting")
+    recorder = spawn(checked, "record", f"name:{unique_main.name}", *FAST, "--output", file, ready="waiting")
 
     def last_pids():
         return [each["pid"] for each in document("snapshot", file)["targets"]] if file.exists() else []
 
     for _ in range(2):
-        target = jvm(any_jdk(), "Piglet")
+        target = jvm(any_jdk(), unique_main)
         wait_for(lambda pid=target.pid: pid in last_pids(), "the JVM to be recorded")
         target.end()
     stop(recorder)

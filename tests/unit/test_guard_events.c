@@ -376,10 +376,16 @@ TEST(a_program_gets_the_line_and_nothing_else_of_ours)
     pthread_sigmask(SIG_UNBLOCK, &blocked, NULL);
 }
 
+TEST(a_script_without_a_first_line_is_explained)
+{
+    if (g_getenv("UNDER_QEMU_USER")) /* test_unit.py has the reason */
+        skip();
+    assert_text(run_script("exit 0", PATIENCE), "it cannot be run; a script needs a first line such as #!/bin/sh");
+}
+
 TEST(a_program_that_fails_or_hangs_is_reported)
 {
     assert_text(run_script("#!/bin/sh\nexit 3", PATIENCE), "it exited with status 3");
-    assert_text(run_script("exit 0", PATIENCE), "it cannot be run; a script needs a first line such as #!/bin/sh");
     assert_text(run_script("#!/bin/sh\nsleep 600", 0.05), "it was killed after 50ms");
 
     JtDrain drain;
@@ -487,6 +493,6 @@ RUN(T(an_event_has_a_form_for_programs_and_one_for_people), T(a_target_can_neith
     T(a_stuck_outlet_is_left_behind_and_frees_itself_later), T(lines_from_several_threads_all_arrive),
     IN_FOLDER(a_log_is_appended_to_and_survives_rotation), IN_FOLDER(a_full_disk_leaves_no_half_line),
     IN_FOLDER(lines_wait_for_the_next_reader_of_a_fifo), IN_FOLDER(a_program_gets_the_line_and_nothing_else_of_ours),
-    IN_FOLDER(a_program_that_fails_or_hangs_is_reported), IN_FOLDER(closing_kills_a_hanging_program_with_its_children),
-    T(a_book_keeps_the_latest_events_and_counts_all), T(a_book_forgets_only_jvms_that_are_not_watched),
-    T(the_last_sample_waits_for_the_last_event))
+    IN_FOLDER(a_script_without_a_first_line_is_explained), IN_FOLDER(a_program_that_fails_or_hangs_is_reported),
+    IN_FOLDER(closing_kills_a_hanging_program_with_its_children), T(a_book_keeps_the_latest_events_and_counts_all),
+    T(a_book_forgets_only_jvms_that_are_not_watched), T(the_last_sample_waits_for_the_last_event))

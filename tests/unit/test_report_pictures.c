@@ -144,7 +144,8 @@ TEST(a_scan_covers_a_whole_recording_and_goes_on_after_damage)
 TEST(a_frame_that_is_cut_off_anywhere_cannot_be_trimmed)
 {
     g_autoptr(GPtrArray) sample = new_sample(1, 100);
-    g_autoptr(GString) frame = jt_frame_encode(sample, NULL);
+    g_autoptr(JtFrameWriter) writer = jt_frame_writer_new();
+    g_autoptr(GString) frame = jt_frame_writer_encode(writer, sample, JT_CHAIN_STARTS);
     for (gsize length = 0; length <= frame->len; length++) {
         g_autoptr(GBytes) part = g_bytes_new(frame->str, length);
         g_autoptr(GBytes) trimmed = jt_frame_trim(part, "targets");
