@@ -6,6 +6,7 @@
 #include "tui/cli/app.h"
 #include "tui/cli/completion.h"
 #include "tui/cli/program.h"
+#include "tui/process/memory.h"
 #include "tui/process/notices.h"
 
 #include <errno.h>
@@ -231,6 +232,7 @@ static bool run(JtApp *app, int argc, char **argv, GError **error)
 static void prepare_process(void)
 {
     setlocale(LC_CTYPE, ""); /* only characters: numbers keep their point */
+    jt_memory_watch();
     g_set_prgname("jittop");
     mallopt(M_ARENA_MAX, 2); /* a thread for each target must not mean a heap for each */
 }

@@ -1,5 +1,6 @@
 core_sources += files(
   'activity.c',
+  'allocation.c',
   'canvas.c',
   'census.c',
   'error.c',

@@ -20,12 +20,21 @@ static bool load_symbols(const char *soname, const JtSymbol *symbols)
     return true;
 }
 
+/* The loader has only words for it. */
+static bool lacks_memory(const char *cause)
+{
+    return cause && (strstr(cause, "failed to map") || strstr(cause, "cannot map") || strstr(cause, "memory"));
+}
+
 bool jt_library_load(const char *soname, const JtSymbol *symbols, bool *loaded, GError **error)
 {
     static GMutex mutex;
     JT_LOCK(&mutex);
     if (!*loaded)
         *loaded = load_symbols(soname, symbols);
-    return *loaded ||
-           jt_fail(error, JT_ERROR_FAILED, "this needs %s, which cannot be loaded (%s); install it", soname, dlerror());
+    if (*loaded)
+        return true;
+    g_autofree char *cause = g_strdup(dlerror());
+    return jt_fail(error, JT_ERROR_FAILED, "this needs %s, which cannot be loaded (%s); %s", soname, cause,
+                   lacks_memory(cause) ? "jittop is probably out of memory, so raise its limit" : "install it");
 }

@@ -1,16 +1,18 @@
 #include "core/runtime/archive.h"
 
+#include "core/model/allocation.h"
 #include "core/os/library.h"
 #include "core/runtime/gzip_check.h"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <string.h>
 
 /* clang-format off */
 #define FUNCTIONS(F) \
     F(archive_entry_filetype) F(archive_entry_is_encrypted) F(archive_entry_pathname) F(archive_entry_size) \
-    F(archive_filter_bytes) F(archive_filter_count) \
+    F(archive_errno) F(archive_filter_bytes) F(archive_filter_count) \
     F(archive_read_data_block) F(archive_read_free) F(archive_read_new) F(archive_read_next_header) \
     F(archive_read_open) F(archive_read_set_seek_callback) \
     F(archive_read_support_filter_bzip2) F(archive_read_support_filter_gzip) F(archive_read_support_filter_lz4) \
@@ -96,8 +98,16 @@ static la_int64_t seek_input(G_GNUC_UNUSED struct archive *reader, void *data, l
     return reached < 0 ? ARCHIVE_FATAL : reached;
 }
 
+/* Some filters, such as zstd's, have one code for all faults. So each call clears errno, which malloc then sets. */
+static void check_memory(const JtArchive *archive)
+{
+    if (errno == ENOMEM || lib.archive_errno(archive->reader) == ENOMEM)
+        jt_out_of_memory();
+}
+
 static void give_up(JtArchive *archive)
 {
+    check_memory(archive);
     archive->has_ended = true;
     archive->fault = DAMAGED;
 }
@@ -113,6 +123,7 @@ static void start_reading(JtArchive *archive, JtPacking packing)
         lib.archive_read_set_seek_callback(reader, seek_input);
     if (packing == JT_GZIP)
         archive->check = jt_gzip_check_new();
+    errno = 0;
     if (lib.archive_read_open(reader, archive, NULL, read_input, NULL) != ARCHIVE_OK) {
         give_up(archive);
         return;
@@ -129,12 +140,15 @@ JtArchive *jt_archive_open(JtPacking packing, JtStream *input, GError **error)
     if (!load_library(error))
         return NULL;
     g_autoptr(JtArchive) archive = g_new(JtArchive, 1);
-    *archive =
-        (JtArchive){.reader = lib.archive_read_new(), .input = input, .has_members = packings[packing].has_members};
+    *archive = (JtArchive){
+        .reader = jt_allocated(lib.archive_read_new()), .input = input, .has_members = packings[packing].has_members};
     /* With a warning, it would run a program to do the job. */
-    if ((*packings[packing].support)(archive->reader) != ARCHIVE_OK)
+    errno = 0;
+    if ((*packings[packing].support)(archive->reader) != ARCHIVE_OK) {
+        check_memory(archive);
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "this host's libarchive was built without %s; unpack it first",
                             packings[packing].name);
+    }
     start_reading(archive, packing);
     return g_steal_pointer(&archive);
 }
@@ -150,6 +164,7 @@ bool jt_archive_next(JtArchive *archive, JtArchiveMember *member)
 {
     while (!archive->has_ended) {
         struct archive_entry *entry = NULL;
+        errno = 0;
         int result = lib.archive_read_next_header(archive->reader, &entry);
         if (result == ARCHIVE_EOF) {
             archive->has_ended = true;
@@ -179,6 +194,7 @@ size_t jt_archive_read(JtArchive *archive, const char **bytes)
     size_t length = 0;
     la_int64_t offset = 0;
     int result = ARCHIVE_OK;
+    errno = 0;
     while (result == ARCHIVE_OK && length == 0)
         result = lib.archive_read_data_block(archive->reader, &block, &length, &offset);
     if (result == ARCHIVE_OK) {
@@ -187,6 +203,8 @@ size_t jt_archive_read(JtArchive *archive, const char **bytes)
         *bytes = block;
         return length;
     }
+    if (result != ARCHIVE_EOF)
+        check_memory(archive);
     archive->has_ended = result == ARCHIVE_FATAL || !archive->has_members;
     if (result != ARCHIVE_EOF)
         archive->fault = archive->is_encrypted ? "is encrypted" : DAMAGED;

@@ -1,6 +1,7 @@
 #include "tui/console/terminal.h"
 
 #include "tui/console/keys.h"
+#include "tui/process/memory.h"
 
 #include <curses.h>
 #include <langinfo.h>
@@ -31,20 +32,28 @@ static struct {
 
 /* SIGBUS belongs to the reader of probe segments, which aborts on one that is not its own. */
 static const int crash_signals[] = {SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGTRAP};
+static struct sigaction former_actions[G_N_ELEMENTS(crash_signals)];
 
 static void rescue_terminal(int number)
 {
     tcsetattr(STDOUT_FILENO, TCSANOW, &rescue.modes);
     ssize_t written = write(STDOUT_FILENO, rescue.sequence, strlen(rescue.sequence));
     (void)written;
+    jt_memory_exit_if_exhausted(number);
     raise(number);
 }
 
-static void set_crash_handler(void (*handler)(int))
+static void catch_crashes(void)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_NODEFER};
+    struct sigaction action = {.sa_handler = rescue_terminal, .sa_flags = SA_RESETHAND | SA_NODEFER};
     for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
-        sigaction(crash_signals[i], &action, NULL);
+        sigaction(crash_signals[i], &action, &former_actions[i]);
+}
+
+static void stop_catching_crashes(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
+        sigaction(crash_signals[i], &former_actions[i], NULL);
 }
 
 static void prepare_rescue(void)
@@ -56,7 +65,7 @@ static void prepare_rescue(void)
         if (sequence)
             g_strlcat(rescue.sequence, sequence, sizeof rescue.sequence);
     }
-    set_crash_handler(rescue_terminal);
+    catch_crashes();
 }
 
 static void choose_styles(JtTerminal *terminal)
@@ -122,7 +131,7 @@ JtTerminal *jt_terminal_open(GError **error)
 void jt_terminal_close(JtTerminal *terminal)
 {
     jt_terminal_release(terminal);
-    set_crash_handler(SIG_DFL);
+    stop_catching_crashes();
     delscreen(terminal->screen);
     if (terminal->input != stdin)
         fclose(terminal->input);

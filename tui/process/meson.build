@@ -1,4 +1,5 @@
 tui_sources += files(
+  'memory.c',
   'notices.c',
   'say.c',
   'signals.c',

@@ -250,13 +250,19 @@ static void free_log(JtJitReader *reader)
     g_free(log);
 }
 
+static XML_Parser new_parser(void)
+{
+    static const XML_Memory_Handling_Suite never_failing = {g_malloc, g_realloc, g_free};
+    return XML_ParserCreate_MM("UTF-8", &never_failing, NULL);
+}
+
 JtJitReader *jt_logcompilation_new(int fd, const char *directory)
 {
     Log *log = g_new(Log, 1);
     *log = (Log){{read_log, free_log},
                  fd,
                  g_strdup(directory),
-                 XML_ParserCreate("UTF-8"),
+                 new_parser(),
                  jt_compilation_xml_new(),
                  .announced = g_ptr_array_new_with_free_func(g_free),
                  .threads = g_ptr_array_new_with_free_func((GDestroyNotify)jt_jit_reader_free)};
