@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static gint64 decode_time(const json_t *object, const char *key)
+gint64 jt_json_decode_time(const json_t *object, const char *key)
 {
     const char *text = jt_json_get_text(object, key);
     return text ? jt_parse_timestamp(text) : 0;
@@ -27,7 +27,7 @@ static void decode_cell(JtRow *row, int column, const json_t *value)
         jt_row_set(row, column, json_number_value(value));
 }
 
-static void decode_row(JtTable *table, const json_t *object, size_t index)
+void jt_json_decode_row(JtTable *table, const json_t *object, size_t index)
 {
     const JtSchema *schema = table->schema;
     const char *key = text_or(object, "key", jt_json_get_text(object, schema->columns[schema->name].id));
@@ -49,10 +49,8 @@ static JtPaneState decode_pane_state(const char *name)
     return JT_PANE_STALE;
 }
 
-JtTable *jt_json_decode_table(const json_t *object, const JtSchema *schema)
+void jt_json_decode_table_state(JtTable *table, const json_t *object)
 {
-    JtTable *table = jt_table_new(schema);
-    const json_t *rows = json_object_get(object, "rows");
     table->state = decode_pane_state(text_or(object, "state", "ok"));
     table->reason = g_strdup(jt_json_get_text(object, "reason"));
     if (table->state != JT_PANE_OK) {
@@ -62,9 +60,16 @@ JtTable *jt_json_decode_table(const json_t *object, const JtSchema *schema)
             table->reason = g_strdup("no reason was given");
     }
     table->partial = g_strdup(jt_json_get_text(object, "partial"));
+}
+
+JtTable *jt_json_decode_table(const json_t *object, const JtSchema *schema)
+{
+    JtTable *table = jt_table_new(schema);
+    const json_t *rows = json_object_get(object, "rows");
+    jt_json_decode_table_state(table, object);
     for (size_t i = 0; i < json_array_size(rows); i++)
         if (json_is_object(json_array_get(rows, i)))
-            decode_row(table, json_array_get(rows, i), i);
+            jt_json_decode_row(table, json_array_get(rows, i), i);
     return table;
 }
 
@@ -75,14 +80,14 @@ JtAlert *jt_json_decode_alert(const json_t *object)
         .subject = text_or(object, "subject", ""),
         .message = text_or(object, "message", ""),
         .severity = g_str_equal(text_or(object, "severity", ""), "critical") ? JT_CRITICAL : JT_WARNING,
-        .since = decode_time(object, "since"),
+        .since = jt_json_decode_time(object, "since"),
         .evidence = text_or(object, "evidence", NULL),
         .advice = text_or(object, "advice", NULL),
         .pane = text_or(object, "pane", NULL),
         .row = text_or(object, "row", NULL),
     };
     if (g_str_equal(text_or(object, "state", ""), "resolved"))
-        alert.until = MAX(1, decode_time(object, "until"));
+        alert.until = MAX(1, jt_json_decode_time(object, "until"));
     return jt_alert_copy(&alert);
 }
 
@@ -93,7 +98,7 @@ JtIdentity jt_json_decode_identity(const json_t *object)
         .id = text_or(object, "id", NULL),
         .host = text_or(object, "host", NULL),
         .pid = pid > 0 && pid <= G_MAXINT ? (int)pid : 0,
-        .started = decode_time(object, "started"),
+        .started = jt_json_decode_time(object, "started"),
         .name = text_or(object, "name", "unnamed"),
         .runtime = text_or(object, "runtime", NULL),
         .version = text_or(object, "version", NULL),
@@ -123,27 +128,4 @@ JtSnapshot *jt_json_decode_snapshot(const json_t *object, gint64 time, const GPt
     for (size_t i = 0; i < MIN(json_array_size(alerts), JT_MOST_ALERTS); i++)
         g_ptr_array_add(snapshot->alerts, jt_json_decode_alert(json_array_get(alerts, i)));
     return snapshot;
-}
-
-GPtrArray *jt_json_decode(const json_t *document, const GPtrArray *schemas, GError **error)
-{
-    const json_t *targets = json_object_get(document, "targets");
-    double version = jt_json_get_number(document, "schema");
-    if (version > JT_JSON_SCHEMA)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
-                            "its JSON has schema %.0f, and this jittop reads schema %d; upgrade jittop", version,
-                            JT_JSON_SCHEMA);
-    if (isnan(version) || !json_is_array(targets))
-        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has no `schema` and `targets`, so it is no snapshot");
-    if (json_array_size(targets) > JT_MOST_JSON_TARGETS)
-        return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON has more than %d targets", JT_MOST_JSON_TARGETS);
-    g_autoptr(GPtrArray) snapshots = jt_snapshots_new();
-    gint64 time = decode_time(document, "time");
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        JtSnapshot *snapshot = jt_json_decode_snapshot(json_array_get(targets, i), time, schemas, error);
-        if (!snapshot)
-            return NULL;
-        g_ptr_array_add(snapshots, snapshot);
-    }
-    return g_steal_pointer(&snapshots);
 }

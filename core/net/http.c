@@ -219,13 +219,19 @@ static bool exchange(JtHttp *http, const Call *call, const JtDeadline *deadline,
     return true;
 }
 
-bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
-                  GError **error)
+bool jt_http_call_unparsed(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline,
+                           JtHttpReply *reply, GError **error)
 {
     g_autofree char *payload = body ? jt_json_line(body) : NULL;
     Call call = {
         .route = route, .accept = JT_JSON_TYPE, .payload = payload, .payload_type = JT_JSON_TYPE, .names_origin = true};
-    if (!exchange(http, &call, deadline, reply, error))
+    return exchange(http, &call, deadline, reply, error);
+}
+
+bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
+                  GError **error)
+{
+    if (!jt_http_call_unparsed(http, route, body, deadline, reply, error))
         return false;
     reply->json = jt_json_parse(reply->body->str, reply->body->len, NULL);
     return true;

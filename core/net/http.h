@@ -35,6 +35,9 @@ const char *jt_http_fragment(const JtHttp *http);
  * After a failure, the reply still tells of a redirect. */
 bool jt_http_call(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline, JtHttpReply *reply,
                   GError **error);
+/* The same, but it leaves the reply's `json` to the caller. */
+bool jt_http_call_unparsed(JtHttp *http, const char *route, const json_t *body, const JtDeadline *deadline,
+                           JtHttpReply *reply, GError **error);
 /* A GET that asks for these media types, and leaves the body unparsed. */
 bool jt_http_get(JtHttp *http, const char *route, const char *accept, const JtDeadline *deadline, JtHttpReply *reply,
                  GError **error);

@@ -1,8 +1,7 @@
 #include "core/target/replay.h"
 
 #include "core/model/error.h"
-#include "core/model/json.h"
-#include "core/model/json_decode.h"
+#include "core/model/json_read.h"
 #include "core/os/lock.h"
 #include "core/runtime/layers.h"
 #include "core/store/playback.h"
@@ -123,39 +122,43 @@ static const GRegex *document_start(void)
 }
 
 /* A file of several samples gives its last whole one. */
-static json_t *last_document(const char *text, size_t length, const GRegex *start, GError **error)
+static GPtrArray *read_last_document(const char *text, size_t length, const GPtrArray *schemas, GError **error)
 {
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match_full(start, text, (gssize)length, 0, 0, &match, NULL); g_match_info_matches(match);
+    for (g_regex_match_full(document_start(), text, (gssize)length, 0, 0, &match, NULL); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_array_set_size(places, places->len + 1);
         g_match_info_fetch_pos(match, 0, &g_array_index(places, int, places->len - 1), NULL);
     }
-    json_error_t problem = {0};
+    JtJsonCursor cursor = {.at = text, .end = text};
     for (guint i = places->len; i-- > 0 && i + 2 >= places->len;) {
-        int place = g_array_index(places, int, i);
-        json_t *document =
-            json_loadb(text + place, length - place, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
-        if (document)
-            return document;
+        g_auto(JtJsonDocument) document = {0};
+        cursor = (JtJsonCursor){.at = text + g_array_index(places, int, i), .end = text + length};
+        if (jt_json_document_read(&document, &cursor, schemas))
+            return jt_json_document_snapshots(&document, error);
     }
-    return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON is damaged or cut off (%s)", problem.text);
+    g_autofree char *damage = jt_json_describe_damage(&cursor);
+    return jt_fail_null(error, JT_ERROR_MALFORMED, "its JSON is damaged or cut off (%s)", damage);
+}
+
+static GPtrArray *read_snapshots(int fd, const GPtrArray *schemas, GError **error)
+{
+    struct stat about;
+    size_t length = 0;
+    g_autofree char *text = NULL;
+    if (fstat(fd, &about) == 0 && about.st_size <= LARGEST_JSON)
+        text = jt_read_fd(fd, about.st_size, &length);
+    if (!text)
+        return jt_fail_null(error, JT_ERROR_FAILED,
+                            "it is unreadable or over the limit of 256M; `tail -n 1` keeps its last sample");
+    return read_last_document(text, length, schemas, error);
 }
 
 static GPtrArray *read_json(const Replay *replay, int fd, GError **error)
 {
-    const JtPlugin *const *plugins = replay->target.settings->plugins;
-    size_t length = 0;
-    g_autofree char *text = jt_read_fd(fd, LARGEST_JSON + 1, &length);
-    if (!text || length > LARGEST_JSON)
-        return jt_fail_null(error, JT_ERROR_FAILED,
-                            "it is unreadable or over the limit of 256M; `tail -n 1` keeps its last sample");
-    g_autoptr(json_t) document = last_document(text, length, document_start(), error);
-    if (!document)
-        return NULL;
-    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, G_MAXUINT32);
-    g_autoptr(GPtrArray) snapshots = jt_json_decode(document, schemas, error);
+    g_autoptr(GPtrArray) schemas = jt_plugins_schemas(replay->target.settings->plugins, G_MAXUINT32);
+    g_autoptr(GPtrArray) snapshots = read_snapshots(fd, schemas, error);
     if (!snapshots)
         return NULL;
     if (snapshots->len == 0)

@@ -1,6 +1,6 @@
 #include "core/target/served.h"
 
-#include "core/model/json_decode.h"
+#include "core/model/json_read.h"
 #include "core/model/overview_pane.h"
 #include "core/model/targets_pane.h"
 #include "core/model/text.h"
@@ -86,6 +86,20 @@ static void adopt(const JtServed *served, JtSnapshot *snapshot)
     snapshot->time = g_get_real_time(); /* the server's clock may differ */
 }
 
+/* A snapshot leaves only its head in the reply's `json`. Anything else is parsed whole, to tell what it is. */
+static GPtrArray *read_snapshots(const JtServed *served, JtHttpReply *reply, const GPtrArray *schemas, GError **error)
+{
+    const GString *body = reply->body;
+    JtJsonCursor cursor = {.at = body->str, .end = body->str + body->len};
+    g_auto(JtJsonDocument) document = {0};
+    bool is_whole = jt_json_document_read(&document, &cursor, schemas) && jt_json_is_at_end(&cursor);
+    if (is_whole && reply->status == 200 && json_object_get(document.head, "schema"))
+        reply->json = json_incref(document.head);
+    else if (is_whole)
+        reply->json = jt_json_parse(body->str, body->len, NULL);
+    return check_reply(served, reply, error) ? jt_json_document_snapshots(&document, error) : NULL;
+}
+
 static GPtrArray *fetch(const JtServed *served, const char *selector, const JtDemand *demand, const char *detail,
                         const JtDeadline *deadline, JtHttpReply *reply, GError **error)
 {
@@ -99,9 +113,9 @@ static GPtrArray *fetch(const JtServed *served, const char *selector, const JtDe
         g_string_append(route, "&attach=no");
     if (detail)
         g_string_append_printf(route, "&detail=%s", detail);
-    if (!jt_http_call(served->http, route->str, NULL, deadline, reply, error) || !check_reply(served, reply, error))
+    if (!jt_http_call_unparsed(served->http, route->str, NULL, deadline, reply, error))
         return NULL;
-    g_autoptr(GPtrArray) snapshots = jt_json_decode(reply->json, schemas, error);
+    g_autoptr(GPtrArray) snapshots = read_snapshots(served, reply, schemas, error);
     if (!snapshots)
         return NULL;
     if (selector) /* a simple server ignores the query */

@@ -1,62 +1,21 @@
 #include "core/target/prometheus/api.h"
 
 #include "core/model/error.h"
+#include "core/model/json_cursor.h"
 #include "core/model/text.h"
 
-/* A tree of JSON takes ten times its text, so only one series at a time becomes one, and none larger than this. */
+/* One series at a time becomes a tree, and none larger than this. */
 #define LARGEST_VALUE (2 << 20)
 #define LONGEST_CAUSE 300
 /* Proxies commonly refuse a URL of 8K. A GET is still the first choice, since only that survives any redirect. */
 #define LONGEST_GET 6000
 
 typedef struct {
-    const char *at, *end;
     const JtResultSink *sink;
     GArray *labels;   /* of JtLabel, for the series at hand */
     json_t *envelope; /* the reply's own fields, without `data` */
     bool has_result;
 } Reader;
-
-typedef bool (*MemberReader)(Reader *reader, const char *key);
-
-static bool accept_mark(Reader *reader, char mark)
-{
-    while (reader->at < reader->end && g_ascii_isspace(*reader->at))
-        reader->at++;
-    if (reader->at == reader->end || *reader->at != mark)
-        return false;
-    reader->at++;
-    return true;
-}
-
-static json_t *read_value(Reader *reader)
-{
-    size_t flags = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    json_error_t place;
-    json_t *value = json_loadb(reader->at, MIN(reader->end - reader->at, LARGEST_VALUE), flags, &place);
-    if (value)
-        reader->at += place.position;
-    return value;
-}
-
-/* What follows an object's opening brace. */
-static bool read_members(Reader *reader, MemberReader read_member)
-{
-    if (accept_mark(reader, '}'))
-        return true;
-    do {
-        g_autoptr(json_t) key = read_value(reader);
-        if (!json_is_string(key) || !accept_mark(reader, ':') || !read_member(reader, json_string_value(key)))
-            return false;
-    } while (accept_mark(reader, ','));
-    return accept_mark(reader, '}');
-}
-
-static bool skip_value(Reader *reader)
-{
-    g_autoptr(json_t) value = read_value(reader);
-    return value != NULL;
-}
 
 /* A sample is [TIME, "VALUE"]. */
 static bool take_sample(const Reader *reader, JtMetric *metric, const json_t *sample)
@@ -93,9 +52,10 @@ static bool read_labels(Reader *reader, json_t *labels, JtMetric *metric)
 }
 
 /* A native histogram has neither `value` nor `values`, and is passed over. */
-static bool read_series(Reader *reader)
+static bool read_series(JtJsonCursor *cursor, G_GNUC_UNUSED size_t index, void *data)
 {
-    g_autoptr(json_t) series = read_value(reader);
+    Reader *reader = data;
+    g_autoptr(json_t) series = jt_json_read_value(cursor);
     JtMetric metric = {.name = ""};
     if (!read_labels(reader, json_object_get(series, "metric"), &metric))
         return false;
@@ -109,32 +69,27 @@ static bool read_series(Reader *reader)
     return true;
 }
 
-static bool read_data_member(Reader *reader, const char *key)
+static bool read_data_member(JtJsonCursor *cursor, const char *key, void *data)
 {
+    Reader *reader = data;
     if (!g_str_equal(key, "result"))
-        return skip_value(reader);
+        return jt_json_skip(cursor);
     reader->has_result = true;
-    if (!accept_mark(reader, '[')) {
-        g_autoptr(json_t) nothing = read_value(reader);
-        return json_is_null(nothing);
-    }
-    if (accept_mark(reader, ']'))
-        return true;
-    do {
-        if (!read_series(reader))
-            return false;
-    } while (accept_mark(reader, ','));
-    return accept_mark(reader, ']');
+    if (jt_json_is_at(cursor, '['))
+        return jt_json_read_array(cursor, read_series, reader);
+    g_autoptr(json_t) nothing = jt_json_read_value(cursor);
+    return json_is_null(nothing);
 }
 
-static bool read_envelope_member(Reader *reader, const char *key)
+static bool read_envelope_member(JtJsonCursor *cursor, const char *key, void *data)
 {
     static const char *const kept[] = {"status", "errorType", "error", "warnings", "isPartial", NULL};
-    if (g_str_equal(key, "data") && accept_mark(reader, '{'))
-        return read_members(reader, read_data_member);
+    Reader *reader = data;
+    if (g_str_equal(key, "data"))
+        return jt_json_read_object(cursor, read_data_member, reader);
     if (!g_strv_contains(kept, key))
-        return skip_value(reader);
-    return json_object_set_new(reader->envelope, key, read_value(reader)) == 0;
+        return jt_json_skip(cursor);
+    return json_object_set_new(reader->envelope, key, jt_json_read_value(cursor)) == 0;
 }
 
 static char *quote_cause(const char *text)
@@ -169,14 +124,15 @@ bool jt_prometheus_read_result(const char *text, size_t length, const JtResultSi
 {
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(JtLabel));
     g_autoptr(json_t) envelope = json_object();
-    Reader reader = {.at = text, .end = text + length, .sink = sink, .labels = labels, .envelope = envelope};
-    bool is_whole = accept_mark(&reader, '{') && read_members(&reader, read_envelope_member);
+    Reader reader = {.sink = sink, .labels = labels, .envelope = envelope};
+    JtJsonCursor cursor = {.at = text, .end = text + length, .largest_value = LARGEST_VALUE, .flags = JSON_ALLOW_NUL};
+    bool is_whole = jt_json_read_object(&cursor, read_envelope_member, &reader);
     const char *status = jt_json_get_text(envelope, "status");
     if (g_strcmp0(status, "error") == 0)
         return fail_as_told(envelope, error);
     if (!is_whole && reader.has_result)
         return jt_fail(error, JT_ERROR_MALFORMED, "sent a result that is damaged or cut short at byte %td",
-                       reader.at - text);
+                       cursor.at - text);
     if (!reader.has_result || g_strcmp0(status, "success") != 0)
         return jt_fail(error, JT_ERROR_MALFORMED, "sent no result of a query; is it a Prometheus?");
     const char *gap = find_gap(envelope);
