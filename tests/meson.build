@@ -12,6 +12,7 @@ shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_s
 
 executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
 
+
 executable('print_series', 'workloads/print_series.c', dependencies: core)
 
 jvm_image = files('unit/jvm_image.c', 'unit/jvm_image_exports.c')
@@ -64,6 +65,7 @@ unit_tests = [
   'rules',
   'runtime',
   'screen',
+  'sorting',
   'sources',
   'stop',
   'storms',

@@ -203,9 +203,24 @@ static bool member_follows(const Test *test, const char *text)
     return g_str_has_prefix(text, test->member);
 }
 
+/* For a word of lower-case ASCII. It leaps from one first letter to the next, where strcasestr takes every byte. */
+static const char *find_in_any_case(const char *text, const char *word)
+{
+    const char first[] = {*word, g_ascii_toupper(*word), '\0'};
+    for (const char *at = strpbrk(text, first); at; at = strpbrk(at + 1, first)) {
+        size_t same = 1;
+        while (word[same] &&
+               (at[same] == word[same] || (g_ascii_isupper(at[same]) && at[same] - 'A' + 'a' == word[same])))
+            same++;
+        if (!word[same])
+            return at;
+    }
+    return NULL;
+}
+
 static const char *find_word(const Test *test, const char *text)
 {
-    return test->fold_case ? strcasestr(text, test->text) : strstr(text, test->text);
+    return test->fold_case ? find_in_any_case(text, test->text) : strstr(text, test->text);
 }
 
 static bool text_passes(const Test *test, const char *text)

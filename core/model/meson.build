@@ -18,6 +18,7 @@ core_sources += files(
   'rate.c',
   'request.c',
   'snapshot.c',
+  'sorting.c',
   'standing.c',
   'table.c',
   'tally.c',

@@ -1,103 +1,12 @@
 #include "core/model/query.h"
 
-#include <string.h>
-
-/* The sort value stands beside its row, so that comparing numbers touches no row. */
-typedef struct {
-    JtValue value;
-    JtRow *row;
-} Entry;
-
-typedef struct {
-    const JtColumn *column;
-    int direction;
-} Order;
-
-static bool is_null(const JtColumn *column, JtValue value)
-{
-    return jt_unit_is_text(column->unit) ? !value.text : isnan(value.number);
-}
-
-/* Text that is none of the words comes after them. */
-static int rank_of(const JtWord *words, const char *text)
-{
-    int rank = 0;
-    while (words[rank].text && g_strcmp0(words[rank].text, text) != 0)
-        rank++;
-    return rank;
-}
-
-static int compare_known(const JtColumn *column, JtValue a, JtValue b)
-{
-    if (!jt_unit_is_text(column->unit))
-        return (a.number < b.number) - (a.number > b.number);
-    int by_rank = column->ranked ? rank_of(column->words, a.text) - rank_of(column->words, b.text) : 0;
-    return by_rank ? by_rank : strcasecmp(a.text, b.text);
-}
-
-static int compare_values(const JtColumn *column, int direction, JtValue a, JtValue b)
-{
-    bool a_null = is_null(column, a);
-    bool b_null = is_null(column, b);
-    if (a_null || b_null)
-        return a_null - b_null;
-    return direction * compare_known(column, a, b);
-}
-
-/* Ties are never reversed. A column that has words goes by those alone. */
-static int compare_ties(const JtColumn *column, const JtRow *a, const JtRow *b)
-{
-    for (const JtColumn *next = column->then_by; next; next = next->then_by) {
-        JtValue left = jt_row_cell(a, next);
-        JtValue right = jt_row_cell(b, next);
-        int result = next->words ? rank_of(next->words, left.text) - rank_of(next->words, right.text)
-                                 : compare_values(next, 1, left, right);
-        if (result)
-            return result;
-    }
-    return strcmp(a->key, b->key);
-}
-
-static int compare_entries(const void *left, const void *right, void *data)
-{
-    const Entry *a = left;
-    const Entry *b = right;
-    const Order *order = data;
-    int result = compare_values(order->column, order->direction, a->value, b->value);
-    return result ? result : compare_ties(order->column, a->row, b->row);
-}
-
-void jt_rows_sort(GPtrArray *rows, int column, bool reverse)
-{
-    if (rows->len < 2 || column == JT_UNSORTED)
-        return;
-    g_autofree Entry *entries = g_new(Entry, rows->len);
-    for (guint i = 0; i < rows->len; i++) {
-        JtRow *row = rows->pdata[i];
-        entries[i] = (Entry){.value = row->cells[column], .row = row};
-    }
-    Order order = {
-        .column = &entries->row->schema->columns[column],
-        .direction = reverse ? -1 : 1,
-    };
-    qsort_r(entries, rows->len, sizeof *entries, compare_entries, &order);
-    for (guint i = 0; i < rows->len; i++)
-        rows->pdata[i] = entries[i].row;
-}
-
-static bool comes_before(JtRow *a, JtRow *b, int column, bool reverse)
-{
-    Order order = {.column = &a->schema->columns[column], .direction = reverse ? -1 : 1};
-    return compare_entries(&(Entry){a->cells[column], a}, &(Entry){b->cells[column], b}, &order) < 0;
-}
-
 /* Both are sorted. */
 static GPtrArray *merge_rows(const GPtrArray *left, const GPtrArray *right, int column, bool reverse)
 {
     GPtrArray *rows = g_ptr_array_sized_new(left->len + right->len);
     guint taken = 0;
     for (guint i = 0; i < left->len; i++) {
-        while (taken < right->len && comes_before(right->pdata[taken], left->pdata[i], column, reverse))
+        while (taken < right->len && jt_row_comes_before(right->pdata[taken], left->pdata[i], column, reverse))
             g_ptr_array_add(rows, right->pdata[taken++]);
         g_ptr_array_add(rows, left->pdata[i]);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/filter.h"
+#include "core/model/sorting.h"
 
 typedef struct {
     const char *filter; /* or NULL */
@@ -10,9 +11,6 @@ typedef struct {
     int top; /* 0 for all */
 } JtQuery;
 
-/* Numbers go largest first, and text A to Z unless the column is ranked; `reverse` inverts that. Null is last either
- * way. Ties go by the column's `then_by`, and then by key. */
-void jt_rows_sort(GPtrArray *rows, int column, bool reverse);
 /* The rows of a table, sorted. `before` holds those of an earlier table, still alive and in the same order: the rows
  * that the two share are not sorted a second time. */
 GPtrArray *jt_rows_sort_again(const GPtrArray *before, const JtTable *table, int column, bool reverse);

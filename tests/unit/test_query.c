@@ -37,6 +37,8 @@ TEST(every_form_of_filter)
         {"", "cdab"},
         {"alpha", "a"},
         {"Beta", ""},
+        {"alphas", ""},
+        {"a::r", "db"},
         {"größe", "c"},
         {"Delta.run", "d"},
         {"x.delta.RUN", ""},

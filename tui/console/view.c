@@ -2,6 +2,8 @@
 
 #include "core/model/text.h"
 
+#define PREFETCH_ROWS 8U
+
 void jt_view_init(JtView *view, const JtSchema *schema)
 {
     *view = (JtView){
@@ -24,20 +26,56 @@ void jt_view_clear(JtView *view)
     g_ptr_array_unref(view->sorted);
 }
 
-static void refilter(JtView *view)
+/* Sorted rows lie all over memory, and waiting for each in turn would take longer than filtering it. */
+G_ALWAYS_INLINE static inline void fetch_ahead(const JtView *view, const GPtrArray *rows, guint index)
 {
-    g_ptr_array_set_size(view->rows, 0);
-    int found = -1;
+    if (index + 2 * PREFETCH_ROWS >= rows->len)
+        return;
+    const JtRow *far = rows->pdata[index + 2 * PREFETCH_ROWS];
+    const JtRow *near = rows->pdata[index + PREFETCH_ROWS];
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->cells[view->schema->width / 2]);
+    __builtin_prefetch(&far->cells[view->schema->name]);
+    __builtin_prefetch(near->key);
+    __builtin_prefetch(near->cells[view->schema->name].text);
+}
+
+static void add_kept_rows(JtView *view)
+{
     for (guint i = 0; i < view->sorted->len; i++) {
         JtRow *row = view->sorted->pdata[i];
-        if (view->filter && !jt_filter_keeps(view->filter, row))
-            continue;
-        if (view->pinned && found < 0 && g_str_equal(row->key, view->pinned))
-            found = (int)view->rows->len;
-        g_ptr_array_add(view->rows, row);
+        fetch_ahead(view, view->sorted, i);
+        if (!view->filter || jt_filter_keeps(view->filter, row))
+            g_ptr_array_add(view->rows, row);
     }
+}
+
+/* `likely` is a row that may have the pinned key, or NULL. Finding it takes no look into the others. */
+static int find_pinned(const JtView *view, const JtRow *likely)
+{
+    guint index = 0;
+    if (likely && g_str_equal(likely->key, view->pinned) && g_ptr_array_find(view->rows, likely, &index))
+        return (int)index;
+    for (; index < view->rows->len; index++) {
+        const JtRow *row = view->rows->pdata[index];
+        fetch_ahead(view, view->rows, index);
+        if (g_str_equal(row->key, view->pinned))
+            return (int)index;
+    }
+    return view->selected;
+}
+
+/* The rows that were shown must still be alive. */
+static void refilter(JtView *view)
+{
+    const JtRow *selected = jt_view_row(view);
+    g_ptr_array_set_size(view->rows, 0);
+    if (!view->filter_text)
+        g_ptr_array_extend(view->rows, view->sorted, NULL, NULL);
+    else
+        add_kept_rows(view);
     if (view->pinned)
-        jt_view_select(view, found >= 0 ? found : view->selected);
+        jt_view_select(view, find_pinned(view, selected));
     else
         view->selected = 0;
 }
@@ -58,8 +96,8 @@ void jt_view_set_table(JtView *view, const JtTable *table)
     g_autoptr(GPtrArray) before = view->sorted;
     view->table = table ? jt_table_ref(table) : NULL;
     view->sorted = table ? jt_rows_sort_again(before, table, view->sort, view->reverse) : g_ptr_array_new();
-    g_clear_pointer(&earlier, jt_table_unref);
     refilter(view);
+    g_clear_pointer(&earlier, jt_table_unref);
 }
 
 void jt_view_set_filter(JtView *view, const char *text)
