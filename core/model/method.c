@@ -51,7 +51,7 @@ char *jt_method_canonical(const char *text)
     }
 
     /* hsperfdata parts class and method with a blank, and has no dot. */
-    const char *separator = g_strstr_len(name->str, (gssize)signature, "::");
+    const char *separator = memmem(name->str, MIN(signature, name->len), "::", 2);
     if (!separator)
         separator = memrchr(name->str, '.', signature);
     if (!separator)

@@ -1,18 +1,17 @@
-/* A stretch is read twice: first for its metadata and constants, which follow
+/* A chunk is read twice: first for its metadata and constants, which follow
  * the events that use them, and then for the events. Only one chunk's constants are held. */
 #include "core/runtime/hotspot/jfr/file.h"
 
 #include "core/model/text.h"
 #include "core/runtime/hotspot/jfr/events.h"
+#include "core/runtime/hotspot/jfr/stretch.h"
 #include "core/runtime/hotspot/jfr/window.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RECORDS_A_LOOK 4096
-/* Bindings of type ids below this are remembered. HotSpot's own events are far below it. */
-#define BOUND_TYPES 1024
+#define STRETCH_BYTES (32 << 10)
 
 enum { METADATA, CHECKPOINT };
 
@@ -31,10 +30,13 @@ typedef struct {
     bool readable;
     bool introduced; /* its beginning has been told */
     JtJfrChunk about;
-    JtJfrTypes *types;
-    GPtrArray *checkpoints; /* of GBytes */
+    const JtJfrTypes *types;  /* NULL until the chunk has had metadata */
+    JtJfrTypes *latest_types; /* of any chunk, since the next is likely to have the same */
+    GArray *stretches;        /* of JtJfrStretch, up to `scanned` */
+    guint stretch;            /* the one that starts at `next` */
+    GPtrArray *checkpoints;   /* of GBytes */
     guint indexed;
-    gint8 bindings[BOUND_TYPES];
+    gint8 bindings[JT_JFR_BOUND_TYPES];
 } Jfr;
 
 static bool damaged(Jfr *jfr, guint64 offset, const char *what, bool for_good)
@@ -54,17 +56,22 @@ static JtJfrBytes bytes_of(GBytes *body)
 
 static int binding_of(const Jfr *jfr, guint64 type)
 {
-    return type < BOUND_TYPES ? jfr->bindings[type] : jt_jfr_events_bind(jt_jfr_type(jfr->types, type));
+    return type < JT_JFR_BOUND_TYPES ? jfr->bindings[type] : jt_jfr_events_bind(jt_jfr_type(jfr->types, type));
 }
 
 static void take_metadata(Jfr *jfr, GBytes *body)
 {
+    if (jfr->latest_types && jt_jfr_types_are_from(jfr->latest_types, bytes_of(body))) {
+        jfr->types = jfr->latest_types;
+        return;
+    }
     JtJfrTypes *types = jt_jfr_types_new(bytes_of(body));
     if (!types)
         return;
-    g_clear_pointer(&jfr->types, jt_jfr_types_free);
+    g_clear_pointer(&jfr->latest_types, jt_jfr_types_free);
+    jfr->latest_types = types;
     jfr->types = types;
-    for (int i = 0; i < BOUND_TYPES; i++)
+    for (int i = 0; i < JT_JFR_BOUND_TYPES; i++)
         jfr->bindings[i] = (gint8)jt_jfr_events_bind(jt_jfr_type(types, i));
 }
 
@@ -84,7 +91,7 @@ static bool read_record(Jfr *jfr, const JtJfrHead *head, JtJfrRecord *record)
 static void find_writer(Jfr *jfr, const guint64 *first_at)
 {
     const JtJfrType *information = jt_jfr_type_ending(jfr->types, "jdk.JVMInformation");
-    guint64 offset = information && information->id < BOUND_TYPES ? first_at[information->id] : 0;
+    guint64 offset = information && information->id < JT_JFR_BOUND_TYPES ? first_at[information->id] : 0;
     g_autoptr(GString) vm = g_string_new(NULL);
     JtJfrHead head;
     JtJfrRecord record;
@@ -93,38 +100,58 @@ static void find_writer(Jfr *jfr, const guint64 *first_at)
     jfr->about.writer = jt_jfr_writer_of(jfr->types, jfr->about.pools, vm->str, jfr->about.writer.origin);
 }
 
+/* What one scan has met. */
+typedef struct {
+    JtJfrHead metadata; /* the last, or zeroes */
+    guint64 first_at[JT_JFR_BOUND_TYPES];
+} Finds;
+
+/* False if it has met the end, or damage. */
+static bool scan_stretch(Jfr *jfr, Finds *finds)
+{
+    JtJfrStretch stretch = {.end = jfr->scanned};
+    guint64 limit = MIN(jfr->scanned + STRETCH_BYTES, jfr->end);
+    for (JtJfrHead head; stretch.end < limit && read_head(jfr, stretch.end, &head); stretch.end = head.next) {
+        jt_jfr_type_set_add(&stretch.types, head.type);
+        if (head.type == METADATA)
+            finds->metadata = head;
+        else if (head.type == CHECKPOINT)
+            g_ptr_array_add(jfr->checkpoints, jt_jfr_copy_body(&jfr->window, &head));
+        else if (head.type < JT_JFR_BOUND_TYPES && !finds->first_at[head.type])
+            finds->first_at[head.type] = stretch.end;
+    }
+    if (stretch.end > jfr->scanned)
+        g_array_append_val(jfr->stretches, stretch);
+    jfr->scanned = stretch.end;
+    return stretch.end >= limit && stretch.end < jfr->end;
+}
+
 static void scan(Jfr *jfr)
 {
-    guint64 first_at[BOUND_TYPES] = {0};
-    g_autoptr(GBytes) metadata = NULL;
-    for (JtJfrHead head; jfr->scanned < jfr->end && read_head(jfr, jfr->scanned, &head); jfr->scanned = head.next) {
-        if (head.type == METADATA) {
-            g_bytes_unref(metadata);
-            metadata = jt_jfr_copy_body(&jfr->window, &head);
-        } else if (head.type == CHECKPOINT) {
-            g_ptr_array_add(jfr->checkpoints, jt_jfr_copy_body(&jfr->window, &head));
-        } else if (head.type < BOUND_TYPES && !first_at[head.type]) {
-            first_at[head.type] = jfr->scanned;
-        }
-    }
-    if (metadata)
+    Finds finds = {0};
+    while (scan_stretch(jfr, &finds))
+        continue;
+    if (finds.metadata.next) {
+        g_autoptr(GBytes) metadata = jt_jfr_copy_body(&jfr->window, &finds.metadata);
         take_metadata(jfr, metadata);
+    }
     for (; jfr->types && jfr->indexed < jfr->checkpoints->len; jfr->indexed++)
         if (!jt_jfr_pools_add(jfr->about.pools, jfr->types, bytes_of(jfr->checkpoints->pdata[jfr->indexed])))
             jfr->bad_names = !damaged(jfr, jfr->chunk, "some of a chunk's names are damaged", false);
-    for (int i = 0; jfr->types && i < BOUND_TYPES; i++)
-        if (first_at[i])
+    for (int i = 0; jfr->types && i < JT_JFR_BOUND_TYPES; i++)
+        if (finds.first_at[i])
             jt_jfr_events_announce(jfr->events, jfr->bindings[i]);
     if (jfr->types)
-        find_writer(jfr, first_at);
+        find_writer(jfr, finds.first_at);
 }
 
 static void begin_chunk(Jfr *jfr, guint64 offset)
 {
-    g_clear_pointer(&jfr->types, jt_jfr_types_free);
-    g_clear_pointer(&jfr->about.pools, jt_jfr_pools_free);
+    jfr->types = NULL;
+    jt_jfr_pools_empty(jfr->about.pools);
     g_ptr_array_set_size(jfr->checkpoints, 0);
-    jfr->about.pools = jt_jfr_pools_new();
+    g_array_set_size(jfr->stretches, 0);
+    jfr->stretch = 0;
     jfr->indexed = 0;
     jfr->finished = false;
     jfr->readable = false;
@@ -205,20 +232,43 @@ static void introduce_chunk(Jfr *jfr, const JtJitSink *sink)
     jfr->introduced = true;
 }
 
-static void read_events(Jfr *jfr, const JtJitSink *sink)
+static JtJfrTypeSet find_wanted_types(const Jfr *jfr, const JtJitSink *sink)
 {
-    if (!jfr->introduced)
-        introduce_chunk(jfr, sink);
+    JtJfrTypeSet wanted = {0};
+    for (int type = CHECKPOINT + 1; type < JT_JFR_BOUND_TYPES; type++)
+        if (jfr->bindings[type] >= 0 && jt_jfr_events_wanted(jfr->events, jfr->bindings[type], sink))
+            jt_jfr_type_set_add(&wanted, type);
+    jt_jfr_type_set_add(&wanted, JT_JFR_BOUND_TYPES);
+    return wanted;
+}
+
+static void read_stretch(Jfr *jfr, guint64 end, const JtJitSink *sink)
+{
     JtJfrRecord record;
-    JtJfrHead head;
-    for (int i = 0; i < RECORDS_A_LOOK && jfr->next < jfr->scanned; i++, jfr->next = head.next) {
-        if (!read_head(jfr, jfr->next, &head)) {
+    for (JtJfrHead head; jfr->next < end; jfr->next = head.next) {
+        if (!jt_jfr_read_head(&jfr->window, jfr->next, end, &head)) {
             damaged(jfr, jfr->next, "the file changed while it was read", true);
             return;
         }
         int binding = head.type > CHECKPOINT ? binding_of(jfr, head.type) : -1;
         if (jt_jfr_events_wanted(jfr->events, binding, sink) && read_record(jfr, &head, &record))
             jt_jfr_events_read(jfr->events, binding, &jfr->about, &record, sink);
+    }
+}
+
+/* Reads the next stretch that has anything wanted. */
+static void read_events(Jfr *jfr, const JtJitSink *sink)
+{
+    if (!jfr->introduced)
+        introduce_chunk(jfr, sink);
+    JtJfrTypeSet wanted = find_wanted_types(jfr, sink);
+    while (jfr->stretch < jfr->stretches->len) {
+        const JtJfrStretch *stretch = &g_array_index(jfr->stretches, JtJfrStretch, jfr->stretch++);
+        if (jt_jfr_type_sets_meet(&stretch->types, &wanted)) {
+            read_stretch(jfr, stretch->end, sink);
+            return;
+        }
+        jfr->next = stretch->end;
     }
 }
 
@@ -248,7 +298,8 @@ static void read_file(JtJitReader *reader, const JtDeadline *deadline, const JtJ
 static void free_file(JtJitReader *reader)
 {
     Jfr *jfr = (Jfr *)reader;
-    g_clear_pointer(&jfr->types, jt_jfr_types_free);
+    g_clear_pointer(&jfr->latest_types, jt_jfr_types_free);
+    g_array_unref(jfr->stretches);
     jt_jfr_pools_free(jfr->about.pools);
     jt_jfr_events_free(jfr->events);
     g_ptr_array_unref(jfr->checkpoints);
@@ -264,6 +315,8 @@ JtJitReader *jt_jfr_file_new(int fd)
         .reader = {.read = read_file, .free = free_file},
         .window = {.fd = fd, .bytes = g_byte_array_sized_new(1)},
         .events = jt_jfr_events_new(),
+        .about.pools = jt_jfr_pools_new(),
+        .stretches = g_array_new(FALSE, FALSE, sizeof(JtJfrStretch)),
         .checkpoints = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };
     begin_chunk(jfr, 0);

@@ -1,5 +1,6 @@
 core_sources += files(
   'code_cache.c',
+  'constants.c',
   'events.c',
   'file.c',
   'guest_events.c',

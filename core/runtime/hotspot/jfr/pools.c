@@ -1,50 +1,38 @@
 #include "core/runtime/hotspot/jfr/pools.h"
 
 #include "core/model/text.h"
+#include "core/runtime/hotspot/jfr/constants.h"
 #include "core/runtime/hotspot/jfr/spelling.h"
 
 #include <string.h>
 
 #define LONGEST_CHAIN 4
-#define BLOCK 4096
+#define RECENT_TYPES 256
 #define MOST_FRAME_TYPES 16
 #define ACC_NATIVE 0x100
 /* A recording does not tell C1's three tiers apart. */
 #define C1_TIER 3
 
 typedef struct {
-    guint64 type, key;
-    const guint8 *at, *end;
-    const char *name; /* of a method, once it has been asked for */
+    const char *name;
     guint64 hash;
     bool is_native;
-} Constant;
+} Method;
 
 struct JtJfrPools {
-    GHashTable *constants;
-    GPtrArray *blocks;
-    guint used; /* of the last block */
+    GHashTable *by_type;                  /* of JtJfrConstants */
+    JtJfrConstants *recent[RECENT_TYPES]; /* some of those, by the low bits of their type */
+    GArray *methods;                      /* that have been asked for. A constant's mark is one more than its index */
     GStringChunk *names;
     GString *texts[3];
     JtFrame frames[JT_JFR_DEEPEST_STACK];
 };
 
-static guint hash_of(const void *constant)
-{
-    return (guint)jt_hash_mix(((const Constant *)constant)->type << 48, ((const Constant *)constant)->key);
-}
-
-static gboolean same(const void *left, const void *right)
-{
-    return memcmp(left, right, 2 * sizeof(guint64)) == 0;
-}
-
 JtJfrPools *jt_jfr_pools_new(void)
 {
-    JtJfrPools *pools = g_new(JtJfrPools, 1);
-    pools->constants = g_hash_table_new(hash_of, same);
-    pools->blocks = g_ptr_array_new_with_free_func(g_free);
-    pools->used = BLOCK;
+    JtJfrPools *pools = g_new0(JtJfrPools, 1);
+    pools->by_type = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)jt_jfr_constants_free);
+    pools->methods = g_array_new(FALSE, FALSE, sizeof(Method));
     pools->names = g_string_chunk_new(1 << 16);
     for (size_t i = 0; i < G_N_ELEMENTS(pools->texts); i++)
         pools->texts[i] = g_string_new(NULL);
@@ -53,12 +41,54 @@ JtJfrPools *jt_jfr_pools_new(void)
 
 void jt_jfr_pools_free(JtJfrPools *pools)
 {
-    g_hash_table_unref(pools->constants);
-    g_ptr_array_unref(pools->blocks);
+    g_hash_table_unref(pools->by_type);
+    g_array_unref(pools->methods);
     g_string_chunk_free(pools->names);
     for (size_t i = 0; i < G_N_ELEMENTS(pools->texts); i++)
         g_string_free(pools->texts[i], TRUE);
     g_free(pools);
+}
+
+/* A type that this chunk had no constant of is forgotten. */
+static gboolean empty_or_forget(G_GNUC_UNUSED void *type, void *data, G_GNUC_UNUSED void *nothing)
+{
+    JtJfrConstants *constants = data;
+    bool was_empty = constants->count == 0;
+    jt_jfr_constants_empty(constants);
+    return was_empty;
+}
+
+void jt_jfr_pools_empty(JtJfrPools *pools)
+{
+    g_hash_table_foreach_remove(pools->by_type, empty_or_forget, NULL);
+    memset(pools->recent, 0, sizeof pools->recent);
+    g_array_set_size(pools->methods, 0);
+    g_string_chunk_clear(pools->names);
+}
+
+static JtJfrConstants *constants_of(JtJfrPools *pools, const JtJfrType *type)
+{
+    JtJfrConstants **recent = &pools->recent[type->id % RECENT_TYPES];
+    if (*recent && (*recent)->type == type->id)
+        return *recent;
+    *recent = g_hash_table_lookup(pools->by_type, &type->id);
+    if (!*recent) {
+        *recent = jt_jfr_constants_new(type->id);
+        g_hash_table_insert(pools->by_type, &(*recent)->type, *recent);
+    }
+    return *recent;
+}
+
+static void add_pool(JtJfrPools *pools, const JtJfrType *type, JtJfrBytes *bytes)
+{
+    JtJfrConstants *constants = constants_of(pools, type);
+    for (guint64 count = jt_jfr_integer(bytes); count > 0 && !bytes->bad; count--) {
+        guint64 key = jt_jfr_integer(bytes);
+        JtJfrConstant constant = {.key = key, .at = bytes->at, .room = (guint32)(bytes->end - bytes->at)};
+        jt_jfr_read(bytes, type, NULL);
+        if (!bytes->bad)
+            jt_jfr_constants_add(constants, constant);
+    }
 }
 
 bool jt_jfr_pools_add(JtJfrPools *pools, const JtJfrTypes *types, JtJfrBytes bytes)
@@ -67,26 +97,24 @@ bool jt_jfr_pools_add(JtJfrPools *pools, const JtJfrTypes *types, JtJfrBytes byt
         jt_jfr_integer(&bytes);
     for (guint64 left = jt_jfr_integer(&bytes); left > 0 && !bytes.bad; left--) {
         const JtJfrType *type = jt_jfr_type(types, jt_jfr_integer(&bytes));
-        bytes.bad |= !type;
-        for (guint64 count = jt_jfr_integer(&bytes); type && count > 0 && !bytes.bad; count--) {
-            if (pools->used == BLOCK) {
-                g_ptr_array_add(pools->blocks, g_new(Constant, BLOCK));
-                pools->used = 0;
-            }
-            Constant *constant = (Constant *)pools->blocks->pdata[pools->blocks->len - 1] + pools->used++;
-            guint64 key = jt_jfr_integer(&bytes);
-            *constant = (Constant){type->id, key, bytes.at, bytes.end};
-            jt_jfr_read(&bytes, type, NULL);
-            if (!bytes.bad)
-                g_hash_table_add(pools->constants, constant);
-        }
+        if (!type)
+            return false;
+        add_pool(pools, type, &bytes);
     }
     return !bytes.bad;
 }
 
-static Constant *find(const JtJfrPools *pools, const JtJfrType *type, guint64 key)
+static JtJfrConstant *find(JtJfrPools *pools, const JtJfrType *type, guint64 key)
 {
-    return g_hash_table_lookup(pools->constants, &(Constant){type->id, key});
+    return jt_jfr_constants_find(constants_of(pools, type), key);
+}
+
+/* Bad if the constant is NULL. */
+static JtJfrBytes bytes_of(const JtJfrConstant *constant)
+{
+    if (!constant)
+        return (JtJfrBytes){.bad = true};
+    return (JtJfrBytes){.at = constant->at, .end = constant->at + constant->room};
 }
 
 bool jt_jfr_record_read(JtJfrRecord *record, const JtJfrType *type, JtJfrBytes *bytes)
@@ -135,12 +163,11 @@ guint64 jt_jfr_key(const JtJfrRecord *record, const char *name)
 }
 
 /* Where the value of a field is, in the record or in a pool. */
-static JtJfrBytes locate(const JtJfrPools *pools, const JtJfrField *field, const JtJfrValue *value)
+static JtJfrBytes locate(JtJfrPools *pools, const JtJfrField *field, const JtJfrValue *value)
 {
-    const Constant *constant = field->pooled ? find(pools, field->type, value->number) : NULL;
-    if (constant)
-        return (JtJfrBytes){.at = constant->at, .end = constant->end};
-    if (field->pooled || field->array)
+    if (field->pooled)
+        return bytes_of(find(pools, field->type, value->number));
+    if (field->array)
         return (JtJfrBytes){.bad = true};
     return value->bytes;
 }
@@ -154,22 +181,31 @@ void jt_jfr_follow(JtJfrPools *pools, const JtJfrRecord *record, const char *nam
         into->type = NULL;
 }
 
-/* A class has a name, which is a symbol, which has a string, which may be a key to another. */
-static void append_text(const JtJfrPools *pools, const JtJfrType *type, JtJfrBytes bytes, GString *text)
+/* The same for a field of the value at `bytes`, of which only what comes before that field is read. */
+static JtJfrBytes locate_field(JtJfrPools *pools, const JtJfrType *type, int index, JtJfrBytes bytes)
 {
-    JtJfrRecord record;
+    jt_jfr_skip_fields(&bytes, type, index);
+    const JtJfrField *field = field_at(type, index);
+    JtJfrValue value = {.bytes = bytes};
+    if (field->pooled)
+        value.number = jt_jfr_integer(&bytes);
+    return bytes.bad ? bytes : locate(pools, field, &value);
+}
+
+/* A class has a name, which is a symbol, which has a string, which may be a key to another. */
+static void append_text(JtJfrPools *pools, const JtJfrType *type, JtJfrBytes bytes, GString *text)
+{
     guint64 key = 0;
     for (int step = 0; step < LONGEST_CHAIN && !bytes.bad; step++) {
         if (type->form == JT_JFR_STRING) {
-            const Constant *constant = jt_jfr_string(&bytes, text, &key) ? find(pools, type, key) : NULL;
-            bytes = constant ? (JtJfrBytes){constant->at, constant->end, false} : (JtJfrBytes){.bad = true};
+            bytes = bytes_of(jt_jfr_string(&bytes, text, &key) ? find(pools, type, key) : NULL);
             continue;
         }
-        int index = type->fields->len == 1 ? 0 : MAX(jt_jfr_field(type, "name"), jt_jfr_field(type, "osName"));
-        if (index < 0 || !jt_jfr_record_read(&record, type, &bytes))
+        const JtJfrField *field = field_at(type, type->naming_field);
+        if (!field || type->form != JT_JFR_STRUCT)
             return;
-        bytes = locate(pools, field_at(type, index), &record.values[index]);
-        type = field_at(type, index)->type;
+        bytes = locate_field(pools, type, type->naming_field, bytes);
+        type = field->type;
     }
 }
 
@@ -190,20 +226,32 @@ static char *spell_method(JtJfrPools *pools, const JtJfrRecord *method)
     return jt_jfr_spell_method(class, name, descriptor);
 }
 
-static const Constant *named_method(JtJfrPools *pools, const JtJfrType *type, guint64 key)
+static Method read_method(JtJfrPools *pools, const JtJfrType *type, JtJfrBytes bytes)
 {
-    static const Constant unknown = {.name = JT_JFR_UNKNOWN_METHOD};
-    Constant *constant = find(pools, type, key);
-    if (constant && !constant->name) {
-        JtJfrRecord method;
-        jt_jfr_record_read(&method, type, &(JtJfrBytes){constant->at, constant->end, false});
-        g_autofree char *name = spell_method(pools, &method);
-        constant->name = g_string_chunk_insert(pools->names, name);
-        constant->hash = jt_text_hash(name, strlen(name));
-        double modifiers = jt_jfr_number(&method, "modifiers");
-        constant->is_native = modifiers > 0 && modifiers <= G_MAXINT && (int)modifiers & ACC_NATIVE;
+    JtJfrRecord record;
+    jt_jfr_record_read(&record, type, &bytes);
+    g_autofree char *name = spell_method(pools, &record);
+    size_t length = strlen(name);
+    double modifiers = jt_jfr_number(&record, "modifiers");
+    return (Method){
+        .name = g_string_chunk_insert_len(pools->names, name, (gssize)length),
+        .hash = jt_text_hash(name, length),
+        .is_native = modifiers > 0 && modifiers <= G_MAXINT && (int)modifiers & ACC_NATIVE,
+    };
+}
+
+/* It lasts until the next call. */
+static const Method *named_method(JtJfrPools *pools, const JtJfrType *type, guint64 key)
+{
+    static const Method unknown = {.name = JT_JFR_UNKNOWN_METHOD};
+    JtJfrConstant *constant = find(pools, type, key);
+    if (!constant)
+        return &unknown;
+    if (!constant->mark) {
+        Method method = read_method(pools, type, bytes_of(constant));
+        constant->mark = g_array_append_val(pools->methods, method)->len;
     }
-    return constant ? constant : &unknown;
+    return &g_array_index(pools->methods, Method, constant->mark - 1);
 }
 
 const char *jt_jfr_method(JtJfrPools *pools, const JtJfrRecord *record, const char *name)
@@ -220,10 +268,8 @@ const char *jt_jfr_method(JtJfrPools *pools, const JtJfrRecord *record, const ch
 
 static const char *describe_frame_type(JtJfrPools *pools, const JtJfrType *type, guint64 key)
 {
-    const Constant *constant = find(pools, type, key);
     GString *text = g_string_truncate(pools->texts[0], 0);
-    if (constant)
-        append_text(pools, type, (JtJfrBytes){constant->at, constant->end, false}, text);
+    append_text(pools, type, bytes_of(find(pools, type, key)), text);
     return text->str;
 }
 
@@ -237,13 +283,24 @@ bool jt_jfr_has_frame_type(JtJfrPools *pools, const JtJfrTypes *types, const cha
 }
 
 /* A profiler can call the frame of a native method interpreted. */
-static void type_frame(JtFrame *frame, const char *description, const Constant *method, JtJitEvent *event)
+static void type_frame(JtFrame *frame, const char *description, const Method *method, JtJitEvent *event)
 {
     frame->type = jt_jfr_frame_type(description);
     if (frame->type == JT_FRAME_INTERPRETED && method->is_native)
         frame->type = JT_FRAME_OTHER;
     if (g_str_equal(description, JT_JFR_C1_FRAME))
         event->tier = C1_TIER;
+}
+
+/* Of a frame, only the numbers are wanted. */
+static void read_frame(JtJfrBytes *bytes, const JtJfrType *frame, JtJfrValue *values)
+{
+    if (!frame->integers) {
+        jt_jfr_read(bytes, frame, values);
+        return;
+    }
+    for (guint i = 0; i < frame->integers; i++)
+        values[i].number = jt_jfr_integer(bytes);
 }
 
 void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitEvent *event)
@@ -267,8 +324,8 @@ void jt_jfr_stack(JtJfrPools *pools, const JtJfrRecord *record, int most, JtJitE
     bytes = stack.values[list].bytes;
     guint64 count = jt_jfr_integer(&bytes);
     for (JtJfrValue *values = stack.values; event->depth < (int)MIN(count, (guint64)most); event->depth++) {
-        jt_jfr_read(&bytes, frame, values);
-        const Constant *named = named_method(pools, field_at(frame, method)->type, values[method].number);
+        read_frame(&bytes, frame, values);
+        const Method *named = named_method(pools, field_at(frame, method)->type, values[method].number);
         bool top = type >= 0 && (event->depth == 0 || pools->frames[event->depth - 1].type == JT_FRAME_INLINED);
         pools->frames[event->depth] = (JtFrame){
             .method = named->name,

@@ -17,6 +17,8 @@ typedef struct {
 
 JtJfrPools *jt_jfr_pools_new(void);
 void jt_jfr_pools_free(JtJfrPools *pools);
+/* For the next chunk. */
+void jt_jfr_pools_empty(JtJfrPools *pools);
 /* Indexes a checkpoint, from after its size and type. Its bytes must outlive the pools. False if it is damaged. */
 bool jt_jfr_pools_add(JtJfrPools *pools, const JtJfrTypes *types, JtJfrBytes bytes);
 
@@ -29,7 +31,7 @@ guint64 jt_jfr_key(const JtJfrRecord *record, const char *field);
 void jt_jfr_follow(JtJfrPools *pools, const JtJfrRecord *record, const char *field, JtJfrRecord *into);
 /* Appends a string, or the name of what the field refers to. Returns the text, or NULL if it is still empty. */
 const char *jt_jfr_text(JtJfrPools *pools, const JtJfrRecord *record, const char *field, GString *text);
-/* In jittop's spelling, or NULL. It lasts as long as the pools. */
+/* In jittop's spelling, or NULL. It lasts until the pools are emptied. */
 const char *jt_jfr_method(JtJfrPools *pools, const JtJfrRecord *record, const char *field);
 /* Whether the chunk's writer lists a type of frame with this description. */
 bool jt_jfr_has_frame_type(JtJfrPools *pools, const JtJfrTypes *types, const char *description);

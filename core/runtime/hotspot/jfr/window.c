@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#define WINDOW (256 << 10)
+#define WINDOW (64 << 10)
 #define LARGEST_RECORD (256 << 20)
 #define LONGEST_HEAD 32
 
 /* At least `wanted` bytes from `offset`, or as many as there are before `end`. */
-static JtJfrBytes bytes_at(JtJfrWindow *window, guint64 offset, guint64 wanted, guint64 end)
+static inline JtJfrBytes bytes_at(JtJfrWindow *window, guint64 offset, guint64 wanted, guint64 end)
 {
     GByteArray *bytes = window->bytes;
     wanted = MIN(wanted, end - offset);
@@ -43,6 +43,8 @@ GBytes *jt_jfr_copy_body(const JtJfrWindow *window, const JtJfrHead *head)
 {
     size_t length = head->next - head->body;
     char *data = g_malloc(length + 1);
+    if (head->body >= window->at && head->next <= window->at + window->bytes->len)
+        return g_bytes_new_take(memcpy(data, window->bytes->data + (head->body - window->at), length), length);
     ssize_t count = pread(window->fd, data, length, (off_t)head->body);
     return g_bytes_new_take(data, MAX(count, 0));
 }

@@ -49,7 +49,11 @@ struct JtLineage {
     double lowest_id, highest_id, latest_time; /* of this run's compiles */
     bool tells_of_invalidations;
     bool has_generations; /* in this run. Most logs have none, and are spared two lookups a line */
-    Method methods[METHOD_SLOTS];
+    /* Methods lie in the order in which their slots were taken, so that a few thousand stay in the processor's cache.
+     */
+    guint16 method_of_slot[METHOD_SLOTS]; /* 0 while it is free */
+    guint16 slots_taken;
+    Method methods[1 + METHOD_SLOTS];
     Name classes[NAME_SLOTS], names[NAME_SLOTS];
     Told told[TOLD_SLOTS];
 };
@@ -166,7 +170,10 @@ static bool restarts_as_a_rule(const Method *method)
 /* The first method that restarts begins a generation of its class, and the others then join it. */
 static void follow_code(JtLineage *lineage, const Keys *keys, const JtJitEvent *event)
 {
-    Method *method = &lineage->methods[keys->method_slot];
+    guint16 *index = &lineage->method_of_slot[keys->method_slot];
+    if (!*index)
+        *index = ++lineage->slots_taken;
+    Method *method = &lineage->methods[*index];
     if (method->key != keys->method)
         *method = (Method){.key = keys->method};
     guint32 generation = generation_of(lineage, lineage->classes, keys->class);
@@ -204,7 +211,7 @@ static void place_compile(JtLineage *lineage, JtJitEvent *event)
 static void end_code(JtLineage *lineage, const JtJitEvent *event)
 {
     Keys keys = keys_of(lineage, event);
-    Method *method = &lineage->methods[keys.method_slot];
+    Method *method = &lineage->methods[lineage->method_of_slot[keys.method_slot]];
     if (method->key != keys.method || method->id != event->id || !method->stands)
         return;
     method->stands = false;
