@@ -1,8 +1,11 @@
 #include "core/store/chain.h"
 
+#include "core/model/allocation.h"
+
 #include <string.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 /* How far back a frame can refer, as powers of two. Each side holds that much in memory. */
 #define SMALLEST_WINDOW 20
@@ -39,10 +42,18 @@ static guint32 checksum_of(const guchar *packed, size_t length)
     return GUINT32_TO_LE((guint32)crc32_z(0, packed + sizeof(guint32), length - sizeof(guint32)));
 }
 
+/* Returns zstd's result, unless that is a lack of memory, which must not pass for damage. */
+static size_t check_memory(size_t result)
+{
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        jt_out_of_memory();
+    return result;
+}
+
 JtPacker *jt_packer_new(JtPacking packing)
 {
     JtPacker *packer = g_new(JtPacker, 1);
-    *packer = (JtPacker){.stream = ZSTD_createCCtx(), .packing = packing};
+    *packer = (JtPacker){.stream = jt_allocated(ZSTD_createCCtx()), .packing = packing};
     return packer;
 }
 
@@ -72,7 +83,7 @@ GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, JtChainPlace plac
     g_autofree guchar *packed = g_malloc(room);
     ZSTD_outBuffer out = {.dst = packed, .size = room, .pos = sizeof(Head)};
     ZSTD_inBuffer in = {.src = frame->str, .size = frame->len};
-    if (ZSTD_compressStream2(packer->stream, &out, &in, ZSTD_e_flush) != 0)
+    if (check_memory(ZSTD_compressStream2(packer->stream, &out, &in, ZSTD_e_flush)) != 0)
         return NULL;
     Head *head = (void *)packed;
     head->size = GUINT32_TO_LE((guint32)frame->len);
@@ -83,7 +94,7 @@ GBytes *jt_packer_pack(JtPacker *packer, const GString *frame, JtChainPlace plac
 JtUnpacker *jt_unpacker_new(void)
 {
     JtUnpacker *unpacker = g_new0(JtUnpacker, 1);
-    unpacker->stream = ZSTD_createDCtx();
+    unpacker->stream = jt_allocated(ZSTD_createDCtx());
     ZSTD_DCtx_setParameter(unpacker->stream, ZSTD_d_windowLogMax, LARGEST_WINDOW);
     return unpacker;
 }
@@ -112,7 +123,8 @@ GBytes *jt_unpacker_unpack(JtUnpacker *unpacker, const void *packed, size_t leng
     g_autofree char *frame = g_malloc(size + 1);
     ZSTD_outBuffer out = {.dst = frame, .size = size + 1};
     ZSTD_inBuffer in = {.src = packed, .size = length, .pos = sizeof head};
-    if (ZSTD_isError(ZSTD_decompressStream(unpacker->stream, &out, &in)) || out.pos != size || in.pos != length)
+    size_t result = check_memory(ZSTD_decompressStream(unpacker->stream, &out, &in));
+    if (ZSTD_isError(result) || out.pos != size || in.pos != length)
         return NULL;
     unpacker->unpacked = before + size;
     return g_bytes_new_take(g_steal_pointer(&frame), size);

@@ -5,7 +5,7 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 
-#define JT_RECORDING_VERSION 1
+#define JT_RECORDING_VERSION 2
 #define JT_RECORDING_APPLICATION_ID 0x4A495454 /* "JITT" */
 
 /* How much a sample holds. */

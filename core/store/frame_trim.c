@@ -3,38 +3,27 @@
 #include "core/model/json.h"
 #include "core/store/frame_bytes.h"
 
-#include <string.h>
-
-/* Returns how many there were. They end at the cursor. */
-static size_t skip_bytes(JtFrameBytes *in)
+static void put_description(GString *out, JtFrameBytes id)
 {
-    JtFrameBytes bytes = jt_frame_get_bytes(in);
-    return bytes.at ? (size_t)(bytes.end - bytes.at) : 0;
-}
-
-static void put_description(GString *out, const char *id, size_t length)
-{
-    g_autofree char *text = g_strndup(id, length);
-    g_autoptr(json_t) object = json_pack("{so}", "id", jt_json_text(text));
+    g_autofree char *text = jt_frame_copy_text(id);
+    g_autoptr(json_t) object = json_pack("{so}", "id", jt_json_text(text ? text : ""));
     g_autofree char *line = jt_json_line(object);
-    jt_frame_put_number(out, strlen(line) + 1);
-    g_string_append(out, line);
+    jt_frame_put_text(out, line);
 }
 
 static void trim_target(GString *out, JtFrameBytes *in, const char *pane)
 {
     const char *start = in->at;
-    size_t id_length = skip_bytes(in);
+    JtFrameBytes id = jt_frame_get_bytes(in);
     g_string_append_len(out, start, in->at - start);
-    put_description(out, in->at - id_length, id_length);
-    skip_bytes(in);
+    put_description(out, id);
+    jt_frame_get_bytes(in);
     bool is_found = false;
     for (guint64 left = jt_frame_get_number(in); left > 0 && !in->bad; left--) {
         start = in->at;
-        size_t length = skip_bytes(in);
-        bool is_wanted = length == strlen(pane) && memcmp(in->at - length, pane, length) == 0;
+        bool is_wanted = jt_frame_bytes_are(jt_frame_get_bytes(in), pane);
         jt_frame_get_number(in);
-        skip_bytes(in);
+        jt_frame_get_bytes(in);
         if (is_wanted && !is_found) {
             jt_frame_put_number(out, 1);
             g_string_append_len(out, start, in->at - start);

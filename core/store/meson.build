@@ -1,4 +1,5 @@
 core_sources += files(
+  'cell_encode.c',
   'chain.c',
   'config.c',
   'config_ceilings.c',
@@ -8,7 +9,15 @@ core_sources += files(
   'frame_trim.c',
   'marks.c',
   'new_file.c',
+  'pane_encode.c',
+  'pane_layout.c',
+  'pane_version_1.c',
+  'pane_version_2.c',
   'playback.c',
   'recording.c',
+  'row_compare.c',
+  'row_decode.c',
+  'row_encode.c',
   'target_words.c',
+  'weight.c',
 )

@@ -82,7 +82,7 @@ static bool is_cut_off(JtPlayback *playback)
 static JtPlayback *open_playback(const char *path, GBytes *copy, GError **error)
 {
     g_autoptr(JtPlayback) playback = g_new(JtPlayback, 1);
-    *playback = (JtPlayback){.path = g_strdup(path), .copy = copy, .reader = jt_frame_reader_new()};
+    *playback = (JtPlayback){.path = g_strdup(path), .copy = copy};
     g_autofree char *absolute = g_canonicalize_filename(path, NULL); /* never taken for a URI */
     JtDatabase *database = &playback->database;
     if (copy)
@@ -97,10 +97,11 @@ static JtPlayback *open_playback(const char *path, GBytes *copy, GError **error)
     if (version > JT_RECORDING_VERSION)
         return jt_fail_null(error, JT_ERROR_UNSUPPORTED,
                             "%s is a recording of version %" G_GINT64_FORMAT
-                            ", and this jittop reads version %d; upgrade jittop",
+                            ", and this jittop reads versions up to %d; upgrade jittop",
                             path, version, JT_RECORDING_VERSION);
     if (is_cut_off(playback))
         return jt_fail_null(error, JT_ERROR_MALFORMED, "cannot read %s: " DAMAGED, path);
+    playback->reader = jt_frame_reader_new(version);
     sqlite3_stmt *columns =
         jt_database_query(database, "SELECT pane, id, unit IN ('text', 'method') FROM columns ORDER BY position", "");
     while (jt_database_next(database, columns))
@@ -152,7 +153,7 @@ void jt_playback_free(JtPlayback *playback)
     forget_copy(playback);
     jt_database_close(&playback->database);
     g_clear_pointer(&playback->copy, g_bytes_unref);
-    jt_frame_reader_free(playback->reader);
+    g_clear_pointer(&playback->reader, jt_frame_reader_free);
     g_free(playback->path);
     g_free(playback);
 }

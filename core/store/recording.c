@@ -14,7 +14,7 @@
 
 /* A chain is a frame that stands alone and those that build on it. A seek reads one, and the oldest goes as a whole. */
 #define LONGEST_CHAIN 1800
-#define CHAIN_TO_ITS_START 4
+#define CHAIN_TO_ITS_START 2
 #define CHAIN_OF_ANY_START (1 << 20)
 #define CHAINS_IN_A_FILE 8
 /* For the pages that a commit adds beside its frame. */
@@ -23,7 +23,9 @@
 #define APPLICATION_ID G_STRINGIFY(JT_RECORDING_APPLICATION_ID)
 #define VERSION G_STRINGIFY(JT_RECORDING_VERSION)
 
+/* A sample seldom fills its last page, so small pages waste least. */
 static const char tables[] =
+    "PRAGMA page_size = 512;"
     "PRAGMA application_id = " APPLICATION_ID ";"
     "PRAGMA user_version = " VERSION ";"
     "CREATE TABLE columns (pane TEXT, position INTEGER, id TEXT, title TEXT, unit TEXT, help TEXT);"
@@ -40,8 +42,9 @@ struct JtRecording {
     bool on_disk;
     gint64 max_size;
     const JtPlugin *const *plugins;
+    JtFrameWriter *writer;
     JtPacker *packer;
-    bool chain_broken; /* the packer has had a frame that the file lacks */
+    bool chain_broken; /* the writer and the packer have had a frame that the file lacks */
     GPtrArray *last;   /* the latest sample */
     gint64 number, time;
     gint64 chain;                                 /* the number of its first sample */
@@ -85,6 +88,7 @@ JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin 
     *recording = (JtRecording){.path = path ? g_canonicalize_filename(path, NULL) : NULL,
                                .max_size = (gint64)max_size,
                                .plugins = plugins,
+                               .writer = jt_frame_writer_new(),
                                .packer = jt_packer_new(path ? JT_PACK_SMALL : JT_PACK_IN_LITTLE_MEMORY)};
     jt_database_open(&recording->database, ":memory:");
     jt_database_script(&recording->database, tables);
@@ -96,6 +100,7 @@ JtRecording *jt_recording_new(const char *path, double max_size, const JtPlugin 
 void jt_recording_free(JtRecording *recording)
 {
     jt_database_close(&recording->database);
+    jt_frame_writer_free(recording->writer);
     jt_packer_free(recording->packer);
     g_clear_pointer(&recording->last, g_ptr_array_unref);
     g_free(recording->path);
@@ -222,8 +227,13 @@ bool jt_recording_add(JtRecording *recording, const GPtrArray *snapshots, gint64
 {
     recording->time = MAX(time, recording->time + 1);
     bool alone = needs_new_chain(recording);
-    g_autoptr(GString) frame = jt_frame_encode(snapshots, alone ? NULL : recording->last);
-    g_autoptr(GBytes) packed = jt_packer_pack(recording->packer, frame, alone ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES);
+    g_autoptr(GString) frame = alone ? NULL : jt_frame_writer_encode(recording->writer, snapshots, JT_CHAIN_CONTINUES);
+    if (!frame) {
+        alone = true;
+        frame = jt_frame_writer_encode(recording->writer, snapshots, JT_CHAIN_STARTS);
+    }
+    JtChainPlace place = alone ? JT_CHAIN_STARTS : JT_CHAIN_CONTINUES;
+    g_autoptr(GBytes) packed = frame ? jt_packer_pack(recording->packer, frame, place) : NULL;
     recording->chain_broken = true;
     if (!packed)
         return jt_fail(error, JT_ERROR_FAILED, "a sample is over the limit of 256M; record fewer targets in one file");
