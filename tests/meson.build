@@ -40,6 +40,7 @@ unit_tests = [
   'flags',
   'fleet',
   'fleet_list',
+  'frames',
   'fuzz',
   'growth',
   'guard_events',

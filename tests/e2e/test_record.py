@@ -1,6 +1,7 @@
 """Recording, replay and diff."""
 
 import contextlib
+import hashlib
 import json
 import os
 import random
@@ -19,6 +20,7 @@ from harness.java import ARMED, any_jdk, on_jdks
 
 EXAMPLE = BUILD / "tui" / "jittop-probe-example"
 VERSION_1 = FIXTURES / "recordings" / "version-1.jittop"
+VERSION_2 = FIXTURES / "recordings" / "version-2.jittop"
 
 
 @pytest.fixture
@@ -161,20 +163,23 @@ def test_a_full_disk_is_named_and_earlier_samples_stay(spawn, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_name_is_followed_across_restarts_with_its_changes(jvm, record, classes):
-    recorder = record("name:Piglet", "--interval", "100ms")
+def test_a_name_is_followed_across_restarts_with_its_changes(jvm, record, unique_main):
+    recorder = record(f"name:{unique_main.name}", "--interval", "100ms")
     recorder.wait_to_print("waiting")
-    first = jvm(any_jdk(), "Piglet")
+    first = jvm(any_jdk(), unique_main)
     wait_for(lambda: samples(recorder.file) > 1, "samples")
     jittop("ceiling", "set", first, "a.B::c", "--nodes", "9000")
     wait_for(lambda: "setting" in kinds_of_marks(recorder.file), "the mark")
     first.end()
-    second = jvm(any_jdk(), "Piglet")
+    second = jvm(any_jdk(), unique_main)
     wait_for(lambda: target_in(recorder.file)["pid"] == second.pid, "the restart")
     recorder.process.send_signal(signal.SIGINT)
     assert recorder.process.wait(30) == 0
     text = jittop("snapshot", recorder.file).stdout
-    assert "setting: set nodes 9000 on a.B::c (c2)" in text and f"death: {first.pid} (Piglet) has ended." in text
+    assert (
+        "setting: set nodes 9000 on a.B::c (c2)" in text
+        and f"death: {first.pid} ({unique_main.name}) has ended." in text
+    )
     assert [each["pid"] for each in document("check", recorder.file)["targets"]] == [first.pid, second.pid]
 
 
@@ -192,7 +197,7 @@ def test_files_that_are_refused(tmp_path, spawn):
     assert "256K" in refusal("record", example, "--output", tmp_path / "y", "--max-size", "1K", status=2)
     assert "cannot write in" in refusal("record", example, "--output", tmp_path / "none" / "y")
     for sql, message in [
-        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA user_version = 3", "version 3"),
         ("PRAGMA application_id = 1", "no recording"),
         ("UPDATE samples SET frame = substr(frame, 1, 20)", "damaged"),
     ]:
@@ -287,6 +292,33 @@ def test_version_1_opens_whole():
     every = jittop("snapshot", VERSION_1, "--at", "0s", "--count", "0", "--detail", "--format", "json").stdout
     assert len(every.splitlines()) == expected["targets"][0]["recording"]["samples"]
     assert "compile-memory: Hog::hog" in jittop("check", VERSION_1, status=3).stdout
+
+
+def stored_cells(pane, name, declared):
+    """Each row's cells in the declared columns, with its child tables, in the order of the keys."""
+    return sorted(
+        [
+            row["key"],
+            [row[column] for table, column in declared if table == name],
+            {child: stored_cells(table, f"{name}/{child}", declared) for child, table in row.get("detail", {}).items()},
+        ]
+        for row in pane["rows"]
+    )
+
+
+def test_version_2_opens_whole():
+    """It holds the rows for one class of the Scala compiler. The digest is that of the same samples in version 1."""
+    with contextlib.closing(sqlite3.connect(f"file:{VERSION_2}?immutable=1", uri=True)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        declared = database.execute("SELECT pane, id FROM columns ORDER BY 1, 2").fetchall()
+    names = ["targets", "memstat", "compiles", "methods", "deopts", "codecache", "memory"]
+    printed = jittop("snapshot", VERSION_2, "--at", "0s", "--count", "0", "--detail", "--format", "json").stdout
+    cells = [
+        [stored_cells(json.loads(line)["targets"][0]["panes"][name], name, declared) for name in names]
+        for line in printed.splitlines()
+    ]
+    assert len(cells) == 28
+    assert hashlib.sha256(json.dumps(cells, sort_keys=True).encode()).hexdigest()[:16] == "5cdba7c5075d103a"
 
 
 def test_replay_by_key(terminal):

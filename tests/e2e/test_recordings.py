@@ -316,3 +316,29 @@ def test_whether_the_compiler_has_stopped_is_inferred(tmp_path, fills, times_ful
     [heap] = rows(file, "codecache")
     assert (heap["heap"], heap["used"], heap["compilation"]) == ("code cache", (100 - free) * MIB, state)
     assert verdict_of(file)[0] == verdict
+
+
+def test_joined_chunks_keep_their_own_types_and_names(tmp_path):
+    def chunk(name, *first_events):
+        made = Recording()
+        for event in first_events:  # which shifts the ids of the types that follow
+            made.add(event, 1)
+        stack = made.stack((made.method("a/B", name), "Interpreted"))
+        made.add("jdk.ExecutionSample", stack, "STATE_RUNNABLE", times=2)
+        made.add("jdk.CompilerStatistics", 1, times=20_000)
+        made.add("jdk.ExecutionSample", stack, "STATE_RUNNABLE")
+        return made.save(tmp_path / "chunk.jfr").read_bytes()
+
+    file = tmp_path / "joined.jfr"
+    file.write_bytes(chunk("one") + chunk("two") + chunk("three", "jdk.CompilerStatistics") + chunk("one"))
+    counts = {row["method"]: row["self"] for row in rows(file, "profile")}
+    assert counts == {"a.B::one()V": 6, "a.B::two()V": 3, "a.B::three()V": 3}
+
+
+def test_integers_of_every_length_are_passed_over_in_a_stack(tmp_path):
+    made = Recording()
+    for length, bci in enumerate([*(1 << 7 * i for i in range(9)), b"\xff" * 9]):
+        frames = [(made.method("a/B", f"m{length}"), "Interpreted")] * (5 + length)
+        made.add("jdk.ExecutionSample", made.stack(*frames, bci=bci), "STATE_RUNNABLE")
+    folded = jittop("stacks", made.save(tmp_path / "a.jfr")).stdout.splitlines()
+    assert sorted(line.count(";") + 1 for line in folded) == list(range(5, 15))

@@ -44,7 +44,8 @@ void show_snapshots(const GPtrArray *snapshots)
     g_autoptr(json_t) again = jt_json_parse(line, strlen(line), NULL);
     g_assert(json_array_size(json_object_get(again, "targets")) == snapshots->len);
     g_string_free(jt_metrics_format(snapshots, jt_plugins, 2), TRUE);
-    g_string_free(jt_frame_encode(snapshots, NULL), TRUE);
+    g_autoptr(JtFrameWriter) writer = jt_frame_writer_new();
+    G_GNUC_UNUSED g_autoptr(GString) frame = jt_frame_writer_encode(writer, snapshots, JT_CHAIN_STARTS);
     g_autoptr(JtHistory) history = jt_history_new();
     for (int i = 0; snapshots->len && jt_plugins[i]; i++)
         draw(jt_plugins[i], snapshots->pdata[0], history);

@@ -11,6 +11,7 @@
 #include "core/runtime/segment/segment.h"
 #include "core/serve/routes.h"
 #include "core/store/config.h"
+#include "core/store/database.h"
 #include "core/store/frame.h"
 #include "core/target/resolve.h"
 #include "plugins/registry.h"
@@ -117,10 +118,10 @@ static void declare(JtFrameReader *reader, const char *name, const JtSchema *sch
 }
 
 /* Frames of a recording before compression, parted by "NEXT". */
-static void fuzz_frames(const char *bytes, size_t length)
+static void follow_frames(int version, const char *bytes, size_t length)
 {
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(jt_plugins, ALL_PANES);
-    g_autoptr(JtFrameReader) reader = jt_frame_reader_new();
+    g_autoptr(JtFrameReader) reader = jt_frame_reader_new(version);
     for (int i = 0; jt_plugins[i]; i++)
         declare(reader, jt_plugins[i]->schema->id, jt_plugins[i]->schema);
     for (const char *at = bytes; at < bytes + length;) {
@@ -133,6 +134,12 @@ static void fuzz_frames(const char *bytes, size_t length)
     g_autoptr(GPtrArray) snapshots = jt_frame_reader_snapshots(reader, 1, schemas);
     if (snapshots)
         show_snapshots(snapshots);
+}
+
+static void fuzz_frames(const char *bytes, size_t length)
+{
+    for (int version = 1; version <= JT_RECORDING_VERSION; version++)
+        follow_frames(version, bytes, length);
 }
 
 /* What a user types: values, filters, thresholds, times, methods and patterns. */
