@@ -1,12 +1,14 @@
 #include "core/os/cgroup.h"
 
 #include "core/model/text.h"
+#include "core/os/lock.h"
 #include "core/os/sandbox.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 
 /* v1 writes "no limit" as the largest multiple of the page size. */
@@ -90,7 +92,7 @@ JtCgroup *jt_cgroup_locate(const char *membership, const char *mountinfo)
         const char *below = g_str_has_prefix(path, root) ? path + strlen(root) : NULL;
         if (!below || (*below && *below != '/') || strstr(below, "/.."))
             continue;
-        JtCgroup *cgroup = g_new(JtCgroup, 1);
+        JtCgroup *cgroup = g_new0(JtCgroup, 1);
         cgroup->mount = g_strcompress(fields[MOUNT_POINT]);
         cgroup->directory = g_strconcat(cgroup->mount, g_str_equal(below, "/") ? "" : below, NULL);
         cgroup->v2 = v2;
@@ -113,12 +115,18 @@ static JtCgroup *locate_under_root(const JtProcess *process, const char *members
     struct statfs about;
     if (mount < 0 || fstatfs(mount, &about) < 0 || about.f_type != names_of(inner)->magic)
         return NULL;
-    JtCgroup *cgroup = g_new(JtCgroup, 1);
+    JtCgroup *cgroup = g_new0(JtCgroup, 1);
     cgroup->mount = g_strdup_printf("/proc/self/fd/%d", mount);
     cgroup->directory = g_strconcat(cgroup->mount, inner->directory + strlen(inner->mount), NULL);
     cgroup->v2 = inner->v2;
     cgroup->held = g_steal_fd(&mount);
     return cgroup;
+}
+
+static guint64 inode_of(const char *directory)
+{
+    struct stat about;
+    return stat(directory, &about) == 0 ? about.st_ino : 0;
 }
 
 JtCgroup *jt_cgroup_of(const JtProcess *process)
@@ -128,7 +136,11 @@ JtCgroup *jt_cgroup_of(const JtProcess *process)
     if (!membership)
         return NULL;
     JtCgroup *cgroup = mountinfo ? jt_cgroup_locate(membership, mountinfo) : NULL;
-    return cgroup ? cgroup : locate_under_root(process, membership);
+    if (!cgroup)
+        cgroup = locate_under_root(process, membership);
+    if (cgroup)
+        cgroup->inode = inode_of(cgroup->directory);
+    return cgroup;
 }
 
 void jt_cgroup_free(JtCgroup *cgroup)
@@ -170,24 +182,80 @@ static double read_file_cache(const JtCgroup *cgroup, const char *directory)
     return fmax(inactive, 0) + fmax(active, 0);
 }
 
-JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
+/* Of one directory, without its ancestors. */
+static JtCgroupMemory read_level(const JtCgroup *cgroup, const char *directory)
+{
+    double limit = read_limit(cgroup, directory);
+    if (!(limit < UNLIMITED))
+        return (JtCgroupMemory){.limit = NAN, .headroom = NAN};
+    double used = read_figure(directory, names_of(cgroup)->usage_file, "");
+    double left = limit - used + read_file_cache(cgroup, directory);
+    return (JtCgroupMemory){.limit = limit, .headroom = left < 0 ? 0 : left};
+}
+
+static struct {
+    GMutex mutex;
+    GHashTable *levels; /* JtCgroupMemory by directory */
+    gint64 since;       /* none of them was read before this */
+} recent;
+
+static bool recall_level(const char *directory, gint64 now, JtCgroupMemory *level)
+{
+    JT_LOCK(&recent.mutex);
+    if (!recent.levels)
+        recent.levels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (now - recent.since > JT_CGROUP_SHARED_US) {
+        g_hash_table_remove_all(recent.levels);
+        recent.since = now;
+    }
+    const JtCgroupMemory *known = g_hash_table_lookup(recent.levels, directory);
+    if (known)
+        *level = *known;
+    return known != NULL;
+}
+
+/* The lock is not held while it reads, so one slow cgroup holds up no other. */
+static JtCgroupMemory share_level(const JtCgroup *cgroup, const char *directory)
+{
+    gint64 now = g_get_monotonic_time();
+    JtCgroupMemory level;
+    if (recall_level(directory, now, &level))
+        return level;
+    level = read_level(cgroup, directory);
+    JT_LOCK(&recent.mutex);
+    if (now >= recent.since)
+        g_hash_table_insert(recent.levels, g_strdup(directory), g_memdup2(&level, sizeof level));
+    return level;
+}
+
+static JtCgroupMemory least_of_levels(const JtCgroup *cgroup,
+                                      JtCgroupMemory (*level_of)(const JtCgroup *, const char *))
 {
     JtCgroupMemory memory = {.limit = NAN, .headroom = NAN};
     if (!cgroup)
         return memory;
     g_autofree char *directory = g_strdup(cgroup->directory);
     for (;;) {
-        double limit = read_limit(cgroup, directory);
-        if (limit < UNLIMITED) {
-            double used = read_figure(directory, names_of(cgroup)->usage_file, "");
-            double left = limit - used + read_file_cache(cgroup, directory);
-            memory.limit = fmin(memory.limit, limit);
-            memory.headroom = fmin(memory.headroom, left < 0 ? 0 : left);
-        }
+        JtCgroupMemory level = level_of(cgroup, directory);
+        memory.limit = fmin(memory.limit, level.limit);
+        memory.headroom = fmin(memory.headroom, level.headroom);
         if (strlen(directory) <= strlen(cgroup->mount))
             return memory;
         *strrchr(directory, '/') = '\0';
     }
+}
+
+JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup)
+{
+    return least_of_levels(cgroup, read_level);
+}
+
+JtCgroupMemory jt_cgroup_memory_shared(const JtCgroup *cgroup)
+{
+    /* A path through a held mount has a descriptor's number in it, which may soon be another mount's. */
+    if (cgroup && cgroup->held >= 0)
+        return jt_cgroup_memory(cgroup);
+    return least_of_levels(cgroup, share_level);
 }
 
 JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup)
@@ -196,15 +264,13 @@ JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup)
     if (!cgroup)
         return kills;
     const char *events = names_of(cgroup)->events_file;
-    kills.own = read_figure(cgroup->directory, events, "\noom_kill ");
+    /* The parent comes first, so that a kill between the two readings cannot pass for another cgroup's. */
     if (cgroup->v2 && strlen(cgroup->directory) > strlen(cgroup->mount)) {
         g_autofree char *parent = g_path_get_dirname(cgroup->directory);
         kills.parent = read_figure(parent, events, "\noom_kill ");
     }
+    double own = read_figure(cgroup->directory, events, "\noom_kill ");
+    if (inode_of(cgroup->directory) == cgroup->inode)
+        kills.own = own;
     return kills;
-}
-
-bool jt_cgroup_has_killed(JtCgroupKills before, JtCgroupKills now)
-{
-    return now.own > before.own || (isnan(now.own) && now.parent > before.parent);
 }

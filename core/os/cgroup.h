@@ -7,7 +7,8 @@ typedef struct {
     char *mount; /* where the hierarchy is mounted; ancestors above it are out of sight */
     char *directory;
     bool v2;
-    int held; /* the target's own mount, which the paths lead through; or -1 */
+    int held;      /* the target's own mount, which the paths lead through; or -1 */
+    guint64 inode; /* tells it from a later cgroup of the same name, as when systemd restarts a unit */
 } JtCgroup;
 
 typedef struct {
@@ -25,16 +26,18 @@ void jt_cgroup_free(JtCgroup *cgroup);
 
 /* Accepts NULL. */
 JtCgroupMemory jt_cgroup_memory(const JtCgroup *cgroup);
+/* The same, for many processes at one tick: what any thread has read of a cgroup or an ancestor within the last
+ * JT_CGROUP_SHARED_US is not read again. */
+JtCgroupMemory jt_cgroup_memory_shared(const JtCgroup *cgroup);
+#define JT_CGROUP_SHARED_US 50000
 
-/* OOM kills so far; NAN where that cannot be read. A container's cgroup goes with it, but in v2 its parent counts them
- * too. */
+/* OOM kills so far; NAN where that cannot be read. A container's or a unit's cgroup goes with it, but in v2 its parent
+ * counts them too. */
 typedef struct {
     double own, parent;
 } JtCgroupKills;
 
 /* Accepts NULL. */
 JtCgroupKills jt_cgroup_kills(const JtCgroup *cgroup);
-/* Whether there has been one since `before` was read. */
-bool jt_cgroup_has_killed(JtCgroupKills before, JtCgroupKills now);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtCgroup, jt_cgroup_free)

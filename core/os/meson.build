@@ -13,6 +13,7 @@ core_sources += files(
   'mappings.c',
   'memory.c',
   'newcomers.c',
+  'oom_watch.c',
   'peeker.c',
   'poke.c',
   'process.c',

@@ -1,7 +1,7 @@
 #include "plugins/guard/rounds.h"
 
-#include "core/os/cgroup.h"
 #include "core/os/ending.h"
+#include "core/os/oom_watch.h"
 #include "core/runtime/look.h"
 
 /* Seconds between two steps. A compile can grow by a gigabyte a second. */
@@ -22,7 +22,7 @@ struct JtRounds {
     JtScribe *scribe;
     JtPatrol *patrol;
     JtCgroup *cgroup; /* or NULL */
-    JtCgroupKills kills;
+    JtOomWatch oom_watch;
     bool has_large_compile; /* at the last look */
     int ending_watch;
     bool is_over;
@@ -60,7 +60,7 @@ static void locate_cgroup(JtRounds *rounds)
         return;
     g_clear_pointer(&rounds->cgroup, jt_cgroup_free);
     rounds->cgroup = cgroup;
-    rounds->kills = jt_cgroup_kills(cgroup);
+    rounds->oom_watch = jt_oom_watch_start(cgroup, jt_moment_now().seconds);
 }
 
 JtRounds *jt_rounds_begin(const JtGuardPlan *plan, const JtSource *source, const JtApplication *application,
@@ -73,7 +73,7 @@ JtRounds *jt_rounds_begin(const JtGuardPlan *plan, const JtSource *source, const
         .process = source->process,
         .sentry = sentry,
         .scribe = jt_scribe_new(plan, &source->identity, application, source->process),
-        .kills = jt_cgroup_kills(NULL),
+        .oom_watch = jt_oom_watch_start(NULL, 0),
         .ending_watch = jt_ending_watch(source->process),
         .seen_at = jt_moment_now().seconds,
     };
@@ -108,7 +108,8 @@ static void tell_ending(JtRounds *rounds, JtEnding ending)
         jt_patrol_acquit_all(rounds->patrol);
     const JtIncident *suspect = jt_patrol_chief_suspect(rounds->patrol);
     g_autoptr(GString) message = g_string_new(words[ending]);
-    if (ending != JT_ENDING_ORDERLY && jt_cgroup_has_killed(rounds->kills, jt_cgroup_kills(rounds->cgroup)))
+    JtOomAnswer answer = jt_oom_watch_ask(&rounds->oom_watch, rounds->cgroup, jt_moment_now().seconds);
+    if (ending != JT_ENDING_ORDERLY && answer == JT_OOM_KILLED)
         g_string_append(message, ", and its cgroup has counted an OOM kill");
     if (suspect)
         append_suspect(rounds, message, suspect);
@@ -168,6 +169,7 @@ static double look_and_act(JtRounds *rounds, double now)
     if (!running)
         return await_ending(rounds, now);
     rounds->seen_at = now;
+    jt_oom_watch_follow(&rounds->oom_watch, rounds->cgroup, now);
     double growth = most_growth(running);
     jt_patrol_round(rounds->patrol, running, read_headroom(rounds, growth), now);
     if (growth >= FAST_PACE_GROWTH)

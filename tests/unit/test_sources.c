@@ -1,4 +1,4 @@
-#include "core/os/cgroup.h"
+#include "core/os/oom_watch.h"
 #include "core/os/tail.h"
 #include "core/runtime/hotspot/jvm/perfdata.h"
 #include "core/runtime/hotspot/replies/room_replies.h"
@@ -82,14 +82,76 @@ TEST(a_v2_limit_may_be_an_ancestors)
         put(top, files[i][0], files[i][1]);
     JtCgroupMemory memory = jt_cgroup_memory(&(JtCgroup){top, leaf, true});
     assert_true(memory.limit == 1000 && memory.headroom == 170);
+    assert_number(jt_cgroup_memory_shared(&(JtCgroup){top, leaf, true, -1}).headroom, 170);
     put(top, "a/memory.high", "800\n");
     memory = jt_cgroup_memory(&(JtCgroup){top, leaf, true});
     assert_true(memory.limit == 800 && memory.headroom == 100);
+    g_usleep(JT_CGROUP_SHARED_US + 1); /* the age is itself the condition */
+    assert_number(jt_cgroup_memory_shared(&(JtCgroup){top, leaf, true, -1}).headroom, 100);
+    assert_number(jt_cgroup_memory_shared(&(JtCgroup){top, top, true, -1}).headroom, 170);
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         put(top, files[i][0], NULL);
     assert_number(jt_cgroup_memory(&(JtCgroup){top, leaf, true}).limit, NAN);
     g_rmdir(leaf);
     g_rmdir(top);
+}
+
+TEST(a_kill_that_a_process_has_outlived_was_anothers)
+{
+    g_autofree char *top = g_dir_make_tmp(NULL, NULL);
+    GStatBuf about;
+    assert_int_equal(g_stat(top, &about), 0);
+    JtCgroup cgroup = {.mount = top, .directory = top, .v2 = true, .inode = about.st_ino};
+    put(top, "memory.events", "oom 0\noom_kill 0\n");
+    JtOomWatch watch = jt_oom_watch_start(&cgroup, 0);
+
+    put(top, "memory.events", "oom 1\noom_kill 1\n");
+    jt_oom_watch_follow(&watch, &cgroup, 10);
+    assert_int_equal(jt_oom_watch_ask(&watch, &cgroup, 10), JT_OOM_KILLED);
+    jt_oom_watch_follow(&watch, &cgroup, 20);
+    assert_int_equal(jt_oom_watch_ask(&watch, &cgroup, 20), JT_OOM_NOT_KILLED);
+
+    put(top, "memory.events", NULL);
+    g_rmdir(top);
+}
+
+TEST(an_oom_kill_is_told_after_its_cgroup_has_gone_or_been_made_anew)
+{
+    g_autofree char *top = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *slice = g_build_filename(top, "slice", NULL);
+    g_autofree char *unit = g_build_filename(slice, "unit", NULL);
+    g_autofree char *removed = g_build_filename(slice, "removed", NULL);
+    g_mkdir_with_parents(unit, 0700);
+    GStatBuf about;
+    assert_int_equal(g_stat(unit, &about), 0);
+    JtCgroup cgroup = {.mount = top, .directory = unit, .v2 = true, .inode = about.st_ino};
+    put(slice, "memory.events", "oom 3\noom_kill 3\n");
+    put(unit, "memory.events", "oom 0\noom_kill 0\n");
+    JtOomWatch stale = jt_oom_watch_start(&cgroup, 0);
+    JtOomWatch followed = stale;
+
+    put(slice, "memory.events", "oom 4\noom_kill 4\n");
+    jt_oom_watch_follow(&followed, &cgroup, 10);
+    assert_int_equal(jt_oom_watch_ask(&stale, &cgroup, 10), JT_OOM_NOT_KILLED);
+
+    g_rename(unit, removed);
+    assert_int_equal(jt_oom_watch_ask(&stale, &cgroup, 11), JT_OOM_KILLED);
+    assert_int_equal(jt_oom_watch_ask(&followed, &cgroup, 11), JT_OOM_UNKNOWN);
+
+    g_mkdir(unit, 0700);
+    put(unit, "memory.events", "oom 0\noom_kill 0\n");
+    assert_int_equal(jt_oom_watch_ask(&stale, &cgroup, 12), JT_OOM_KILLED);
+    assert_int_equal(jt_oom_watch_ask(&stale, &cgroup, 3600), JT_OOM_UNKNOWN);
+
+    put(slice, "memory.events", "oom 5\noom_kill 5\n");
+    jt_oom_watch_follow(&followed, &cgroup, 20);
+    assert_int_equal(jt_oom_watch_ask(&followed, &cgroup, 21), JT_OOM_KILLED);
+
+    const char *const directories[] = {unit, removed, slice, top};
+    for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+        put(directories[i], "memory.events", NULL);
+        g_rmdir(directories[i]);
+    }
 }
 
 TEST(free_heap_under_each_collector)
@@ -197,5 +259,7 @@ TEST(a_log_is_followed_through_growth_rotation_and_truncation)
 
 RUN(T(a_process_name_may_hold_anything), T(the_name_of_a_java_command_line),
     T(cgroups_on_a_host_in_a_container_and_hybrid), T(a_v2_limit_may_be_an_ancestors),
-    T(free_heap_under_each_collector), T(committed_metaspace_and_a_system_property),
-    T(counters_cut_or_corrupted_anywhere_are_safe), T(a_log_is_followed_through_growth_rotation_and_truncation))
+    T(a_kill_that_a_process_has_outlived_was_anothers),
+    T(an_oom_kill_is_told_after_its_cgroup_has_gone_or_been_made_anew), T(free_heap_under_each_collector),
+    T(committed_metaspace_and_a_system_property), T(counters_cut_or_corrupted_anywhere_are_safe),
+    T(a_log_is_followed_through_growth_rotation_and_truncation))
