@@ -5,8 +5,9 @@
 #include <stdbool.h>
 
 typedef enum {
-    JT_NOTICE_ENDED,   /* jittop has ended a trace or a recording by itself */
-    JT_NOTICE_LEFT_ON, /* it is leaving, and could not */
+    JT_NOTICE_ENDED,    /* jittop has ended a trace or a recording by itself */
+    JT_NOTICE_LEFT_ON,  /* it is leaving, and could not */
+    JT_NOTICE_LEFT_OUT, /* a scan has found more targets than it can hold */
 } JtNotice;
 
 typedef struct {

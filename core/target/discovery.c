@@ -2,7 +2,12 @@
 
 #include "core/os/shared_memory.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
+
+/* A target holds descriptors for as long as it is listed. These many are kept back for reading and for opening one. */
+#define SPARE_DESCRIPTORS 128
 
 /* What a process looked like when it was last examined. A JVM can come later, by exec or dlopen, and brings threads. */
 typedef struct {
@@ -10,11 +15,13 @@ typedef struct {
     int threads;
     gint64 shared_memory_stamp;
     bool returned;
+    bool left_out; /* it is a target, but descriptors were short */
 } Seen;
 
 struct JtDiscovery {
     const JtSettings *settings;
     GHashTable *seen; /* by pid */
+    bool has_warned;
 };
 
 GPtrArray *jt_targets_new(void)
@@ -25,7 +32,7 @@ GPtrArray *jt_targets_new(void)
 JtDiscovery *jt_discovery_new(const JtSettings *settings)
 {
     JtDiscovery *discovery = g_new(JtDiscovery, 1);
-    *discovery = (JtDiscovery){settings, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *discovery = (JtDiscovery){.settings = settings, .seen = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return discovery;
 }
 
@@ -35,16 +42,62 @@ void jt_discovery_free(JtDiscovery *discovery)
     g_free(discovery);
 }
 
-/* NULL if the process is no target, or has not changed since it was found not to be. */
+static rlim_t descriptor_limit(void)
+{
+    struct rlimit files;
+    return getrlimit(RLIMIT_NOFILE, &files) == 0 ? files.rlim_cur : RLIM_INFINITY;
+}
+
+/* A new descriptor has the lowest number that is free. */
+static bool has_descriptors_to_spare(void)
+{
+    g_auto(JtFd) lowest = open("/", O_PATH | O_CLOEXEC);
+    rlim_t limit = descriptor_limit();
+    return lowest >= 0 && (rlim_t)lowest < limit - MIN(SPARE_DESCRIPTORS, limit / 4);
+}
+
+/* NULL if the process is no target, or has not changed since it was found not to be, or must be left out. */
 static JtTarget *examine(const JtDiscovery *discovery, pid_t pid, const JtStat *stat, Seen *seen)
 {
     bool may_have_probe = jt_shared_memory_has_changed(pid, &seen->shared_memory_stamp);
-    if (!may_have_probe && stat->threads <= MAX(seen->threads, 1))
+    if (!seen->left_out && !may_have_probe && stat->threads <= MAX(seen->threads, 1))
+        return NULL;
+    bool has_room = has_descriptors_to_spare();
+    if (seen->left_out && !has_room)
         return NULL;
     JtSubject *subject = jt_subject_open_process(pid, JT_SCANNED, &discovery->settings->policy, NULL);
     seen->threads = stat->threads;
+    seen->left_out = subject && !has_room;
+    if (seen->left_out)
+        g_clear_pointer(&subject, jt_subject_free);
     seen->returned = subject != NULL;
     return subject ? jt_target_new(subject, discovery->settings) : NULL;
+}
+
+guint jt_discovery_left_out(const JtDiscovery *discovery)
+{
+    guint count = 0;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, discovery->seen);
+    for (void *seen = NULL; g_hash_table_iter_next(&each, NULL, &seen);)
+        count += ((const Seen *)seen)->left_out;
+    return count;
+}
+
+char *jt_discovery_describe_left_out(guint count)
+{
+    return g_strdup_printf("%u more %s left out, since jittop may open only %.0f files; raise `ulimit -Hn`", count,
+                           count == 1 ? "target is" : "targets are", (double)descriptor_limit());
+}
+
+static void warn_of_left_out(JtDiscovery *discovery)
+{
+    guint count = jt_discovery_left_out(discovery);
+    if (count == 0 || discovery->has_warned)
+        return;
+    g_autofree char *text = jt_discovery_describe_left_out(count);
+    jt_policy_notify(&discovery->settings->policy, JT_NOTICE_LEFT_OUT, "%s", text);
+    discovery->has_warned = true;
 }
 
 /* `before` is what was seen at the last scan. */
@@ -70,7 +123,9 @@ GPtrArray *jt_discovery_scan_among(JtDiscovery *discovery, const GArray *pids)
 {
     g_autoptr(GHashTable) before = discovery->seen;
     discovery->seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    return visit(discovery, before, pids);
+    GPtrArray *found = visit(discovery, before, pids);
+    warn_of_left_out(discovery);
+    return found;
 }
 
 GPtrArray *jt_discovery_scan(JtDiscovery *discovery)

@@ -21,4 +21,9 @@ bool jt_identity_is_followed(const JtIdentity *identity, const GPtrArray *parts)
 /* An empty array that owns JtTargets. */
 GPtrArray *jt_targets_new(void);
 
+/* How many targets the last scan did not return, because jittop was near its limit of open files. A later scan returns
+ * them once there is room. The first scan that leaves any out gives a notice. */
+guint jt_discovery_left_out(const JtDiscovery *discovery);
+char *jt_discovery_describe_left_out(guint count);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JtDiscovery, jt_discovery_free)

@@ -25,8 +25,10 @@ static JtMember *add_member(JtFleet *fleet, const JtIdentity *identity, Opening 
 static void add_target(JtFleet *fleet, JtTarget *target, Opening opening)
 {
     JtMember *member = add_member(fleet, target->identity, opening);
-    JtDemand demand = opening == OPEN ? jt_open_demand(&fleet->plan, fleet->settings) : jt_closed_demand(&fleet->plan);
-    member->watch = jt_watch_new(target, demand, fleet->wake);
+    if (opening == OPEN)
+        member->watch = jt_watch_new(target, jt_open_demand(&fleet->plan, fleet->settings), fleet->wake);
+    else
+        member->watch = jt_watch_new_on_crew(target, jt_closed_demand(&fleet->plan), fleet->wake, fleet->crew);
     g_ptr_array_add(fleet->watches, member->watch);
 }
 
@@ -40,6 +42,8 @@ static JtTable *merge(const JtFleet *fleet, int pane)
         overview->reason =
             g_strdup(fleet->scanned ? "nothing to watch is running on this host; `jittop demo` starts something"
                                     : "looking for targets");
+    if (fleet->left_out)
+        overview->partial = jt_discovery_describe_left_out(fleet->left_out);
     return overview;
 }
 
@@ -79,6 +83,8 @@ JtFleet *jt_fleet_new(const JtSettings *settings, JtFleetPlan plan)
     fleet->merged = g_new0(JtTable *, jt_plugins_count(settings->plugins));
     if (plan.everything || (plan.followed && plan.followed->len))
         fleet->scanner = jt_scanner_new(settings, fleet->wake);
+    if (plan.everything)
+        fleet->crew = jt_crew_new();
     while (plan.targets && plan.targets->len)
         add_target(fleet, g_ptr_array_steal_index(plan.targets, 0), OPEN);
     merge_all(fleet);
@@ -92,6 +98,7 @@ void jt_fleet_free(JtFleet *fleet)
         jt_watch_stop(fleet->watches->pdata[i]);
     g_clear_pointer(&fleet->scanner, jt_scanner_free);
     g_ptr_array_unref(fleet->watches);
+    g_clear_pointer(&fleet->crew, jt_crew_free);
     g_ptr_array_unref(fleet->members);
     g_hash_table_unref(fleet->by_id);
     for (int i = 0; fleet->settings->plugins[i]; i++)
@@ -113,14 +120,16 @@ static void admit(JtFleet *fleet, JtTarget *target)
         jt_target_free(target);
 }
 
-/* Returns whether the scanner had found any. */
+/* Returns whether the scanner had news. */
 static bool take_new_targets(JtFleet *fleet)
 {
     if (!fleet->scanner)
         return false;
     /* Asked first: once it is true, all that the first scan found is there to be taken. */
     fleet->scanned = jt_scanner_has_scanned(fleet->scanner);
-    bool any = false;
+    guint left_out = jt_scanner_left_out(fleet->scanner);
+    bool any = left_out != fleet->left_out;
+    fleet->left_out = left_out;
     for (JtTarget *target = NULL; (target = jt_scanner_take(fleet->scanner));) {
         admit(fleet, target);
         any = true;
@@ -128,24 +137,32 @@ static bool take_new_targets(JtFleet *fleet)
     return any;
 }
 
-/* Returns how many had been listed. */
-static guint unlist_members(const JtFleet *fleet, const JtWatch *watch)
+/* The listed members of each watch, as a GPtrArray. */
+static GHashTable *group_by_watch(const JtFleet *fleet)
 {
-    guint count = 0;
+    GHashTable *groups = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < fleet->watches->len; i++)
+        g_hash_table_insert(groups, fleet->watches->pdata[i], g_ptr_array_new());
     for (guint i = 0; i < fleet->members->len; i++) {
         JtMember *member = fleet->members->pdata[i];
-        if (member->watch == watch && member->listed) {
-            member->listed = false;
-            count++;
-        }
+        if (member->listed)
+            g_ptr_array_add(g_hash_table_lookup(groups, member->watch), member);
     }
-    return count;
+    return groups;
 }
 
-/* Returns whether it differs from the report before. A Prometheus's is the same from one refresh to the next. */
+static void unlist(const GPtrArray *members)
+{
+    for (guint i = 0; i < members->len; i++) {
+        JtMember *member = members->pdata[i];
+        member->listed = false;
+    }
+}
+
+/* Returns whether any snapshot is news. A Prometheus's are the same from one refresh to the next. */
 static bool take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapshots, const JtDemand *served)
 {
-    bool differs = unlist_members(fleet, watch) != snapshots->len;
+    bool differs = false;
     gint64 now = fleet->plan.clock();
     for (guint i = 0; i < snapshots->len; i++) {
         const JtSnapshot *snapshot = snapshots->pdata[i];
@@ -168,12 +185,19 @@ static bool take_report(JtFleet *fleet, JtWatch *watch, const GPtrArray *snapsho
 static bool take_reports(JtFleet *fleet)
 {
     bool any = false;
+    g_autoptr(GHashTable) groups = NULL;
     for (guint i = 0; i < fleet->watches->len; i++) {
         JtWatch *watch = fleet->watches->pdata[i];
         JtDemand served;
         g_autoptr(GPtrArray) snapshots = jt_watch_take_snapshots(watch, &served);
-        if (snapshots)
-            any |= take_report(fleet, watch, snapshots, &served);
+        if (!snapshots)
+            continue;
+        if (!groups)
+            groups = group_by_watch(fleet);
+        const GPtrArray *before = g_hash_table_lookup(groups, watch);
+        unlist(before);
+        any |= before->len != snapshots->len;
+        any |= take_report(fleet, watch, snapshots, &served);
     }
     return any;
 }

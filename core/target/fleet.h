@@ -35,7 +35,9 @@ typedef struct {
     JtFleetPlan plan;
     int wake;           /* an eventfd that is readable when there is news */
     JtScanner *scanner; /* NULL unless it scans */
+    JtCrew *crew;       /* samples the closed targets; NULL unless the plan has `everything` */
     bool scanned;
+    guint left_out; /* targets that the scanner had no descriptors for */
     GPtrArray *watches;
     GPtrArray *members; /* in the order of their arrival */
     GHashTable *by_id;  /* the same members */

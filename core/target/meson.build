@@ -1,6 +1,7 @@
 core_sources += files(
   'agent_service.c',
   'batch.c',
+  'crew.c',
   'discovery.c',
   'file_target.c',
   'finder.c',

@@ -12,6 +12,7 @@ struct JtScanner {
     GAsyncQueue *found;
     GAsyncQueue *stop;
     atomic_bool scanned;
+    atomic_uint left_out;
     GThread *thread;
 };
 
@@ -21,7 +22,9 @@ static void *work(void *data)
     g_autoptr(JtDiscovery) discovery = jt_discovery_new(scanner->settings);
     do {
         g_autoptr(GPtrArray) targets = jt_discovery_scan(discovery);
-        bool news = targets->len > 0 || !scanner->scanned;
+        guint left_out = jt_discovery_left_out(discovery);
+        bool news = targets->len > 0 || !scanner->scanned || left_out != scanner->left_out;
+        scanner->left_out = left_out;
         while (targets->len)
             g_async_queue_push(scanner->found, g_ptr_array_steal_index(targets, 0));
         scanner->scanned = true;
@@ -54,6 +57,11 @@ void jt_scanner_free(JtScanner *scanner)
 JtTarget *jt_scanner_take(JtScanner *scanner)
 {
     return g_async_queue_try_pop(scanner->found);
+}
+
+guint jt_scanner_left_out(const JtScanner *scanner)
+{
+    return scanner->left_out;
 }
 
 bool jt_scanner_has_scanned(const JtScanner *scanner)

@@ -12,3 +12,5 @@ void jt_scanner_free(JtScanner *scanner);
 /* The next new target, or NULL. */
 JtTarget *jt_scanner_take(JtScanner *scanner);
 bool jt_scanner_has_scanned(const JtScanner *scanner);
+/* See jt_discovery_left_out. */
+guint jt_scanner_left_out(const JtScanner *scanner);

@@ -15,11 +15,12 @@ struct JtWatch {
     Pace pace;
     gint64 interval;
     int wake;
-    GThread *thread;
+    JtChore *chore;         /* NULL unless it began on a crew */
     JtSlowPanes slow_panes; /* the worker's own */
 
     GMutex mutex; /* guards the rest */
     GCond changed;
+    GThread *thread; /* NULL while a crew samples it */
     JtDemand demand;
     gint64 next_sample; /* g_get_monotonic_time(), AT_ONCE or NEVER */
     bool stopping;
@@ -102,6 +103,7 @@ static void run_request(JtWatch *watch, JtReceipt *receipt)
 static void *work(void *data)
 {
     JtWatch *watch = data;
+    g_clear_pointer(&watch->chore, jt_chore_free);
     JT_LOCK(&watch->mutex);
     while (!watch->stopping) {
         if (!g_queue_is_empty(&watch->requests)) {
@@ -117,7 +119,26 @@ static void *work(void *data)
     return NULL;
 }
 
-static JtWatch *start(JtTarget *target, Pace pace, JtDemand demand, int wake)
+static gint64 do_chore(void *data)
+{
+    JtWatch *watch = data;
+    JT_LOCK(&watch->mutex);
+    if (watch->stopping || watch->thread)
+        return NEVER;
+    run_sample(watch);
+    eventfd_write(watch->wake, 1);
+    return watch->next_sample;
+}
+
+/* With the mutex held. A watch that has no thread of its own gets one, and that takes it off the crew. */
+static void rouse(JtWatch *watch)
+{
+    if (!watch->thread)
+        watch->thread = g_thread_new("watch", work, watch);
+    g_cond_signal(&watch->changed);
+}
+
+static JtWatch *new_watch(JtTarget *target, Pace pace, JtDemand demand, int wake)
 {
     JtWatch *watch = g_new(JtWatch, 1);
     *watch = (JtWatch){
@@ -130,7 +151,21 @@ static JtWatch *start(JtTarget *target, Pace pace, JtDemand demand, int wake)
     };
     g_mutex_init(&watch->mutex);
     g_cond_init(&watch->changed);
-    watch->thread = g_thread_new("watch", work, watch);
+    return watch;
+}
+
+static JtWatch *start(JtTarget *target, Pace pace, JtDemand demand, int wake)
+{
+    JtWatch *watch = new_watch(target, pace, demand, wake);
+    JT_LOCK(&watch->mutex);
+    rouse(watch);
+    return watch;
+}
+
+JtWatch *jt_watch_new_on_crew(JtTarget *target, JtDemand demand, int wake, JtCrew *crew)
+{
+    JtWatch *watch = new_watch(target, TICKING, demand, wake);
+    watch->chore = jt_chore_new(crew, do_chore, watch);
     return watch;
 }
 
@@ -161,7 +196,10 @@ void jt_watch_stop(JtWatch *watch)
 void jt_watch_free(JtWatch *watch)
 {
     jt_watch_stop(watch);
-    g_thread_join(watch->thread);
+    if (watch->thread)
+        g_thread_join(watch->thread);
+    else
+        jt_chore_free(watch->chore);
     g_queue_clear_full(&watch->requests, (GDestroyNotify)jt_receipt_free);
     g_queue_clear_full(&watch->receipts, (GDestroyNotify)jt_receipt_free);
     g_clear_pointer(&watch->snapshots, g_ptr_array_unref);
@@ -178,7 +216,7 @@ void jt_watch_set_demand(JtWatch *watch, JtDemand demand)
     bool new_focus = *demand.server.focus && !g_str_equal(demand.server.focus, watch->demand.server.focus);
     if (new_focus || !jt_demand_covers(&watch->demand, &demand)) {
         watch->next_sample = AT_ONCE;
-        g_cond_signal(&watch->changed);
+        rouse(watch);
     }
     watch->demand = demand;
 }
@@ -198,7 +236,7 @@ void jt_watch_request(JtWatch *watch, const JtRequest *request)
     receipt->request.body = json_deep_copy(request->body);
     JT_LOCK(&watch->mutex);
     g_queue_push_tail(&watch->requests, receipt);
-    g_cond_signal(&watch->changed);
+    rouse(watch);
 }
 
 GPtrArray *jt_watch_take_snapshots(JtWatch *watch, JtDemand *served)

@@ -5,6 +5,7 @@
  * jt_watch_free waits for the target. */
 #pragma once
 
+#include "core/target/crew.h"
 #include "core/target/target.h"
 
 typedef struct JtWatch JtWatch;
@@ -20,6 +21,9 @@ typedef struct {
 /* Takes over the target, and samples it at once and then at each tick, until it has ended. It does not wait for the
  * tick after a change, or while a part of a file is unread and the demand is not `halted`. */
 JtWatch *jt_watch_new(JtTarget *target, JtDemand demand, int wake);
+/* The same for a target that is only listed, as a thousand may be. The crew samples it, and must outlive it. It gets a
+ * thread of its own at its first request, or its first demand for more. */
+JtWatch *jt_watch_new_on_crew(JtTarget *target, JtDemand demand, int wake, JtCrew *crew);
 /* For such a watch. A demand for more is served at once, and any other at the next tick. */
 void jt_watch_set_demand(JtWatch *watch, JtDemand demand);
 

@@ -24,6 +24,7 @@ static gint64 now;
 struct JtScanner {
     GQueue found;
     bool scanned;
+    guint left_out;
 };
 
 JtScanner *jt_scanner_new(G_GNUC_UNUSED const JtSettings *unused, G_GNUC_UNUSED int wake)
@@ -45,6 +46,11 @@ JtTarget *jt_scanner_take(JtScanner *scanner)
 bool jt_scanner_has_scanned(const JtScanner *scanner)
 {
     return scanner->scanned;
+}
+
+guint jt_scanner_left_out(const JtScanner *scanner)
+{
+    return scanner->left_out;
 }
 
 static int set_up(G_GNUC_UNUSED void **state)
@@ -473,6 +479,20 @@ TEST(the_opening_action_goes_once_to_each_running_jvm)
     assert_int_equal(request->origin, JT_FROM_COMMAND);
 }
 
+TEST(the_list_says_how_many_targets_are_left_out_while_any_are)
+{
+    launch((JtFleetPlan){.everything = true, .drawn = true});
+    scan_target("shop");
+    jt_fleet_update(fleet);
+    take_news(1);
+    fleet->scanner->left_out = 7;
+    jt_fleet_update(fleet);
+    assert_true(g_str_has_prefix(fleet->merged[0]->partial, "7 more targets are left out"));
+    fleet->scanner->left_out = 0;
+    jt_fleet_update(fleet);
+    assert_null(fleet->merged[0]->partial);
+}
+
 #define FRESH(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 RUN(FRESH(a_named_target_is_open_and_listed_before_it_answers),
@@ -489,4 +509,5 @@ RUN(FRESH(a_named_target_is_open_and_listed_before_it_answers),
     FRESH(also_when_its_server_forgets_it_unless_it_is_closed_or_replayed),
     FRESH(what_a_member_wants_is_served_at_once_when_it_is_open),
     FRESH(a_server_is_asked_for_a_pane_of_one_member_or_of_all),
+    FRESH(the_list_says_how_many_targets_are_left_out_while_any_are),
     FRESH(the_opening_action_goes_once_to_each_running_jvm))

@@ -19,6 +19,7 @@ static JtSettings *settings;
 static StandIn *stand_in;
 static JtWatch *watch;
 static int wake;
+static JtCrew *crew;
 
 static int set_up(G_GNUC_UNUSED void **state)
 {
@@ -32,6 +33,7 @@ static int set_up(G_GNUC_UNUSED void **state)
 static int tear_down(G_GNUC_UNUSED void **state)
 {
     g_clear_pointer(&watch, jt_watch_free);
+    g_clear_pointer(&crew, jt_crew_free);
     stand_in_free(stand_in);
     jt_settings_free(settings);
     close(wake);
@@ -312,6 +314,77 @@ TEST(a_cancelled_sample_still_gives_its_snapshots)
     assert_int_equal(snapshots->len, 1);
 }
 
+static void start_on_crew(void)
+{
+    crew = jt_crew_new();
+    watch = jt_watch_new_on_crew(stand_in_target(stand_in), overview, wake, crew);
+}
+
+TEST(a_crew_samples_at_each_tick)
+{
+    settings->policy.interval = 0.001;
+    start_on_crew();
+    for (int i = 0; i < 3; i++)
+        g_ptr_array_unref(await_snapshots(NULL));
+}
+
+TEST(a_watch_leaves_its_crew_once_the_sample_there_is_over)
+{
+    stand_in_block(stand_in, STAND_IN_SAMPLE);
+    start_on_crew();
+    stand_in_await_blocked(stand_in, STAND_IN_SAMPLE);
+    jt_watch_set_demand(watch, two_panes);
+    assert_int_equal(stand_in_count(stand_in, STAND_IN_SAMPLE), 1);
+    stand_in_release(stand_in, STAND_IN_SAMPLE);
+    assert_int_equal(samples_once_idle(), 2);
+    assert_int_equal(stand_in_demand(stand_in, 1).panes, two_panes.panes);
+}
+
+TEST(a_watch_that_began_on_a_crew_runs_requests_and_ticks_on)
+{
+    settings->policy.interval = 0.001;
+    start_on_crew();
+    ask("cap", JT_DRY_RUN);
+    jt_receipt_free(await_receipt());
+    stand_in_await_count(stand_in, STAND_IN_SAMPLE, stand_in_count(stand_in, STAND_IN_SAMPLE) + 3);
+    assert_int_equal(stand_in_count(stand_in, STAND_IN_REQUEST), 1);
+}
+
+TEST(freeing_cuts_a_crews_sample_short)
+{
+    stand_in_block(stand_in, STAND_IN_SAMPLE);
+    start_on_crew();
+    stand_in_await_blocked(stand_in, STAND_IN_SAMPLE);
+    g_clear_pointer(&watch, jt_watch_free);
+    assert_true(stand_in_target_is_freed(stand_in));
+}
+
+TEST(stuck_targets_hold_up_no_other_on_their_crew)
+{
+    enum { STUCK = 12 };
+    settings->policy.interval = 0.001;
+    start_on_crew();
+    StandIn *stuck[STUCK];
+    JtWatch *watches[STUCK];
+    for (int i = 0; i < STUCK; i++) {
+        stuck[i] = stand_in_new(settings, "stuck", i + 1);
+        stand_in_block(stuck[i], STAND_IN_SAMPLE);
+        watches[i] = jt_watch_new_on_crew(stand_in_target(stuck[i]), overview, wake, crew);
+    }
+    for (int i = 0; i < STUCK; i++)
+        stand_in_await_blocked(stuck[i], STAND_IN_SAMPLE);
+    stand_in_await_count(stand_in, STAND_IN_SAMPLE, stand_in_count(stand_in, STAND_IN_SAMPLE) + 5);
+    for (int i = 0; i < STUCK; i++) {
+        assert_int_equal(stand_in_count(stuck[i], STAND_IN_SAMPLE), 1);
+        stand_in_release(stuck[i], STAND_IN_SAMPLE);
+    }
+    for (int i = 0; i < STUCK; i++) {
+        stand_in_await_count(stuck[i], STAND_IN_SAMPLE, 3);
+        jt_watch_free(watches[i]);
+        stand_in_free(stuck[i]);
+    }
+}
+
 /* The slow pane's table in a sample at that time. */
 static JtTable *sample_slow_pane(JtSlowPanes *slow, JtTarget *target, gint64 now)
 {
@@ -351,5 +424,8 @@ RUN(FRESH(the_first_sample_comes_at_once_and_is_taken_once), FRESH(ticks_fall_on
     FRESH(a_change_is_read_back_at_once_and_a_dry_run_is_not), FRESH(a_request_goes_before_a_sample_that_is_due),
     FRESH(freeing_cuts_a_sample_short_and_drops_the_requests_behind_it), FRESH(stopping_lets_a_change_finish),
     FRESH(stopping_cancels_a_dry_run), FRESH(a_watch_on_order_takes_no_sample_of_its_own),
-    FRESH(a_cancelled_sample_still_gives_its_snapshots),
+    FRESH(a_cancelled_sample_still_gives_its_snapshots), FRESH(a_crew_samples_at_each_tick),
+    FRESH(a_watch_leaves_its_crew_once_the_sample_there_is_over),
+    FRESH(a_watch_that_began_on_a_crew_runs_requests_and_ticks_on), FRESH(freeing_cuts_a_crews_sample_short),
+    FRESH(stuck_targets_hold_up_no_other_on_their_crew),
     FRESH(slow_panes_are_read_often_at_first_and_then_every_ten_seconds))
