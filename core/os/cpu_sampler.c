@@ -8,15 +8,22 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#define STACK_COPY 256
-#define RING_BYTES 32768
-
-#ifdef __x86_64__
+/* The kernel writes registers in the order of their numbers, which on both machines is that of a Record. */
+#if defined(__x86_64__)
 #include <asm/perf_regs.h>
 #define REGISTERS (1 << PERF_REG_X86_BP | 1 << PERF_REG_X86_SP | 1 << PERF_REG_X86_IP)
+#define STACK_COPY 256
+#elif defined(__aarch64__)
+#include <asm/perf_regs.h>
+#define REGISTERS (1ULL << PERF_REG_ARM64_X29 | 1ULL << PERF_REG_ARM64_SP | 1ULL << PERF_REG_ARM64_PC)
+/* Here an interpreter's stack pointer lies beyond all the operands that the method can ever have at once. */
+#define STACK_COPY 512
 #else
 #define REGISTERS 0
+#define STACK_COPY 256
 #endif
+
+#define RING_BYTES (128 * STACK_COPY)
 
 /* What the kernel writes for the attributes below. */
 typedef struct {
@@ -60,7 +67,7 @@ static void fail_to_open(int number, GError **error)
 JtCpuSampler *jt_cpu_sampler_open(pid_t thread, double rate, GError **error)
 {
     if (!REGISTERS)
-        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "jittop samples threads only on x86-64");
+        return jt_fail_null(error, JT_ERROR_UNSUPPORTED, "jittop samples threads only on x86-64 and arm64");
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
         .type = PERF_TYPE_SOFTWARE,

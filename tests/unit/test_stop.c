@@ -146,28 +146,48 @@ TEST(live_nodes_leave_out_the_dead_and_end_with_the_optimiser)
     assert_number(jt_c2_compile_live_nodes(&rig->vm, rig->peeker, &rig->thread, &compile), NAN);
 }
 
+/* The reason, or "" where a stop is allowed. */
+static char *refusal_of(const char *version, JtMachine machine)
+{
+    g_autoptr(GError) error = NULL;
+    return g_strdup(jt_stop_check_release(version, machine, &error) ? "" : error->message);
+}
+
 TEST(the_update_number_decides)
 {
-#ifndef __x86_64__
-    skip();
-#endif
     const char *const allowed[] = {"17.0.11", "17.0.18", "17.0.12.1", "21.0.2", "21.0.10", "22", "24.0.2", "25"};
     const char *const risky[] = {"1.8.0_472", "11.0.30", "17", "17.0.9", "17.0.10", "17.0.4.1", "21", "21.0.1"};
     const char *const unmeasured[] = {"9.0.4", "18.0.2", "20", "26", "", "unknown"};
+    const char *emulated = "a stop has not been measured under an emulator, and may crash the JVM";
     for (size_t i = 0; i < G_N_ELEMENTS(allowed); i++)
-        assert_true(jt_stop_check_release(allowed[i], NULL));
+        assert_text(refusal_of(allowed[i], JT_X86_64), JT_OWN_MACHINE == JT_X86_64 ? "" : emulated);
     for (size_t i = 0; i < G_N_ELEMENTS(risky); i++) {
-        g_autoptr(GError) error = NULL;
-        assert_false(jt_stop_check_release(risky[i], &error));
-        assert_contains(error->message, "1 stop in 150");
+        g_autofree char *refusal = refusal_of(risky[i], JT_OWN_MACHINE);
+        assert_contains(refusal, "1 stop in 150");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(unmeasured); i++) {
-        assert_false(jt_stop_check_release(unmeasured[i], NULL));
-        assert_contains(jt_stop_risk(unmeasured[i]), "nobody has measured");
+        assert_false(jt_stop_check_release(unmeasured[i], JT_OWN_MACHINE, NULL));
+        assert_contains(jt_stop_risk(unmeasured[i], JT_OWN_MACHINE), "nobody has measured");
     }
-    assert_false(jt_stop_check_release(NULL, NULL));
+    assert_false(jt_stop_check_release(NULL, JT_OWN_MACHINE, NULL));
+}
+
+TEST(only_x86_64_is_measured)
+{
+    assert_text(refusal_of("25", JT_ARM64), "a stop has not been measured on arm64, and may crash the JVM");
+    assert_false(jt_stop_check_release("25", JT_OTHER_MACHINE, NULL));
+    assert_contains(jt_stop_risk("25", JT_ARM64), "nobody has measured how often on this kind of CPU");
+    assert_contains(jt_stop_risk("11.0.30", JT_ARM64), "1 stop in 150");
+}
+
+TEST(a_forced_stop_spares_fragile_loops_on_every_machine)
+{
+    assert_true(jt_stop_must_spare_loops("17.0.18"));
+    assert_true(jt_stop_must_spare_loops("21.0.10"));
+    assert_false(jt_stop_must_spare_loops("25"));
 }
 
 RUN(T(the_limit_is_found_whatever_has_set_it), T(two_places_that_fit_are_none_unless_one_has_the_usual_limit),
     T(sizes_of_zero_do_not_mark_an_unusual_limit), T(another_compile_or_one_off_the_stack_is_left_alone),
-    T(live_nodes_leave_out_the_dead_and_end_with_the_optimiser), T(the_update_number_decides))
+    T(live_nodes_leave_out_the_dead_and_end_with_the_optimiser), T(the_update_number_decides),
+    T(only_x86_64_is_measured), T(a_forced_stop_spares_fragile_loops_on_every_machine))

@@ -103,7 +103,7 @@ static void name_jvm(Hotspot *hotspot)
     bool knows_more = jvm->counters || (jvm->reads_memory && !hotspot->named_by_memory);
     if (hotspot->named_by_counters || (identity->version && !knows_more))
         return;
-    hotspot->named_by_counters = jvm->counters != NULL;
+    hotspot->named_by_counters = jt_jvm_has_all_counters(jvm);
     hotspot->named_by_memory = jvm->reads_memory;
     g_free(identity->name);
     g_free(identity->version);
@@ -360,7 +360,7 @@ static bool post_sentry(void *state, JtSentry **sentry, GError **error)
 
 static bool allows_stop(const char *version)
 {
-    return jt_stop_check_release(version, NULL);
+    return jt_stop_check_release(version, JT_OWN_MACHINE, NULL);
 }
 
 static const JtLaunching launching = {

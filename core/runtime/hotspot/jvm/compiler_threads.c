@@ -57,6 +57,14 @@ static int oldest_first(const void *left, const void *right)
     return abs(a->id - b->id) < WRAP_DISTANCE ? a->id - b->id : b->id - a->id;
 }
 
+void jt_compiler_threads_learn_others(JtCompilerThreads *threads, const JtCompilerThreads *from)
+{
+    GHashTableIter others;
+    g_hash_table_iter_init(&others, from->others);
+    for (void *id = NULL; g_hash_table_iter_next(&others, &id, NULL);)
+        g_hash_table_add(threads->others, id);
+}
+
 void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *process)
 {
     g_autoptr(GArray) ids = jt_process_threads(process);

@@ -23,6 +23,8 @@ typedef struct {
 
 JtCompilerThreads *jt_compiler_threads_new(void);
 void jt_compiler_threads_free(JtCompilerThreads *threads);
+/* Spares the first refresh the threads that `from`, of the same process, has found to be no compilers. */
+void jt_compiler_threads_learn_others(JtCompilerThreads *threads, const JtCompilerThreads *from);
 void jt_compiler_threads_refresh(JtCompilerThreads *threads, const JtProcess *process);
 
 /* Whether Graal, or another compiler behind JVMCI, is the JVM's top tier. */

@@ -17,6 +17,7 @@
 #define STARTUP_SECONDS 10.0
 /* For what takes a few reads of its memory. */
 #define GLANCE_SECONDS 1.0
+#define VERSION_COUNTER "java.property.java.version"
 #define RELEASE_FILE_LIMIT 65536
 #define PASSWD_FILE_LIMIT (4 << 20)
 
@@ -213,6 +214,11 @@ void jt_jvm_refresh(JtJvm *jvm)
     jt_compiler_threads_refresh(jvm->compilers, jvm->process);
 }
 
+bool jt_jvm_has_all_counters(const JtJvm *jvm)
+{
+    return jt_perfdata_text(jvm->counters, VERSION_COUNTER) != NULL;
+}
+
 char *jt_jvm_name(const JtJvm *jvm)
 {
     const char *command = jt_perfdata_text(jvm->counters, "sun.rt.javaCommand");
@@ -234,7 +240,7 @@ char *jt_jvm_name(const JtJvm *jvm)
 
 char *jt_jvm_version(const JtJvm *jvm)
 {
-    const char *version = jt_perfdata_text(jvm->counters, "java.property.java.version");
+    const char *version = jt_perfdata_text(jvm->counters, VERSION_COUNTER);
     g_autofree char *release = NULL;
     const char *home_end = jvm->library ? g_strrstr(jvm->library, "/lib/") : NULL;
     if (!version && home_end) {

@@ -42,6 +42,8 @@ static inline double jt_jvm_total_bailouts(const JtJvm *jvm)
     return jt_perfdata_number(jvm->counters, "sun.ci.totalBailouts");
 }
 
+/* A JVM adds some, such as its version, only at the end of its start. */
+bool jt_jvm_has_all_counters(const JtJvm *jvm);
 char *jt_jvm_name(const JtJvm *jvm);
 /* Such as "21.0.10" or "1.8.0_472", or NULL. */
 char *jt_jvm_version(const JtJvm *jvm);

@@ -45,7 +45,7 @@ static void consider(Best *best, const char *java)
     int release = jt_java_release(version);
     if (!about || release < OLDEST_RELEASE || !strstr(about, "jdk.compiler") || strstr(about, "openj9"))
         return;
-    bool allows_stop = jt_stop_check_release(version, NULL);
+    bool allows_stop = jt_stop_check_release(version, JT_OWN_MACHINE, NULL);
     bool is_better = allows_stop == best->allows_stop ? release > best->release : allows_stop;
     if (!is_better)
         return;

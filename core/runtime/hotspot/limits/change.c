@@ -19,7 +19,9 @@ static char *suggest_guard(const JtChange *change)
     const JtIdentity *identity = jt_link_identity(change->link);
     const JtCeiling *edit = jt_change_edit(change, 0);
     bool is_c2_size = edit->kind == JT_MEMORY && edit->value > 0 && edit->compiler == JT_C2;
-    if (!is_c2_size || !jt_stop_check_release(identity->version, NULL))
+    const JtJvm *jvm = change->link->jvm;
+    JtMachine machine = jvm && jvm->vm ? jvm->vm->machine : JT_OWN_MACHINE;
+    if (!is_c2_size || !jt_stop_check_release(identity->version, machine, NULL))
         return g_strdup("");
     return g_strdup_printf("\n  For any method:   jittop guard %d --compile-memory %s", identity->pid,
                            jt_format_exact(JT_BYTES, edit->value).text);

@@ -5,6 +5,7 @@
 #define MOST_FLAGS 8192
 #define LONGEST_FLAG 96
 #define LONGEST_COMMAND 1024
+#define NAMES_CHUNK 16384
 
 /* The first classes that a JVM loads, from java.lang.Object on, are listed side by side. */
 #define FIRST_CLASSES 12
@@ -16,17 +17,21 @@
 #define FIRST_WITH_STATUS_BITS 21
 #define LAST_KNOWN_RELEASE 25
 
+/* There are over a thousand, so they share two allocations. */
 static void read_flags(JtVm *vm, JtPeeker *peeker)
 {
     const JtLayout *layout = &vm->layout;
     JtAddress first = jt_peek_static(peeker, layout->flag.all);
-    guint64 count = jt_peek_static(peeker, layout->flag.count);
-    for (guint64 i = 0; i < MIN(count, MOST_FLAGS); i++) {
+    guint64 claimed = jt_peek_static(peeker, layout->flag.count);
+    guint64 count = MIN(claimed, MOST_FLAGS);
+    vm->flag_addresses = g_new(JtAddress, count);
+    for (guint64 i = 0; i < count; i++) {
         JtAddress flag = first + i * layout->flag.size;
-        JtAddress value = jt_peek_field(peeker, flag, layout->flag.address);
+        JtAddress *address = &vm->flag_addresses[i];
+        *address = jt_peek_field(peeker, flag, layout->flag.address);
         char name[LONGEST_FLAG];
-        if (value && jt_peek_text(peeker, jt_peek_field(peeker, flag, layout->flag.name), name, sizeof name))
-            g_hash_table_insert(vm->flags, g_strdup(name), g_memdup2(&value, sizeof value));
+        if (*address && jt_peek_text(peeker, jt_peek_field(peeker, flag, layout->flag.name), name, sizeof name))
+            g_hash_table_insert(vm->flags, g_string_chunk_insert(vm->flag_names, name), address);
     }
 }
 
@@ -95,6 +100,13 @@ static bool has_started(const JtLayout *layout, JtPeeker *peeker)
     return jt_peek_static(peeker, layout->thread.count) > 1;
 }
 
+static JtMachine read_machine(JtPeeker *peeker, JtAddress library)
+{
+    Elf64_Ehdr header;
+    jt_peek_bytes(peeker, library, &header, sizeof header);
+    return jt_machine_of_elf(&header);
+}
+
 static bool learn_layout(JtVm *vm, JtPeeker *peeker, JtAddress library, GError **error)
 {
     g_autoptr(JtExports) exports = jt_exports_read(peeker, library, error);
@@ -107,6 +119,7 @@ static bool learn_layout(JtVm *vm, JtPeeker *peeker, JtAddress library, GError *
     if (vm->java_heap.end < vm->java_heap.start)
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "this JVM's Java heap is not where jittop expects");
     jt_peeker_forbid(peeker, vm->java_heap);
+    vm->machine = read_machine(peeker, library);
     read_flags(vm, peeker);
     find_compile_bars(vm, peeker);
     vm->class_serial = find_class_serial(&vm->layout, peeker);
@@ -117,7 +130,8 @@ JtVm *jt_vm_open(JtMemory *memory, JtAddress library, JtDeadline deadline, GErro
 {
     g_autoptr(JtVm) vm = g_new0(JtVm, 1);
     vm->memory = memory;
-    vm->flags = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    vm->flags = g_hash_table_new(g_str_hash, g_str_equal);
+    vm->flag_names = g_string_chunk_new(NAMES_CHUNK);
     g_autoptr(JtPeeker) peeker = jt_peeker_new(memory);
     jt_peeker_begin(peeker, deadline);
     bool is_known = learn_layout(vm, peeker, library, error);
@@ -132,6 +146,8 @@ void jt_vm_free(JtVm *vm)
 {
     jt_memory_free(vm->memory);
     g_hash_table_unref(vm->flags);
+    g_string_chunk_free(vm->flag_names);
+    g_free(vm->flag_addresses);
     g_free(vm);
 }
 

@@ -2,6 +2,7 @@
  * They take a peeker of the JVM's from their caller, so that two threads can read it at once. */
 #pragma once
 
+#include "core/os/machine.h"
 #include "core/runtime/hotspot/memory/layout.h"
 
 #include <math.h>
@@ -9,9 +10,12 @@
 /* It never changes once it is open. */
 typedef struct {
     JtMemory *memory;
+    JtMachine machine; /* that its code is for */
     JtLayout layout;
     JtAddressRange java_heap;
-    GHashTable *flags;    /* their addresses, by name */
+    GHashTable *flags; /* their addresses, by name */
+    GStringChunk *flag_names;
+    JtAddress *flag_addresses;
     JtField class_serial; /* of a class: a number that no other class of this JVM ever has. Some builds lack it */
     JtField compile_bars; /* of a method: the bits that keep it from a compiler. Unknown in later releases */
     guint32 barred_from_c1, barred_from_c2, barred_from_c2_loops;

@@ -8,7 +8,8 @@
 G_STATIC_ASSERT(RATE < JT_SAMPLER_ROOM);
 /* A recording asks for the profile every 10 s. */
 #define LINGER_SECONDS 15
-/* Below an interpreted frame's pointer lie its sender's stack pointer, its own last one, and then its method. */
+/* Below an interpreted frame's pointer lie its sender's stack pointer, its own last one, and then its method.
+ * That is so on x86-64 and on arm64. */
 #define METHOD_BELOW_FRAME (3 * sizeof(JtAddress))
 
 #define NOT_JAVA "(JVM or native code)"
@@ -65,6 +66,11 @@ bool jt_profiler_want(JtProfiler *profiler, JtSampleDetail detail, GError **erro
     const JtContext *context = profiler->link->context;
     if (!jt_code_tracker_follow(profiler->code))
         return jt_fail(error, JT_ERROR_UNSUPPORTED, "its memory is not read");
+    JtMachine machine = profiler->link->jvm->vm->machine;
+    if (machine != JT_OWN_MACHINE)
+        return jt_fail(error, JT_ERROR_UNSUPPORTED,
+                       "its code is for %s and this jittop's for %s, so the kernel's samples would show an emulator",
+                       jt_machine_name(machine), jt_machine_name(JT_OWN_MACHINE));
     profiler->wanted_at[detail] = context->look.now.seconds;
     /* The samplers of another JVM may have had all the room, or a setting may have been changed. */
     if (context->look.now.seconds - profiler->refused_at > LINGER_SECONDS)

@@ -2,7 +2,7 @@
 
 #include "core/runtime/hotspot/memory/java_threads.h"
 
-/* Each takes 36K of the kernel's memory. */
+/* Each takes 36K of the kernel's memory, and on arm64 68K to 128K. */
 #define MOST_SAMPLERS 256
 /* The kernel knows a thread a moment before the JVM lists it, and before it has its name. */
 #define SEARCHES_FOR_A_THREAD 2

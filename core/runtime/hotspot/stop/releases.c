@@ -3,12 +3,7 @@
 #include "core/model/text.h"
 #include "core/runtime/hotspot/jvm/jvm.h"
 
-#ifdef __x86_64__
-#define IS_MEASURED_CPU true
-#else
-#define IS_MEASURED_CPU false
-#endif
-
+#define MEASURED_MACHINE JT_X86_64
 #define NO_UPDATE G_MAXINT
 
 /* What so many stops with no crash show, with a confidence of 95%. */
@@ -35,7 +30,7 @@ static const Measured measured[] = {
 
 static const Measured *find_measured(const char *version)
 {
-    for (size_t i = 0; IS_MEASURED_CPU && i < G_N_ELEMENTS(measured); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(measured); i++)
         if (measured[i].release == jt_java_release(version))
             return &measured[i];
     return NULL;
@@ -47,14 +42,14 @@ static double update_of(const char *version)
     return fmax(jt_leading_number(jt_after(jt_after(version, "."), ".")), 0);
 }
 
-bool jt_stop_check_release(const char *version, GError **error)
+/* The faults are in code that all machines share. */
+static bool check_version(const char *version, GError **error)
 {
     const Measured *found = find_measured(version);
     if (!version)
         return jt_fail(error, JT_ERROR_REFUSED, "this JVM's version is unknown, and on some a stop often crashes it");
     if (!found)
-        return jt_fail(error, JT_ERROR_REFUSED, "a stop has not been measured on JDK %.40s%s, and may crash it",
-                       version, IS_MEASURED_CPU ? "" : " on this kind of CPU");
+        return jt_fail(error, JT_ERROR_REFUSED, "a stop has not been measured on JDK %.40s, and may crash it", version);
     if (found->first_safe_update == NO_UPDATE)
         return jt_fail(error, JT_ERROR_REFUSED, "about 1 stop in 150 crashes JDK %d", found->release);
     if (update_of(version) < found->first_safe_update)
@@ -63,13 +58,31 @@ bool jt_stop_check_release(const char *version, GError **error)
     return true;
 }
 
-const char *jt_stop_risk(const char *version)
+static bool check_machine(JtMachine machine, GError **error)
+{
+    if (machine != MEASURED_MACHINE)
+        return jt_fail(error, JT_ERROR_REFUSED, "a stop has not been measured on %s, and may crash the JVM",
+                       jt_machine_name(machine));
+    if (machine != JT_OWN_MACHINE)
+        return jt_fail(error, JT_ERROR_REFUSED,
+                       "a stop has not been measured under an emulator, and may crash the JVM");
+    return true;
+}
+
+bool jt_stop_check_release(const char *version, JtMachine machine, GError **error)
+{
+    return check_version(version, error) && check_machine(machine, error);
+}
+
+const char *jt_stop_risk(const char *version, JtMachine machine)
 {
     const Measured *found = find_measured(version);
     if (!found)
         return "WARNING: a stop can crash the JVM, and nobody has measured how often on this JDK.";
-    if (!jt_stop_check_release(version, NULL))
+    if (!check_version(version, NULL))
         return "WARNING: about 1 stop in 150 crashes this JDK.";
+    if (!check_machine(machine, NULL))
+        return "WARNING: a stop can crash the JVM, and nobody has measured how often on this kind of CPU.";
     return found->risk;
 }
 

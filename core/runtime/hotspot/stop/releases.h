@@ -2,10 +2,12 @@
 #pragma once
 
 #include "core/model/error.h"
+#include "core/os/machine.h"
 
-/* Fails with JT_ERROR_REFUSED, and the reason, unless a stop is known to be safe enough. `version` may be NULL. */
-bool jt_stop_check_release(const char *version, GError **error);
+/* Fails with JT_ERROR_REFUSED, and the reason, unless a stop is known to be safe enough. `version` may be NULL.
+ * `machine` is that of the JVM's code. */
+bool jt_stop_check_release(const char *version, JtMachine machine, GError **error);
 /* A static sentence. */
-const char *jt_stop_risk(const char *version);
-/* Whether its loop optimiser goes on with a half-changed graph when it runs out of nodes. */
+const char *jt_stop_risk(const char *version, JtMachine machine);
+/* Whether its loop optimiser goes on with a half-changed graph when it runs out of nodes, on any machine. */
 bool jt_stop_must_spare_loops(const char *version);

@@ -35,9 +35,11 @@ static bool has_stirred(JtSentry *base)
 
 static bool may_stop_any(JtSentry *base, JtForce force, const char **risk, GError **error)
 {
-    const char *version = jt_link_identity(((JvmSentry *)base)->link)->version;
-    *risk = jt_stop_risk(version);
-    return force == JT_FORCED || jt_stop_check_release(version, error);
+    const JtLink *link = ((JvmSentry *)base)->link;
+    const char *version = jt_link_identity(link)->version;
+    JtMachine machine = link->jvm->vm->machine;
+    *risk = jt_stop_risk(version, machine);
+    return force == JT_FORCED || jt_stop_check_release(version, machine, error);
 }
 
 static bool fail_other_compiler(const JvmSentry *sentry, const JtCompile *compile, GError **error)
