@@ -137,6 +137,11 @@ GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes)
     return schemas;
 }
 
+bool jt_pane_has_nothing_to_measure(G_GNUC_UNUSED const JtSnapshot *first, const JtTable *pane)
+{
+    return jt_table_length(pane) == 0 && !pane->partial;
+}
+
 bool jt_scene_draw_trend(JtPen *pen, const JtScene *scene, int column, const char *label, double floor, int width)
 {
     const JtSeries *series = jt_history_series(scene->history, scene->row, column);

@@ -108,7 +108,7 @@ typedef enum {
     JT_CONTINUOUS = 1 << 0,  /* polled on an open target even while it is not shown, to keep peaks and raise alerts */
     JT_ALWAYS_SEEN = 1 << 1, /* polled in full there too, and sent by a server, since its rows are always wanted */
     JT_FLEET_WIDE = 1 << 2,  /* the console shows all targets' rows together, so their keys differ across targets */
-    JT_NEEDS_RATES = 1 << 3, /* a one-off snapshot looks twice */
+    JT_NEEDS_RATES = 1 << 3, /* a one-off snapshot looks twice, unless `one_look_is_enough` */
     JT_ON_REQUEST = 1 << 4,  /* it has no tab, and is printed only when it is named */
     JT_LISTS_PATTERNS = 1 << 5,  /* a row names many methods, so it does not open the view of one */
     JT_SEEN_BY_SCRAPES = 1 << 6, /* polled in full while a server's metrics are being read, since some come from it */
@@ -201,6 +201,8 @@ typedef struct JtPlugin {
     /* JT_ERROR_UNSUPPORTED and JT_ERROR_SWITCHED_OFF make the pane unavailable. After any other error its last rows
      * stay, marked stale. */
     JtTable *(*collect)(void *state, JtSample *sample, GError **error);
+    /* Optional, with JT_NEEDS_RATES: whether this first look at a local process has left no figure for a second. */
+    bool (*one_look_is_enough)(const JtSnapshot *first, const JtTable *pane);
     /* For the one pane that sums up the others and the alerts. It puts itself and the diagnosis in a snapshot that is
      * not shared yet, and reads only that snapshot. */
     void (*conclude)(JtSnapshot *snapshot, const struct JtPlugin *const *plugins, JtSpan span);
@@ -253,6 +255,9 @@ GPtrArray *jt_plugins_choose(const JtPlugin *const *plugins, char **names, JtUnk
                              GError **error);
 /* The JtSchemas of a set of panes, one bit each. */
 GPtrArray *jt_plugins_schemas(const JtPlugin *const *plugins, guint32 panes);
+
+/* A `one_look_is_enough` for a pane whose rates are all of its rows: it has none, and has left none out. */
+bool jt_pane_has_nothing_to_measure(const JtSnapshot *first, const JtTable *pane);
 
 /* A label, the sparkline of a `trend` column of the scene's row, and its value. Nothing, and false, if that is unknown.
  */

@@ -15,6 +15,7 @@ struct JtMappings {
     GPtrArray *list;
     GHashTable *wanted; /* the names of metrics, which the list owns */
     bool is_reading_built_in;
+    gsize has_built_in; /* for g_once_init_enter */
 };
 
 static const char *const kind_names[] = {
@@ -63,25 +64,13 @@ static void free_mapping(void *data)
     g_free(mapping);
 }
 
-static bool set_built_in(const char *section, const char *key, const char *value, void *mappings, GError **error)
-{
-    return jt_mappings_set(mappings, section, key, value, error);
-}
-
 JtMappings *jt_mappings_new(void)
 {
     JtMappings *mappings = g_new(JtMappings, 1);
     *mappings = (JtMappings){
         .list = g_ptr_array_new_with_free_func(free_mapping),
         .wanted = g_hash_table_new(g_str_hash, g_str_equal),
-        .is_reading_built_in = true,
     };
-    g_autofree char *text = g_strdup(jt_metric_names);
-    g_autoptr(GError) fault = NULL;
-    if (jt_ini_parse(text, "metrics.ini", set_built_in, mappings, &fault))
-        jt_mappings_finish(mappings, &fault);
-    g_assert_no_error(fault);
-    mappings->is_reading_built_in = false;
     return mappings;
 }
 
@@ -211,8 +200,9 @@ static bool set_key(JtMapping *mapping, const char *key, const char *value, GErr
     return reject_key(mapping, key, error);
 }
 
-bool jt_mappings_set(JtMappings *mappings, const char *section, const char *key, const char *value, GError **error)
+static bool set_entry(const char *section, const char *key, const char *value, void *data, GError **error)
 {
+    JtMappings *mappings = data;
     int kind = find_kind(section);
     if (kind < 0)
         return jt_fail(error, JT_ERROR_USAGE, "[%s] maps no metrics", section);
@@ -262,13 +252,37 @@ bool jt_mappings_finish(JtMappings *mappings, GError **error)
     return true;
 }
 
+/* Few commands read metrics, and the built-in names would be a seventh of the others' start. Any thread may call. */
+static void read_built_in(const JtMappings *shared)
+{
+    JtMappings *mappings = (JtMappings *)shared;
+    if (!g_once_init_enter(&mappings->has_built_in))
+        return;
+    g_autofree char *text = g_strdup(jt_metric_names);
+    g_autoptr(GError) fault = NULL;
+    mappings->is_reading_built_in = true;
+    if (jt_ini_parse(text, "metrics.ini", set_entry, mappings, &fault))
+        jt_mappings_finish(mappings, &fault);
+    g_assert_no_error(fault);
+    mappings->is_reading_built_in = false;
+    g_once_init_leave(&mappings->has_built_in, 1);
+}
+
+bool jt_mappings_set(JtMappings *mappings, const char *section, const char *key, const char *value, GError **error)
+{
+    read_built_in(mappings);
+    return set_entry(section, key, value, mappings, error);
+}
+
 const GPtrArray *jt_mappings_list(const JtMappings *mappings)
 {
+    read_built_in(mappings);
     return mappings->list;
 }
 
 bool jt_mappings_want(const JtMappings *mappings, const char *name)
 {
+    read_built_in(mappings);
     return g_hash_table_contains(mappings->wanted, name);
 }
 
@@ -279,6 +293,7 @@ static int compare_names(const void *left, const void *right)
 
 GPtrArray *jt_mappings_metric_names(const JtMappings *mappings)
 {
+    read_built_in(mappings);
     GPtrArray *names = g_ptr_array_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, mappings->wanted);

@@ -142,14 +142,33 @@ GPtrArray *jt_survey_next(JtSurvey *survey)
     return snapshots;
 }
 
+static bool has_figures_to_come(const JtPlugin *plugin, const JtSnapshot *first)
+{
+    if (first->state != JT_TARGET_LIVE || !jt_plugin_is(plugin, JT_NEEDS_RATES))
+        return false;
+    /* A server may only just have opened the process, and then its first reply proves nothing. */
+    if (first->identity.address || !plugin->one_look_is_enough)
+        return true;
+    const JtTable *pane = jt_snapshot_pane(first, plugin->schema);
+    return !pane || !plugin->one_look_is_enough(first, pane);
+}
+
+static bool any_has_figures_to_come(const JtPlugin *plugin, const GPtrArray *first)
+{
+    for (guint i = 0; i < first->len; i++)
+        if (has_figures_to_come(plugin, first->pdata[i]))
+            return true;
+    return false;
+}
+
 static bool needs_second_look(const JtSurvey *survey, const GPtrArray *first)
 {
     const JtPlugin *const *plugins = survey->settings->plugins;
     bool needs_rates = false;
     for (int i = 0; plugins[i]; i++)
-        if (survey->demand.panes & JT_PANE_BIT(i) && jt_plugin_is(plugins[i], JT_NEEDS_RATES))
+        if (survey->demand.panes & JT_PANE_BIT(i) && any_has_figures_to_come(plugins[i], first))
             needs_rates = true;
-    if (!needs_rates || !jt_snapshots_any(first, JT_TARGET_LIVE))
+    if (!needs_rates)
         return false;
     /* A target that is stuck would cost a second timeout. */
     g_autoptr(GPtrArray) schemas = jt_plugins_schemas(plugins, survey->demand.panes);

@@ -143,6 +143,12 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return jt_table_ref(state->table);
 }
 
+/* Growth, age and CPU time are measured from the first look at a compile. */
+static bool one_look_is_enough(G_GNUC_UNUSED const JtSnapshot *first, const JtTable *pane)
+{
+    return jt_table_length(pane) == 0;
+}
+
 static void draw_summary(JtPen *pen, const JtScene *scene)
 {
     int running = 0;
@@ -197,6 +203,7 @@ const JtPlugin jt_compiles_plugin = {
     .needs = {.questions = JT_ASKS_COMPILES},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
+    .one_look_is_enough = one_look_is_enough,
     .stopping = &jt_compile_stopping,
     .describe_ending = jt_compiles_describe_ending,
     .rules = jt_compile_rules,

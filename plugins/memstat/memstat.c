@@ -132,7 +132,8 @@ static JtTable *collect_compiles(State *state, JtSample *sample, GError **error)
     if (sample->source->state == JT_TARGET_LIVE)
         jt_sample_pane(sample, &jt_compiles_plugin); /* if the target ends, that pane tells what it was compiling */
     const JtLedger *ledger = memory->ledger;
-    const JtLimitLookup *lookup = jt_ask_limit_lookup(sample->subject, NULL);
+    bool has_methods = g_hash_table_size(ledger->entries) > 0; /* asking for their ceilings takes two commands */
+    const JtLimitLookup *lookup = has_methods ? jt_ask_limit_lookup(sample->subject, NULL) : NULL;
     bool new_ceilings = lookup && lookup->version != state->limits_version;
     if (lookup)
         state->limits_version = lookup->version;
@@ -188,6 +189,12 @@ static JtTable *collect(void *data, JtSample *sample, GError **error)
     return both;
 }
 
+/* A compile that is under way gets its row from its growth, also in a JVM that keeps figures of those that ended. */
+static bool one_look_is_enough(const JtSnapshot *first, G_GNUC_UNUSED const JtTable *pane)
+{
+    return jt_table_length(jt_snapshot_pane(first, jt_compiles_plugin.schema)) == 0;
+}
+
 static void draw_arenas(JtPen *pen, const JtRow *row, int reserved)
 {
     const int bar_cells = 16;
@@ -233,6 +240,7 @@ const JtPlugin jt_memstat_plugin = {
     .needs = {.questions = JT_ASKS_COMPILE_MEMORY | JT_ASKS_JOBS | JT_ASKS_LIMITS, JT_PANES(&jt_compiles_plugin)},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
+    .one_look_is_enough = one_look_is_enough,
     .draw = {.detail = draw_detail, .gist = jt_memstat_gist},
     .rules = jt_memstat_rules,
 };

@@ -285,6 +285,7 @@ const JtPlugin jt_rings_plugin = {
     .needs = {.questions = JT_ASKS_RINGS},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
+    .one_look_is_enough = jt_pane_has_nothing_to_measure,
     .refit = refit,
     .draw = {.summary = jt_rings_draw_summary, .detail = jt_rings_draw_detail, .gist = jt_rings_gist},
     .rules = rules,

@@ -329,6 +329,7 @@ const JtPlugin jt_savers_plugin = {
     .needs = {.questions = JT_ASKS_SAVERS},
     .state = {.size = sizeof(State), .clear = clear},
     .collect = collect,
+    .one_look_is_enough = jt_pane_has_nothing_to_measure,
     .draw = {.detail = draw_detail, .gist = gist},
     .rules = rules,
     .actions = actions,

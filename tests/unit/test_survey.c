@@ -122,6 +122,76 @@ TEST(rates_take_two_looks)
     assert_int_equal(stand_in_count(first, STAND_IN_SAMPLE), 2);
 }
 
+/* A look at the second target, in which that pane is empty. */
+static JtSnapshot *new_look(const JtPlugin *plugin)
+{
+    JtSnapshot *look = jt_snapshot_new(stand_in_identity(second), JT_TARGET_LIVE, 0);
+    jt_snapshot_put_pane(look, jt_table_new(plugin->schema));
+    return look;
+}
+
+static JtTable *put_pane(JtSnapshot *look, const JtPlugin *plugin, const char *row)
+{
+    JtTable *pane = jt_table_new(plugin->schema);
+    if (row)
+        jt_table_add(pane, row);
+    jt_snapshot_put_pane(look, pane);
+    return pane;
+}
+
+/* Of a one-off snapshot of that pane. Takes over what the second target gives; the first has only empty panes. */
+static guint count_looks(const JtPlugin *plugin, JtSnapshot *look)
+{
+    GPtrArray *script = jt_snapshots_new();
+    g_ptr_array_add(script, look);
+    stand_in_script(second, script);
+    JtDemand demand = {.panes = JT_PANE_BIT(jt_plugins_index(jt_plugins, plugin)), .one_shot = true};
+    survey = jt_survey_new(settings, g_steal_pointer(&batch), demand);
+    g_ptr_array_unref(jt_survey_look_with_rates(survey));
+    guint looks = stand_in_count(second, STAND_IN_SAMPLE);
+    tear_down(NULL);
+    set_up(NULL);
+    return looks;
+}
+
+TEST(a_pane_whose_rates_are_of_its_rows_takes_a_second_look_only_for_a_row)
+{
+    const JtPlugin *const plugins[] = {&jt_compiles_plugin, &jt_rings_plugin, &jt_savers_plugin, NULL};
+    for (const JtPlugin *const *plugin = plugins; *plugin; plugin++) {
+        assert_int_equal(count_looks(*plugin, new_look(*plugin)), 1);
+        JtSnapshot *look = new_look(*plugin);
+        put_pane(look, *plugin, "one");
+        assert_int_equal(count_looks(*plugin, look), 2);
+    }
+}
+
+TEST(memstat_takes_a_second_look_only_while_a_compile_runs)
+{
+    JtSnapshot *quiet = new_look(&jt_compiles_plugin);
+    put_pane(quiet, &jt_memstat_plugin, "a::b");
+    assert_int_equal(count_looks(&jt_memstat_plugin, quiet), 1);
+
+    JtSnapshot *compiling = new_look(&jt_memstat_plugin);
+    put_pane(compiling, &jt_compiles_plugin, "1");
+    assert_int_equal(count_looks(&jt_memstat_plugin, compiling), 2);
+}
+
+TEST(an_empty_first_look_is_not_enough_for_samples_nor_from_a_server_nor_with_rows_left_out)
+{
+    const JtPlugin *const plugins[] = {&jt_overview_plugin, &jt_threads_plugin,     &jt_deopts_plugin,
+                                       &jt_profile_plugin,  &jt_interpreter_plugin, NULL};
+    for (const JtPlugin *const *plugin = plugins; *plugin; plugin++)
+        assert_int_equal(count_looks(*plugin, new_look(*plugin)), 2);
+
+    JtSnapshot *served = new_look(&jt_compiles_plugin);
+    served->identity.address = g_strdup("http://localhost#2");
+    assert_int_equal(count_looks(&jt_compiles_plugin, served), 2);
+
+    JtSnapshot *partial = new_look(&jt_rings_plugin);
+    put_pane(partial, &jt_rings_plugin, NULL)->partial = g_strdup("some rings are left out");
+    assert_int_equal(count_looks(&jt_rings_plugin, partial), 2);
+}
+
 static void expect_second(const JtOutcome *outcome, const JtIdentity *subject)
 {
     function_called();
@@ -166,5 +236,8 @@ TEST(a_tally_keeps_an_alert_that_has_passed_and_names_a_target_that_gave_nothing
 RUN(FRESH(a_look_without_attaching_starts_no_thread), FRESH(a_stuck_target_holds_up_no_other_and_keeps_its_place),
     FRESH(an_interrupt_cuts_the_first_look_short_and_no_other_follows),
     FRESH(following_ends_with_the_last_target_and_only_its_first_look_is_whole), FRESH(rates_take_two_looks),
+    FRESH(a_pane_whose_rates_are_of_its_rows_takes_a_second_look_only_for_a_row),
+    FRESH(memstat_takes_a_second_look_only_while_a_compile_runs),
+    FRESH(an_empty_first_look_is_not_enough_for_samples_nor_from_a_server_nor_with_rows_left_out),
     FRESH(a_target_that_lacks_the_exact_action_is_passed_over_and_one_that_refuses_is_not),
     FRESH(a_tally_keeps_an_alert_that_has_passed_and_names_a_target_that_gave_nothing))

@@ -100,10 +100,11 @@ static bool print_samples(JtSurvey *survey, double seconds, JtOutput *output, GE
     return true;
 }
 
-/* The queue of compiles costs a JVM a safepoint, and the overview alone shows none of it. */
+/* The queue of compiles costs a JVM a safepoint, and neither the overview nor memstat shows any of it. */
 static guint32 unprinted_compiles(const JtPlugin *const *plugins, guint32 panes)
 {
-    if (panes != JT_PANE_BIT(jt_plugins_index(plugins, &jt_overview_plugin)))
+    const JtPlugin *const without_queue[] = {&jt_overview_plugin, &jt_memstat_plugin, NULL};
+    if (panes & ~jt_plugins_set(plugins, without_queue))
         return 0;
     return JT_PANE_BIT(jt_plugins_index(plugins, &jt_compiles_plugin));
 }

@@ -8,8 +8,6 @@
 #define WHOLE_TABLE_SECONDS 60
 #define LARGE_ESTIMATE (16 << 20)
 
-#define FIRST_LARGEST_ONLY 25
-
 void jt_memory_feed_init(JtMemoryFeed *feed, JtLink *link, JtRunningCompiles *running, JtOwnFiles *files)
 {
     *feed = (JtMemoryFeed){.link = link, .running = running, .files = files, .ledger = jt_ledger_new()};
@@ -40,7 +38,7 @@ void jt_memory_feed_event(JtMemoryFeed *feed, const JtJitEvent *event)
     const JtLink *link = feed->link;
     if (isnan(event->memory))
         return;
-    if (jt_link_is_running(link) && jt_link_release(link) < FIRST_LARGEST_ONLY)
+    if (jt_link_is_running(link) && jt_link_release(link) < JT_FIRST_LARGEST_ONLY_RELEASE)
         return;
     g_auto(JtMemoryRecord) record = jt_memory_record(JT_RECORD_EVENT);
     record.method = g_strdup(event->method);
@@ -187,7 +185,7 @@ static const char *describe_gaps(const JtMemoryFeed *feed)
     if (feed->cut)
         return "the file is cut off in mid-line, so rows may be missing";
     if (live && !feed->armed && release && release < JT_FIRST_ARMED_RELEASE)
-        return "estimated from page faults, for compiles seen running; exact figures need JDK 22";
+        return "estimated from page faults, for compiles seen running; exact figures need JDK 22 and a flag";
     if (feed->unasked)
         return "estimated from page faults; the JVM cannot be asked for exact figures";
     if (live && !feed->armed)

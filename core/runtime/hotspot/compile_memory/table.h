@@ -5,6 +5,7 @@
 
 #define JT_ARMING_FLAG "-XX:CompileCommand=MemStat,*.*"
 #define JT_FIRST_ARMED_RELEASE 22
+#define JT_FIRST_LARGEST_ONLY_RELEASE 25
 #define JT_WHOLE_MEMORY_TABLE "Compiler.memory"
 
 /* The cheapest reply that shows the large compiles. *filtered says that it leaves out the small ones. */

@@ -256,6 +256,7 @@ JtPosts *jt_posts_new(const JtJvm *jvm)
         .glance = jt_glance_open(jvm->process),
         .bailouts = jt_jvm_total_bailouts(jvm),
     };
+    jt_compiler_threads_learn_others(posts->compilers, jvm->compilers);
     jt_sightings_init(&posts->fresh);
     look_with_totals(posts, jvm);
     return posts;

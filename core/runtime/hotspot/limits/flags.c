@@ -18,12 +18,21 @@ static int kind_of(const char *option)
     return -1;
 }
 
+static char **split_words(char *command)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strdelimit(command, ",\t\n\v\f\r", ' ');
+    for (char *cursor = command, *word = NULL; (word = jt_next_word(&cursor));)
+        g_strv_builder_add(words, word);
+    return g_strv_builder_end(words);
+}
+
 /* `exclude,PATTERN[,LEVELS]`, `MemLimit,PATTERN,40m~stop`, `MaxNodeLimit,PATTERN,9` or
  * `option,PATTERN,intx,MaxNodeLimit,9`. A comma or a blank may also part the pattern's class, method and signature. */
 static void add_command(GArray *flags, char *command)
 {
     unsigned levels = jt_command_cut_levels(command);
-    g_auto(GStrv) words = g_regex_split_simple("[,\\s]+", command, G_REGEX_RAW, 0);
+    g_auto(GStrv) words = split_words(command);
     int count = (int)g_strv_length(words);
     bool generic = count >= 5 && g_ascii_strcasecmp(words[0], "option") == 0;
     int kind = -1;
@@ -82,6 +91,8 @@ bool jt_flags_leave_c1_out(const char *reply)
 
 bool jt_flags_replace_c2(const char *reply)
 {
+    if (!strstr(reply, "UseJVMCICompiler"))
+        return false; /* which spares most runs of jittop their only regular expression */
     return g_regex_match_simple("-XX:\\+UseJVMCICompiler|bool UseJVMCICompiler +:?= true", reply, G_REGEX_RAW, 0);
 }
 
