@@ -23,6 +23,7 @@ typedef struct {
     double uptime, rss; /* of a process that is not on this host */
     double cpu;         /* the seconds that such a process has used so far */
     double compiles, failed_compiles;
+    double classes;     /* loaded so far */
     double armed;       /* 1 if it keeps the statistics that a memory ceiling needs, and 0 if not */
     double memory;      /* 1 if jittop reads its memory, and 0 if it has not been let or able to */
     const char *damage; /* why it has understood only a part of a file or a page, or NULL */
@@ -38,6 +39,7 @@ static inline JtVitals jt_vitals(const char *route)
         .cpu = NAN,
         .compiles = NAN,
         .failed_compiles = NAN,
+        .classes = NAN,
         .armed = NAN,
         .memory = NAN,
     };
@@ -272,6 +274,7 @@ typedef enum {
     JT_FLAG_EXCLUDES_FROM_SOME,
     JT_FLAG_FORBIDS_INLINING,
     JT_FLAG_FORCES_INLINING,
+    JT_FLAG_SWITCHES_OFF_C2, /* for all methods, so it has no pattern */
 } JtFlagEffect;
 
 /* A launch option that bears on the JIT or the collector. It holds no path, command or secret. */
@@ -280,7 +283,7 @@ typedef struct {
     char *name, *value;
     bool adds_up; /* it can be given with several values at once */
     JtFlagEffect effect;
-    char *methods; /* the pattern of those on which it has that effect; NULL for JT_FLAG_OTHER */
+    char *methods; /* the pattern of those on which it has that effect; or NULL */
 } JtFlag;
 
 typedef struct {

@@ -50,6 +50,13 @@ static const char *advise_on_jit(const JtRow *row)
     }
 }
 
+static const char *advise_on_java_memory(const JtRow *row)
+{
+    if (jt_crash_was_of_metaspace(row))
+        return "look for classes that are loaded without end, or raise -XX:MaxMetaspaceSize";
+    return "look for a leak in a heap dump, or raise -Xmx";
+}
+
 static const char *advise_on_other(const JtRow *row)
 {
     JtDeath cause = jt_crash_word(row, JT_CRASH_CAUSE);
@@ -58,7 +65,7 @@ static const char *advise_on_other(const JtRow *row)
     if (cause == JT_DEATH_SENT_SIGNAL)
         return "find out who sent it; `siginfo` in the hs_err file may have their pid";
     if (cause == JT_DEATH_JAVA_MEMORY)
-        return "look for a leak in a heap dump, or give it more room";
+        return advise_on_java_memory(row);
     if (jt_crash_word(row, JT_CRASH_PLACE) == JT_DIED_IN_COMPILED_CODE)
         return "suspect Unsafe or a native library first; if it is always this method, try excluding it, or a newer "
                "JDK";

@@ -34,6 +34,12 @@ static JtFigure figure(const JtRow *row, int column)
     return jt_format(row->schema->columns[column].unit, jt_row_number(row, column));
 }
 
+bool jt_crash_was_of_metaspace(const JtRow *row)
+{
+    const char *error = jt_row_text(row, JT_CRASH_ERROR);
+    return error && g_str_has_suffix(error, "Metaspace");
+}
+
 /* What follows "the JVM". */
 static char *tell_death(const JtRow *row)
 {
@@ -42,7 +48,8 @@ static char *tell_death(const JtRow *row)
     case JT_DEATH_NATIVE_MEMORY:
         return g_strdup("ran out of native memory");
     case JT_DEATH_JAVA_MEMORY:
-        return g_strdup("crashed on an OutOfMemoryError");
+        return g_strconcat("crashed on an OutOfMemoryError", jt_crash_was_of_metaspace(row) ? " in Metaspace" : "",
+                           NULL);
     case JT_DEATH_CODE_CACHE:
         return g_strdup("crashed for lack of room in its code cache");
     case JT_DEATH_MEMORY_CEILING:

@@ -10,3 +10,6 @@ bool jt_crash_is_about_method(const JtRow *row);
 char *jt_crash_gist(const JtRow *row);
 /* What happened, with its figures. It starts with the method if it is about that. */
 char *jt_crash_evidence(const JtRow *row);
+
+/* For an OutOfMemoryError. */
+bool jt_crash_was_of_metaspace(const JtRow *row);

@@ -1,5 +1,8 @@
 #include "plugins/diff/summary.h"
 
+#include "plugins/flags/pane.h"
+#include "plugins/registry.h"
+
 /* About so many samples against none are beyond noise. */
 #define SAMPLES_THAT_SHOW 15
 /* Shares of the samples. */
@@ -68,6 +71,21 @@ static bool tell_of_interpreter(GString *text, const JtPair *pair)
     return true;
 }
 
+/* That slows all hot methods alike, and explains whatever else differs among them. */
+static bool tell_of_c2_switch(GString *text, const JtPair *pair)
+{
+    const JtTable *flags_a = jt_run_pane(pair->runs[JT_A], jt_flags_plugin.schema);
+    const JtTable *flags_b = jt_run_pane(pair->runs[JT_B], jt_flags_plugin.schema);
+    const JtRow *in_a = jt_flags_find_c2_switch(flags_a);
+    const JtRow *in_b = jt_flags_find_c2_switch(flags_b);
+    const JtTable *other = in_a ? flags_b : flags_a;
+    if ((in_a && in_b) || (!in_a && !in_b) || !other || other->partial)
+        return false;
+    g_string_append_printf(text, "%s runs C1's slower code alone, since it has %s.", jt_side_name(in_a ? JT_A : JT_B),
+                           jt_row_name(in_a ? in_a : in_b));
+    return true;
+}
+
 static void tell_of_samples(GString *text, const JtPair *pair, const JtMethodChange *first)
 {
     if (first && first->sure)
@@ -89,6 +107,8 @@ char *jt_method_changes_sum_up(const JtPair *pair, const GArray *changes)
 {
     const JtMethodChange *first = first_leading(changes);
     GString *text = g_string_new(NULL);
+    if (tell_of_c2_switch(text, pair))
+        return g_string_free(text, FALSE);
     if (jt_pair_has_samples(pair)) {
         tell_of_samples(text, pair, first);
     } else {

@@ -6,9 +6,8 @@
 static const JtColumn columns[] = {
     [JT_FLAGS_NAME] = {"name", "NAME", JT_TEXT, .caption = "Name", .help = "The flag without its value"},
     [JT_FLAGS_VALUE] = {"value", "VALUE", JT_TEXT, .caption = "Value", .help = "Its value; true or false for a switch"},
-    [JT_FLAGS_EFFECT] =
-        {"effect", "EFFECT", JT_TEXT, .caption = "They are", .keep = 7, .optional = true,
-         .help = "On the methods that it names: not compiled (at all, or at some tiers), not inlined, or inlined"},
+    [JT_FLAGS_EFFECT] = {"effect", "EFFECT", JT_TEXT, .caption = "Effect", .keep = 7, .optional = true,
+                         .help = "The methods that it names are not compiled, not inlined, or inlined; or C2 is off"},
     [JT_FLAGS_METHODS] = {"methods", "METHODS", JT_TEXT, .caption = "Methods", .help = "The pattern of those methods"},
     [JT_FLAGS_FLAG] = {"flag", "FLAG", JT_TEXT, .keep = 9, .help = "As on a command line"},
 };
@@ -28,7 +27,16 @@ static const char *const effects[] = {
     [JT_FLAG_EXCLUDES_FROM_SOME] = JT_FLAGS_NOT_COMPILED " at some tiers",
     [JT_FLAG_FORBIDS_INLINING] = JT_FLAGS_NOT_INLINED,
     [JT_FLAG_FORCES_INLINING] = JT_FLAGS_INLINED,
+    [JT_FLAG_SWITCHES_OFF_C2] = JT_FLAGS_C2_OFF,
 };
+
+const JtRow *jt_flags_find_c2_switch(const JtTable *pane)
+{
+    for (guint i = 0; i < jt_table_length(pane); i++)
+        if (g_strcmp0(jt_row_text(jt_table_row(pane, i), JT_FLAGS_EFFECT), JT_FLAGS_C2_OFF) == 0)
+            return jt_table_row(pane, i);
+    return NULL;
+}
 
 static JtTable *collect(G_GNUC_UNUSED void *state, JtSample *sample, GError **error)
 {

@@ -1,6 +1,8 @@
 /* The flags pane's columns. */
 #pragma once
 
+#include "core/model/table.h"
+
 enum {
     JT_FLAGS_NAME,
     JT_FLAGS_VALUE,
@@ -13,3 +15,7 @@ enum {
 #define JT_FLAGS_NOT_COMPILED "not compiled"
 #define JT_FLAGS_NOT_INLINED "not inlined"
 #define JT_FLAGS_INLINED "inlined"
+#define JT_FLAGS_C2_OFF "C2 is off"
+
+/* The flag that leaves a JVM with C1 alone, or NULL. The pane may be NULL. */
+const JtRow *jt_flags_find_c2_switch(const JtTable *pane);

@@ -93,8 +93,6 @@ static const char *name_area(const JtSight *sight, const JtRow *area)
 {
     if (is_area(area, JT_HEAP_AREA))
         return "the Java heap";
-    if (is_area(area, JT_COMPILER_AREA))
-        return "the compiler's memory";
     if (is_area(area, JT_CODE_AREA))
         return "the code cache";
     if (is_area(area, JT_STACKS_AREA))
@@ -123,7 +121,7 @@ static char *describe_modest_memory(const JtSight *sight)
     const JtRow *heap = jt_table_find(jt_sight_pane(sight, jt_memory_plugin.schema), JT_HEAP_AREA);
     double bytes = jt_row_number(heap, JT_MEMORY_RSS);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "its RSS %s %s", sight->is, jt_format(JT_BYTES, sight->rss).text);
+    g_string_printf(text, "the RSS %s %s", sight->is, jt_format(JT_BYTES, sight->rss).text);
     if (!isnan(bytes))
         g_string_append_printf(text, ", with %s in the Java heap", jt_format(JT_BYTES, bytes).text);
     return g_string_free(text, FALSE);
@@ -138,6 +136,8 @@ static char *describe_memory(const JtSight *sight)
     if (is_overhead)
         return describe_modest_memory(sight);
     g_autofree char *figures = describe_area(sight, area);
+    if (is_area(area, JT_COMPILER_AREA)) /* at a size and share to blame, it would have decided the verdict */
+        return g_strconcat("the compiler's memory ", figures, ", which is too little to blame", NULL);
     return g_strconcat(name_area(sight, area), " ", figures, NULL);
 }
 

@@ -145,6 +145,11 @@ static int weight_of(const JtFinding *finding)
     return finding->calls_for == JT_UNDIAGNOSED ? JT_DIAGNOSIS_CLEAR + 1 : (int)finding->calls_for;
 }
 
+static bool is_blameless_kill(const JtFinding *finding)
+{
+    return g_str_equal(finding->rule, JT_ENDED_RULE) && finding->calls_for == JT_UNDIAGNOSED;
+}
+
 /* What is to blame comes before a graver alert that only follows from it, since its keys are the ones to press. */
 static int worst_first(const void *left, const void *right)
 {
@@ -158,6 +163,8 @@ static int worst_first(const void *left, const void *right)
         return b->settles - a->settles;
     if (weight_of(a) != weight_of(b))
         return weight_of(a) - weight_of(b);
+    if (is_blameless_kill(a) != is_blameless_kill(b)) /* a kill says more than the full cgroup that led to it */
+        return is_blameless_kill(b) - is_blameless_kill(a);
     return (int)a->rank - (int)b->rank;
 }
 

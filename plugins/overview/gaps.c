@@ -73,6 +73,10 @@ char *jt_gap_in_program(const JtSight *sight)
         gap = jt_gap_in_engine_splits(sight);
     if (gap || !jt_sight_program_is_busy(sight))
         return gap;
+    const JtRow *c2_switch = jt_sight_c2_switch(sight);
+    if (c2_switch)
+        return g_strdup_printf("%s leaves it with C1's slower code, and jittop cannot tell what C2 would save",
+                               jt_row_name(c2_switch));
     gap = describe_gap(sight, (View){&jt_interpreter_plugin, "whether the busy code is compiled"});
     return gap ? gap : find_gap_in_samples(sight);
 }

@@ -25,8 +25,13 @@
 /* Code that traps this often and is not recompiled is how a storm of traps begins. */
 #define SUSPECT_TRAP_RATE 1
 #define SUSPECT_TRAPS 12
+/* Any start loads classes. A program that is this old, and still loads so many a second, may be generating them. */
+#define STARTED_SECONDS 60
+#define STEADY_CLASS_RATE 5
 #define LARGE_COMPILER_AREA (128 << 20)
 #define LARGE_COMPILER_SHARE 0.25
+/* A running compile that has grown by this share of the compiler's memory is named. */
+#define MAIN_COMPILE_SHARE 0.5
 
 static void note_compile(GArray *findings, const JtSight *sight)
 {
@@ -190,7 +195,46 @@ static bool note_compiler_off(GArray *findings, const JtSight *sight)
     return true;
 }
 
-/* Many compiles at once, or one that ended before jittop looked, raise no alert of their own. */
+static void note_c2_off(GArray *findings, const JtSight *sight)
+{
+    const JtRow *flag = jt_sight_c2_switch(sight);
+    if (!flag)
+        return;
+    JtFinding note = {
+        .rule = "c2-off",
+        .subject = jt_row_name(flag),
+        .row = flag,
+        .evidence = g_strdup("it switches C2 off, and C1's code can be several times slower"),
+        .advice = g_strdup("launch it without that flag, unless a quick start matters more than speed"),
+    };
+    jt_findings_add_note(findings, note);
+}
+
+static void name_main_compile(JtFinding *note, const JtSight *sight, const JtRow *compile, const char *figures)
+{
+    const char *method = jt_row_name(compile);
+    g_autofree char *name = jt_finding_short_name(method);
+    JtFigure growth;
+    const char *grown = jt_row_display(compile, JT_COMPILES_GROWTH, &growth);
+    g_autofree char *memstat = jt_advice_to_look(sight->snapshot, jt_memstat_plugin.schema, NULL);
+    note->subject = method;
+    note->row = compile;
+    note->evidence = g_strdup_printf("its compile has grown by %s, and the compiler holds %s", grown, figures);
+    note->advice = g_strconcat(memstat, " shows whether it goes on growing", NULL);
+    note->gist = g_strdup_printf("the compiler holds %s, most of it for one compile of %s", figures, name);
+}
+
+static void name_compiler_area(JtFinding *note, const JtRow *area, const char *figures)
+{
+    note->subject = JT_COMPILER_AREA;
+    note->row = area;
+    note->evidence = g_strconcat("it holds ", figures, NULL);
+    note->advice = g_strdup("memstat has the largest compiles; a lower -XX:CICompilerCount lets fewer run at once");
+    note->gist = g_strconcat("the compiler holds ", figures, NULL);
+}
+
+/* Many compiles at once, one that is still under its level, or one that ended before jittop looked, raise no alert of
+ * their own. */
 static void note_compiler_area(GArray *findings, const JtSight *sight)
 {
     const JtRow *area = jt_table_find(jt_sight_pane(sight, jt_memory_plugin.schema), JT_COMPILER_AREA);
@@ -200,16 +244,20 @@ static void note_compiler_area(GArray *findings, const JtSight *sight)
         return;
     g_autofree char *figures = g_strdup_printf("at least %s of the process's %s", jt_format(JT_BYTES, bytes).text,
                                                jt_format(JT_BYTES, sight->rss).text);
-    JtFinding note = {
-        .rule = "compiler-memory",
-        .subject = JT_COMPILER_AREA,
-        .row = area,
-        .evidence = g_strconcat("it holds ", figures, NULL),
-        .advice = g_strdup("memstat has the largest compiles; a lower -XX:CICompilerCount lets fewer run at once"),
-        .calls_for = JT_DIAGNOSIS_AT_FAULT,
-        .gist = g_strconcat("the compiler holds ", figures, NULL),
-    };
+    const JtTable *compiles = jt_sight_pane(sight, jt_compiles_plugin.schema);
+    const JtRow *compile = jt_worst_compile(compiles, MAIN_COMPILE_SHARE * bytes, NAN);
+    JtFinding note = {.rule = "compiler-memory", .calls_for = JT_DIAGNOSIS_AT_FAULT};
+    if (compile)
+        name_main_compile(&note, sight, compile, figures);
+    else
+        name_compiler_area(&note, area, figures);
     jt_findings_add_note(findings, note);
+}
+
+static bool keeps_loading_classes(const JtSight *sight)
+{
+    return jt_row_number(sight->target, JT_TARGETS_UPTIME) >= STARTED_SECONDS &&
+           jt_row_number(sight->target, JT_TARGETS_CLASS_RATE) >= STEADY_CLASS_RATE;
 }
 
 static char *describe_work(const JtSight *sight)
@@ -225,19 +273,33 @@ static char *describe_work(const JtSight *sight)
     if (sight->interpreted_share >= JT_BUSY_PROGRAM)
         g_string_append_printf(text, ", with %s of the samples interpreted",
                                jt_format(JT_SHARE, sight->interpreted_share).text);
+    if (keeps_loading_classes(sight))
+        g_string_append_printf(text, "; %.0f new classes a second bring it more to do",
+                               jt_row_number(sight->target, JT_TARGETS_CLASS_RATE));
     return g_string_free(text, FALSE);
+}
+
+static char *advise_on_warm_up(const JtSight *sight)
+{
+    if (keeps_loading_classes(sight)) {
+        g_autofree char *compiles = jt_advice_to_look(sight->snapshot, jt_compiles_plugin.schema, "--count 5");
+        return g_strconcat("it will not end while classes keep coming: look for scripts, queries or proxies that are "
+                           "generated for each use; ",
+                           compiles, " names them", NULL);
+    }
+    g_autofree char *deopts = jt_advice_to_look(sight->snapshot, jt_deopts_plugin.schema, "--for 10s");
+    return g_strconcat("wait; if it never ends, ", deopts, " shows what is compiled again", NULL);
 }
 
 static void note_warm_up(GArray *findings, const JtSight *sight)
 {
     if (!jt_sight_jit_is_busy(sight) || jt_findings_calling_for(findings, JT_DIAGNOSIS_AT_FAULT))
         return;
-    g_autofree char *deopts = jt_advice_to_look(sight->snapshot, jt_deopts_plugin.schema, "--for 10s");
     JtFinding note = {
         .rule = "warm-up",
         .subject = "the JIT",
         .evidence = describe_work(sight),
-        .advice = g_strconcat("wait; if it never ends, ", deopts, " shows what is compiled again", NULL),
+        .advice = advise_on_warm_up(sight),
         .calls_for = JT_DIAGNOSIS_WARMING,
         .gist = describe_work(sight),
     };
@@ -251,6 +313,7 @@ void jt_add_jit_notes(GArray *findings, const JtSight *sight)
     note_suspects(findings, sight);
     if (!note_compiler_off(findings, sight))
         note_interpreted(findings, sight);
+    note_c2_off(findings, sight);
     note_compiler_area(findings, sight);
     if (sight->is_by_metrics)
         jt_add_metrics_notes(findings, sight);

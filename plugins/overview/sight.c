@@ -1,6 +1,7 @@
 #include "plugins/overview/sight.h"
 
 #include "core/model/targets_pane.h"
+#include "plugins/flags/pane.h"
 #include "plugins/interpreter/pane.h"
 #include "plugins/memory/pane.h"
 #include "plugins/registry.h"
@@ -109,4 +110,12 @@ bool jt_sight_program_is_busy(const JtSight *sight)
 bool jt_sight_gc_is_busy(const JtSight *sight)
 {
     return sight->gc_cpu >= BUSY_GC && sight->gc_cpu >= BUSY_GC_SHARE * sight->cpu;
+}
+
+const JtRow *jt_sight_c2_switch(const JtSight *sight)
+{
+    bool has_engine = jt_row_text(sight->target, JT_TARGETS_ENGINE) != NULL;
+    if (!sight->is_running_jvm || has_engine || !jt_sight_program_is_busy(sight) || jt_sight_gc_is_busy(sight))
+        return NULL;
+    return jt_flags_find_c2_switch(jt_sight_pane(sight, jt_flags_plugin.schema));
 }

@@ -36,5 +36,7 @@ bool jt_sight_jit_is_busy(const JtSight *sight);
 bool jt_sight_program_is_busy(const JtSight *sight);
 /* Whether collecting garbage is much of what it does. */
 bool jt_sight_gc_is_busy(const JtSight *sight);
+/* The flag that keeps a busy program from C2, or NULL. Truffle's own compiler does not need C2. */
+const JtRow *jt_sight_c2_switch(const JtSight *sight);
 /* Whether the row stands for many things, as "(other threads)" does. */
 bool jt_row_is_remainder(const JtRow *row);

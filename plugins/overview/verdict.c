@@ -85,7 +85,7 @@ static Verdict judge_quiet_jvm(const JtSight *sight)
     if (is_too_early(sight) && sight->has_ended)
         return verdict_of(JT_DIAGNOSIS_UNKNOWN, g_strdup("it ended before jittop had watched it for a few seconds"));
     if (is_too_early(sight))
-        return too_early(sight, "jittop needs to watch it for a few seconds");
+        return too_early(sight, "jittop needs to watch it for a few seconds more");
     if (sight->interpreted_share >= WARMING_INTERPRETED_SHARE && !jt_sight_gc_is_busy(sight))
         return verdict_of(JT_DIAGNOSIS_WARMING,
                           g_strdup_printf("it has little to do, but %s of the samples are interpreted",

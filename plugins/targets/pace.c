@@ -49,6 +49,7 @@ void jt_pace_add(JtPace *pace, JtPaceReading reading)
     double work = (reading.work - oldest->work) / seconds;
     double cpu = (reading.cpu - oldest->cpu) / seconds;
     pace->rate = (reading.compiles - oldest->compiles) / seconds;
+    pace->class_rate = (reading.classes - oldest->classes) / seconds;
     pace->calm = NAN;
     if (seconds < LEAST_SECONDS || (isnan(work) && isnan(pace->rate)))
         return;

@@ -12,6 +12,7 @@ typedef struct {
     double compiles;
     double work; /* seconds spent compiling */
     double cpu;  /* of the whole process */
+    double classes;
 } JtPaceReading;
 
 /* Starts zeroed. */
@@ -21,7 +22,8 @@ typedef struct {
     bool is_busy;
     double calm_since;
 
-    /* Both are NAN while they are unknown. */
+    /* Each is NAN while it is unknown. */
+    double class_rate;
     double rate; /* compiles a second */
     double calm; /* seconds; 0 while it is busy */
 } JtPace;

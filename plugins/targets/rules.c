@@ -21,7 +21,7 @@ static void check_headroom(JtRuleRun *run, const JtSnapshot *snapshot, const JtT
     g_autofree char *advice = g_strconcat("raise the limit, or shrink what ", memory, " shows", NULL);
     JtCase about = {.subject = snapshot->identity.name, .row = row, .advice = advice};
     jt_rule_report(run, about,
-                   "only %s of the cgroup's %s remain, and one large compile could get the process throttled or killed",
+                   "only %s of the cgroup's %s remain, so a little more could get the process throttled or killed",
                    jt_format(JT_BYTES, headroom).text, jt_format(JT_BYTES, limit).text);
 }
 

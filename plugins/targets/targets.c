@@ -2,15 +2,14 @@
 #include "core/collect/sample.h"
 #include "core/model/standing.h"
 #include "core/model/targets_pane.h"
-#include "core/os/cgroup.h"
 #include "core/os/container.h"
+#include "core/os/oom_watch.h"
 #include "plugins/codecache/pane.h"
 #include "plugins/compiles/totals.h"
 #include "plugins/registry.h"
 #include "plugins/targets/pace.h"
 #include "plugins/targets/rules.h"
 
-#define KILLS_SECONDS 5
 #define NOTABLE_GROWTH (1 << 20)
 
 static const JtWord access_words[] = {
@@ -54,6 +53,8 @@ static const JtColumn columns[] = {
                                 .help = "The same over the last 5 s"},
     [JT_TARGETS_CALM] = {"calm", "CALM FOR", JT_SECONDS, .caption = "JIT calm for", .added = 1,
                          .help = "How long the JIT has been seen to have little to do; 0 while it is busy"},
+    [JT_TARGETS_CLASS_RATE] = {"class_rate", "NEW CLASSES", JT_RATE, .caption = "New classes", .added = 3,
+                               .help = "Classes loaded a second, over the last 5 s"},
     [JT_TARGETS_FAILED] = {"failed_compiles", "FAILED", JT_COUNT, .metric = "failed_compiles_total",
                            .caption = "Failed compiles", .help = "Compiles that bailed out"},
     [JT_TARGETS_RSS] = {"rss", "RSS", JT_BYTES, .keep = 8, .trend = true, .caption = "Resident memory",
@@ -113,9 +114,7 @@ typedef struct {
     JtCgroup *cgroup;
     char *user;
     char *container;
-    JtCgroupKills kills; /* as of a little before */
-    double kills_due;
-    bool kills_rose;
+    JtOomWatch oom_watch;
     double seconds, cpu, process_cpu, compiles, compile_seconds; /* of the last sample */
     JtPace pace;
 } State;
@@ -135,16 +134,11 @@ static void describe_process(State *state, const JtSample *sample, JtRow *row)
         state->cgroup = jt_cgroup_of(process);
         state->user = jt_process_user(process);
         state->container = jt_container_of(process);
+        state->oom_watch = jt_oom_watch_start(state->cgroup, sample->look->now.seconds);
     }
-    if (!state->started || (sample->look->open && sample->look->now.seconds >= state->kills_due)) {
-        /* A kill is counted before its victim has ended, so a rise is taken as past only at the second look. */
-        JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
-        if (!state->started || !(kills.own > state->kills.own) || state->kills_rose)
-            state->kills = kills;
-        state->kills_rose = kills.own > state->kills.own;
-        state->kills_due = sample->look->now.seconds + KILLS_SECONDS;
-    }
-    JtCgroupMemory memory = jt_cgroup_memory(state->cgroup);
+    jt_oom_watch_follow(&state->oom_watch, state->cgroup, sample->look->now.seconds);
+    JtCgroupMemory memory =
+        sample->look->open ? jt_cgroup_memory(state->cgroup) : jt_cgroup_memory_shared(state->cgroup);
     jt_row_set_text(row, JT_TARGETS_USER, state->user);
     jt_row_set_text(row, JT_TARGETS_CONTAINER, state->container);
     jt_row_set(row, JT_TARGETS_UPTIME, floor(jt_process_age(process)));
@@ -197,7 +191,15 @@ static void describe_rates(State *state, const JtSample *sample, const JtVitals 
     double process_cpu = sample->source->process ? sample->source->process->stat.cpu : vitals->cpu;
     jt_row_set(row, JT_TARGETS_CPU, (process_cpu - state->process_cpu) / elapsed);
     double work = isnan(cpu) ? compile_seconds : cpu;
-    jt_pace_add(&state->pace, (JtPaceReading){.seconds = now, .compiles = compiles, .work = work, .cpu = process_cpu});
+    JtPaceReading reading = {
+        .seconds = now,
+        .compiles = compiles,
+        .work = work,
+        .cpu = process_cpu,
+        .classes = vitals->classes,
+    };
+    jt_pace_add(&state->pace, reading);
+    jt_row_set(row, JT_TARGETS_CLASS_RATE, round(state->pace.class_rate));
     jt_row_set(row, JT_TARGETS_RECENT_RATE, round(state->pace.rate * 10) / 10);
     jt_row_set(row, JT_TARGETS_CALM, floor(state->pace.calm));
     state->process_cpu = process_cpu;
@@ -298,7 +300,6 @@ static void describe_ending(void *data, const JtTable *pane, JtEndNotes *ending)
     GString *text = ending->text;
     const State *state = data;
     const JtValue *cells = jt_table_row(pane, 0)->cells;
-    JtCgroupKills kills = jt_cgroup_kills(state->cgroup);
     if (!isnan(cells[JT_TARGETS_HEADROOM].number))
         g_string_append_printf(text, " Its RSS was %s, with %s of the cgroup's %s left.",
                                jt_format(JT_BYTES, cells[JT_TARGETS_RSS].number).text,
@@ -307,10 +308,11 @@ static void describe_ending(void *data, const JtTable *pane, JtEndNotes *ending)
     else if (!isnan(cells[JT_TARGETS_RSS].number))
         g_string_append_printf(text, " Its RSS was %s, with no known limit.",
                                jt_format(JT_BYTES, cells[JT_TARGETS_RSS].number).text);
-    ending->was_oom_killed = jt_cgroup_has_killed(state->kills, kills);
+    JtOomAnswer answer = jt_oom_watch_ask(&state->oom_watch, state->cgroup, jt_moment_now().seconds);
+    ending->was_oom_killed = answer == JT_OOM_KILLED;
     if (ending->was_oom_killed)
         g_string_append(text, " The cgroup counted an OOM kill.");
-    else if (kills.own == state->kills.own)
+    else if (answer == JT_OOM_NOT_KILLED)
         g_string_append(text, " The cgroup counted no OOM kill.");
 }
 

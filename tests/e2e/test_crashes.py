@@ -159,3 +159,11 @@ def test_the_same_sections_of_a_living_jvm_are_no_crash(jvm, jdk):
 def test_there_is_no_flag_to_export_from_too_little():
     head = "# There is insufficient memory for the Java Runtime Environment to continue.\n"
     assert "no launch flag follows from standard input" in refusal("ceiling", "export", "-", input=head)
+
+
+def test_a_full_metaspace_is_named_with_its_flag(crash):
+    flags = ["-XX:MaxMetaspaceSize=4m", "-XX:+CrashOnOutOfMemoryError"]
+    _, hs_err, _ = crash(21, "JavacLoop", *flags, arguments=[30])
+    _, target = report(hs_err)
+    assert target["verdict"] == "clear" and "OutOfMemoryError in Metaspace" in target["summary"]
+    assert "-XX:MaxMetaspaceSize" in crash_alert(target)["advice"]

@@ -46,6 +46,16 @@ def save_when_sampled(target, file, without=()):
     return file
 
 
+def test_a_side_without_c2_is_named_by_its_flag(jvm):
+    usual = jvm(any_jdk(), "Idle")
+    slow = jvm(any_jdk(), "Idle", "-XX:TieredStopAtLevel=1")
+    untiered = jvm(any_jdk(), "Idle", "-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation")
+    briefly = ["--for", "200ms"]
+    assert compare(usual, slow, *briefly)[0] == "B runs C1's slower code alone, since it has -XX:TieredStopAtLevel=1."
+    assert compare(slow, usual, *briefly)[0].startswith("A runs C1's")
+    assert "C1" not in compare(usual, untiered, *briefly)[0]
+
+
 def test_snapshots_show_an_excluded_method_even_without_the_flags(jvm, tmp_path):
     files = []
     for name, flags in [("good", []), ("bad", [flag("exclude", "HotCall::mix")])]:

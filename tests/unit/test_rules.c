@@ -17,8 +17,14 @@ static char *rules_for(const char *pane, const char *row)
 
 TEST(advice_on_a_runaway_compile_fits_the_jvm)
 {
-    assert_text(findings("{}", "{'panes':{" HOG "}}", JT_OVERVIEW_ADVICE),
-                "`jittop stop 42 a.B::c` stops it, and `jittop ceiling set 42 a.B::c --nodes 15000` caps it");
+#ifdef __x86_64__
+    const char *stop = "` stops it";
+#else
+    const char *stop = " --force` stops it, at the risk of crashing this JDK";
+#endif
+    g_autofree char *both =
+        g_strconcat("`jittop stop 42 a.B::c", stop, ", and `jittop ceiling set 42 a.B::c --nodes 15000` caps it", NULL);
+    assert_text(findings("{}", "{'panes':{" HOG "}}", JT_OVERVIEW_ADVICE), both);
     assert_text(findings("{'memory':false}", "{'panes':{" HOG "}}", JT_OVERVIEW_ADVICE),
                 "`jittop ceiling set 42 a.B::c --nodes 15000` caps it");
     assert_text(findings("{'access':'memory'}", "{'version':'1.8.0_472','panes':{" HOG "}}", JT_OVERVIEW_ADVICE),

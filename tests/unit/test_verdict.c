@@ -44,7 +44,7 @@ TEST(memory_outside_the_heap_is_named_whether_or_not_it_still_grows)
 TEST(a_heap_that_cannot_be_told_apart_is_not_called_direct_buffers)
 {
     expect("{'rss':734003200}", "{'panes':{'memory':{'rows':[{'area':'heap'},{'area':'other','rss':734003200}]}}}",
-           "clear", "and its RSS is 700M.", "");
+           "clear", "and the RSS is 700M.", "");
 }
 
 TEST(a_full_cgroup_is_no_fault_of_the_jit_by_itself)
@@ -53,6 +53,17 @@ TEST(a_full_cgroup_is_no_fault_of_the_jit_by_itself)
            "memory-headroom");
     expect(NEARLY_FULL, "{'panes':{" HOG "}}", "at-fault",
            "The JIT is at fault: one compile of a.B::c has taken too much memory.", "compile-memory|memory-headroom");
+}
+
+TEST(a_kill_is_told_before_the_full_cgroup_that_led_to_it)
+{
+    const char *alerts =
+        "{'alerts':[{'rule':'memory-headroom','subject':'shop','message':'full','severity':'critical'},"
+        "{'rule':'target-ended','subject':'shop','message':'killed','severity':'critical'}]}";
+    g_autoptr(JtSnapshot) snapshot = scenario("{}", alerts);
+    jt_plugins_conclude(jt_plugins, snapshot, JT_NOW);
+    assert_contains(snapshot->summary, "it was killed for lack of memory");
+    assert_text(findings_in(snapshot, JT_OVERVIEW_RULE), "target-ended|memory-headroom");
 }
 
 TEST(a_busy_jit_is_warming_unless_the_collector_takes_far_more)
@@ -64,6 +75,23 @@ TEST(a_busy_jit_is_warming_unless_the_collector_takes_far_more)
            "{'panes':{'threads':{'rows':[{'name':'C2','id':9,'kind':'compiler','cpu':0.2},"
            "{'name':'GC','id':8,'kind':'gc','cpu':1.5}]}}}",
            "clear", "garbage collection", "warm-up|busy-gc");
+}
+
+TEST(a_warm_up_that_new_classes_keep_going_says_so)
+{
+    const char *busy = "{'panes':{'threads':{'rows':[{'name':'C2','id':9,'kind':'compiler','cpu':0.4}]}}}";
+    expect("{'calm':0,'uptime':180,'class_rate':30}", busy, "warming", "core; 30 new classes a second", "warm-up");
+    expect("{'calm':0,'uptime':20,'class_rate':30}", busy, "warming", "40% of a core.", "warm-up");
+    expect("{'calm':0,'uptime':180,'class_rate':1}", busy, "warming", "40% of a core.", "warm-up");
+}
+
+#define NO_C2 "'flags':{'rows':[{'flag':'-XX:TieredStopAtLevel=1','effect':'C2 is off'}]}"
+
+TEST(a_busy_program_without_c2_does_not_clear_the_jit)
+{
+    expect("{}", "{'panes':{" SPINNING "," COMPILED "," NO_C2 "}}", "unknown",
+           "97% of a core, but -XX:TieredStopAtLevel=1 leaves it with C1's slower code", "c2-off|busy-thread");
+    expect("{}", "{'panes':{" NO_C2 "}}", "clear", "idle", "");
 }
 
 TEST(what_cannot_be_seen_is_not_ruled_out)
@@ -122,6 +150,18 @@ TEST(the_compilers_memory_counts_with_no_one_compile_to_blame)
 {
     expect("{'rss':524288000}", "{'panes':{'memory':{'rows':[{'area':'compiler','rss':314572800}]}}}", "at-fault",
            "the compiler holds at least 300M of the process's 500M", "compiler-memory");
+    expect("{}", "{'panes':{'memory':{'rows':[{'area':'compiler','rss':62914560}]}}}", "clear",
+           "the compiler's memory holds 60M of its 100M, which is too little to blame.", "");
+}
+
+TEST(a_compile_under_its_level_is_named_if_it_has_most_of_the_compilers_memory)
+{
+    const char *start = "{'panes':{'memory':{'rows':[{'area':'compiler','rss':157286400}]},"
+                        "'compiles':{'rows':[{'method':'a.B::c','state':'running','growth':";
+    g_autofree char *most = g_strconcat(start, "104857600}]}}}", NULL);
+    g_autofree char *some = g_strconcat(start, "52428800}]}}}", NULL);
+    expect("{'rss':220200960}", most, "at-fault", "210M, most of it for one compile of a.B::c.", "compiler-memory");
+    expect("{'rss':220200960}", some, "at-fault", "150M of the process's 210M.", "compiler-memory");
 }
 
 TEST(a_ring_decides_the_verdict_only_of_a_program_with_no_jit)
@@ -193,10 +233,13 @@ TEST(a_name_is_not_taken_for_part_of_the_sentence)
 
 RUN(T(clear_says_where_the_cpu_and_the_memory_go), T(memory_outside_the_heap_is_named_whether_or_not_it_still_grows),
     T(a_heap_that_cannot_be_told_apart_is_not_called_direct_buffers), T(a_full_cgroup_is_no_fault_of_the_jit_by_itself),
-    T(a_busy_jit_is_warming_unless_the_collector_takes_far_more), T(what_cannot_be_seen_is_not_ruled_out),
+    T(a_kill_is_told_before_the_full_cgroup_that_led_to_it),
+    T(a_busy_jit_is_warming_unless_the_collector_takes_far_more), T(a_warm_up_that_new_classes_keep_going_says_so),
+    T(a_busy_program_without_c2_does_not_clear_the_jit), T(what_cannot_be_seen_is_not_ruled_out),
     T(time_in_the_jvm_may_be_traps_where_those_cannot_be_seen), T(the_first_seconds_give_no_verdict),
     T(a_huge_method_is_blamed_only_with_samples), T(hot_code_that_stays_interpreted_is_a_fault_once_the_jit_is_calm),
     T(the_compilers_memory_counts_with_no_one_compile_to_blame),
+    T(a_compile_under_its_level_is_named_if_it_has_most_of_the_compilers_memory),
     T(a_ring_decides_the_verdict_only_of_a_program_with_no_jit),
     T(an_alert_that_is_over_counts_only_for_the_whole_watch_and_only_once), T(a_frozen_jvm_is_not_idle),
     T(one_full_code_heap_is_no_fault_while_another_has_room),

@@ -66,6 +66,7 @@ void jt_jvm_read_vitals(JtLink *link, JtRunningCompiles *running, JtVitals *vita
 {
     vitals->compiles = jt_link_total_compiles(link);
     vitals->failed_compiles = jt_link_total_bailouts(link);
+    vitals->classes = jt_link_loaded_classes(link);
     vitals->answers = jt_link_may_send(link, NULL) || jt_link_reads_memory(link);
     if (link->jvm && link->context->look.open)
         vitals->memory = jt_link_reads_memory(link);

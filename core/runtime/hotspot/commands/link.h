@@ -99,6 +99,12 @@ static inline double jt_link_total_compiles(const JtLink *link)
     return jt_perfdata_number(jt_link_counters(link), "sun.ci.totalCompiles");
 }
 
+/* NAN without counters. */
+static inline double jt_link_loaded_classes(const JtLink *link)
+{
+    return jt_perfdata_number(jt_link_counters(link), "java.cls.loadedClasses");
+}
+
 static inline double jt_link_total_bailouts(const JtLink *link)
 {
     return link->jvm ? jt_jvm_total_bailouts(link->jvm) : NAN;

@@ -40,8 +40,10 @@ static const char *describe_deopt_route(const JtEventFeed *feed, bool has_rings)
         return "counting every compile since the trace began, and sampling traps";
     if (jt_code_tracker_tells_events(feed->code) && has_rings)
         return "lower bounds, from its memory and from sampling traps; --trace counts all";
+    if (jt_code_tracker_tells_events(feed->code) && jt_link_release(feed->link) == 8)
+        return "lower bounds, from its memory; traps need JDK 11";
     if (jt_code_tracker_tells_events(feed->code))
-        return "lower bounds, from its memory; traps need the attach socket and JDK 11";
+        return "lower bounds, from its memory; traps need an answer on the attach socket";
     if (feed->sampler.ringless || !jt_link_may_send(feed->link, NULL) || jt_link_release(feed->link) == 8)
         return "sampling one compile a look from the JVM's counters, so counts are lower bounds";
     return "sampling the JVM's latest compiles and traps, not counting; --trace counts";

@@ -20,12 +20,6 @@ static const GArray *ring_named(const JtEvents *events, const char *name)
     return NULL;
 }
 
-/* NAN without counters. */
-static double loaded_classes(const JtLink *link)
-{
-    return jt_perfdata_number(jt_link_counters(link), "java.cls.loadedClasses");
-}
-
 /* A sample has only names, and any class that is loaded may bear the name of an earlier one. So sightings are of one
  * method only while no class is loaded. */
 static guint64 identity_of_sighting(JtRingSampler *sampler, double classes)
@@ -60,7 +54,7 @@ static void sample_compiles(JtRingSampler *sampler, const JtLink *link, const Jt
         if (task.id > sampler->last_id)
             g_array_append_val(fresh, task);
     }
-    double classes = loaded_classes(link);
+    double classes = jt_link_loaded_classes(link);
     for (guint i = 0; i < fresh->len; i++) {
         JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_rings, sampler->saw_compiles ? 0 : NAN);
         g_autofree char *method = jt_compile_task_method(&g_array_index(fresh, JtCompileTask, i));
@@ -111,7 +105,7 @@ static void sample_traps(JtRingSampler *sampler, const JtLink *link, const JtEve
     if (lapped)
         sampler->traps_lapped_at = link->context->look.now.seconds;
 
-    double classes = loaded_classes(link);
+    double classes = jt_link_loaded_classes(link);
     bool has_new_classes = classes > sampler->classes_at_traps;
     for (guint i = 0; i < fresh->len; i++) {
         const JtEvent *trap = &g_array_index(fresh, JtEvent, i);
@@ -133,7 +127,7 @@ static bool sample_counters(JtRingSampler *sampler, const JtLink *link, const Jt
     if (last && *last && sampler->total > 0 && total > sampler->total) {
         JtJitEvent event = jt_jit_event(JT_JIT_COMPILED, &jt_from_counters, 0);
         g_autofree char *method = jt_method_canonical(last);
-        double classes = loaded_classes(link);
+        double classes = jt_link_loaded_classes(link);
         event.method = method;
         event.identity = identity_of_sighting(sampler, classes);
         event.after_gap = total - sampler->total > 1;

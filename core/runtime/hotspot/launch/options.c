@@ -180,6 +180,32 @@ static bool overrides(const JtFlag *later, const JtFlag *earlier)
     return g_str_equal(later->name, earlier->name) && (!later->adds_up || g_str_equal(later->value, earlier->value));
 }
 
+static bool asks_for_c1_alone(const JtFlag *flag)
+{
+    static const char *const options[] = {
+        "-XX:TieredStopAtLevel=1",
+        "-XX:TieredStopAtLevel=2",
+        "-XX:TieredStopAtLevel=3",
+        "-XX:CompilationMode=quick-only",
+        NULL,
+    };
+    return g_strv_contains(options, flag->option);
+}
+
+/* What such a flag does without tiered compilation depends on the release, so then nothing is claimed. */
+static void mark_c2_switches(GArray *list)
+{
+    bool is_tiered = true;
+    for (guint i = 0; i < list->len; i++)
+        if (g_str_equal(g_array_index(list, JtFlag, i).option, "-XX:-TieredCompilation"))
+            is_tiered = false;
+    for (guint i = 0; i < list->len; i++) {
+        JtFlag *flag = &g_array_index(list, JtFlag, i);
+        if (asks_for_c1_alone(flag))
+            flag->effect = is_tiered ? JT_FLAG_SWITCHES_OFF_C2 : JT_FLAG_OTHER;
+    }
+}
+
 void jt_flag_list_add(GArray *list, const char *option)
 {
     if (list->len >= JT_MOST_FLAGS || strlen(option) > LONGEST_OPTION)
@@ -192,6 +218,8 @@ void jt_flag_list_add(GArray *list, const char *option)
         if (overrides(&flag, &g_array_index(list, JtFlag, i)))
             g_array_remove_index(list, i);
     g_array_append_val(list, flag);
+    if (asks_for_c1_alone(&flag) || g_str_equal(flag.name, "TieredCompilation"))
+        mark_c2_switches(list);
 }
 
 /* A value can hold blanks, so an option ends only where the next begins. */
