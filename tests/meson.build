@@ -12,6 +12,7 @@ shared_module('stop_in_read', 'workloads/stop_in_read.c', override_options: 'b_s
 
 executable('planted', 'threads/planted.c', dependencies: core, build_by_default: false)
 
+executable('grower', 'workloads/grower.c', dependencies: probe, include_directories: include_directories('..'))
 
 executable('print_series', 'workloads/print_series.c', dependencies: core)
 
