@@ -1,14 +1,11 @@
 """Real Spark, which generates classes under the same names all the time, and is healthy."""
 
 import json
-import os
 import re
-from pathlib import Path
 
 import pytest
-from harness import CACHE, JITTOP, ROOT, missing, wait_for
+from harness import JITTOP, spark, wait_for
 from harness.guarding import EventLog
-from harness.java import tool
 from harness.verdicts import findings_of, report
 
 CHECKS = 10
@@ -17,19 +14,8 @@ QUERIES_BETWEEN_CHECKS = 3
 
 @pytest.fixture
 def start_driver(spawn, tmp_path):
-    """Starts the Python side. Its JVM ends with it."""
-    home = CACHE / "pyspark"
-    if not (home / "bin" / "pyspark").exists():
-        missing("PySpark")
-    environment = {
-        **os.environ,
-        "JAVA_HOME": str(Path(tool(17, "java")).parents[1]),
-        "PATH": f"{home}/bin:{os.environ['PATH']}",
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "SPARK_LOCAL_DIRS": str(tmp_path),
-    }
-    script = ROOT / "tests" / "workloads" / "spark_queries.py"
-    return lambda *wrapper: spawn(*wrapper, home / "bin" / "python", script, env=environment, cwd=tmp_path)
+    environment = spark.environment(17, tmp_path)
+    return lambda *wrapper: spawn(*wrapper, *spark.command(), env=environment, cwd=tmp_path)
 
 
 def await_queries(driver, count):

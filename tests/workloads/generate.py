@@ -132,12 +132,12 @@ public class Loops {{
 """
 
 
-def nest(fields=320, depth=200):
+def nest(name="Nest", fields=320, depth=200):
     """Two methods whose C2 compiles last for many seconds, and heed a stop at once. Each line of input starts one."""
     loops = "".join(f"for (int i{i} = 0; i{i} < n; i{i}++) {{\n" for i in range(depth))
     changes = "".join(f"f{i}++; " for i in range(fields))
     body = f"Runnable r = () -> {{}}; r.run(); {loops} {changes} {'}' * depth}"
-    return f"""public class Nest {{
+    return f"""public class {name} {{
     static int {", ".join(f"f{i}" for i in range(fields))};
     static void first(int n) {{ {body} }}
     static void second(int n) {{ {body} }}
@@ -157,6 +157,7 @@ def nest(fields=320, depth=200):
 def sources():
     return {
         "Nest": nest(),
+        "DeepNest": nest("DeepNest", 440, 260),  # for JDK 8, which soon gives up on Nest
         "Loops": loops(),
         "Huge": huge(),
         "HugeOnce": huge("HugeOnce", "sink * 31 + 1"),
