@@ -33,6 +33,11 @@ def report(what: str, figures: str, met: bool) -> None:
     print(f"{'met   ' if met else 'MISSED'}  {what}: {figures}", flush=True)
 
 
+def report_figure(what: str, figures: str) -> None:
+    """Prints a figure that has no target to meet."""
+    print(f"        {what}: {figures}", flush=True)
+
+
 def rss_of(pid: int) -> int:
     return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
 
