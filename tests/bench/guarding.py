@@ -129,3 +129,9 @@ def measure_holds(work: Path) -> None:
         long = sum(hold >= 1 for hold in holds)
         figures = f"{statistics.median(holds):.2f} ms; {long} of {len(holds)} over 1 ms, and {holds[-1]:.1f} at worst"
         report(f"a thread's hold, {priority}, {load}", figures, long == 0)
+
+
+def guard(work: Path) -> None:
+    measure_cost(work)
+    measure_delay(work)
+    measure_holds(work)

@@ -1,4 +1,5 @@
 /* Work that no real runtime gives in a benchmark's time: 100,000 rows, and a day on a test clock. It prints JSON. */
+#include "core/model/query.h"
 #include "core/runtime/hotspot/commands/distant_jvm.h"
 #include "core/store/playback.h"
 #include "core/store/recording.h"
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define DAY 86400
+#define ROUNDS 3
 #define METHOD "com.acme.shop.module%u.Service%uImpl::handleRequest%u"
 #define SIGNATURE "(Ljava/lang/String;Ljava/util/List;)V"
 
@@ -50,38 +52,99 @@ static void free_still(JtTarget *target)
     g_ptr_array_unref(((Still *)target)->snapshots);
 }
 
-/* The slowest of these keys, from the key to a drawn canvas; each is the best of three rounds. */
-static double slowest_key(JtConsole *console, const char *keys)
+/* The peers do a key's work on the same rows in the plainest way, and draw nothing. They return the rows to show. */
+typedef GPtrArray *(*Peer)(const JtView *view);
+
+static int compare_plainly(const void *left, const void *right, void *data)
 {
-    double best[64];
-    double slowest = 0;
-    for (int round = 0; round < 3; round++) {
-        for (int i = 0; keys[i]; i++) {
-            g_autoptr(JtCanvas) canvas = jt_canvas_new(200, 50, JT_UNICODE);
-            gint64 start = g_get_monotonic_time();
-            jt_console_key(console, keys[i]);
-            jt_console_update(console);
-            jt_console_draw(console, canvas, 0);
-            best[i] = round ? fmin(best[i], milliseconds_since(start)) : milliseconds_since(start);
-            slowest = round == 2 ? fmax(slowest, best[i]) : 0;
-        }
-    }
-    return slowest;
+    const JtView *view = data;
+    const JtRow *a = *(const JtRow *const *)left;
+    const JtRow *b = *(const JtRow *const *)right;
+    JtValue x = a->cells[view->sort];
+    JtValue y = b->cells[view->sort];
+    int order = 0; /* a column of these rows is all known or all unknown */
+    if (!jt_unit_is_text(view->schema->columns[view->sort].unit))
+        order = (x.number < y.number) - (x.number > y.number);
+    else if (x.text)
+        order = strcasecmp(x.text, y.text);
+    if (order == 0)
+        return strcmp(a->key, b->key);
+    return view->reverse ? -order : order;
 }
 
-/* Also writes the rows to `path`, for the peers. */
-static void many_rows(const JtSettings *settings, const char *path)
+static GPtrArray *sort_plainly(const JtView *view)
+{
+    GPtrArray *rows = jt_rows_filter(view->table, NULL);
+    qsort_r(rows->pdata, rows->len, sizeof *rows->pdata, compare_plainly, (void *)view);
+    return rows;
+}
+
+static bool has_words(const char *name, char **words)
+{
+    for (; *words; words++) {
+        bool negated = **words == '!';
+        const char *word = *words + negated;
+        if (*word && (strcasestr(name, word) != NULL) == negated)
+            return false;
+    }
+    return true;
+}
+
+static GPtrArray *filter_plainly(const JtView *view)
+{
+    g_auto(GStrv) words = g_strsplit(view->filter_text ? view->filter_text : "", " ", -1);
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < view->sorted->len; i++)
+        if (has_words(jt_row_name(view->sorted->pdata[i]), words))
+            g_ptr_array_add(rows, view->sorted->pdata[i]);
+    return rows;
+}
+
+static double time_key(JtConsole *console, int key)
+{
+    g_autoptr(JtCanvas) canvas = jt_canvas_new(200, 50, JT_UNICODE);
+    gint64 start = g_get_monotonic_time();
+    jt_console_key(console, key);
+    jt_console_update(console);
+    jt_console_draw(console, canvas, 0);
+    return milliseconds_since(start);
+}
+
+static double time_peer(Peer peer, const JtView *view)
+{
+    gint64 start = g_get_monotonic_time();
+    g_autoptr(GPtrArray) rows = peer(view);
+    double taken = milliseconds_since(start);
+    bool same_count = rows->len > 0 && rows->len == view->rows->len;
+    if (!same_count || memcmp(rows->pdata, view->rows->pdata, rows->len * sizeof *rows->pdata) != 0)
+        g_error("the console and its peer show different rows");
+    return taken;
+}
+
+/* Every key of every round, from the key to a drawn canvas, and what the peer then takes. `peer` may be NULL. */
+static json_t *time_keys(JtConsole *console, const char *keys, Peer peer)
+{
+    json_t *own = json_array();
+    json_t *peers = json_array();
+    for (int round = 0; round < ROUNDS; round++) {
+        for (const char *key = keys; *key; key++) {
+            json_array_append_new(own, json_real(time_key(console, *key)));
+            if (peer)
+                json_array_append_new(peers, json_real(time_peer(peer, jt_focus_view(jt_console_focus(console)))));
+        }
+    }
+    return json_pack("{so so}", "own", own, "peer", peers);
+}
+
+static void many_rows(const JtSettings *settings)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(GString) text = g_string_new(NULL);
     JtSnapshot *snapshot = new_snapshot(0);
     JtTable *table = jt_table_new(jt_memstat_plugin.schema);
     for (guint i = 0; i < 100000; i++) {
         g_autoptr(JtRow) row = method_row(table->schema, i, random);
         jt_table_share(table, row);
-        g_string_append_printf(text, "%s %.0f\n", row->key, row->cells[0].number);
     }
-    g_file_set_contents(path, text->str, -1, NULL);
     g_ptr_array_add(snapshot->panes, table);
     Still still = {{&(JtTargetOps){sample_still, NULL, free_still}, settings, &snapshot->identity}, jt_snapshots_new()};
     g_ptr_array_add(still.snapshots, snapshot);
@@ -92,10 +155,11 @@ static void many_rows(const JtSettings *settings, const char *path)
     JtConsole *console = jt_console_new(settings, keys, &start);
     while (!jt_focus_view(jt_console_focus(console))->rows->len)
         jt_console_update(console);
-    double cursor = slowest_key(console, "jjk Gg");
-    double sort = slowest_key(console, "<I>>I>>>I<<<<");
-    printf("{\"cursor\": %f, \"sort\": %f, \"filter\": %f}\n", cursor, sort,
-           slowest_key(console, "/service12 !xyz\033"));
+    g_autoptr(json_t) times = json_object();
+    json_object_set_new(times, "cursor", time_keys(console, "jjk Gg", NULL));
+    json_object_set_new(times, "sort", time_keys(console, "<I>>I>>>I<<<<", sort_plainly));
+    json_object_set_new(times, "filter", time_keys(console, "/service12 !xyz\033", filter_plainly));
+    json_dumpf(times, stdout, 0);
     jt_console_free(console);
 }
 
@@ -229,13 +293,13 @@ static void day_of_samples(const char *path)
 int main(int argc, char **argv)
 {
     g_autoptr(JtSettings) settings = jt_settings_new(jt_plugins);
-    if (argc == 3 && g_str_equal(argv[1], "rows"))
-        many_rows(settings, argv[2]);
+    if (argc == 2 && g_str_equal(argv[1], "rows"))
+        many_rows(settings);
     else if (argc == 3 && g_str_equal(argv[1], "recording"))
         day_of_samples(argv[2]);
     else if (argc == 2 && g_str_equal(argv[1], "names"))
         endless_names(settings);
     else
-        return fputs("usage: bench_scale rows FILE | recording FILE | names\n", stderr) > 0 ? 2 : 1;
+        return fputs("usage: bench_scale rows | recording FILE | names\n", stderr) > 0 ? 2 : 1;
     return 0;
 }

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from bench.measuring import ending
+from bench.measuring import ending, report
 from harness import BUILD
 from harness.java import Jvm, scala
 
@@ -43,3 +43,10 @@ def stop_at_random(release: int, stops: int, work: Path) -> Counter:
         share = STOPS_A_JVM * MEAN_WAITS_MS[0] // wait_ms if wait_ms > MEAN_WAITS_MS[1] else STOPS_A_JVM
         counts += stop_in_one_jvm(release, program, wait_ms, min(left, share), work)
     return counts
+
+
+def stops(work: Path) -> None:
+    for release, count in STOPS.items():
+        counts = stop_at_random(release, count, work)
+        figures = f"{counts['crashes']} in {counts['heeded']}; {counts['overtaken']} more compiles finished first"
+        report(f"crashes of JDK {release} after a stop", figures, counts["crashes"] == 0)
