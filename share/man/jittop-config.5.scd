@@ -6,7 +6,10 @@ jittop-config - the configuration of jittop
 
 # DESCRIPTION
 
-*jittop*(1) reads _$XDG_CONFIG_HOME/jittop/config.ini_, and never writes to it.
+This file changes the keys, the levels of alerts and other defaults of
+*jittop*(1). It is _$XDG_CONFIG_HOME/jittop/config.ini_, by default under
+_~/.config_. It need not exist, and jittop never writes to it. It has these
+sections:
 
 *[general]*
 	*interval*, *timeout*, *readonly*, *no-attach* and *no-memory*, as the options.
@@ -18,22 +21,25 @@ jittop-config - the configuration of jittop
 	A rule and its level, or *off*. The console's help names the rules.
 
 *[thresholds]*
-	_PANE.COLUMN_ and a level, which may start with *<* or *>*.
+	_PANE.COLUMN_ and a level, past which a row raises an alert. The level may
+	start with *<* or *>*.
 
 *[remote]*
 	*token-file*, *basic-file*, *ca-file* and *header*, for every URL.
 
 *[group* _NAME_*]*
 	*targets*, which *@*_NAME_ stands for, and the keys of *[remote]* for them.
-	From a Prometheus, jittop opens only the servers that some group names.
+	When you open a JVM from a Prometheus's list, jittop contacts its server only
+	if some group names that server.
 
 *[ring* _NAME_*]*, *[saver* _NAME_*]*
-	Map metrics of a page or a Prometheus to rows of those panes, one for each
-	value of *label*. A ring has *capacity*, *used*, *free*, *written*, *lost*
-	and *kind*, and a saver *wakeups*, *writes*, *skipped*, *failed* and *bytes*.
-	A figure is a metric, perhaps with {matchers} and a factor. The built-in
-	sections, which include *[process* _NAME_*]* and *[codeheap* _NAME_*]*, are
-	in _/usr/share/jittop/metrics.ini_. *enabled = no* removes one.
+	Show a service's metrics in the pane rings or savers, with one row for each
+	value of *label*. A ring has the keys *capacity*, *used*, *free*, *written*,
+	*lost* and *kind*. A saver has *wakeups*, *writes*, *skipped*, *failed* and
+	*bytes*. A value is a metric's name, perhaps with {matchers} and a factor.
+
+	The built-in sections are in _/usr/share/jittop/metrics.ini_, and include
+	*[process* _NAME_*]* and *[codeheap* _NAME_*]*. *enabled = no* removes one.
 
 *[ceilings]*, *[ceilings* _NAME_*]*
 	Ceilings for C2 that *jittop guard* sets as a JVM starts: on every JVM, or

@@ -14,6 +14,10 @@ cc program.c $(pkg-config --cflags --libs jittop-probe)
 
 # DESCRIPTION
 
+This library lets *jittop*(1) watch your own program: its ring buffers, its
+periodic writers, the memory of its jobs, and settings that can change while it
+runs.
+
 A program that opens a probe gets a private segment in /dev/shm, and shows up in
 *jittop list*. Publishing an event takes no lock and no system call, and a reader
 never blocks it. If the segment cannot be made, every call still works.

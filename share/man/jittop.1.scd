@@ -23,28 +23,71 @@ jittop - top for JIT compilers
 
 # DESCRIPTION
 
-jittop shows what a running JVM's compiler is doing, names the method that eats
-its memory or never settles, and stops or caps its compile with no restart. It
-attaches only to a target that you name, open or have it guard, and changes one
-only when asked.
+jittop says whether a JVM's trouble is its JIT compiler, and names the method.
+It can stop a compile that runs away, or cap later ones, with no restart.
 
-A _TARGET_ is a pid, part of a process's name, a file, *-* for standard input,
-the URL of *jittop serve*, Jolokia, a service's metrics page or a Prometheus,
-*@*_GROUP_, or
-*adb:*[_SERIAL_/]_PACKAGE_. *pid:*, *name:* and *file:* force one. A file is an
-hs_err or replay file, thread dumps, a server's log, saved output of jcmd, a
-flight recording, a log of compiles, a Truffle trace, an Android dump, or what
-jittop itself has written. It may be compressed, or in an archive.
+To begin, run *jittop* _PID_ for a live screen, or *jittop report* _PID_ for a
+verdict in text. jittop attaches only to a JVM that you name, open or guard. It
+changes one only when you ask.
+
+jittop sees most when it may read the JVM's memory. On Ubuntu and in containers,
+that takes root or CAP_SYS_PTRACE.
+
+# EXAMPLES
+
+*jittop report 4242*
+	Is it the JIT? Watches for 15 s, and gives a verdict with its evidence.
+
+*jittop stop 4242*
+	Ends the compile that is eating the memory.
+
+*jittop guard -- java -jar app.jar*
+	Runs a service, and stops such a compile before the container is killed.
+
+*jittop report hs_err_pid4242.log*
+	Says whether the JIT caused a crash.
+
+*jittop diff before.jfr after.jfr*
+	Says which hot method has become slower, and why.
+
+# TARGETS
+
+A _TARGET_ is one of these. *pid:*, *name:* or *file:* in front forces that form.
+
+- A pid, or part of a process's name.
+- A file, or *-* for standard input. It may be compressed, or in an archive.
+- The URL of *jittop serve*, of Jolokia, of a service's metrics page, or of a
+  Prometheus.
+- *@*_GROUP_, which stands for several targets. See *jittop-config*(5).
+- *adb:*[_SERIAL_/]_PACKAGE_, an app on an Android device.
+
+jittop tells a file's kind from its content. It reads hs_err and replay files,
+thread dumps, server logs, saved output of jcmd, flight recordings, logs of
+compiles, Truffle's traces, Android dumps, and its own recordings and JSON.
 
 Sizes are like 20M or 1.5G, and times like 500ms, 15s or 2m.
 
 # THE CONSOLE
 
-With no command, jittop opens the console, on the targets or on a list of all on
-this host. One target opens on its overview, *v*, which has the verdict and the
-findings. Digits and Tab change pane, *m* lists all panes, */* filters, *<* and *>* sort, and Enter
-opens a row. *X* stops a running compile, *c* sets a ceiling, *x* excludes a
-method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows the events of a server's guard. *?* lists every key and column.
+With no command, jittop opens the console. With no target either, it lists every
+JVM on this host, and Enter opens one. The first screen of a JVM is its overview,
+which has the verdict. Each screen is a table, called a pane.
+
+*?*, *q*
+	Explain every key and column; quit.
+
+Digits, Tab, *m*, *v*
+	Go to a pane; to the next; to the list of all panes; to the overview.
+
+*/*, *<*, *>*, Enter
+	Filter; sort by another column; open a row.
+
+*X*, *c*, *x*, *u*
+	Stop a running compile; set a ceiling on a method's later compiles; exclude
+	the method from C2; undo.
+
+*t*, *S*, *E*
+	Set a threshold; save the history; show the events of a server's guard.
 
 *--pane* _ID_
 	Start on this pane: targets, overview, crash, memstat, compiles, deopts, splits,
@@ -56,29 +99,28 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 	exit. Where Truffle runs, also start a flight recording, which says why its
 	code is thrown away. Also for *snapshot*, *check* and *report*.
 
-	Before JDK 23 that recording can keep a busy engine from compiling until a
-	restart, so there it is left out. *--force* starts it all the same, in those
-	commands and with *--exact*.
+	Before JDK 23, a recording can keep a busy Truffle engine from compiling
+	until a restart. There *--trace* leaves it out, and *--exact* is refused.
+	*--force* takes the risk.
 
 # COMMANDS
 
 *list*
-	Lists what can be watched on this host or, given one, at a _URL_, without
-	attaching.
+	Lists what can be watched on this host, or at a _URL_. It attaches to nothing.
 
 *snapshot*
 	Prints panes. *--pane* picks them; *--filter* _EXPR_, *--sort* _COLUMN_,
 	*--reverse* and *--top* _N_ pick rows; *--detail* adds child tables.
 	*--count* _N_ prints several samples, and *--for* _TIME_ watches first.
-	*--exact* gets exact figures at some cost to the target. *--at* _TIME_ picks
+	*--exact* starts a log or a flight recording in the JVM, for exact figures. *--at* _TIME_ picks
 	a sample of a recording.
 
 	A filter is words that must all hold: text, !text, a|b, peak>10M,
 	result=oom or method~REGEX.
 
 *check*
-	Watches *--for* _TIME_ (15s), or reads a file to its end, and prints the
-	alerts.
+	Watches *--for* _TIME_ (15s), or reads a file to its end. It prints the
+	alerts, and exits with 3 if there was one.
 
 *report*
 	Watches as *check* does, and prints for each target whether the JIT is at
@@ -93,34 +135,43 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 *stop*
 	Ends the running C2 compiles that match _PATTERN_, or the one that has run
 	away. The method then runs as C1 code. A stop writes one word into the JVM's
-	memory, and can crash it, though rarely. JDK 17 before 17.0.11, 21 before
-	21.0.2 and all but those and 22 to 25 need *--force*. *--dry-run* states the
+	memory, and can crash it, though rarely. It is allowed on x86-64, for JDK 17
+	from 17.0.11, 21 from 21.0.2, and 22 to 25. Anything else needs *--force*. *--dry-run* states the
 	risk and changes nothing.
 
 *guard*
-	Stops a compile that passes *--compile-memory* _SIZE_ (512M) or
-	*--compile-time* _TIME_ (5m of CPU), and the largest one once the cgroup has
-	less than *--headroom* _SIZE_ (64M) left. Each level can be *off*. It guards
-	the targets, every JVM on this host, or those of a _COMMAND_, which keeps
-	jittop's pid, and has its signals and exit status. *--force* and *--dry-run*
-	are as for *stop*, and *--for* _TIME_ ends it.
+	Stops runaway compiles unattended. It guards the targets or, with none, every
+	JVM on this host. Given a _COMMAND_, it runs that and guards its JVMs. The
+	command keeps jittop's pid, gets its signals, and gives the exit status.
+
+	It stops a compile that has grown by *--compile-memory* _SIZE_ (512M), or
+	has used *--compile-time* _TIME_ (5m) of CPU. It also stops the largest one
+	once the cgroup has less than *--headroom* _SIZE_ (64M) left. Each level can
+	be *off*. *--force* and *--dry-run* are as for *stop*, and *--for* _TIME_
+	ends the guard.
 
 	Each event goes to standard error, as JSON to *--log* _FILE_, and as JSON to
 	the standard input of *--exec* _PROGRAM_.
 
-	It remembers what it has stopped, and what was growing when a JVM was killed,
-	and excludes that from C2 at the next start. *--list*, *--forget* _PATTERN_
-	and *--export* show, remove and print those; *--directives* _FILE_ goes with
-	the last. It also sets the standing ceilings of *jittop-config*(5).
+	The guard remembers each method that it has stopped, and one whose compile
+	was growing when its JVM was killed. It excludes those from C2 at the next
+	start, and sets the ceilings of *jittop-config*(5) too. *--list* shows the
+	methods, and *--forget* _PATTERN_ removes some. *--export* prints them as
+	launch flags, or writes *--directives* _FILE_.
 
 *ceiling*
+	A ceiling limits a method's later compiles. It lasts until it is removed or
+	the JVM ends. A _PATTERN_ is a method such as a.B::c, and may have \* at
+	either end of a name.
+
 	*set* takes one of *--memory* _SIZE_, *--nodes* _N_ and *--exclude*.
 	*--compiler* is c2, c1 or all. *--dry-run* explains and changes nothing.
-	*undo* reverses your latest change, by command or by key.
-	*clear* removes only jittop's own. *export* prints launch flags, or writes
-	*--directives* _FILE_; for a crash log or another file, they are the flags
-	that would have avoided its alerts. A _PATTERN_ is a method such as a.B::c, with \* at
-	either end of a name. A ceiling outlives jittop.
+	*undo* reverses your latest change, whether by command or by key.
+	*clear* removes only jittop's own ceilings.
+
+	*export* prints the ceilings as launch flags, or writes *--directives* _FILE_.
+	Given a crash log or another file, it prints the flags that would have
+	avoided its alerts.
 
 *knob*
 	Lists or sets the knobs of a program that links *jittop-probe*(3).
@@ -151,18 +202,27 @@ method, *t* sets a threshold, *u* undoes, and *S* saves the history. *E* shows t
 *--format* text|json|csv
 	CSV needs exactly one pane. *report* has markdown and html in place of csv.
 
-*--interval* _TIME_, *--timeout* _TIME_
-	Between samples (1s), and for one call to a target (5s).
+*--interval* _TIME_
+	The time between samples (1s).
+
+*--timeout* _TIME_
+	How long one call to a target may take (5s).
 
 *--retention* _TIME_
-	The history that a ring should hold (1s).
+	The history that a ring buffer should hold (1s).
 
-*--readonly*, *--no-attach*, *--no-memory*
-	Change nothing in any target; send it no signal and no command; never read
-	its memory.
+*--readonly*
+	Change nothing in any target.
+
+*--no-attach*
+	Send a target no signal and no command. Its memory is still read.
+
+*--no-memory*
+	Never read a target's memory.
 
 *--token-file* _FILE_, *--basic-file* _FILE_, *--ca-file* _FILE_, *--header* _HEADER_
-	How to get into URLs.
+	For URLs: a bearer token, USER:PASSWORD, the authority to trust, and more
+	headers.
 
 *--config* _FILE_
 	Instead of the file of *jittop-config*(5).
@@ -177,5 +237,5 @@ or *diff* a regression. *guard --* _COMMAND_ exits as the command does.
 
 # SEE ALSO
 
-*jittop-config*(5), *jittop-probe*(3), and the manual in share/doc/jittop, where
-safety.md says what jittop does to a target.
+*jittop-config*(5), *jittop-probe*(3), and the manual in share/doc/jittop. Begin
+there with symptoms.md. safety.md says what jittop does to a target.
