@@ -1,4 +1,4 @@
-# docker build -t jittop:0.1.0 .
+# docker build -t jittop:0.2.0 .
 # docs/kubernetes.md says how to run the image, and how far it has been tried. It has not been run on a cluster.
 FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \

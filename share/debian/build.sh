@@ -32,8 +32,8 @@ Suggests: default-jdk-headless, adb
 Section: admin
 Priority: optional
 Description: top for JIT compilers
- Attaches to a running JVM, names the method whose compile eats the memory or
- never settles, and caps it with one key. With libjittop-probe, through which
+ Says whether a JVM's trouble is its JIT, names the method, and stops or caps
+ a compile that runs away, with no restart. With libjittop-probe, through which
  other programs publish their own figures.
 END
 echo "activate-noawait ldconfig" >root/DEBIAN/triggers

@@ -28,7 +28,7 @@ spec:
       nodeSelector: {kubernetes.io/os: linux}
       containers:
         - name: jittop
-          image: jittop:0.1.0 # put your registry in front
+          image: jittop:0.2.0 # put your registry in front
           args:
             - serve
             - --guard # a stop can crash a JVM, though rarely; add --dry-run to see first what it would do

@@ -19,7 +19,7 @@ spec:
         allowPrivilegeEscalation: false
         capabilities: {drop: [ALL]}
     - name: jittop
-      image: jittop:0.1.0 # put your registry in front
+      image: jittop:0.2.0 # put your registry in front
       # It listens on the pod's loopback, which `kubectl port-forward` reaches.
       args:
         - serve
