@@ -76,6 +76,7 @@ plugins_library = static_library(
     'methods/gist.c',
     'methods/methods.c',
     'overview/by_metrics.c',
+    'overview/companions.c',
     'overview/draw.c',
     'overview/draw_gauges.c',
     'overview/draw_glances.c',

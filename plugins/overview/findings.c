@@ -2,6 +2,7 @@
 #include "core/model/targets_pane.h"
 
 #include "core/model/method.h"
+#include "plugins/overview/companions.h"
 #include "plugins/registry.h"
 #include "plugins/targets/rules.h"
 
@@ -105,6 +106,7 @@ static JtFinding finding_of(const JtAlert *alert, const JtSnapshot *snapshot, co
         .calls_for = is_to_blame(rule, snapshot) ? JT_DIAGNOSIS_AT_FAULT : JT_UNDIAGNOSED,
         .gist = gist_of(rule, alert, snapshot),
     };
+    jt_name_companions(&finding, snapshot);
     if (g_str_equal(alert->rule, JT_ENDED_RULE) && g_strcmp0(alert->pane, jt_compiles_plugin.schema->id) == 0)
         blame_last_compile(&finding);
     if (rule && rule->settle && finding.row) {

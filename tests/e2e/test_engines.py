@@ -159,6 +159,13 @@ def test_a_changing_constant_is_caught_with_no_trace(start, tmp_path, version):
     assert sum(window["truffle_compiles"] for window in rows(tmp_path / "own.jfr", "warmup")) > 30
 
 
+@both_rubies
+def test_the_verdict_names_a_function_together_with_the_callers_that_have_inlined_it(start, version):
+    target = start(version, "deopt_const", *endless(version))
+    _, sample = await_alert(target, lambda alert: alert["subject"].startswith("block"), "--no-attach")
+    assert PRICE in sample["summary"] and "block" in sample["summary"]
+
+
 def test_many_call_targets_of_one_name_take_turns_in_a_storm(start):
     target = start(25, "deopt_crowd", *ENDLESS, "-Dpolyglot.engine.Inlining=false")
     alert, sample = await_alert(target, lambda alert: "call targets" in alert["message"], "--no-attach")

@@ -225,6 +225,37 @@ TEST(a_verdict_and_its_notes_stand_where_the_panes_behind_them_are_missing)
     assert_text(findings_in(snapshot, JT_OVERVIEW_RULE), "threshold:targets.rss|busy-thread");
 }
 
+/* `others` are more rows of deopts, beside one in a storm of that kind. */
+static void expect_of_storm(const char *kind, const char *others, const char *summary)
+{
+    g_autofree char *changes = g_strdup_printf("{'panes':{'deopts':{'rows':[{'method':'a.B::caller','deopts':40,"
+                                               "'count':40,'rate':6,'verdict':'storm','storm':'%s'},%s]}}}",
+                                               kind, others);
+    expect("{}", changes, "at-fault", summary, "deopt-storm");
+}
+
+TEST(methods_that_recompile_together_are_named_together)
+{
+    const char *callee = "{'method':'a.B::callee','count':28,'rate':5,'verdict':'warming'}";
+    expect_of_storm("recompiles", callee, "it keeps deoptimising a.B::caller and a.B::callee.");
+    expect_of_storm("recompiles", "{'method':'a.B::c','count':20,'rate':3},{'method':'a.B::d','count':30,'rate':3}",
+                    "a.B::caller, a.B::d and a.B::c.");
+    expect_of_storm("recompiles",
+                    "{'method':'a.B::c','count':21,'rate':3},{'method':'a.B::d','count':22,'rate':3},"
+                    "{'method':'a.B::e','count':23,'rate':3}",
+                    "a.B::caller, a.B::e, a.B::d and 1 more.");
+    expect_of_storm("traps", callee, "deoptimising a.B::caller.");
+}
+
+TEST(a_method_that_does_not_keep_up_with_a_storm_is_not_named)
+{
+    const char *alone = "deoptimising a.B::caller.";
+    expect_of_storm("recompiles", "{'method':'a.B::few','count':19,'rate':6}", alone);
+    expect_of_storm("recompiles", "{'method':'a.B::over','count':400,'rate':0}", alone);
+    expect_of_storm("recompiles", "{'method':'Object#price','compiler':'truffle','count':40,'rate':6}", alone);
+    expect_of_storm("recompiles", "{'key':'twin','method':'a.B::caller','count':30,'rate':6}", alone);
+}
+
 TEST(a_name_is_not_taken_for_part_of_the_sentence)
 {
     expect("{}", "{'alerts':[{'rule':'deopt-storm','subject':'{a|b}{}%s','message':'x'}]}", "at-fault",
@@ -245,4 +276,5 @@ RUN(T(clear_says_where_the_cpu_and_the_memory_go), T(memory_outside_the_heap_is_
     T(one_full_code_heap_is_no_fault_while_another_has_room),
     T(a_compile_that_is_long_over_is_blamed_only_for_the_whole_watch),
     T(a_verdict_and_its_notes_stand_where_the_panes_behind_them_are_missing),
+    T(methods_that_recompile_together_are_named_together), T(a_method_that_does_not_keep_up_with_a_storm_is_not_named),
     T(a_name_is_not_taken_for_part_of_the_sentence))

@@ -1,0 +1,74 @@
+#include "plugins/overview/companions.h"
+
+#include "core/model/query.h"
+#include "plugins/deopts/pane.h"
+#include "plugins/deopts/rules.h"
+#include "plugins/registry.h"
+
+/* Of the storm's recompiles, and of its rate. */
+#define COMPANION_SHARE 0.5
+#define MOST_NAMED 2
+
+static bool is_call_target(const JtRow *row)
+{
+    return !jt_row_is_null(row, JT_DEOPTS_COMPILER);
+}
+
+static bool keeps_up_with(const JtRow *row, const JtRow *storm)
+{
+    bool is_slower = jt_row_number(row, JT_DEOPTS_RATE) < COMPANION_SHARE * jt_row_number(storm, JT_DEOPTS_RATE);
+    return !is_slower && jt_row_number(row, JT_DEOPTS_COUNT) >= COMPANION_SHARE * jt_row_number(storm, JT_DEOPTS_COUNT);
+}
+
+/* Their names, each once, from the most recompiled on. The pane owns them. */
+static GPtrArray *find_companions(const JtTable *deopts, const JtRow *storm)
+{
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    for (guint i = 0; i < jt_table_length(deopts); i++) {
+        const JtRow *row = jt_table_row(deopts, i);
+        if (is_call_target(row) == is_call_target(storm) && keeps_up_with(row, storm))
+            g_ptr_array_add(rows, (void *)row);
+    }
+    jt_rows_sort(rows, JT_DEOPTS_COUNT, false);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(seen, (void *)jt_row_name(storm));
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++) {
+        void *name = (void *)jt_row_name(rows->pdata[i]);
+        if (g_hash_table_add(seen, name))
+            g_ptr_array_add(names, name);
+    }
+    return names;
+}
+
+static void append_names(GString *clause, const GPtrArray *names)
+{
+    for (guint i = 0; i < MIN(names->len, MOST_NAMED); i++) {
+        g_autofree char *name = jt_finding_short_name(names->pdata[i]);
+        bool is_last = i + 1 == names->len;
+        g_string_append(clause, is_last ? " and " : ", ");
+        g_string_append(clause, name);
+    }
+    if (names->len > MOST_NAMED)
+        g_string_append_printf(clause, " and %u more", names->len - MOST_NAMED);
+}
+
+static bool is_storm_of_recompiles(const JtFinding *finding)
+{
+    const JtRow *row = finding->row;
+    if (!g_str_equal(finding->rule, jt_deopt_rules[0].id) || !row || row->schema != jt_deopts_plugin.schema)
+        return false;
+    return g_strcmp0(jt_row_text(row, JT_DEOPTS_STORM), "recompiles") == 0;
+}
+
+void jt_name_companions(JtFinding *finding, const JtSnapshot *snapshot)
+{
+    if (!finding->gist || !is_storm_of_recompiles(finding))
+        return;
+    g_autoptr(GPtrArray) names = find_companions(jt_snapshot_pane(snapshot, jt_deopts_plugin.schema), finding->row);
+    GString *clause = g_string_new(finding->gist);
+    append_names(clause, names);
+    g_free(finding->gist);
+    finding->gist = g_string_free(clause, FALSE);
+}
