@@ -3,6 +3,7 @@
 import contextlib
 import re
 import resource
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -20,6 +21,8 @@ LONG_ENOUGH = 600
 SMALL_CACHE = "-XX:ReservedCodeCacheSize=3m"
 CUTOFF = "-XX:PerMethodRecompilationCutoff"
 COMPILE_TIME_LEVEL = 10
+LONG_COMPILE = COMPILE_TIME_LEVEL + 1
+MANY_NODES = ("-XX:MaxNodeLimit=400000", "-XX:NodeLimitFudgeFactor=8000")  # or JDK 11 gives up early
 SECONDS_TO_FILL_CACHE = 10
 GO = "first"  # Nest takes it for the method to run, and the others take any line
 MEMORY_RULES = ("compile-memory", "compiler-memory")
@@ -60,21 +63,32 @@ def running(main: str, *flags: str, arguments: tuple = (), after: str = "READY",
     return stage
 
 
-def triggered(main: str, *flags: str, grace: float = 0) -> Staging:
+def triggered(main: str, *flags: str) -> Staging:
     """A program whose fault begins at a line of input."""
 
     @contextlib.contextmanager
     def stage(work: Path, release: int) -> Iterator[Scene]:
         with ending(jvm(work, main, *flags, release=release)) as [target]:
-            yield Scene(target, lambda: target.send(GO), grace)
+            yield Scene(target, lambda: target.send(GO))
 
     return stage
 
 
-def long_compile(work: Path, release: int) -> AbstractContextManager[Scene]:
-    """How long C2 takes over a method differs by release. Each of these lasts for over 10 s only where it is used."""
-    main = "DeepNest" if release == 8 else "Nest"
-    return triggered(main, grace=COMPILE_TIME_LEVEL)(work, release)
+@contextlib.contextmanager
+def long_compile(work: Path, release: int) -> Iterator[Scene]:
+    """How long C2 takes over a method differs by release and machine. A compile that ends too soon fails the run."""
+    main = "DeepNest" if release <= 11 else "Nest"
+    with ending(jvm(work, main, "-XX:+PrintCompilation", *MANY_NODES, release=release)) as [target]:
+        ended_too_soon = []
+        look = threading.Timer(LONG_COMPILE, lambda: ended_too_soon.append(target.c2_is_done_with(f"{main}::first")))
+
+        def trigger() -> None:
+            target.send(GO)
+            look.start()
+
+        yield Scene(target, trigger, grace=COMPILE_TIME_LEVEL)
+        look.join()
+        assert ended_too_soon == [False], f"JDK {release} took under {LONG_COMPILE} s over {main}, which is no fault"
 
 
 def killed(main: str, limit: int) -> Staging:
@@ -169,7 +183,7 @@ OF_THE_JIT = [
         running("DeoptStorm", arguments=(LONG_ENOUGH,)),
         "at-fault",
         ("deopt-storm",),
-        "DeoptStorm::",
+        "DeoptStorm::victim",
     ),
     Fault(
         "a method traps for ever",
