@@ -4,26 +4,9 @@
 
 #include <string.h>
 
-/* NULL unless it has that pane, with its row. */
-static const JtTable *targets_pane(const JtSnapshot *snapshot)
-{
-    for (guint i = 0; i < snapshot->panes->len; i++) {
-        const JtTable *pane = snapshot->panes->pdata[i];
-        if (g_str_equal(pane->schema->id, "targets"))
-            return pane->rows->len ? pane : NULL;
-    }
-    return NULL;
-}
-
-static const JtRow *targets_row(const JtSnapshot *snapshot)
-{
-    const JtTable *pane = targets_pane(snapshot);
-    return pane ? jt_table_row(pane, 0) : NULL;
-}
-
 bool jt_snapshot_is_from_prometheus(const JtSnapshot *snapshot)
 {
-    const JtRow *row = targets_row(snapshot);
+    const JtRow *row = jt_snapshot_targets_row(snapshot);
     bool is_opened_on_host = snapshot->identity.address && jt_row_text(row, JT_TARGETS_SEVERITY);
     return g_strcmp0(jt_row_text(row, JT_TARGETS_ACCESS), "prometheus") == 0 || is_opened_on_host;
 }
@@ -35,12 +18,12 @@ bool jt_snapshot_is_only_listed(const JtSnapshot *snapshot)
 
 static bool is_stale(const JtSnapshot *snapshot)
 {
-    return targets_pane(snapshot)->state != JT_PANE_OK && snapshot->state != JT_TARGET_GONE;
+    return jt_snapshot_targets_pane(snapshot)->state != JT_PANE_OK && snapshot->state != JT_TARGET_GONE;
 }
 
 JtStanding jt_snapshot_standing(const JtSnapshot *snapshot)
 {
-    const JtRow *row = targets_row(snapshot);
+    const JtRow *row = jt_snapshot_targets_row(snapshot);
     if (jt_row_number(row, JT_TARGETS_ALERTS) > 0) {
         bool is_critical = g_strcmp0(jt_row_text(row, JT_TARGETS_SEVERITY), jt_severity_name(JT_CRITICAL)) == 0;
         return is_critical ? JT_STANDS_CRITICAL : JT_STANDS_WARNED;
@@ -55,7 +38,7 @@ char *jt_snapshot_describe(const JtSnapshot *snapshot)
     const JtIdentity *who = &snapshot->identity;
     if (!jt_snapshot_is_from_prometheus(snapshot))
         return jt_identity_describe(who);
-    const char *container = jt_row_text(targets_row(snapshot), JT_TARGETS_CONTAINER);
+    const char *container = jt_row_text(jt_snapshot_targets_row(snapshot), JT_TARGETS_CONTAINER);
     GString *text = g_string_new(who->name);
     if (who->pid)
         g_string_append_printf(text, " (pid %d)", who->pid);

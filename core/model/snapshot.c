@@ -205,6 +205,22 @@ const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const JtSchema *s
     return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
 }
 
+const JtTable *jt_snapshot_targets_pane(const JtSnapshot *snapshot)
+{
+    for (guint i = 0; i < snapshot->panes->len; i++) {
+        const JtTable *pane = snapshot->panes->pdata[i];
+        if (g_str_equal(pane->schema->id, "targets"))
+            return pane;
+    }
+    return NULL;
+}
+
+const JtRow *jt_snapshot_targets_row(const JtSnapshot *snapshot)
+{
+    const JtTable *pane = jt_snapshot_targets_pane(snapshot);
+    return jt_table_length(pane) ? jt_table_row(pane, 0) : NULL;
+}
+
 const JtRow *jt_snapshot_row_behind(const JtSnapshot *snapshot, const JtAlert *alert)
 {
     for (guint i = 0; alert->row && i < snapshot->panes->len; i++) {

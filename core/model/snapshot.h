@@ -111,6 +111,9 @@ void jt_snapshot_add_to_history(const JtSnapshot *snapshot, JtHistory *history);
 void jt_snapshot_fill_gaps(JtSnapshot *snapshot, const GPtrArray *schemas, const char *reason, JtGap gap);
 /* The first row of a pane, or NULL. */
 const JtRow *jt_snapshot_first_row(const JtSnapshot *snapshot, const JtSchema *schema);
+/* The pane `targets`, and its row; or NULL. A file or a server can leave it out, so it need not be the first. */
+const JtTable *jt_snapshot_targets_pane(const JtSnapshot *snapshot);
+const JtRow *jt_snapshot_targets_row(const JtSnapshot *snapshot);
 /* The row that an alert is about, or NULL if the snapshot no longer has it. */
 const JtRow *jt_snapshot_row_behind(const JtSnapshot *snapshot, const JtAlert *alert);
 /* Also true of the last sample of a recorded target that ended after it. */

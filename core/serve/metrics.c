@@ -129,9 +129,7 @@ static void add_info(Family *family, const JtSnapshot *snapshot, GString *labels
     append_label(labels, "version", snapshot->identity.version);
     append_label(labels, "open", snapshot->closed ? "false" : "true");
     /* In Kubernetes a scrape adds `container` itself, and that is the server's. */
-    const JtTable *targets = snapshot->panes->len ? snapshot->panes->pdata[0] : NULL;
-    if (jt_table_length(targets))
-        append_label(labels, "target_container", jt_row_text(jt_table_row(targets, 0), JT_TARGETS_CONTAINER));
+    append_label(labels, "target_container", jt_row_text(jt_snapshot_targets_row(snapshot), JT_TARGETS_CONTAINER));
     add_series(family, labels->str, 1);
 }
 

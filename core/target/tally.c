@@ -216,10 +216,8 @@ static const char *reason_unread(const JtSnapshot *snapshot)
         if (!first_lacking)
             first_lacking = pane;
     }
-    const JtTable *targets = snapshot->panes->len ? snapshot->panes->pdata[0] : NULL;
     bool has_own_note = snapshot->state == JT_TARGET_FILE || jt_snapshot_is_from_prometheus(snapshot);
-    bool is_described = has_own_note && jt_table_length(targets) > 0;
-    const char *note = is_described ? jt_row_text(jt_table_row(targets, 0), JT_TARGETS_NOTE) : NULL;
+    const char *note = has_own_note ? jt_row_text(jt_snapshot_targets_row(snapshot), JT_TARGETS_NOTE) : NULL;
     if (note)
         return note;
     return first_lacking ? first_lacking->reason : "it has no pane";

@@ -51,3 +51,8 @@ def test_members_come_in_any_order_and_the_last_of_a_name_holds(saved):
 def test_a_newer_schema_is_named_before_what_its_targets_lack(saved):
     assert "has schema 2" in refusal("snapshot", saved('{"targets":[{}],"schema":2}'))
     assert "has no id" in refusal("snapshot", saved('{"targets":[7,{"id":"a"}],"schema":1}'))
+
+
+def test_a_file_that_has_no_pane_of_targets_can_be_served(saved, serve):
+    reply = serve(saved(START + "]}}}]}")).request("/metrics")
+    assert b'jittop_target_info{target="unnamed",target_id="a",open="true"} 1' in reply.body

@@ -17,8 +17,9 @@ JtSnapshot *jt_snapshot_new_stale(const JtSnapshot *snapshot, const char *reason
         stale->diagnosis = JT_DIAGNOSIS_UNKNOWN;
         g_free(stale->summary);
         stale->summary = g_strdup_printf("There is no verdict: %s%s", reason, g_str_has_suffix(reason, "?") ? "" : ".");
-        const JtTable *targets = stale->panes->pdata[0];
-        jt_snapshot_put_standing(stale, targets->schema);
+        const JtTable *targets = jt_snapshot_targets_pane(stale);
+        if (targets)
+            jt_snapshot_put_standing(stale, targets->schema);
     }
     return stale;
 }
