@@ -1,13 +1,15 @@
 #include "plugins/overview/companions.h"
 
+#include "core/model/method.h"
 #include "core/model/query.h"
 #include "plugins/deopts/pane.h"
 #include "plugins/deopts/rules.h"
 #include "plugins/registry.h"
 
-/* Of the storm's recompiles, and of its rate. */
-#define COMPANION_SHARE 0.5
-#define MOST_NAMED 2
+/* Of the storm's recompiles, and of its rate. A caller with a loop is compiled twice for each compile of its callee. */
+#define COMPANION_SHARE 0.25
+#define MOST_NAMED 3
+#define LONGEST_NAME 40
 
 static bool is_call_target(const JtRow *row)
 {
@@ -45,7 +47,7 @@ static GPtrArray *find_companions(const JtTable *deopts, const JtRow *storm)
 static void append_names(GString *clause, const GPtrArray *names)
 {
     for (guint i = 0; i < MIN(names->len, MOST_NAMED); i++) {
-        g_autofree char *name = jt_finding_short_name(names->pdata[i]);
+        g_autofree char *name = jt_method_shorten(names->pdata[i], LONGEST_NAME);
         bool is_last = i + 1 == names->len;
         g_string_append(clause, is_last ? " and " : ", ");
         g_string_append(clause, name);

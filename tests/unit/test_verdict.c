@@ -242,15 +242,15 @@ TEST(methods_that_recompile_together_are_named_together)
                     "a.B::caller, a.B::d and a.B::c.");
     expect_of_storm("recompiles",
                     "{'method':'a.B::c','count':21,'rate':3},{'method':'a.B::d','count':22,'rate':3},"
-                    "{'method':'a.B::e','count':23,'rate':3}",
-                    "a.B::caller, a.B::e, a.B::d and 1 more.");
+                    "{'method':'a.B::e','count':23,'rate':3},{'method':'a.B::f','count':10,'rate':2}",
+                    "a.B::caller, a.B::e, a.B::d, a.B::c and 1 more.");
     expect_of_storm("traps", callee, "deoptimising a.B::caller.");
 }
 
 TEST(a_method_that_does_not_keep_up_with_a_storm_is_not_named)
 {
     const char *alone = "deoptimising a.B::caller.";
-    expect_of_storm("recompiles", "{'method':'a.B::few','count':19,'rate':6}", alone);
+    expect_of_storm("recompiles", "{'method':'a.B::few','count':9,'rate':6}", alone);
     expect_of_storm("recompiles", "{'method':'a.B::over','count':400,'rate':0}", alone);
     expect_of_storm("recompiles", "{'method':'Object#price','compiler':'truffle','count':40,'rate':6}", alone);
     expect_of_storm("recompiles", "{'key':'twin','method':'a.B::caller','count':30,'rate':6}", alone);
