@@ -56,21 +56,18 @@ static void append_names(GString *clause, const GPtrArray *names)
         g_string_append_printf(clause, " and %u more", names->len - MOST_NAMED);
 }
 
-static bool is_storm_of_recompiles(const JtFinding *finding)
+static bool is_storm_of_recompiles(const JtAlert *alert, const JtRow *row)
 {
-    const JtRow *row = finding->row;
-    if (!g_str_equal(finding->rule, jt_deopt_rules[0].id) || !row || row->schema != jt_deopts_plugin.schema)
+    if (!g_str_equal(alert->rule, jt_deopt_rules[0].id) || !row || row->schema != jt_deopts_plugin.schema)
         return false;
     return g_strcmp0(jt_row_text(row, JT_DEOPTS_STORM), "recompiles") == 0;
 }
 
-void jt_name_companions(JtFinding *finding, const JtSnapshot *snapshot)
+void jt_append_companions(GString *clause, const JtAlert *alert, const JtSnapshot *snapshot)
 {
-    if (!finding->gist || !is_storm_of_recompiles(finding))
+    const JtRow *row = jt_snapshot_row_behind(snapshot, alert);
+    if (!is_storm_of_recompiles(alert, row))
         return;
-    g_autoptr(GPtrArray) names = find_companions(jt_snapshot_pane(snapshot, jt_deopts_plugin.schema), finding->row);
-    GString *clause = g_string_new(finding->gist);
+    g_autoptr(GPtrArray) names = find_companions(jt_snapshot_pane(snapshot, jt_deopts_plugin.schema), row);
     append_names(clause, names);
-    g_free(finding->gist);
-    finding->gist = g_string_free(clause, FALSE);
 }

@@ -2,7 +2,7 @@
  * and their counts do not tell which of them is the cause. So the verdict must not single one out. */
 #pragma once
 
-#include "plugins/overview/findings.h"
+#include "core/model/snapshot.h"
 
-/* If the finding is a storm of recompiles, this adds to its clause the methods that keep up with it. */
-void jt_name_companions(JtFinding *finding, const JtSnapshot *snapshot);
+/* If the alert is of a storm of recompiles, this adds to its clause the methods that keep up with it. */
+void jt_append_companions(GString *clause, const JtAlert *alert, const JtSnapshot *snapshot);

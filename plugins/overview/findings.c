@@ -58,6 +58,7 @@ static char *gist_of(const JtRule *rule, const JtAlert *alert, const JtSnapshot 
     g_autofree char *name = jt_finding_short_name(alert->subject);
     GString *gist = g_string_new(clause);
     g_string_replace(gist, "{}", name, 1);
+    jt_append_companions(gist, alert, snapshot);
     return g_string_free(gist, FALSE);
 }
 
@@ -106,7 +107,6 @@ static JtFinding finding_of(const JtAlert *alert, const JtSnapshot *snapshot, co
         .calls_for = is_to_blame(rule, snapshot) ? JT_DIAGNOSIS_AT_FAULT : JT_UNDIAGNOSED,
         .gist = gist_of(rule, alert, snapshot),
     };
-    jt_name_companions(&finding, snapshot);
     if (g_str_equal(alert->rule, JT_ENDED_RULE) && g_strcmp0(alert->pane, jt_compiles_plugin.schema->id) == 0)
         blame_last_compile(&finding);
     if (rule && rule->settle && finding.row) {
