@@ -110,10 +110,11 @@ def test_a_server_guards_and_records_a_jvm_that_nobody_has_opened(serve, classes
 @on_jdks(11)
 @pytest.mark.slow
 def test_a_refused_stop_is_a_critical_alert(jvm, serve, jdk):
-    target = jvm(jdk, "Hog")
+    """On JDK 11, Hog can stay under the level, since C2 gets half its memory from what C1 has just freed."""
+    target = jvm(jdk, "Nest")
     server = serve(target, "--guard", *LOW, *FAST)
-    target.send()
-    firing = 'rule="guard-failed",subject="Hog::hog[^"]*",severity="critical"'
+    target.send("first")
+    firing = 'rule="guard-failed",subject="Nest::first[^"]*",severity="critical"'
     wait_for(lambda: re.search(firing, server.request("/metrics").body.decode()), "the alert")
 
 
