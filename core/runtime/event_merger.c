@@ -31,8 +31,7 @@ struct JtEventMerger {
     double start; /* of a running target, on the looks' clock */
     guint8 *told;
     guint64 newest_id;
-    bool guest_is_logged; /* its own log has told of a compile */
-    bool guest_is_found;  /* so has a look at its host */
+    bool guest_is_found; /* a look at its host has told of a compile */
 };
 
 static Stream *find_stream(const JtEventMerger *merger, const JtOrigin *origin)
@@ -188,9 +187,9 @@ static bool reconcile_guest(JtEventMerger *merger, JtJitEvent *event)
     if (!(JT_DEOPT_KINDS & 1U << event->kind))
         return true;
     JtTiming timing = event->origin->timing;
-    merger->guest_is_logged |= timing == JT_TIMED_BY_LINE;
+    merger->heard.guest_is_logged |= timing == JT_TIMED_BY_LINE;
     merger->guest_is_found |= timing == JT_TIMED_BY_LOOK;
-    if (merger->guest_is_logged)
+    if (merger->heard.guest_is_logged)
         return timing == JT_TIMED_BY_LINE;
     if (merger->guest_is_found && timing != JT_TIMED_BY_LOOK) {
         event->instance = NULL;

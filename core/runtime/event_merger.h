@@ -12,7 +12,8 @@ typedef struct {
     unsigned vouched; /* what their origins vouch for, but for a guest's */
     /* The origin of the latest event of each kind, or NULL. A guest's gives way to its host's. */
     const JtOrigin *latest[JT_JIT_KINDS];
-    guint runs; /* processes that have written to the log, one after another */
+    guint runs;           /* processes that have written to the log, one after another */
+    bool guest_is_logged; /* a running guest's own log has told of a compile, and now replaces its other origins */
 } JtHeard;
 
 typedef struct JtEventMerger JtEventMerger;

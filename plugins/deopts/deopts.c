@@ -203,11 +203,19 @@ static void describe_call_target(JtRow *row, const JtDeoptMethod *method)
     jt_row_set_text(row, JT_DEOPTS_SOURCE, jt_call_target_source(target));
 }
 
+/* A look can find a compile just before the log has it, and the log gives that call target a row of its own. */
+static bool is_replaced_by_log(const JtDeoptMethod *method, const JtHeard *heard)
+{
+    return heard->guest_is_logged && method->truffle && !method->truffle->vouched && worth(method) == 0;
+}
+
 static JtRow *describe(void *data, const void *context)
 {
     JtDeoptMethod *method = data;
     const State *state = context;
     if (!method->truffle && !method->barred && worth(method) == 0)
+        return NULL;
+    if (is_replaced_by_log(method, state->heard))
         return NULL;
     JtRow *row = jt_row_new(&schema, method->entry.key);
     const char *instance = strchrnul(method->entry.key, '\n');

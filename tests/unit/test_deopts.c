@@ -230,7 +230,20 @@ TEST(call_targets_of_one_name_are_judged_each_on_its_own)
     assert_number(jt_row_number(row, JT_DEOPTS_CAP), 100);
 }
 
-RUN(T(a_call_target_with_a_long_history_is_suspect_at_the_first_look_and_a_storm_if_it_goes_on),
+TEST(a_compile_that_is_found_before_it_is_logged_makes_no_second_row)
+{
+    static const JtOrigin guest_log = {
+        .route = "log", .timing = JT_TIMED_BY_LINE, .guest = true, .vouches = JT_JIT(INVALIDATED)};
+    start();
+    compile_call_target(1, NOW, 1);
+    assert_null(jt_row_text(look(), JT_DEOPTS_INSTANCE));
+    tell(JT_JIT_COMPILED, &guest_log, NOW, 0)->instance = "1/7";
+    assert_string_equal(jt_row_text(look(), JT_DEOPTS_INSTANCE), "1/7");
+    assert_int_equal(jt_table_length(jt_snapshot_pane(snapshots->pdata[0], jt_deopts_plugin.schema)), 1);
+}
+
+RUN(T(a_compile_that_is_found_before_it_is_logged_makes_no_second_row),
+    T(a_call_target_with_a_long_history_is_suspect_at_the_first_look_and_a_storm_if_it_goes_on),
     T(call_targets_of_one_name_are_judged_each_on_its_own),
     T(history_is_counted_but_never_brings_a_method_nearer_to_a_storm),
     T(namesakes_that_each_recompile_a_few_times_are_no_storm),
