@@ -189,7 +189,7 @@ def test_an_oom_kill_is_told_after_systemd_has_removed_the_cgroup(guest, restart
     assert "The cgroup counted an OOM kill" in seen["ending"] and "::" not in seen["ending"]
     assert (status, seen["verdict"]) == (3, "clear"), seen["summary"]
     assert "a limit of 160M" in alerts_of(seen)["target-ended"]["evidence"]
-    assert "direct buffers" in seen["summary"]
+    assert "it was killed for lack of memory" in seen["summary"]  # how much growth it saw before it was held varies
 
 
 def test_a_unit_that_is_stopped_is_not_taken_for_killed(guest):
