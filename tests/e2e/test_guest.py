@@ -43,6 +43,15 @@ def start_check(guest, target):
     return checker
 
 
+def await_all_clear(guest, target):
+    """A jittop that began to watch before this one has then seen enough for a verdict too."""
+
+    def is_clear():
+        return guest.document("check", target, "--for", "6s")["targets"][0]["verdict"] == "clear"
+
+    guest.wait_for(is_clear, "a verdict")
+
+
 def outcome_of(checker):
     checker.wait_to_end()
     [seen] = json.loads(checker.output().splitlines()[-1])["targets"]
@@ -178,6 +187,7 @@ def test_an_oom_kill_is_told_after_systemd_has_removed_the_cgroup(guest, restart
     leak = ["-XX:MaxDirectMemorySize=1g", "DirectLeak", "600", "wait"]
     target = start_jvm(guest, f"leak-{restart}", *leak, limit=DEADLY, Restart=restart)
     checker = start_check(guest, target)
+    await_all_clear(guest, target)
     cgroup = f"/sys/fs/cgroup/system.slice/{target.name}.service"
     is_over = f"[ ! -e {cgroup} ]" if restart == "no" else f"grep -qvx {target.pid} {cgroup}/cgroup.procs"
     guest.shell(f"""echo go 1<>{target.input}
