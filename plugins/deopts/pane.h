@@ -1,6 +1,8 @@
 /* The deopts pane's columns. */
 #pragma once
 
+#include "core/model/table.h"
+
 enum {
     JT_DEOPTS_DEOPTS,
     JT_DEOPTS_COUNT,
@@ -28,3 +30,9 @@ enum {
     JT_DEOPTS_NOTE,
     JT_DEOPTS_METHOD,
 };
+
+/* Whether a row is of a Truffle call target, and not of a Java method. */
+static inline bool jt_deopts_is_call_target(const JtRow *row)
+{
+    return !jt_row_is_null(row, JT_DEOPTS_COMPILER);
+}

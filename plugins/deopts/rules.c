@@ -13,11 +13,6 @@
 #define TRAPS_OF_TRAPPING_CODE 0.25
 #define SAMPLED_TRAPS_OF_TRAPPING_CODE 0.1
 
-static bool is_call_target(const JtRow *row)
-{
-    return !jt_row_is_null(row, JT_DEOPTS_COMPILER);
-}
-
 static void append_figure(GString *text, const JtRow *row, int column)
 {
     bool is_whole = row->cells[JT_DEOPTS_FINAL].number > 0 && !jt_row_is_estimate(row, column);
@@ -75,7 +70,7 @@ static char *advise_on_call_target(const JtSnapshot *snapshot, const JtRow *row)
 
 static char *advise_on_storm(const JtSettings *settings, const JtSnapshot *snapshot, const JtRow *row)
 {
-    if (is_call_target(row))
+    if (jt_deopts_is_call_target(row))
         return advise_on_call_target(snapshot, row);
     if (!is_caused_by_traps(row))
         return g_strdup("look for a call site or class that keeps changing under it");
@@ -92,7 +87,7 @@ static void report_storm(JtRuleRun *run, const JtSnapshot *snapshot, const JtRow
     g_string_append(evidence, " times");
     if (cells[JT_DEOPTS_RATE].number > 0)
         g_string_append_printf(evidence, ", %s", jt_format(JT_RATE, cells[JT_DEOPTS_RATE].number).text);
-    else if (is_call_target(row) && cells[JT_DEOPTS_RATE].number == 0)
+    else if (jt_deopts_is_call_target(row) && cells[JT_DEOPTS_RATE].number == 0)
         g_string_append(evidence, ", but not lately");
     append_source(evidence, row);
     append_reason(evidence, row);
@@ -136,7 +131,7 @@ static char *describe_cycle(const JtRow *row)
     GString *text = g_string_new(" (");
     append_figure(text, row, JT_DEOPTS_DEOPTS);
     g_string_append(text, " times");
-    if (is_call_target(row)) {
+    if (jt_deopts_is_call_target(row)) {
         append_source(text, row);
         if (g_strcmp0(jt_row_text(row, JT_DEOPTS_REASON), jt_row_text(row, JT_DEOPTS_GIVEN_UP)) != 0)
             append_reason(text, row);
@@ -180,7 +175,7 @@ static void check_abandoned(JtRuleRun *run, const JtSnapshot *snapshot, const Jt
         const JtRow *row = rows->pdata[i];
         if (!jt_rule_passed(run, jt_row_name(row), fmax(jt_row_number(row, JT_DEOPTS_DEOPTS), 1)))
             continue;
-        if (is_call_target(row))
+        if (jt_deopts_is_call_target(row))
             report_abandoned_call_target(run, snapshot, row);
         else
             report_abandoned_method(run, row);
@@ -189,13 +184,13 @@ static void check_abandoned(JtRuleRun *run, const JtSnapshot *snapshot, const Jt
 
 static void remedy_storm(const JtSnapshot *snapshot, const JtRow *row, JtRemedies *remedies)
 {
-    if (!is_call_target(row) && is_caused_by_traps(row))
+    if (!jt_deopts_is_call_target(row) && is_caused_by_traps(row))
         jt_remedy_keep_from_c2(snapshot, row, remedies);
 }
 
 static void remedy_abandoning(G_GNUC_UNUSED const JtSnapshot *snapshot, const JtRow *row, JtRemedies *remedies)
 {
-    if (is_call_target(row))
+    if (jt_deopts_is_call_target(row))
         return;
     jt_remedies_add_flag(remedies, NO_METHOD_CUTOFF);
     jt_remedies_add_flag(remedies, NO_BYTECODE_CUTOFF);

@@ -11,11 +11,6 @@
 #define MOST_NAMED 3
 #define LONGEST_NAME 40
 
-static bool is_call_target(const JtRow *row)
-{
-    return !jt_row_is_null(row, JT_DEOPTS_COMPILER);
-}
-
 static bool keeps_up_with(const JtRow *row, const JtRow *storm)
 {
     bool is_slower = jt_row_number(row, JT_DEOPTS_RATE) < COMPANION_SHARE * jt_row_number(storm, JT_DEOPTS_RATE);
@@ -28,7 +23,7 @@ static GPtrArray *find_companions(const JtTable *deopts, const JtRow *storm)
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < jt_table_length(deopts); i++) {
         const JtRow *row = jt_table_row(deopts, i);
-        if (is_call_target(row) == is_call_target(storm) && keeps_up_with(row, storm))
+        if (jt_deopts_is_call_target(row) == jt_deopts_is_call_target(storm) && keeps_up_with(row, storm))
             g_ptr_array_add(rows, (void *)row);
     }
     jt_rows_sort(rows, JT_DEOPTS_COUNT, false);

@@ -83,7 +83,7 @@ static void note_unseen_splits(GArray *findings, const JtSight *sight)
 static bool keeps_failing(const JtRow *row)
 {
     double failures = jt_row_number(row, JT_DEOPTS_FAILURES);
-    return !jt_row_is_null(row, JT_DEOPTS_COMPILER) && failures >= MANY_FAILURES &&
+    return jt_deopts_is_call_target(row) && failures >= MANY_FAILURES &&
            failures >= FAILURES_TO_A_COMPILE * jt_row_number(row, JT_DEOPTS_COMPILES);
 }
 

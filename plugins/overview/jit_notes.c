@@ -62,7 +62,7 @@ static bool is_suspect(const JtRow *row, int verdict, int final)
 static bool keeps_trapping(const JtRow *row)
 {
     return jt_row_number(row, JT_DEOPTS_RATE) >= SUSPECT_TRAP_RATE &&
-           jt_row_number(row, JT_DEOPTS_TRAPS) >= SUSPECT_TRAPS && jt_row_is_null(row, JT_DEOPTS_COMPILER);
+           jt_row_number(row, JT_DEOPTS_TRAPS) >= SUSPECT_TRAPS && !jt_deopts_is_call_target(row);
 }
 
 static void note_suspect(GArray *findings, const JtRow *row, const char *what, double count)
