@@ -141,8 +141,10 @@ typedef struct {
     guint64 version; /* the same for as long as a busy target is spared the question */
     GArray *list;    /* of JtCompile */
     bool has_queue;  /* the list has those that wait */
-    double
-        most_growth; /* of all running compiles together since the last look, where a runtime watches between looks */
+
+    /* Since the last look, where a runtime watches between looks. */
+    double most_growth;  /* of all running compiles together */
+    double thread_peaks; /* the growth of each thread's largest compile, summed */
 } JtCompiles;
 
 /* The one heap of a cache that is not divided. */

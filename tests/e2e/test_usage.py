@@ -176,6 +176,16 @@ def test_a_large_compile_is_the_compilers_and_not_other(jvm):
 
 
 @pytest.mark.slow
+@on_jdks(8)
+def test_compiles_that_follow_one_another_on_several_threads_add_up(jvm, jdk):
+    target = jvm(jdk, "Litter", "-XX:CICompilerCount=8")
+    with Stream(target, "--pane", "memory", interval="8s") as stream:
+        target.send()
+        areas = by_area(until(stream, "memory", lambda found: total(found) > 220 * MIB))
+    assert areas["compiler"]["change"] > areas["other"]["change"]
+
+
+@pytest.mark.slow
 def test_over_jolokia_both_panes_say_what_they_need(jvm):
     port = free_port()
     agent = f"-javaagent:{jar('jolokia-agent-jvm')}=host=127.0.0.1,port={port},discoveryEnabled=false"

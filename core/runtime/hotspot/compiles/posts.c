@@ -22,6 +22,7 @@ typedef struct {
     JtRunningTask task;
     JtJavaMethod method; /* of that task; it has no name until that is worth reading */
     double age, growth, cpu;
+    double peak; /* the most that a task of it has grown by, since the sightings were last taken */
 } Post;
 
 struct JtPosts {
@@ -200,6 +201,10 @@ static void measure_growth(JtPosts *posts, JtGrowthReading reading)
         post->growth = entry->growth;
         post->cpu = entry->cpu;
         sum += fmax(entry->growth, 0);
+        if (post->growth > post->peak) {
+            posts->fresh.thread_peaks += post->growth - post->peak;
+            post->peak = post->growth;
+        }
         if (post->growth >= JT_NOTABLE_GROWTH || posts->gathers_attempts)
             name_task(posts, post);
     }
@@ -318,12 +323,25 @@ void jt_posts_list_running(JtPosts *posts, GArray *running)
     }
 }
 
+/* The running compiles count toward the next sightings too. */
+static void restart_peaks(JtPosts *posts)
+{
+    for (guint i = 0; i < posts->compilers->threads->len; i++) {
+        Post *post = post_of(posts, thread_at(posts, i));
+        if (!post)
+            continue;
+        post->peak = fmax(post->growth, 0);
+        posts->fresh.thread_peaks += post->peak;
+    }
+}
+
 bool jt_posts_take(JtPosts *posts, const JtJvm *jvm, JtSightings *sightings)
 {
     adopt_fresh_figures(posts, jvm->compilers->threads);
     jt_posts_look(posts);
 
     jt_sightings_hand_over(&posts->fresh, sightings);
+    restart_peaks(posts);
     posts->gathers_attempts = jt_jvm_total_bailouts(jvm) - posts->bailouts >= MANY_BAILOUTS;
     posts->bailouts = jt_jvm_total_bailouts(jvm);
 

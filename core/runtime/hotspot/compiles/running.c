@@ -38,6 +38,7 @@ static void describe_sightings(JtRunningCompiles *running)
     jt_queue_entries_describe(running->sightings.running, seen->list);
     seen->version++;
     seen->most_growth = running->sightings.most_growth;
+    seen->thread_peaks = running->sightings.thread_peaks;
     seen->basis = (JtBasis){.route = JT_BY_MEMORY, .none = JT_NO_COMPILE};
     if (!jt_process_counts_faults(running->link->jvm->process)) {
         seen->basis.caveat = JT_NO_FAULTS;

@@ -37,5 +37,7 @@ void jt_sightings_hand_over(JtSightings *from, JtSightings *to)
     move_ended(from->grown, to->grown);
     move_ended(from->attempts, to->attempts);
     to->most_growth = from->most_growth;
+    to->thread_peaks = from->thread_peaks;
     from->most_growth = 0;
+    from->thread_peaks = 0;
 }

@@ -16,10 +16,11 @@ typedef struct {
 } JtAttempt;
 
 typedef struct {
-    GArray *running;    /* of JtQueueEntry */
-    GArray *grown;      /* of JtQueueEntry: the notable ones that have ended */
-    GArray *attempts;   /* of JtAttempt. They are gathered only while the JVM's compiles are failing */
-    double most_growth; /* of all running compiles together */
+    GArray *running;     /* of JtQueueEntry */
+    GArray *grown;       /* of JtQueueEntry: the notable ones that have ended */
+    GArray *attempts;    /* of JtAttempt. They are gathered only while the JVM's compiles are failing */
+    double most_growth;  /* of all running compiles together */
+    double thread_peaks; /* the growth of each thread's largest compile, summed */
 } JtSightings;
 
 void jt_sightings_init(JtSightings *sightings);

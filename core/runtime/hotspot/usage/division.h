@@ -12,7 +12,7 @@ typedef struct {
     double heap_size;      /* the most that the heap can grow to */
     double metadata;       /* of its classes */
     double compiling;      /* what the running compiles have taken */
-    double most_compiling; /* the same at its highest since the last look */
+    double most_compiling; /* the same, with each thread at its highest since the last look */
     int threads;
 } JtMemorySigns;
 

@@ -31,7 +31,8 @@ static void read_compiles(JtRunningCompiles *running, JtMemorySigns *signs)
         if (compile->running && compile->growth > 0)
             signs->compiling += compile->growth;
     }
-    signs->most_compiling = compiles->most_growth;
+    /* malloc keeps what a thread frees for that thread, so compiles add up even if they ran one after another. */
+    signs->most_compiling = compiles->thread_peaks;
 }
 
 static JtMemorySigns read_signs(JtAreaReader *reader, const JtLink *link, JtRunningCompiles *running)
